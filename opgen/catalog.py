@@ -1,0 +1,44 @@
+"""Every rule id and its severity. Ids are public: they are never renamed, and docs/rules.md explains each."""
+
+ERRORS = frozenset({
+    # Any file
+    "unreadable-file", "limit-exceeded",
+    # YAML and the schema
+    "yaml-syntax", "duplicate-key", "blank-value", "unknown-key", "missing-key", "wrong-type", "invalid-value",
+    # The spec language
+    "unknown-dtype", "unknown-format", "invalid-axis", "unused-axis", "reserved-name", "unknown-tensor",
+    "duplicate-soc", "inexpressible-patch", "invalid-default", "invalid-binding", "invalid-support-check",
+    "invalid-reference", "invalid-allow",
+    # Hand-written C++
+    "unsupported-cpp",
+    # What CANN breaks on
+    "unequal-lengths", "empty-list", "missing-dtype", "missing-format", "rival-lists", "repeated-list-entry",
+    "bin-query-length", "invalid-to", "scalar-output", "invalid-follow", "invalid-init-value", "invalid-fall-back",
+    "invalid-comment", "invalid-name",
+    # Outputs
+    "no-specs", "output-clash", "output-outside", "foreign-file", "unwritable-file", "stale-output", "missing-output",
+    "orphaned-output",
+    # Commands
+    "spec-exists", "import-mismatch", "git-failed",
+})  # fmt: skip
+
+WARNINGS = frozenset({
+    # What breaks only when op_build also writes the aclnn API
+    "aclnn-value-depend", "aclnn-int64-twin", "aclnn-contiguous", "aclnn-shape-depend", "aclnn-attr-type",
+    "aclnn-version", "aclnn-hccl-group", "aclnn-name-clash", "aclnn-unknown-type",
+    # What CANN builds, though hardly anyone means it
+    "required-default", "repeated-signature", "unknown-shape-format-length", "in-place-mismatch", "ignored-setting",
+    "stale-follower", "unknown-soc", "unknown-config-key", "empty-config", "no-engine", "op-name-style",
+    "override-drops-setting", "override-adds-tensor", "unused-config", "repeated-declaration", "repeated-soc",
+    # Hand-kept siblings that disagree with the def
+    "proto-names", "proto-optionality", "proto-attr-type", "proto-default", "proto-dtypes", "kernel-list-names",
+    "kernel-list-optionality", "kernel-list-missing", "kernel-list-extra", "kernel-list-soc", "unreadable-sibling",
+    # Import
+    "not-carried-over",
+})  # fmt: skip
+
+# These report an absence, which in a spec with schema errors is most likely the part that could not be read.
+KNOCK_ON = frozenset({
+    "unused-axis", "unknown-tensor", "invalid-binding", "invalid-support-check", "missing-dtype", "invalid-to",
+    "invalid-follow", "aclnn-hccl-group", "aclnn-version", "no-engine", "repeated-signature", "ignored-setting",
+})  # fmt: skip

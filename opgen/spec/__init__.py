@@ -1,0 +1,1 @@
+"""YAML in and out: text to document to `Op`, and back."""

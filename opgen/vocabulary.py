@@ -1,0 +1,209 @@
+"""CANN's words: dtypes, formats, chips, config keys and setters. Everything else reads them from here."""
+
+from typing import Literal, NamedTuple
+
+Kind = Literal["dtype", "format"]
+
+# Each dtype with its number in `ge::DataType`, which is what a dtype attribute holds.
+DTYPES = {
+    "float32": 0, "float16": 1, "int8": 2, "int32": 3, "uint8": 4, "int16": 6, "uint16": 7, "uint32": 8, "int64": 9,
+    "uint64": 10, "double": 11, "bool": 12, "string": 13, "dual_sub_int8": 14, "dual_sub_uint8": 15, "complex64": 16,
+    "complex128": 17, "qint8": 18, "qint16": 19, "qint32": 20, "quint8": 21, "quint16": 22, "resource": 23,
+    "string_ref": 24, "dual": 25, "variant": 26, "bfloat16": 27, "undefined": 28, "int4": 29, "uint1": 30, "int2": 31,
+    "uint2": 32, "complex32": 33, "hifloat8": 34, "float8_e5m2": 35, "float8_e4m3fn": 36, "float8_e8m0": 37,
+    "float6_e3m2": 38, "float6_e2m3": 39, "float4_e2m1": 40, "float4_e1m2": 41, "hifloat4": 42, "max": 43,
+}  # fmt: skip
+
+_FORMATS_IN_ORDER = (
+    "NCHW", "NHWC", "ND", "NC1HWC0", "FRACTAL_Z", "NC1C0HWPAD", "NHWC1C0", "FSR_NCHW", "FRACTAL_DECONV", "C1HWNC0",
+    "FRACTAL_DECONV_TRANSPOSE", "FRACTAL_DECONV_SP_STRIDE_TRANS", "NC1HWC0_C04", "FRACTAL_Z_C04", "CHWN",
+    "FRACTAL_DECONV_SP_STRIDE8_TRANS", "HWCN", "NC1KHKWHWC0", "BN_WEIGHT", "FILTER_HWCK", "HASHTABLE_LOOKUP_LOOKUPS",
+    "HASHTABLE_LOOKUP_KEYS", "HASHTABLE_LOOKUP_VALUE", "HASHTABLE_LOOKUP_OUTPUT", "HASHTABLE_LOOKUP_HITS", "C1HWNCoC0",
+    "MD", "NDHWC", "FRACTAL_ZZ", "FRACTAL_NZ", "NCDHW", "DHWCN", "NDC1HWC0", "FRACTAL_Z_3D", "CN", "NC", "DHWNC",
+    "FRACTAL_Z_3D_TRANSPOSE", "FRACTAL_ZN_LSTM", "FRACTAL_Z_G", "RESERVED", "ALL", "NULL", "ND_RNN_BIAS",
+    "FRACTAL_ZN_RNN", "NYUV", "NYUV_A", "NCL", "FRACTAL_Z_WINO", "C1HWC0", "FRACTAL_NZ_C0_16", "FRACTAL_NZ_C0_32",
+    "FRACTAL_NZ_C0_2", "FRACTAL_NZ_C0_4", "FRACTAL_NZ_C0_8", "END",
+)  # fmt: skip
+FORMATS = {name: number for number, name in enumerate(_FORMATS_IN_ORDER)} | {"MAX": 0xFF}
+
+WORDS: dict[Kind, dict[str, int]] = {"dtype": DTYPES, "format": FORMATS}
+
+# The C++ enumerator of each dtype and format. The two kinds share no spelling.
+ENUMERATORS = (
+    {name: f"DT_{name.upper()}" for name in DTYPES}
+    | {"float32": "DT_FLOAT", "bfloat16": "DT_BF16"}
+    | {name: f"FORMAT_{name}" for name in FORMATS}
+)
+
+# Where NumPy or ml_dtypes names a dtype differently.
+NUMPY_NAMES = {
+    "double": "float64",
+    "float4_e2m1": "float4_e2m1fn",
+    "float6_e2m3": "float6_e2m3fn",
+    "float6_e3m2": "float6_e3m2fn",
+    "float8_e8m0": "float8_e8m0fnu",
+}
+
+_NICKNAMES = {"float": "float32", "fp32": "float32", "half": "float16", "fp16": "float16", "bf16": "bfloat16"}
+_NICKNAMES |= {"fp64": "double"} | {numpy: name for name, numpy in NUMPY_NAMES.items()}
+_SPELLINGS: dict[Kind, dict[str, str]] = {
+    "dtype": {name: name for name in DTYPES} | _NICKNAMES,
+    "format": {name.lower(): name for name in FORMATS},
+}
+
+
+def canonical(kind: Kind, spelling: str) -> str | None:
+    """opgen's name for a dtype or format as C++, NumPy or msopgen spells it, in any letter case."""
+    bare = spelling.lower().removeprefix("ge::").removeprefix("dt_" if kind == "dtype" else "format_")
+    return _SPELLINGS[kind].get(bare)
+
+
+def kind_of(spelling: str) -> Kind | None:
+    """Whether a word is a dtype or a format. Both have a `max`, which the letter case decides."""
+    if spelling not in FORMATS and canonical("dtype", spelling):
+        return "dtype"
+    return "format" if canonical("format", spelling) else None
+
+
+INTEGER_DTYPES = frozenset({"int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"})
+UNKNOWN_TO_ACLNN = frozenset({"hifloat4", "undefined", "max", "END", "MAX"})
+INIT_VALUE_TYPES = ("uint64", "int64", "uint32", "int32", "uint16", "int16", "uint8", "int8", "float32", "float16")
+
+SOCS = (
+    "ascend310b", "ascend310p", "ascend350", "ascend610", "ascend610lite", "ascend910", "ascend910b", "ascend910_55",
+    "ascend910_93", "ascend910_95", "ascend910_96", "ascend950", "bs9sx1a", "bs9sx2a", "kirin9030", "kirinx90",
+    "mc61am21a", "mc62", "mc62cm12a",
+)  # fmt: skip
+
+
+class Setting(NamedTuple):
+    """One entry of a config: its key in CANN's registration, the method that sets it, and CANN's default."""
+
+    key: str
+    setter: str
+    default: bool | str
+
+
+# What `AddConfig(soc)` sets, in the order that defs call the setters.
+FLAGS = {
+    "dynamic_compile_static": Setting("dynamicCompileStatic.flag", "DynamicCompileStaticFlag", True),
+    "dynamic_format": Setting("dynamicFormat.flag", "DynamicFormatFlag", True),
+    "dynamic_rank_support": Setting("dynamicRankSupport.flag", "DynamicRankSupportFlag", True),
+    "dynamic_shape_support": Setting("dynamicShapeSupport.flag", "DynamicShapeSupportFlag", True),
+    "need_check_support": Setting("needCheckSupport.flag", "NeedCheckSupportFlag", False),
+    "precision_reduce": Setting("precision_reduce.flag", "PrecisionReduceFlag", True),
+}
+DEFAULT_CONFIG = {flag.key: str(flag.default).lower() for flag in FLAGS.values()}
+CONFIG_KEYS = (
+    "opFile.value", "opInterface.value", "aclnnSupport.value", "jitCompile.flag", "prebuildPattern.value",
+    "multiKernelSupportDynamicGraph.value", "softsync.flag", "coreType.value", "op.pattern",
+)  # fmt: skip
+
+
+def _cpu_settings(engine: str, library: str) -> dict[str, Setting]:
+    return {
+        "engine": Setting("opInfo.engine", "Engine", engine),
+        "flag_partial": Setting("opInfo.flagPartial", "FlagPartial", False),
+        "compute_cost": Setting("opInfo.computeCost", "ComputeCost", "100"),
+        "flag_async": Setting("opInfo.flagAsync", "FlagAsync", False),
+        "op_kernel_lib": Setting("opInfo.opKernelLib", "OpKernelLib", library),
+        "kernel_so": Setting("opInfo.kernelSo", "KernelSo", "libcpu_kernels.so"),
+        "function_name": Setting("opInfo.functionName", "FunctionName", "RunCpuKernel"),
+        "user_defined": Setting("opInfo.userDefined", "UserDefined", False),
+    }
+
+
+CPU_SETTINGS = {
+    "aicpu": _cpu_settings("DNN_VM_AICPU", "AICPUKernel"),
+    "hostcpu": _cpu_settings("DNN_VM_HOST_CPU", "HOSTCPUKernel"),
+}
+CPU_ACCESSORS = {"aicpu": "AICPU", "hostcpu": "HostCPU"}
+CPU_KEYS = ("opInfo.workspaceSize", "opInfo.formatAgnostic", "opInfo.opsFlag", "opInfo.subTypeOfInferShape")
+
+PARAM_TYPES = ("required", "optional", "dynamic", "virtual", "ignore")
+FOLLOW_TYPES = ("all", "dtype", "format", "shape")
+VALUE_DEPENDS = ("required", "optional")
+DEPEND_SCOPES = ("all", "tiling")
+FORMAT_MATCH_MODES = ("default", "strict")
+HCCL_SERVER_TYPES = ("aicpu", "aicore", "ccu")
+COMMENT_SECTIONS = {
+    "category": "CATEGORY",
+    "brief": "BRIEF",
+    "constraints": "CONSTRAINTS",
+    "restrictions": "RESTRICTIONS",
+    "see": "SEE",
+    "third_party_fwk_compat": "THIRDPARTYFWKCOMPAT",
+}
+
+# A tensor's lists: the kind of word that each holds, and its setter.
+TENSOR_LISTS: dict[str, tuple[Kind, str]] = {
+    "dtype": ("dtype", "DataType"),
+    "dtype_list": ("dtype", "DataTypeList"),
+    "format": ("format", "Format"),
+    "format_list": ("format", "FormatList"),
+    "unknown_shape_format": ("format", "UnknownShapeFormat"),
+    "dtype_for_bin_query": ("dtype", "DataTypeForBinQuery"),
+    "format_for_bin_query": ("format", "FormatForBinQuery"),
+}
+TENSOR_SWITCHES = {
+    "auto_contiguous": "AutoContiguous",
+    "ignore_contiguous": "IgnoreContiguous",
+    "scalar": "Scalar",
+    "scalar_list": "ScalarList",
+    "output_shape_depend_on_compute": "OutputShapeDependOnCompute",
+}
+
+ATTR_SETTERS = {
+    "bool": "Bool",
+    "int": "Int",
+    "float": "Float",
+    "string": "String",
+    "dtype": "Int",
+    "list_bool": "ListBool",
+    "list_int": "ListInt",
+    "list_float": "ListFloat",
+    "list_list_int": "ListListInt",
+}
+
+# The setter of each kind of callback. The first three belong to the op, the rest to its `AICore()`.
+OP_CALLBACKS = {
+    "infer_shape": "SetInferShape",
+    "infer_shape_range": "SetInferShapeRange",
+    "infer_data_type": "SetInferDataType",
+}
+AICORE_CALLBACKS = {
+    "tiling": "SetTiling",
+    "check_support": "SetCheckSupport",
+    "op_select_format": "SetOpSelectFormat",
+    "op_support_info": "SetOpSupportInfo",
+    "op_spec_info": "SetOpSpecInfo",
+    "param_generalize": "SetParamGeneralize",
+}
+
+OUTPUT_KINDS = ("def", "reference", "proto", "docs")
+
+CPP_KEYWORDS = frozenset({
+    "alignas", "alignof", "and", "and_eq", "asm", "auto", "bitand", "bitor", "bool", "break", "case", "catch", "char",
+    "char16_t", "char32_t", "class", "compl", "const", "const_cast", "constexpr", "continue", "decltype", "default",
+    "delete", "do", "double", "dynamic_cast", "else", "enum", "explicit", "export", "extern", "false", "float", "for",
+    "friend", "goto", "if", "inline", "int", "long", "mutable", "namespace", "new", "noexcept", "not", "not_eq",
+    "nullptr", "operator", "or", "or_eq", "private", "protected", "public", "register", "reinterpret_cast", "return",
+    "short", "signed", "sizeof", "static", "static_assert", "static_cast", "struct", "switch", "template", "this",
+    "thread_local", "throw", "true", "try", "typedef", "typeid", "typename", "union", "unsigned", "using", "virtual",
+    "void", "volatile", "wchar_t", "while", "xor", "xor_eq",
+})  # fmt: skip
+
+# Names that already mean something inside an op's constructor, so that no class, table or constant can take them.
+OPDEF_NAMES = frozenset({
+    "OpDef", "OpAICoreConfig", "OpParamDef", "OpAttrDef", "Input", "Output", "Attr", "AICore", "AICPU", "HostCPU",
+    "MC2", "Comment", "FormatMatchMode", "EnableFallBack", "Option", "REQUIRED", "OPTIONAL", "DYNAMIC", "VIRTUAL",
+    "IGNORE", "FollowType", "DependScope", "ScalarVar", "ScalarType", "CommentSection", "FormatCheckOption",
+    "HcclServerType", "name", "ge", "gert", "ops", "optiling", "std", "NULL", "EOF", "errno", "size_t", "int32_t",
+    "int64_t", *OP_CALLBACKS.values(),
+})  # fmt: skip
+
+# What `using namespace ge` brings in besides the enumerators.
+GE_NAMES = frozenset({
+    "AscendString", "AttrValue", "DataType", "Format", "GRAPH_FAILED", "GRAPH_SUCCESS", "Graph", "Operator", "Shape",
+    "Status", "Tensor", "TensorDesc", "TensorType", "graphStatus",
+})  # fmt: skip

@@ -1,0 +1,44 @@
+"""Small helpers for names and for the sentences that opgen prints."""
+
+import re
+from collections.abc import Iterable
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(items: Iterable[str], most: int = 12) -> str:
+    """A comma-separated list, cut short where it would bury the sentence."""
+    items = list(items)
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + rest
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | None:
+    """The choice that `word` is most likely a misspelling of."""
+    import difflib
+
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    matches = difflib.get_close_matches(word[:80].lower(), by_lower_case, n=1, cutoff=cutoff)
+    return by_lower_case[matches[0]] if matches else None
+
+
+def suggest(word: str, choices: Iterable[str], otherwise: str = "") -> str:
+    """A hint that names the near miss, or else the choices."""
+    choices = list(choices)
+    if match := nearest(word, choices):
+        return f"did you mean '{match}'?"
+    return otherwise or (f"choose from {listing(choices, 24)}" if choices else "remove it")
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z0-9])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
+def pascal_case(name: str) -> str:
+    return "".join(part[:1].upper() + part[1:] for part in name.split("_"))
+
+
+def is_identifier(name: str) -> bool:
+    return name.isascii() and name.isidentifier()
