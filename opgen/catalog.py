@@ -30,6 +30,7 @@ WARNINGS = frozenset({
     "required-default", "repeated-signature", "unknown-shape-format-length", "in-place-mismatch", "ignored-setting",
     "stale-follower", "unknown-soc", "unknown-config-key", "empty-config", "no-engine", "op-name-style",
     "override-drops-setting", "override-adds-tensor", "unused-config", "repeated-declaration", "repeated-soc",
+    "undefined-name",
     # Hand-kept siblings that disagree with the def
     "proto-names", "proto-optionality", "proto-attr-type", "proto-default", "proto-dtypes", "kernel-list-names",
     "kernel-list-optionality", "kernel-list-missing", "kernel-list-extra", "kernel-list-soc", "unreadable-sibling",
@@ -41,4 +42,5 @@ WARNINGS = frozenset({
 KNOCK_ON = frozenset({
     "unused-axis", "unknown-tensor", "invalid-binding", "invalid-support-check", "missing-dtype", "invalid-to",
     "invalid-follow", "aclnn-hccl-group", "aclnn-version", "no-engine", "repeated-signature", "ignored-setting",
+    "aclnn-value-depend", "aclnn-int64-twin", "in-place-mismatch", "undefined-name", "empty-config",
 })  # fmt: skip

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from opgen.findings import Finding, Location, OpgenError
 from opgen.model import Column, Op, Side, Tensors, Value
-from opgen.resolve import Table, TooLargeError, follow, resolve
+from opgen.resolve import Table, TooLargeError, as_sets, resolve
 
 # A part of an op, in the words of its registration: ("attrs", "eps", "default"), ("socs", "ascend950", "inputs", "x").
 Where = tuple[str, ...]
@@ -42,7 +42,7 @@ class CppStyle:
 class Extras:
     """What a spec says of an op and CANN never sees."""
 
-    header: str = ""
+    header: str | None = None  # None leaves it to the project
     brief: str = ""
     docs: Mapping[Where, str] = field(default_factory=dict)
     reference: str | None = None
@@ -103,15 +103,15 @@ class Definition:
     @cached_property
     def ports(self) -> list[Port]:
         """Inputs, then outputs. A tensor is optional if any chip says so."""
-        views: list[Tensors] = [table for _, table in self.shared_tables] or [follow(self.op).tensors]
+        views: list[Tensors] = [table for _, table in self.shared_tables] or [as_sets(self.op)]
         ports: dict[Where, Port] = {}
         for view in views:
             for side, tensor in view.tensors():
                 old = ports.get((side, tensor.name), Port(side, tensor.name, tensor.param_type, (), ()))
                 ports[side, tensor.name] = old._replace(
                     param_type="optional" if tensor.param_type == "optional" else old.param_type,
-                    dtypes=tuple(dict.fromkeys(old.dtypes + (tensor.dtype or tensor.dtype_list or ()))),
-                    formats=tuple(dict.fromkeys(old.formats + (tensor.format or tensor.format_list or ()))),
+                    dtypes=tuple(dict.fromkeys(old.dtypes + (tensor.dtype or ()))),
+                    formats=tuple(dict.fromkeys(old.formats + (tensor.format or ()))),
                 )
         return sorted(ports.values(), key=lambda port: port.side)
 

@@ -90,6 +90,15 @@ def follow(op: Tensors) -> Followed:
     return Followed(Tensors(inputs=tuple(inputs.values()), outputs=tuple(done["outputs"].values())), tracking)
 
 
+def as_sets(op: Tensors) -> Tensors:
+    """The tensors of an op without chips. Nothing is zipped or crossed, so `dtype` and `format` hold all it takes."""
+
+    def plain(tensor: Tensor) -> Tensor:
+        return replace(tensor, dtype=tensor.dtype or tensor.dtype_list, format=tensor.format or tensor.format_list)
+
+    return follow(Tensors(inputs=tuple(map(plain, op.inputs)), outputs=tuple(map(plain, op.outputs)))).tensors
+
+
 def override(own: Tensor, new: Tensor) -> Tensor:
     """An override replaces the tensor, but for a few settings that it can only change."""
     kept: dict[str, Any] = {key: getattr(own, key) for key in KEPT_BY_OVERRIDES if getattr(new, key) is None}

@@ -54,6 +54,8 @@ _SPELLINGS: dict[Kind, dict[str, str]] = {
 
 def canonical(kind: Kind, spelling: str) -> str | None:
     """opgen's name for a dtype or format as C++, NumPy or msopgen spells it, in any letter case."""
+    if spelling in WORDS[kind]:
+        return spelling
     bare = spelling.lower().removeprefix("ge::").removeprefix("dt_" if kind == "dtype" else "format_")
     return _SPELLINGS[kind].get(bare)
 
@@ -207,3 +209,6 @@ GE_NAMES = frozenset({
     "AscendString", "AttrValue", "DataType", "Format", "GRAPH_FAILED", "GRAPH_SUCCESS", "Graph", "Operator", "Shape",
     "Status", "Tensor", "TensorDesc", "TensorType", "graphStatus",
 })  # fmt: skip
+
+# What the generated support check declares.
+SUPPORT_CHECK_NAMES = frozenset({"CheckIfAICoreSupported", "op", "result", "retStatus"})

@@ -42,3 +42,8 @@ def pascal_case(name: str) -> str:
 
 def is_identifier(name: str) -> bool:
     return name.isascii() and name.isidentifier()
+
+
+def plain_spaces(prose: str) -> str:
+    """Prose without no-break spaces, trailing blanks or empty lines around it."""
+    return "\n".join(line.rstrip() for line in prose.replace("\xa0", " ").splitlines()).strip("\n")

@@ -70,13 +70,26 @@ class Document:
     data: Any = None
     findings: list[Finding] = field(default_factory=list)
     left_out: list[Keys] = field(default_factory=list)  # values that were reported and taken out of `data`
+    cells: int = 0
 
     def report(self, rule: str, keys: Keys, message: str, hint: str, *, at_key: bool = False) -> None:
         self.findings.append(Finding(rule, self.locate(keys, at_key=at_key), message, hint))
 
-    def refuse(self, rule: str, keys: Keys, message: str, hint: str) -> NoReturn:
+    def leave_out(self, rule: str, keys: Keys, message: str, hint: str) -> None:
+        """Report a value that cannot be used, so that its absence is not reported as well."""
         self.report(rule, keys, message, hint)
+        self.left_out.append(keys)
+
+    def refuse(self, rule: str, keys: Keys, message: str, hint: str, *, at_key: bool = False) -> NoReturn:
+        self.report(rule, keys, message, hint, at_key=at_key)
         raise OpgenError(*self.findings)
+
+    def spend_cells(self, cells: int, keys: Keys) -> None:
+        """Account for list entries before they are made."""
+        self.cells += cells
+        if self.cells > limits.TABLE_CELLS:
+            message = f"written out, the op's lists pass the limit of {limits.TABLE_CELLS:,} entries"
+            self.refuse("limit-exceeded", keys, message, "use fewer signatures, or split the op")
 
     def locate(self, keys: Keys, *, at_key: bool = False) -> Location:
         """The place of a value, or of the nearest key above it. A mapping or a block is found by its key."""

@@ -1,0 +1,77 @@
+"""Rules about chips, their configs and their overrides."""
+
+from collections.abc import Iterable, Mapping
+
+from opgen.definition import Definition, Where
+from opgen.rules.problem import Problem, Problems, distinct_overrides
+from opgen.vocabulary import CONFIG_KEYS, CPU_KEYS, CPU_SETTINGS, DEFAULT_CONFIG, SOCS, TENSOR_SWITCHES
+from opgen.words import is_identifier, listing, suggest
+
+_CHIP_KEYS = (*DEFAULT_CONFIG, *CONFIG_KEYS)
+_CPU_KEYS = (*(setting.key for setting in CPU_SETTINGS["aicpu"].values()), *CPU_KEYS)
+_TWO_READINGS = (
+    "a def calls the second generation (Atlas A2) 'ascend910b'; "
+    "hardware tools print 'Ascend910B' for a first-generation chip, which a def calls 'ascend910'"
+)
+
+
+def unknown_socs(definition: Definition, extra_socs: Iterable[str]) -> Problems:
+    op, known = definition.op, (*SOCS, *extra_socs)
+    named: dict[str, Where] = {soc: ("hccl_server_types", soc) for soc in op.hccl_server_types if soc}
+    for soc, where in (named | {soc: ("socs", soc) for soc in op.socs}).items():
+        if not is_identifier(f"_{soc}") or not soc:
+            hint = "name one chip with letters, digits and underscores; list several as [a, b]"
+            yield Problem("invalid-name", where, f"'{soc}' cannot be the name of a chip", hint)
+        elif soc not in known:
+            near = suggest(soc, known, "check the spelling.")
+            hint = _TWO_READINGS if soc == "Ascend910B" else f"{near} A new chip goes under extra_socs in opgen.yaml"
+            yield Problem("unknown-soc", where, f"unknown chip '{soc}'", hint)
+        elif soc not in op.socs:
+            message = f"an HCCL server type is set for {soc}, which is not a chip of the op"
+            yield Problem("ignored-setting", where, message, "add the chip, or remove the setting")
+
+
+def engines(definition: Definition) -> Problems:
+    if not (definition.op.socs or definition.op.cpus):
+        yield Problem("no-engine", ("op",), "the op runs nowhere", "add a chip, or settings for AI CPU")
+
+
+def configs(definition: Definition) -> Problems:
+    for soc, chip in definition.op.socs.items():
+        if DEFAULT_CONFIG.keys().isdisjoint(chip.config):
+            hint = "a bare OpAICoreConfig sets none of the six flags that AddConfig(soc) sets; set those that you need"
+            yield Problem("empty-config", ("socs", soc, "config"), f"the config of {soc} has no flag set", hint)
+        yield from _unknown_keys(("socs", soc, "config"), chip.config, _CHIP_KEYS)
+    for engine, config in definition.op.cpus.items():
+        yield from _unknown_keys((engine,), config, _CPU_KEYS)
+
+
+def _unknown_keys(where: Where, config: Mapping[str, str], known: tuple[str, ...]) -> Problems:
+    for key in config:
+        if key not in known:
+            hint = suggest(key, known, "CANN passes on any key without a check, so make sure of its spelling")
+            yield Problem("unknown-config-key", (*where, key), f"unknown config key '{key}'", hint)
+
+
+def overrides(definition: Definition) -> Problems:
+    """In a spec, a patch says what it changes. In C++, an override resets whatever it does not repeat."""
+    op = definition.op
+    if definition.is_spec or not (op.inputs or op.outputs):
+        return
+    for soc, chip in distinct_overrides(definition):
+        for side, tensor in chip.tensors():
+            where = ("socs", soc, side, tensor.name)
+            own = op.find(side, tensor.name)
+            if own is None:
+                message = f"the op has no {side[:-1]} '{tensor.name}', so this adds one on {soc}"
+                hint = suggest(tensor.name, (t.name for t in op.side(side)), "declare it on the op too")
+                yield Problem("override-adds-tensor", where, message, hint)
+                continue
+            lost = [call for key, call in TENSOR_SWITCHES.items() if getattr(own, key) and not getattr(tensor, key)]
+            lost += ["InitValue"] if own.init_value is not None and tensor.init_value is None else []
+            if lost:
+                message = f"the override of '{tensor.name}' on {soc} loses {listing(lost)}"
+                yield Problem("override-drops-setting", where, message, "an override is no patch: make the call again")
+
+
+RULES = (engines, configs, overrides)

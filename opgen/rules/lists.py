@@ -1,0 +1,102 @@
+"""Rules about dtype and format lists, and the signatures that they make."""
+
+from collections import Counter
+
+from opgen.definition import Definition
+from opgen.resolve import zipped_lists
+from opgen.rules.problem import Chips, Problem, Problems, each_declared, each_table
+from opgen.vocabulary import WORDS
+from opgen.words import count, listing
+
+
+def declared_lists(definition: Definition) -> Problems:
+    for where, _, tensor in each_declared(definition):
+        for kind in WORDS:
+            zipped, crossed = getattr(tensor, kind), getattr(tensor, f"{kind}_list")
+            if zipped and crossed:
+                message = f"'{tensor.name}' has both {kind} and {kind}_list"
+                hint = f"keep {kind} to zip it with the other tensors, or {kind}_list to cross it with them"
+                yield Problem("rival-lists", (*where, f"{kind}_list"), message, hint)
+            elif crossed and len(set(crossed)) < len(crossed):
+                message = f"the {kind}_list of '{tensor.name}' repeats {Counter(crossed).most_common(1)[0][0]}"
+                yield Problem("repeated-list-entry", (*where, f"{kind}_list"), message, "list each one once")
+            for_bin, words = getattr(tensor, f"{kind}_for_bin_query"), zipped or crossed
+            if for_bin and words and len(for_bin) != len(words):
+                message = f"'{tensor.name}' has {count(len(words), kind)}, but {len(for_bin)} for the bin query"
+                yield Problem("bin-query-length", (*where, f"{kind}_for_bin_query"), message, "give one for each")
+
+
+def tables(definition: Definition) -> Problems:
+    for chips in each_table(definition):
+        if broken := [*_unequal_lengths(chips), *_missing_lists(chips)]:
+            yield from broken
+        else:
+            yield from _unknown_shape_formats(chips)
+            yield from _repeated_signatures(chips)
+            yield from _in_place(chips)
+
+
+def _unequal_lengths(chips: Chips) -> Problems:
+    lists = [
+        (side, name, kind, len(words))
+        for (side, name, kind), words in zipped_lists(chips.table.uncrossed)
+    ]  # fmt: skip
+    if len({length for *_, length in lists}) < 2:
+        return
+    usual = Counter(length for *_, length in lists).most_common(1)[0][0]
+    _, model, model_kind, _ = next(entry for entry in lists if entry[3] == usual)
+    told = set()
+    for side, name, kind, length in lists:
+        if length != usual and (side, name) not in told:
+            told.add((side, name))
+            message = f"{side[:-1]} '{name}' has {count(length, kind)}{chips.on}"
+            message += f", but '{model}' has {count(usual, model_kind)}"
+            hint = f"give it one {kind} for each of the {count(usual, 'signature')}"
+            yield Problem("unequal-lengths", chips.where(side, name, kind), message, hint)
+
+
+def _missing_lists(chips: Chips) -> Problems:
+    for side, tensor in chips.table.uncrossed.tensors():
+        if not (tensor.dtype or tensor.dtype_list or tensor.to or tensor.follows("dtype")):
+            message = f"{side[:-1]} '{tensor.name}' has no dtype{chips.on}"
+            hint = "give it dtypes, or have it follow an input; an override does not inherit them"
+            yield Problem("missing-dtype", chips.where(side, tensor.name), message, hint)
+        elif tensor.format == () and not tensor.follow:
+            message = f"the override of '{tensor.name}' drops its formats{chips.on}"
+            yield Problem("missing-format", chips.where(side, tensor.name), message, "state them again in the override")
+
+
+def _unknown_shape_formats(chips: Chips) -> Problems:
+    for side, tensor in chips.table.tensors():
+        formats = tensor.unknown_shape_format
+        if formats and tensor.dtype and len(formats) != len(tensor.dtype):
+            message = f"'{tensor.name}' has {count(len(formats), 'unknown-shape format')}"
+            message += f" for {count(len(tensor.dtype), 'signature')}{chips.on}"
+            hint = "CANN neither repeats nor crosses this list: give one for each signature, or none"
+            where = chips.where(side, tensor.name, "unknown_shape_format")
+            yield Problem("unknown-shape-format-length", where, message, hint)
+
+
+def _repeated_signatures(chips: Chips) -> Problems:
+    signatures = chips.table.signatures()
+    if repeats := len(signatures) - len(set(signatures)):
+        first: dict[object, int] = {}
+        again = next(number for number, row in enumerate(signatures, 1) if first.setdefault(row, number) != number)
+        message = f"signature {again} repeats signature {first[signatures[again - 1]]}{chips.on}"
+        message += f", and {count(repeats - 1, 'more repeat')} follow" if repeats > 2 else ""
+        side, tensor = next(chips.table.tensors())
+        hint = "remove the repeats, or mend the entry that was meant to differ; 'opgen show' numbers the signatures"
+        yield Problem("repeated-signature", chips.where(side, tensor.name, "dtype"), message, hint)
+
+
+def _in_place(chips: Chips) -> Problems:
+    for output in chips.table.outputs:
+        source = chips.table.find("inputs", output.name)
+        if source and source.dtype and output.dtype and source.dtype != output.dtype:
+            pairs = dict.fromkeys(f"{a} to {b}" for a, b in zip(source.dtype, output.dtype, strict=False) if a != b)
+            message = f"'{output.name}' is written in place, but its dtype changes{chips.on}: {listing(pairs, 3)}"
+            hint = "give the output the input's dtypes, or another name"
+            yield Problem("in-place-mismatch", chips.where("outputs", output.name, "dtype"), message, hint)
+
+
+RULES = (declared_lists, tables)

@@ -1,0 +1,66 @@
+"""Rules about init values, defaults, comments and falling back."""
+
+from opgen.definition import Definition
+from opgen.model import Tensor
+from opgen.rules.problem import Problem, Problems, each_declared
+from opgen.words import count
+
+
+def init_values(definition: Definition) -> Problems:
+    for where, side, tensor in each_declared(definition):
+        if tensor.init_value is None:
+            continue
+        if fault := _init_fault(tensor):
+            yield Problem("invalid-init-value", (*where, "init_value"), f"'{tensor.name}' has {fault[0]}", fault[1])
+        elif side == "inputs":
+            message = f"input '{tensor.name}' has an init value, which only outputs use"
+            yield Problem("ignored-setting", (*where, "init_value"), message, "remove it")
+
+
+def _init_fault(tensor: Tensor) -> tuple[str, str] | None:
+    values, dtypes = tensor.init_value, tensor.dtype or tensor.dtype_list
+    if not isinstance(values, tuple):
+        hint = f"a bare number can only be 0; give it a type, as in [{{type: int32, value: {values}}}]"
+        return (f"the init value {values}", hint) if values else None
+    if len(values) == 1 or not dtypes:
+        return None
+    if len(values) != len(dtypes):
+        return f"{count(len(values), 'init value')} for {count(len(dtypes), 'dtype')}", "give one, or one for each"
+    first: dict[str, str] = {}
+    for dtype, value in zip(dtypes, map(repr, values), strict=True):
+        if first.setdefault(dtype, value) != value:
+            return f"two init values for {dtype}", "give the same value wherever a dtype repeats"
+    return None
+
+
+def required_defaults(definition: Definition) -> Problems:
+    for attr in definition.op.attrs:
+        if attr.default is not None and not attr.optional:
+            message = f"attribute '{attr.name}' is required, so its default is ignored"
+            hint = "make it optional, or remove the default"
+            yield Problem("required-default", ("attrs", attr.name, "default"), message, hint)
+
+
+def fall_back(definition: Definition) -> Problems:
+    op = definition.op
+    if op.enable_fall_back:
+        obstacles = [f"output '{tensor.name}' is optional" for tensor in op.outputs if tensor.param_type == "optional"]
+        obstacles += [f"attribute '{attr.name}' is a list_list_int" for attr in op.attrs if attr.type == "list_list_int"]
+        for obstacle in obstacles:
+            message = f"the op cannot fall back, since {obstacle}"
+            yield Problem("invalid-fall-back", ("enable_fall_back",), message, "change that, or do not fall back")
+
+
+def comments(definition: Definition) -> Problems:
+    op = definition.op
+    empty = [(*where, "comment") for where, _, tensor in each_declared(definition) if tensor.comment == ""]
+    empty += [("attrs", attr.name, "comment") for attr in op.attrs if attr.comment == ""]
+    empty += [("comment", section) for section, text in op.comments if not text]
+    for where in empty:
+        yield Problem("invalid-comment", where, "the comment is empty", "fill it in or remove it")
+    if any(section == "category" and " " in text for section, text in op.comments):
+        hint = "it names a file, so join its words with underscores"
+        yield Problem("invalid-comment", ("comment", "category"), "the category has a space in it", hint)
+
+
+RULES = (init_values, required_defaults, fall_back, comments)
