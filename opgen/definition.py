@@ -102,14 +102,15 @@ class Definition:
 
     @cached_property
     def ports(self) -> list[Port]:
-        """Inputs, then outputs. A tensor is optional if any chip says so."""
+        """Inputs, then outputs. A tensor is optional if any chip says so, or does without it."""
         views: list[Tensors] = [table for _, table in self.shared_tables] or [as_sets(self.op)]
         ports: dict[Where, Port] = {}
         for view in views:
             for side, tensor in view.tensors():
                 old = ports.get((side, tensor.name), Port(side, tensor.name, tensor.param_type, (), ()))
+                optional = tensor.param_type == "optional" or not all(v.find(side, tensor.name) for v in views)
                 ports[side, tensor.name] = old._replace(
-                    param_type="optional" if tensor.param_type == "optional" else old.param_type,
+                    param_type="optional" if optional else old.param_type,
                     dtypes=tuple(dict.fromkeys(old.dtypes + (tensor.dtype or ()))),
                     formats=tuple(dict.fromkeys(old.formats + (tensor.format or ()))),
                 )

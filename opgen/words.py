@@ -1,5 +1,6 @@
 """Small helpers for names and for the sentences that opgen prints."""
 
+import json
 import re
 from collections.abc import Iterable
 
@@ -47,3 +48,10 @@ def is_identifier(name: str) -> bool:
 def plain_spaces(prose: str) -> str:
     """Prose without no-break spaces, trailing blanks or empty lines around it."""
     return "\n".join(line.rstrip() for line in prose.replace("\xa0", " ").splitlines()).strip("\n")
+
+
+def value_text(value: object) -> str:
+    """An attribute's value as a spec would state it."""
+    if isinstance(value, tuple | list):
+        return f"[{', '.join(map(value_text, value))}]"
+    return str(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)

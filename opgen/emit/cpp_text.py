@@ -1,0 +1,69 @@
+"""Values and prose as C++."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from opgen.emit.layout import WIDTH, Atoms, enclose, visible, wrap
+from opgen.model import Value
+from opgen.widths import integer_range
+
+_INT64 = integer_range("int64")
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+_CMAKE_WORDS = re.compile("(?<=OP_)(?=ADD)|(?<=Add)(?=Config)")
+# Between these go backslashes: the ends of comments, trigraphs, and what CMake searches a def for.
+_COMMENT_TRAPS = re.compile(
+    r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)|(?<=OP)(?=_ADD)|(?<=REG)(?=_OP)|(?<=AddConfig)(?=\s*\()"
+)
+_PIECE = 64
+
+
+def literal(value: Value) -> Atoms:
+    if isinstance(value, tuple):
+        return enclose("{", map(literal, value), "}")
+    return _string(value) if isinstance(value, str) else [number(value)]
+
+
+def number(value: float) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int):
+        if value == _INT64.start:  # its digits alone do not fit the type
+            return "std::numeric_limits<int64_t>::min()"
+        return str(value) if value in _INT64 else f"{value}U"
+    if math.isnan(value):
+        return "std::numeric_limits<float>::quiet_NaN()"
+    if math.isinf(value):
+        return f"{'-' * (value < 0)}std::numeric_limits<float>::infinity()"
+    return f"{value!r}f"
+
+
+def needs_limits(values: Iterable[Value | None]) -> bool:
+    """Whether any of these is written with the help of <limits>."""
+    return any(
+        needs_limits(value) if isinstance(value, tuple) else isinstance(value, int | float) and "::" in number(value)
+        for value in values
+    )
+
+
+def _string(text: str) -> Atoms:
+    """One literal, or several in a row where it is long or would mean something to CMake."""
+    pieces: list[str] = []
+    for part in _CMAKE_WORDS.split(text):
+        pieces.append("")
+        for character in part:
+            if len(pieces[-1]) >= _PIECE:
+                pieces.append("")
+            if character == "?" and pieces[-1].endswith("?"):
+                pieces[-1] += "\\?"
+            elif character in _ESCAPES or character.isprintable():
+                pieces[-1] += _ESCAPES.get(character, character)
+            else:
+                pieces[-1] += "".join(f"\\{byte:03o}" for byte in character.encode())
+    return [f'"{piece}"' for piece in pieces]
+
+
+def comment(prose: str, hang: str = "") -> list[str]:
+    """The lines between `/*` and `*/`."""
+    lines = wrap(_COMMENT_TRAPS.sub(r"\\", visible(prose)), WIDTH - 3, hang) if prose else []
+    return [f" * {line}".rstrip() for line in lines]

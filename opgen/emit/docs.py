@@ -1,0 +1,90 @@
+"""The Markdown page for an op's users."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from opgen import grid, markdown
+from opgen.definition import Definition, Where
+from opgen.emit import prose
+from opgen.emit.banner import Banner
+from opgen.emit.layout import WIDTH, render, visible, wrap
+from opgen.model import Column
+from opgen.resolve import Table
+from opgen.words import count
+
+_ENGINES = {"aicpu": "AI CPU", "hostcpu": "The host's CPU"}
+
+
+class _Signatures(NamedTuple):
+    intro: str
+    free: list[str]  # bullets for what does not depend on anything else
+    table: list[str]
+
+
+def emit(definition: Definition, banner: Banner) -> str:
+    op, extras = definition.op, definition.extras
+
+    def entry(where: Where, facts: str) -> str:
+        doc = markdown.escape(extras.docs.get(where, ""))
+        return _bullet(f"`{where[1]}`: {markdown.escape(facts)} {doc}")
+
+    sections: dict[str, list[str]] = {"Runs on": [], "Inputs": [], "Outputs": [], "Attributes": []}
+    sections["Runs on"] += [_bullet(f"AI Core of {markdown.escape(', '.join(op.socs))}")] if op.socs else []
+    sections["Runs on"] += [_bullet(_ENGINES[engine]) for engine in op.cpus]
+    for port in definition.ports:
+        sections[port.side.title()].append(entry((port.side, port.name), prose.tensor_facts(port)))
+    sections["Attributes"] = [entry(("attrs", attr.name), prose.attr_facts(definition, attr)) for attr in op.attrs]
+    return render(
+        "docs.md.j2",
+        op=markdown.escape(op.type),
+        banner=banner,
+        header=wrap(visible(banner.header).replace("-->", "--\\>").replace("--!>", "--!\\>"), WIDTH),
+        brief=_paragraphs(markdown.escape(extras.brief)),
+        sections={title: bullets for title, bullets in sections.items() if bullets},
+        signatures=[_signatures(socs, table) for socs, table in definition.shared_tables if table.signatures()],
+    )
+
+
+def _paragraphs(escaped: str, indent: str = "") -> str:
+    lines = wrap(visible(escaped), WIDTH - len(indent) - 1)
+    return "\n".join(line and indent + markdown.escape_line_start(line) for line in lines)
+
+
+def _bullet(escaped: str) -> str:
+    return "- " + _paragraphs(escaped, "  ")[2:]
+
+
+def _signatures(socs: list[str], table: Table) -> _Signatures:
+    """Columns that are equal are shown once, and rows that differ in one cell are shown as one."""
+    columns: dict[tuple[str, str], Column] = {}
+    for side, tensor in table.tensors():
+        name = f"`{tensor.name}`" + " (output)" * (side == "outputs" and table.find("inputs", tensor.name) is not None)
+        columns["dtype", name], columns["format", name] = tensor.dtype or (), tensor.format or ()
+    groups = grid.tied(columns)
+    titles = [f"{keys[0][0]} of {', '.join(name for _, name in keys)}" for keys in groups.values()]
+    rows = grid.folded(groups)
+    varying = [index for index in range(len(titles)) if len({row[index] for row in rows}) > 1]
+    free = [_bullet(f"{title}: {', '.join(rows[0][i])}") for i, title in enumerate(titles) if i not in varying]
+    heads = [titles[index] for index in varying]
+    if len(_line(heads)) > WIDTH:
+        free += [_bullet(f"{title}: column {number} below") for number, title in enumerate(heads, 1)]
+        heads = [str(number) for number in range(1, len(heads) + 1)]
+    body = [line for row in rows for line in _lines([row[index] for index in varying])]
+    intro = f"On {markdown.escape(', '.join(socs))}: {count(len(set(table.signatures())), 'signature')}."
+    return _Signatures(_paragraphs(intro), free, [_line(heads), _line(["---"] * len(heads)), *body] if heads else [])
+
+
+def _line(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _lines(row: list[Column]) -> Iterator[str]:
+    """A row as one line, or as several that share out its longest cell."""
+    line = _line([", ".join(cell) for cell in row])
+    longest = max(range(len(row)), key=lambda index: len(row[index]), default=0)
+    if len(line) <= WIDTH or len(row[longest]) == 1:
+        yield line
+        return
+    middle = len(row[longest]) // 2
+    for half in (row[longest][:middle], row[longest][middle:]):
+        yield from _lines([*row[:longest], half, *row[longest + 1 :]])

@@ -1,0 +1,90 @@
+"""Templates and line filling, the same for every language."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+WIDTH = 120
+
+# Code as pieces that may stand on one line, with a space between them, or on two.
+Atoms = list[str]
+
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        loader=PackageLoader("opgen.templates", "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+        optimized=False,
+    )
+
+
+def render(template: str, **context: object) -> str:
+    return _environment().get_template(template).render(context)
+
+
+def enclose(opening: str, items: Iterable[Sequence[str]], closing: str) -> Atoms:
+    """Items with commas between them and brackets around."""
+    atoms: Atoms = []
+    for item in items:
+        if atoms:
+            atoms[-1] += ","
+        atoms += item
+    atoms = atoms or [""]
+    atoms[0] = opening + atoms[0]
+    atoms[-1] += closing
+    return atoms
+
+
+def fill(atoms: Sequence[str], indent: int, hang: int) -> str:
+    """Lines for code that starts at column `indent` and goes on `hang` further in. One column is kept for a `;`."""
+    lines = [" " * indent + atoms[0]]
+    for atom in atoms[1:]:
+        if len(lines[-1]) + len(atom) + 2 > WIDTH:
+            lines.append(" " * (indent + hang) + atom)
+        else:
+            lines[-1] += " " + atom
+    return "\n".join(lines)[indent:]
+
+
+def bracketed(opening: str, items: Iterable[Sequence[str]], closing: str, indent: int) -> str:
+    """Items that line up after their bracket, unless that leaves them too little room."""
+    atoms = enclose(opening, items, closing)
+    aligned = indent + len(opening) + max(map(len, atoms[1:]), default=0) < WIDTH and len(opening) < WIDTH // 3
+    return fill(atoms, indent, len(opening) if aligned else 4)
+
+
+def wrap(prose: str, width: int, hang: str = "") -> list[str]:
+    """Prose in lines of at most `width`, keeping its own line breaks."""
+    lines: list[str] = []
+    for line in prose.expandtabs(4).split("\n"):
+        line = (hang + line if lines else line).rstrip()
+        if len(line) <= width:
+            lines.append(line)
+        else:
+            lines += textwrap.wrap(line, width, subsequent_indent=hang, break_on_hyphens=False)
+    return lines
+
+
+def visible(prose: str) -> str:
+    """Prose with control characters spelt out, since they can end a comment or reorder a line."""
+    return _INVISIBLE.sub(lambda match: f"U+{ord(match[0]):04X}", prose)
+
+
+def unique(name: str, taken: set[str]) -> str:
+    """`name`, or the first of `name2`, `name3` and so on that is free. It is then taken."""
+    free, number = name, 1
+    while free in taken:
+        number += 1
+        free = f"{name}{number}"
+    taken.add(free)
+    return free

@@ -1,0 +1,216 @@
+"""The def: the C++ that registers an op with CANN."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from opgen import vocabulary as cann
+from opgen.definition import Bound, CppStyle, Definition, Where
+from opgen.emit.banner import Banner
+from opgen.emit.cpp_text import comment, literal, needs_limits, number
+from opgen.emit.layout import WIDTH, Atoms, bracketed, enclose, fill, render, unique
+from opgen.model import Attr, Chip, Column, InitValue, Op, Tensor, Tensors
+from opgen.widths import integer_range
+from opgen.words import pascal_case
+
+_STATEMENT = 8  # the indentation in the constructor
+_CHAINED = 12
+
+
+class _Check(NamedTuple):
+    attr: str
+    variable: str
+    type: str
+    out_of_range: str
+
+
+def emit(definition: Definition, banner: Banner) -> str:
+    op, style = definition.op, definition.style
+    taken = {op.type, *style.constants, *style.table_words}
+    scope = "" if style.tables == "anonymous" else "ge::"
+    return render(
+        "def.cpp.j2",
+        op=op.type,
+        banner=banner,
+        header=comment(banner.header),
+        about=comment(f"\\file {banner.file_name}\n\\brief {definition.extras.brief or op.type}", " " * 7),
+        includes=_includes(op, style),
+        style=style,
+        preamble=style.preamble.strip("\n"),
+        epilogue=style.epilogue.strip("\n"),
+        constants=[(_number_type(value), name, number(value)) for name, value in style.constants.items()],
+        tables=[_table(name, words, scope) for name, words in style.table_words.items()],
+        checks=[_check(op, style, bound, taken) for bound in style.bounds],
+        blocks=[block for block in _constructor(op, style, taken) if block],
+    )
+
+
+def _includes(op: Op, style: CppStyle) -> list[str]:
+    tensors = [tensor for holder in (op, *op.socs.values()) for _, tensor in holder.tensors()]
+    ends = [end for bound in style.bounds for end in (bound.min, bound.max)]
+    values = [*(attr.default for attr in op.attrs), *(t.init_value for t in tensors), *style.constants.values(), *ends]
+    wanted = {
+        "<limits>": needs_limits(values),
+        "<vector>": style.tables == "anonymous",
+        '"register/op_def_registry.h"': True,
+        '"graph/operator.h"': bool(style.bounds),
+    }
+    return list(dict.fromkeys([*filter(wanted.get, wanted), *style.includes]))
+
+
+def _table(name: str, words: Column, scope: str) -> tuple[str, str, str]:
+    type_ = "Format" if words[0] in cann.FORMATS else "DataType"
+    return type_, name, fill(enclose("", ([scope + cann.ENUMERATORS[word]] for word in words), "}"), 4, 0)
+
+
+def _number_type(*values: float) -> str:
+    if any(isinstance(value, float) for value in values):
+        return "float"
+    return "int32_t" if all(value in integer_range("int32") for value in values) else "int64_t"
+
+
+def _check(op: Op, style: CppStyle, bound: Bound, taken: set[str]) -> _Check:
+    variable = unique(f"attr{pascal_case(bound.attr)}", taken)
+    ends = {sign: end for sign, end in (("<", bound.min), (">", bound.max)) if end is not None}
+    is_float = any(attr.name == bound.attr and attr.type == "float" for attr in op.attrs)
+    values = [style.constants[end] if isinstance(end, str) else end for end in ends.values()]
+    tests = (f"{variable} {sign} {end if isinstance(end, str) else number(end)}" for sign, end in ends.items())
+    return _Check(bound.attr, variable, "float" if is_float else _number_type(*values), " || ".join(tests))
+
+
+def _constructor(op: Op, style: CppStyle, taken: set[str]) -> Iterator[list[str]]:
+    """Its statements, in the blocks that blank lines part."""
+    yield list(_tensors("this->", op, style.table_names, ()))
+    yield [_chain(f"this->{_call('Attr', literal(attr.name))}", list(_attr_calls(attr))) for attr in op.attrs]
+    functions = {**style.callbacks, **({"check_support": "CheckIfAICoreSupported"} if style.bounds else {})}
+    yield [
+        f"this->{owner}{setter}({functions[kind]})"
+        for owner, setters in (("", cann.OP_CALLBACKS), ("AICore().", cann.AICORE_CALLBACKS))
+        for kind, setter in setters.items()
+        if kind in functions
+    ]
+    yield from _configs(op, style, taken)
+    yield [*_cpus(op), *_mc2(op), *_op_settings(op)]
+
+
+def _call(name: str, *arguments: Atoms) -> str:
+    return bracketed(f"{name}(", arguments, ")", _CHAINED + 1)
+
+
+def _chain(subject: str, calls: list[str]) -> str:
+    """A statement on one line if it fits, or else with one call on each."""
+    line = ".".join([subject, *calls])
+    if _STATEMENT + len(line) < WIDTH:
+        return line
+    return f"\n{' ' * _CHAINED}.".join([subject, *calls])
+
+
+@lru_cache(maxsize=512)
+def _list_call(setter: str, words: Column) -> str:
+    return bracketed(f"{setter}({{", ([f"ge::{cann.ENUMERATORS[word]}"] for word in words), "})", _CHAINED + 1)
+
+
+def _tensors(owner: str, tensors: Tensors, tables: Mapping[Where, str], where: Where) -> Iterator[str]:
+    for side, tensor in tensors.tensors():
+        calls = [f"ParamType({tensor.param_type.upper()})"]
+        for key, (_, setter) in cann.TENSOR_LISTS.items():
+            if (words := getattr(tensor, key)) is not None:
+                table = tables.get((*where, side, tensor.name, key))
+                calls.append(f"{setter}({table})" if table else _list_call(setter, words))
+        yield _chain(owner + _call(side[:-1].title(), literal(tensor.name)), [*calls, *_tensor_settings(tensor)])
+
+
+def _tensor_settings(tensor: Tensor) -> Iterator[str]:
+    if tensor.follow is not None:
+        how = [] if tensor.follow_type == "all" else [[f"FollowType::{tensor.follow_type.upper()}"]]
+        yield _call("Follow", literal(tensor.follow), *how)
+    if tensor.value_depend:
+        scope = "" if tensor.depend_scope == "all" else f", DependScope::{tensor.depend_scope.upper()}"
+        yield f"ValueDepend({tensor.value_depend.upper()}{scope})"
+    yield from (f"{setter}()" for key, setter in cann.TENSOR_SWITCHES.items() if getattr(tensor, key))
+    if tensor.to is not None:
+        yield _call("To", [f"ge::{cann.ENUMERATORS[tensor.to]}"] if tensor.to_dtype else literal(tensor.to))
+    if isinstance(tensor.init_value, tuple):
+        scalars = [_scalar(item) for item in tensor.init_value]
+        yield _call("InitValue", scalars[0] if len(scalars) == 1 else enclose("{", scalars, "}"))
+    elif tensor.init_value is not None:
+        yield f"InitValue({tensor.init_value})"
+    yield from _version_and_comment(tensor)
+
+
+def _scalar(item: InitValue) -> Atoms:
+    return [f"ScalarVar(ScalarType::{item.type.upper()}, {number(item.value)})"]
+
+
+def _version_and_comment(part: Tensor | Attr) -> Iterator[str]:
+    if part.version:
+        yield f"Version({part.version})"
+    if part.comment is not None:
+        yield _call("Comment", literal(part.comment))
+
+
+def _attr_calls(attr: Attr) -> Iterator[str]:
+    yield f"AttrType({'OPTIONAL' if attr.optional else 'REQUIRED'})"
+    if attr.default is None:
+        yield f"{cann.ATTR_SETTERS[attr.type]}()"
+    elif attr.type == "dtype":
+        yield f"Int(ge::{cann.ENUMERATORS[str(attr.default)]})"
+    else:
+        yield _call(cann.ATTR_SETTERS[attr.type], literal(attr.default))
+    yield from _version_and_comment(attr)
+
+
+def _configs(op: Op, style: CppStyle, taken: set[str]) -> Iterator[list[str]]:
+    """One config for each run of chips that are set up alike."""
+    runs: list[tuple[Chip, list[str]]] = []
+    for soc, chip in op.socs.items():
+        if not runs or runs[-1][0] != chip:
+            runs.append((chip, []))
+        runs[-1][1].append(soc)
+    for chip, socs in runs:
+        if chip == Chip(cann.DEFAULT_CONFIG):
+            yield [f'this->AICore().AddConfig("{soc}")' for soc in socs]
+            continue
+        name = unique(style.config_name, taken)
+        statements = [f"OpAICoreConfig {name}", *_tensors(f"{name}.", chip, style.table_names, ("socs", socs[0]))]
+        if calls := _setting_calls(chip.config, cann.FLAGS, {"true": "true", "false": "false"}):
+            statements.append(_chain(f"{name}.{calls[0]}", calls[1:]) if "\n" not in calls[0] else _chain(name, calls))
+        yield [*statements, *(f'this->AICore().AddConfig("{soc}", {name})' for soc in socs)]
+
+
+def _setting_calls(config: Mapping[str, str], own: Mapping[str, cann.Setting], bools: Mapping[str, str]) -> list[str]:
+    """A key's own setter where it has one that can give the value, and `ExtendCfgInfo` for the rest."""
+    calls = {}
+    for key, setter, default in own.values():
+        if key in config and isinstance(default, str):
+            calls[key] = _call(setter, literal(config[key]))
+        elif config.get(key) in bools:
+            calls[key] = f"{setter}({bools[config[key]]})"
+    rest = (_call("ExtendCfgInfo", literal(key), literal(value)) for key, value in config.items() if key not in calls)
+    return [*calls.values(), *rest]
+
+
+def _cpus(op: Op) -> Iterator[str]:
+    for engine, config in op.cpus.items():
+        calls = _setting_calls(config, cann.CPU_SETTINGS[engine], {"True": "true", "False": "false"})
+        yield _chain(f"this->{cann.CPU_ACCESSORS[engine]}()", calls)
+
+
+def _mc2(op: Op) -> Iterator[str]:
+    if op.hccl_groups:
+        yield _chain("this->MC2()", [_call("HcclGroup", literal(op.hccl_groups))])
+    for soc, server in op.hccl_server_types.items():
+        chip = f', "{soc}"' if soc else ""
+        yield f"this->MC2().HcclServerType(HcclServerType::{server.upper()}{chip})"
+
+
+def _op_settings(op: Op) -> Iterator[str]:
+    if op.launch_with_zero_ele_output_tensors:
+        yield "this->AICore().LaunchWithZeroEleOutputTensors(true)"
+    if op.format_match_mode:
+        yield f"this->FormatMatchMode(FormatCheckOption::{op.format_match_mode.upper()})"
+    if op.enable_fall_back:
+        yield "this->EnableFallBack()"
+    for section, text in op.comments:
+        arguments = [f"CommentSection::{cann.COMMENT_SECTIONS[section]}"], literal(text)
+        yield fill(enclose("this->Comment(", arguments, ")"), _STATEMENT, 4)

@@ -1,0 +1,23 @@
+"""The sentences about a tensor or an attribute that the prototype and the docs share."""
+
+from opgen.definition import Definition, Port
+from opgen.model import Attr
+from opgen.words import value_text
+
+
+def tensor_facts(port: Port) -> str:
+    noun = "A list of tensors" if port.param_type == "dynamic" else "An optional tensor" if port.optional else "A tensor"
+    formats = f", in format {_either(port.formats)}" if port.formats not in ((), ("ND",)) else ""
+    return f"{noun} of {_either(port.dtypes) if port.dtypes else 'any dtype'}{formats}."
+
+
+def attr_facts(definition: Definition, attr: Attr) -> str:
+    type_ = attr.type.replace("list_", "list of ")
+    if not attr.optional:
+        return f"A required {type_}."
+    default = definition.default_of(attr.name)
+    return f"An optional {type_}, {default if attr.type == 'dtype' else value_text(default)} by default."
+
+
+def _either(words: tuple[str, ...]) -> str:
+    return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
