@@ -7,6 +7,7 @@ SIGNATURES = 4096  # on one chip, after crossing; also the length of any list
 TABLE_CELLS = 1_000_000  # signatures x tensors, summed over the chips
 
 INCLUDES = 200
+INCLUDED_BYTES = 4 * 1024 * 1024
 MACRO_TOKENS = 200_000
 CPP_STEPS = 200_000
 CPP_CALL_DEPTH = 40

@@ -1,0 +1,1 @@
+Spec=lint=load=render=None

@@ -1,0 +1,26 @@
+"""The condition of an `#if`."""
+
+import re
+from collections.abc import Set
+
+from opgen.cpp.errors import UnsupportedError
+from opgen.cpp.interpreter import constant
+from opgen.cpp.lexer import IDENTIFIER
+from opgen.cpp.macros import Macros
+from opgen.cpp.operators import truth
+
+_DEFINED = re.compile(r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+
+
+def holds(condition: str, macros: Macros, undefined: Set[str]) -> bool | None:
+    """None where the answer depends on a name that the build may or may not define."""
+
+    def is_defined(match: re.Match[str]) -> str:
+        name = match[1] or match[2]
+        return "1" if name in macros.defined else "0" if name in undefined else "__unknown"
+
+    expanded = macros.expand(_DEFINED.sub(is_defined, condition))
+    try:
+        return truth(constant(IDENTIFIER.sub(lambda name: "0" if name[0] in undefined else name[0], expanded)))
+    except (UnsupportedError, RecursionError):
+        return None

@@ -1,0 +1,183 @@
+"""The evaluator's last layer: declarations. It notes what each name is, and evaluates nothing until that is used."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from tree_sitter import Node
+
+from opgen.cpp import syntax
+from opgen.cpp.calls import Calls
+from opgen.cpp.errors import UnsupportedError
+from opgen.cpp.library import enum
+from opgen.cpp.operators import number
+from opgen.cpp.scope import Class, Function, Lazy, Overload, Scope
+from opgen.cpp.syntax import Declarator, part, parts, text
+from opgen.cpp.values import Enumerator, Ref, Type, Unknown
+
+
+class Global(NamedTuple):
+    name: str
+    lazy: Lazy
+    scope: Scope
+    is_const: bool
+
+
+class Interpreter(Calls):
+    def __init__(self, undecided: Sequence[int] = ()) -> None:
+        super().__init__(undecided)
+        self.globals: list[Global] = []  # variables and aliases in namespaces, in order
+        self.functions: list[Function] = []
+        self._classes: dict[Scope, Class] = {}
+
+    def declare(self, node: Node, scope: Scope, template: Node | None = None) -> None:
+        name = node.child_by_field_name("name")
+        match node.type:
+            case "translation_unit" | "declaration_list" | "field_declaration_list" | "ERROR":
+                for child in parts(node):
+                    self.declare(child, scope)
+            case "linkage_specification":
+                self.declare(part(node, "body"), scope)
+            case "namespace_definition":
+                self.declare(part(node, "body"), _namespace(scope, text(name) if name else ""))
+            case "template_declaration" if parts(node)[-1].type not in (*syntax.CLASSES, "alias_declaration"):
+                self.declare(parts(node)[-1], scope, part(node, "parameters"))
+            case "using_declaration":
+                self._using(node, scope)
+            case "namespace_alias_definition" if name:
+                self._enter(scope, text(name), node, partial(self.resolve, parts(node)[-1], scope))
+            case "alias_declaration" if name:
+                self._enter(scope, text(name), node, partial(self.described, part(node, "type"), scope))
+            case "enum_specifier" if node.child_by_field_name("body"):
+                self._enum(node, scope)
+            case "class_specifier" | "struct_specifier" if name and node.child_by_field_name("body"):
+                self._class(node, text(name), scope)
+            case "function_definition" | "declaration" | "field_declaration" | "type_definition":
+                if written := node.child_by_field_name("type"):
+                    self.declare(written, scope)
+                for child in node.children_by_field_name("declarator"):
+                    self._declarator(node, child, scope, template)
+
+    def _enter(self, scope: Scope, name: str, node: Node, evaluate: Callable[[], Any]) -> None:
+        def admitted() -> Any:
+            self.admit(node)
+            try:
+                return evaluate()
+            except UnsupportedError as error:
+                error.node = error.node or node
+                raise
+
+        lazy = scope.names[name] = Lazy(node, admitted)
+        if scope not in self._classes:
+            scope.since.setdefault(name, node.start_byte)
+        is_const = node.type != "declaration" or bool(syntax.specifiers(node) & {"const", "constexpr"})
+        self.globals.append(Global(name, lazy, scope, is_const))
+
+    def _using(self, node: Node, scope: Scope) -> None:
+        if not parts(node) or node.has_error:
+            return
+        target = parts(node)[-1]
+        name = text(target).rpartition("::")[2]
+        if node.children[1].type == "namespace":
+            if isinstance(found := self.resolve(target, scope), Scope):
+                scope.using.append(found)
+        elif scope not in self._classes and not isinstance(found := self.resolve(target, scope), Unknown):
+            scope.names[name] = found
+
+    def _enum(self, node: Node, scope: Scope) -> None:
+        name = node.child_by_field_name("name")
+        type_ = enum(text(name) if name else "enum")
+        members = {text(item.child_by_field_name("name") or item): item for item in parts(part(node, "body"))}
+
+        def complete() -> Type:
+            inner, value = Scope(scope), -1
+            for member, item in members.items():
+                written = item.child_by_field_name("value")
+                value = int(number("int64", self.value(written, inner))) if written else value + 1
+                inner.names[member] = type_.declared[member] = Enumerator(type_, member, value)
+            return type_
+
+        self._enter(scope, type_.name, node, complete)
+        whole = scope.names[type_.name]
+        for member in members if node.children[1].type not in ("class", "struct") else ():
+            self._enter(scope, member, node, partial(lambda member: self.forced(whole).declared[member], member))
+
+    def _class(self, node: Node, name: str, scope: Scope) -> None:
+        cls = Class(node, Scope(scope, f"{scope.path}{name}::"), self.instantiate)
+        self._classes[cls.members] = cls
+        scope.names[name] = Type(name, (), cls)
+        self.declare(part(node, "body"), cls.members)
+
+    def _declarator(self, node: Node, child: Node, scope: Scope, template: Node | None) -> None:
+        declarator = syntax.declarator(child)
+        if declarator.name is None or declarator.name.type not in syntax.NAMES:
+            return
+        *owners, name = (segment.strip() for segment in text(declarator.name).split("::"))
+        for owner in owners:
+            found = scope.find(owner, node.start_byte)
+            scope = found.declared.members if isinstance(found, Type) and isinstance(found.declared, Class) else found
+            if not isinstance(scope, Scope):
+                return
+        if node.type == "field_declaration" and (default := node.child_by_field_name("default_value")):
+            if len(node.children_by_field_name("declarator")) > 1:
+                default = child.next_named_sibling if child.next_sibling and child.next_sibling.type != "," else None
+            declarator = declarator._replace(value=default)
+        cls = self._classes.get(scope)
+        if node.type == "type_definition":
+            self._enter(scope, name, node, partial(self.declared_type, part(node, "type"), declarator, scope))
+        elif declarator.function and (node.type != "declaration" or cls or not self._is_variable(declarator, scope)):
+            self._function(name, Overload(node, parts(part(declarator.function, "parameters")), scope, template))
+        elif cls and not owners and "static" not in syntax.specifiers(node):
+            cls.fields.append((node, declarator))
+        elif "extern" in syntax.specifiers(node) and not declarator.value:
+            scope.since.setdefault(name, node.start_byte)
+        elif not (cls and owners and name in scope.names and not (declarator.value or declarator.function)):
+            self._enter(scope, name, node, partial(self._global, node, declarator, scope))
+
+    def _global(self, node: Node, declarator: Declarator, scope: Scope) -> Ref:
+        is_defined_elsewhere = node.type == "field_declaration" and not declarator.value
+        if is_defined_elsewhere:
+            raise Unknown(text(declarator.name or node), node).error()
+        return self.variable(node, declarator, scope, zeroed=True)
+
+    def _is_variable(self, declarator: Declarator, scope: Scope) -> bool:
+        """Whether what looks like a prototype starts with a value, as in `vector<T> v(n, x);`."""
+        assert declarator.function
+        for parameter in parts(part(declarator.function, "parameters"))[:1]:
+            written = parameter.child_by_field_name("type")
+            if written and written.type in syntax.NAMES:
+                try:
+                    return not isinstance(self.resolve(written, scope), Type | Unknown)
+                except UnsupportedError:
+                    return False
+        return False
+
+    def _function(self, name: str, overload: Overload) -> None:
+        scope = overload.scope
+        cls = self._classes.get(scope)
+        if cls and scope.path.split("::")[-2] == name:
+            cls.constructors.append(overload)
+            return
+        if not isinstance(scope.names.get(name), Function):
+            scope.names[name] = Function(scope.path + name)
+            self.functions.append(scope.names[name])
+            if not cls:
+                scope.since[name] = overload.node.start_byte
+        scope.names[name].overloads.append(overload)
+
+
+def _namespace(scope: Scope, path: str) -> Scope:
+    """Open a namespace. What an unnamed one holds is as good as declared in the one around it."""
+    for name in filter(None, (name.strip() for name in path.split("::"))):
+        if not isinstance(scope.names.get(name), Scope):
+            scope.names[name] = Scope(scope, f"{scope.path}{name}::")
+        scope = scope.names[name]
+    return scope
+
+
+def constant(expression: str) -> Any:
+    """The value of an expression that names nothing."""
+    tree = syntax.parse(f"auto _ = ({expression});")
+    interpreter = Interpreter()
+    interpreter.admit(tree)
+    return interpreter.value(part(part(tree.children[0], "declarator"), "value"), Scope())

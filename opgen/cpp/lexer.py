@@ -1,0 +1,55 @@
+"""The lexical level of C++: comments, literals and tokens."""
+
+import re
+from collections.abc import Iterator
+
+STRING = (
+    r'(?:(?<!\w)R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)'
+    r'|"(?:[^"\\\n]|\\(?s:.))*"?'
+    r"|(?<!\w)'(?:[^'\\\n]|\\.){1,8}')"
+)
+IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
+_COMMENT = re.compile(rf"{STRING}|(?P<comment>//(?:\\\n|.)*|/\*(?s:.*?)(?:\*/|\Z))|(?P<space>\xa0)")
+_TOKEN = re.compile(
+    rf"{STRING}|\.?\d(?:[eEpP][-+]|[\w.'])*|\w+|\s+|\\\n|\.\.\.|##|::|->|&&|\|\||<<|>>|[-+*/<>=!]=|\+\+|--|(?s:.)"
+)
+_ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|x([0-9a-fA-F]+)|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))", re.DOTALL)
+_SIMPLE_ESCAPES = dict(zip(b"abfnrtv", (b"\a", b"\b", b"\f", b"\n", b"\r", b"\t", b"\v"), strict=True)) | {10: b""}
+
+
+def blank(text: str) -> str:
+    """Spaces in place of the text, so that lines and columns stay as they were."""
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub(lambda match: blank(match[0]) if match["comment"] or match["space"] else match[0], text)
+
+
+def comments(text: str) -> Iterator[re.Match[str]]:
+    return (match for match in _COMMENT.finditer(text) if match["comment"])
+
+
+def tokens(text: str) -> list[str]:
+    """Tokens and the blanks between them."""
+    return [match[0] for match in _TOKEN.finditer(text)]
+
+
+def is_blank(token: str) -> bool:
+    return token.isspace() or token == "\\\n"
+
+
+def unquoted(literal: str) -> str:
+    """The text of a string or character literal. `ValueError` where that is not plain UTF-8."""
+    if "\ufffd" in literal or literal[0] not in "R\"'":
+        raise ValueError(literal)
+    if literal[0] == "R":
+        return literal[literal.index("(") + 1 : literal.rindex(")")]
+
+    def unescaped(match: re.Match[bytes]) -> bytes:
+        octal, hexadecimal, short, long, other = match.groups()
+        if other:
+            return _SIMPLE_ESCAPES.get(other[0], other)
+        return chr(int(short or long, 16)).encode() if short or long else bytes([int(octal or hexadecimal, 8 if octal else 16)])
+
+    return _ESCAPE.sub(unescaped, literal[1:-1].encode()).decode()

@@ -1,0 +1,173 @@
+"""Turn a file and its headers into one text for the parser, in which every line knows where it came from."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from opgen import limits
+from opgen.cpp import conditions
+from opgen.cpp.errors import LimitError, UnsupportedError
+from opgen.cpp.lexer import STRING, blank, without_comments
+from opgen.cpp.macros import Macros
+from opgen.findings import Finding, Location, OpgenError
+
+Read = Callable[[Path], str | None]  # a file's text, or None where there is no such file
+
+OP_ADD = "__op_add"
+ADD_CONFIG = "__op_config"
+PROTOTYPE = re.compile(r"\bREG_OP\s*\((?:(?!\bREG_OP\b)(?s:.))*?\bOP_END_FACTORY_REG\s*\(\s*\w+\s*\)")
+
+# CANN's macros, as code that the parser can read and the evaluator can find.
+_BUILT_IN = (
+    "__cplusplus 201703L",
+    f"OP_ADD(type, ...) using {OP_ADD} = type",
+    f"REGISTER_OP_AICORE_CONFIG(type, soc, function) auto {ADD_CONFIG} = {{#type, #soc, function}}",
+    "BEGIN_TILING_DATA_DEF(name) struct name {",
+    "END_TILING_DATA_DEF }",
+    "TILING_DATA_FIELD_DEF(type, name) type name",
+    "TILING_DATA_FIELD_DEF_ARR(type, size, name) type name[size]",
+    "TILING_DATA_FIELD_DEF_STRUCT(type, name) type name",
+    "REGISTER_TILING_DATA_CLASS(...)",
+)
+_CANN_HEADERS = ("register/", "graph/", "exe_graph/")
+_DIRECTIVE = re.compile(rf"{STRING}|^[ \t]*#[ \t]*(?P<word>\w*)(?P<rest>(?:\\\n|.)*)", re.MULTILINE)
+_REGISTERS = re.compile(r"\b(OP_ADD|REGISTER_OP_AICORE_CONFIG)\b")
+
+
+@dataclass
+class Unit:
+    lines: list[str] = field(default_factory=list)
+    origins: list[tuple[Path, int]] = field(default_factory=list)  # of each line
+    sources: dict[Path, list[str]] = field(default_factory=dict)
+    undecided: list[int] = field(default_factory=list)  # rows where code was left out that a build flag may turn on
+    missing: list[str] = field(default_factory=list)  # headers that were not found
+
+    def locate(self, row: int, column: int = 0) -> Location:
+        """The place of a row and a byte in it."""
+        row = min(row, len(self.lines) - 1)
+        path, line = self.origins[row]
+        source = self.sources[path][line - 1]
+        column = len(self.lines[row].encode()[:column].decode(errors="ignore"))
+        return Location(path, line, column + 1 if column < len(source) else 1, source)
+
+
+@dataclass
+class _Branch:
+    live: bool
+    settled: bool  # no later branch of this #if is taken
+    undecided: bool = False
+
+
+def preprocess(text: str, path: Path, read: Read, include_dirs: Sequence[Path]) -> Unit:
+    preprocessor = _Preprocessor(read, include_dirs)
+    preprocessor.file(text, path, 0)
+    return preprocessor.unit
+
+
+class _Preprocessor:
+    def __init__(self, read: Read, include_dirs: Sequence[Path]) -> None:
+        self.read = read
+        self.include_dirs = include_dirs
+        self.unit = Unit()
+        self.macros = Macros()
+        self.undefined: set[str] = set()  # names that no build flag sets, as far as this file can tell
+        self.once: set[Path] = set()
+        self.includes = self.size = 0
+        for definition in _BUILT_IN:
+            self.macros.define(definition)
+
+    def file(self, text: str, path: Path, depth: int) -> None:
+        source = self.unit.sources[path] = text.split("\n")
+        code = without_comments(text)
+        branches: list[_Branch] = []
+        directives = [match for match in _DIRECTIVE.finditer(code) if match["word"] is not None]
+        position, line = 0, 1
+        try:
+            for match, following in zip(directives, [*directives[1:], None], strict=False):
+                line = self.code(code[position : match.start()], path, line, branches)
+                word, rest = match["word"], match["rest"].replace("\\\n", "").strip()
+                self.macros.lines_done = 0
+                if word == "ifndef" and following and following["word"] == "define":
+                    self.undefined |= {rest} & set(following["rest"].split()[:1])  # a guard, or a default
+                self.directive(word, rest, path, depth, branches)
+                line += match[0].count("\n")
+                position = match.end()
+            self.code(code[position:], path, line, branches)
+            if branches:
+                raise UnsupportedError("an #if is never closed")
+        except UnsupportedError as error:
+            line = min(line + self.macros.lines_done, len(source))
+            hint = "mend this, or write the op's spec by hand"
+            raise OpgenError(Finding(error.rule, Location(path, line, 1, source[line - 1]), str(error), hint)) from None
+
+    def code(self, text: str, path: Path, line: int, branches: list[_Branch]) -> int:
+        """Add the code between two directives, and return the line on which it ends."""
+        if all(branch.live for branch in branches):
+            lines = self.macros.expand(PROTOTYPE.sub(lambda match: blank(match[0]), text)).split("\n")
+            self.unit.lines += lines
+            self.unit.origins += [(path, line + row) for row in range(len(lines))]
+        elif _is_undecided(branches) and (match := _REGISTERS.search(text)):
+            self.macros.lines_done = text.count("\n", 0, match.start())
+            raise UnsupportedError(f"whether this {match[0]} is compiled depends on a build flag")
+        return line + text.count("\n")
+
+    def directive(self, word: str, rest: str, path: Path, depth: int, branches: list[_Branch]) -> None:
+        live = all(branch.live for branch in branches)
+        if word in ("if", "ifdef", "ifndef"):
+            branches.append(_Branch(live=False, settled=not live, undecided=_is_undecided(branches)))
+            self.branch(branches[-1], {"if": rest, "ifdef": f"defined {rest}", "ifndef": f"!defined {rest}"}[word])
+        elif word in ("elif", "else", "endif"):
+            if not branches:
+                raise UnsupportedError(f"this #{word} has no #if")
+            self.branch(branches.pop() if word == "endif" else branches[-1], {"elif": rest, "else": "1"}.get(word, "0"))
+        elif word in ("define", "undef") and _is_undecided(branches):
+            name = re.split(r"\W", rest)[0]
+            self.macros.defined.pop(name, None)
+            self.undefined.discard(name)
+        elif not live:
+            return
+        elif word == "define":
+            self.macros.define(rest)
+        elif word == "undef":
+            self.macros.defined.pop(rest, None)
+            self.undefined.add(rest)
+        elif word == "include":
+            self.include(rest if rest[:1] in '<"' else self.macros.expand(rest).strip(), path, depth)
+        elif word == "error":
+            raise UnsupportedError(f"#error {rest}")
+        elif (word, rest) == ("pragma", "once"):
+            self.once.add(path)
+
+    def branch(self, branch: _Branch, condition: str) -> None:
+        holds = False if branch.settled else conditions.holds(condition, self.macros, self.undefined)
+        if holds is None:
+            branch.undecided = True
+            self.unit.undecided.append(len(self.unit.lines) - 1)
+        branch.live = bool(holds)
+        branch.settled |= holds is not False
+
+    def include(self, target: str, includer: Path, depth: int) -> None:
+        name = target[1:-1]
+        if name.startswith(_CANN_HEADERS):
+            return
+        folders = [includer.parent, *self.include_dirs] if target.startswith('"') else self.include_dirs
+        for path in (Path(os.path.normpath(folder / name)) for folder in folders):
+            if path in self.once:
+                return
+            if (text := self.read(path)) is not None:
+                self.includes += 1
+                self.size += len(text)
+                if self.includes > limits.INCLUDES or depth >= limits.NESTING or self.size > limits.INCLUDED_BYTES:
+                    most = f"{limits.INCLUDES} files, {limits.NESTING} levels or {limits.INCLUDED_BYTES:,} bytes"
+                    raise LimitError(f"the includes pass the limit of {most}")
+                self.file(text, path, depth + 1)
+                return
+        if target.startswith('"'):
+            self.unit.missing.append(name)
+            self.unit.undecided.append(len(self.unit.lines) - 1)
+
+
+def _is_undecided(branches: list[_Branch]) -> bool:
+    return bool(branches) and branches[-1].undecided

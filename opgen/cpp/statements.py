@@ -1,0 +1,178 @@
+"""The evaluator's third layer: statements and local variables."""
+
+from abc import abstractmethod
+from typing import Any, NamedTuple
+
+from tree_sitter import Node
+
+from opgen.cpp import stdlib, syntax
+from opgen.cpp.errors import UnsupportedError
+from opgen.cpp.expressions import Expressions
+from opgen.cpp.operators import binary, truth
+from opgen.cpp.scope import Instance, Scope
+from opgen.cpp.syntax import Declarator, part, parts, text
+from opgen.cpp.values import AUTO, Braces, Object, Ref, Type, Vector, mismatch, read, type_of
+
+
+class Jump(NamedTuple):
+    kind: str  # the type of the statement that jumped
+    value: Any = None
+
+
+class Statements(Expressions):
+    def __init__(self) -> None:
+        super().__init__()
+        self.statics: dict[int, Ref] = {}  # local ones, by position
+
+    @abstractmethod
+    def declare(self, node: Node, scope: Scope) -> None: ...
+
+    def execute(self, node: Node, scope: Scope) -> Jump | None:
+        try:
+            self.budget.spend()
+            return self._execute(node, scope)
+        except UnsupportedError as error:
+            error.node = error.node or node
+            raise
+
+    def _execute(self, node: Node, scope: Scope) -> Jump | None:
+        match node.type:
+            case "expression_statement":
+                for child in parts(node):
+                    self.discard(child, scope)
+            case "compound_statement" | "else_clause" | "init_statement":
+                return self._block(parts(node), scope if node.type == "init_statement" else Scope(scope))
+            case "declaration":
+                self._locals(node, scope)
+            case "return_statement" | "break_statement" | "continue_statement":
+                return Jump(node.type, *(self.evaluate(child, scope) for child in parts(node)))
+            case "if_statement":
+                scope = Scope(scope)
+                holds = truth(self._condition(part(node, "condition"), scope))
+                branch = node.child_by_field_name("consequence" if holds else "alternative")
+                return self.execute(branch, scope) if branch else None
+            case "switch_statement":
+                return self._switch(node, Scope(scope))
+            case "for_statement" | "while_statement" | "do_statement":
+                return self._loop(node, Scope(scope))
+            case "for_range_loop":
+                return self._range_loop(node, scope)
+            case "throw_statement":
+                raise UnsupportedError("the def throws here")
+            case "alias_declaration" | "type_definition" | "using_declaration" | "enum_specifier" | "struct_specifier":
+                self.declare(node, scope)
+            case "attributed_statement":
+                return self.execute(parts(node)[-1], scope)
+            case "static_assert_declaration":
+                pass
+            case _:
+                raise syntax.unsupported(node)
+        return None
+
+    def discard(self, node: Node, scope: Scope) -> None:
+        """Evaluate for the effects. A bare unknown name may be a macro that has some."""
+        if node.type == "identifier":
+            self.convert(self.evaluate(node, scope), Type("bool"))
+        self.evaluate(node, scope)
+
+    def _block(self, statements: list[Node], scope: Scope) -> Jump | None:
+        return next(filter(None, (self.execute(statement, scope) for statement in statements)), None)
+
+    def _condition(self, node: Node, scope: Scope) -> Any:
+        if node.type == "condition_clause":
+            if initializer := node.child_by_field_name("initializer"):
+                self.execute(initializer, scope)
+            node = part(node, "value")
+        return self.value(node, scope)
+
+    def _switch(self, node: Node, scope: Scope) -> Jump | None:
+        subject = self._condition(part(node, "condition"), scope)
+        cases = [(case.child_by_field_name("value"), case) for case in parts(part(node, "body"))]
+        if stray := next((case for _, case in cases if case.type != "case_statement"), None):
+            raise syntax.unsupported(stray)
+        matches = [i for i, (label, _) in enumerate(cases) if label and binary("==", subject, self.value(label, scope))]
+        start = min(matches or [i for i, (label, _) in enumerate(cases) if not label], default=len(cases))
+        jump = self._block([step for label, case in cases[start:] for step in parts(case) if step != label], scope)
+        return None if jump and jump.kind == "break_statement" else jump
+
+    def _loop(self, node: Node, scope: Scope) -> Jump | None:
+        first, condition, update = map(node.child_by_field_name, ("initializer", "condition", "update"))
+        if first:
+            (self.execute if first.type == "declaration" else self.evaluate)(first, scope)
+        unchecked = node.type == "do_statement"
+        while unchecked or condition is None or truth(self._condition(condition, scope)):
+            unchecked = False
+            jump = self.execute(part(node, "body"), scope)
+            if jump and jump.kind != "continue_statement":
+                return None if jump.kind == "break_statement" else jump
+            if update:
+                self.evaluate(update, scope)
+        return None
+
+    def _range_loop(self, node: Node, scope: Scope) -> Jump | None:
+        items = self.value(part(node, "right"), scope)
+        declarator = syntax.declarator(part(node, "declarator"))
+        type_ = self.declared_type(part(node, "type"), declarator, scope)
+        for item in stdlib.each(self.convert(items, AUTO) if isinstance(items, Braces) else items):
+            inner = Scope(scope)
+            self._name(declarator, self.bind(type_, item, reference=declarator.reference), inner)
+            jump = self.execute(part(node, "body"), inner)
+            if jump and jump.kind != "continue_statement":
+                return None if jump.kind == "break_statement" else jump
+        return None
+
+    def _locals(self, node: Node, scope: Scope) -> None:
+        for child in node.children_by_field_name("declarator"):
+            declarator = syntax.declarator(child)
+            ref = self.statics.get(child.start_byte) or self.variable(node, declarator, scope)
+            if "static" in syntax.specifiers(node):
+                self.statics[child.start_byte] = ref
+            self._name(declarator, ref, scope)
+
+    def _name(self, declarator: Declarator, ref: Ref, scope: Scope) -> None:
+        if declarator.name is None:
+            return
+        if declarator.name.type != "structured_binding_declarator":
+            scope.names[text(declarator.name)] = ref
+            return
+        whole, names = ref.get(), [text(name) for name in parts(declarator.name)]
+        if not isinstance(whole, Vector | Instance):
+            raise mismatch(whole, "something that has parts")
+        pieces = list(whole.fields().values() if isinstance(whole, Instance) else stdlib.each(whole))
+        if len(pieces) != len(names):
+            raise syntax.unsupported(declarator.name)
+        scope.names.update(zip(names, pieces, strict=True))
+
+    def variable(self, node: Node, declarator: Declarator, scope: Scope, *, zeroed: bool = False) -> Ref:
+        """A new variable with its first value."""
+        type_ = self.declared_type(part(node, "type"), declarator, scope)
+        given, site = declarator.value, declarator.name or node
+        if given is not None and given.type != "argument_list":
+            value = self.evaluate(given, scope)
+            if type_ == AUTO and isinstance(value, Braces) and given.prev_sibling == declarator.name:
+                value = next(iter(value), value)  # `auto n{1}`
+            self.site = site
+            return self.bind(type_, value, reference=declarator.reference)
+        if declarator.function:
+            arguments = syntax.as_arguments(part(declarator.function, "parameters"))
+            if not arguments:
+                raise UnsupportedError("this declares a function, not a variable", site)
+        else:
+            arguments = parts(given)
+        args = [self.evaluate(argument, scope) for argument in arguments]
+        self.site = site
+        if declarator.reference and len(args) == 1:
+            return self.bind(type_, args[0], reference=True)
+        return Ref(type_, [self.construct(type_, args) if args or zeroed else self.default(type_)])
+
+    def bind(self, type_: Type, value: Any, *, reference: bool) -> Ref:
+        """A variable or a parameter. A reference shares the place of a value that needs no conversion."""
+        if reference:
+            held = value.peek() if isinstance(value, Ref) else value
+            while isinstance(held, Instance) and held.base and type_.declared not in (None, held.type.declared):
+                value = held = held.base
+            if isinstance(value, Ref) and (type_ == AUTO or type_ in (value.type, type_of(held))):
+                return value
+            if isinstance(held, Object) and type_ in (AUTO, held.type):
+                return Ref(type_, [held])
+        return Ref(type_, [self.convert(value, type_)])

@@ -1,0 +1,107 @@
+"""tree-sitter's C++ trees, and the parts of them that take more than one step to reach."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import tree_sitter_cpp
+from tree_sitter import Language, Node, Parser
+
+from opgen.cpp.errors import UnsupportedError
+
+NAMES = frozenset({"identifier", "field_identifier", "type_identifier", "qualified_identifier", "namespace_identifier"})
+CLASSES = ("class_specifier", "struct_specifier")
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_cpp.language()))
+
+
+def parse(code: str) -> Node:
+    return _parser().parse(code.encode()).root_node
+
+
+def text(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def part(node: Node, field: str) -> Node:
+    """A part that the construct must have."""
+    found = node.child_by_field_name(field)
+    if found is None:
+        raise unsupported(node)
+    return found
+
+
+def parts(node: Node | None) -> list[Node]:
+    return node.named_children if node else []
+
+
+def unsupported(node: Node) -> UnsupportedError:
+    return UnsupportedError(f"opgen cannot evaluate this {node.type.replace('_', ' ')}", node)
+
+
+def first_error(node: Node) -> Node:
+    while not (node.is_error or node.is_missing):
+        inner = next((child for child in node.children if child.has_error or child.is_missing), None)
+        if inner is None:
+            break
+        node = inner
+    return node
+
+
+def specifiers(node: Node) -> set[str]:
+    """Such words as `static` and `const` in a declaration."""
+    kinds = ("storage_class_specifier", "type_qualifier", "virtual")
+    return {text(child) for child in node.children if child.type in kinds}
+
+
+def segments(node: Node) -> Iterator[Node | None]:
+    """The parts of `a::b<c>::d`. A leading `::` gives None first."""
+    while node.type == "qualified_identifier":
+        yield node.child_by_field_name("scope")
+        node = part(node, "name")
+    yield node
+
+
+class Declarator(NamedTuple):
+    name: Node | None = None
+    reference: bool = False
+    pointer: bool = False
+    extents: tuple[Node | None, ...] = ()
+    function: Node | None = None  # the function declarator
+    value: Node | None = None
+
+
+def declarator(node: Node | None) -> Declarator:
+    found = Declarator()
+    while node is not None:
+        kind = node.type.removeprefix("abstract_").removesuffix("_declarator")
+        if kind == "init":
+            found = found._replace(value=node.child_by_field_name("value"))
+        elif kind == "reference":
+            found = found._replace(reference=True)
+        elif kind == "pointer":
+            found = found._replace(pointer=True)
+        elif kind == "array":
+            found = found._replace(extents=(*found.extents, node.child_by_field_name("size")))
+        elif kind == "function":
+            found = found._replace(function=node)
+        elif kind != "parenthesized":
+            return found._replace(name=node)
+        if kind in ("reference", "parenthesized"):
+            node = next(reversed(node.named_children), None)
+        else:
+            node = node.child_by_field_name("declarator")
+    return found
+
+
+def as_arguments(parameters: Node) -> list[Node]:
+    """The arguments in `vector<T> v(n, x)`, which reads as a prototype until the names are known."""
+    row, column = parameters.start_point
+    head = "auto _ = f".ljust(parameters.start_byte - row - column)  # every node keeps its place
+    tree = parse(head + "\n" * row + " " * (column if row else parameters.start_byte - len(head)) + text(parameters) + ";")
+    if tree.has_error:
+        raise unsupported(parameters)
+    return parts(part(part(part(tree.children[0], "declarator"), "value"), "arguments"))
