@@ -1,7 +1,26 @@
-"""State a CANN operator once in YAML, and get every file that repeats it."""
+"""State a CANN operator once in YAML, and get every file that repeats it.
 
-from opgen.api import Spec, lint, load, render
-from opgen.findings import Finding, Location, OpgenError
+The names in `__all__` are the whole public API. They are imported on first use, so that a command pays only for
+what it needs.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from opgen.api import Spec, lint, load, render
+    from opgen.findings import Finding, Location, OpgenError
 
 __version__ = "0.1.0"
 __all__ = ["Finding", "Location", "OpgenError", "Spec", "lint", "load", "render"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'opgen' has no attribute {name!r}")
+        from opgen import api, findings
+
+        return getattr(findings, name, None) or getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

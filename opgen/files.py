@@ -29,8 +29,18 @@ def decode(data: bytes, path: Path, errors: str = "strict") -> str:
         raise OpgenError(Finding("unreadable-file", location, "this is not UTF-8", "save the file as UTF-8")) from None
 
 
-def read_text(path: Path, errors: str = "strict") -> str:
-    return decode(read_bytes(path), path, errors)
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
+
+
+def read_code(path: Path) -> str:
+    """C++, whose comments may be in any encoding."""
+    return decode(read_bytes(path), path, "replace")
+
+
+def read_header(path: Path) -> str | None:
+    """C++ that an `#include` may name, if it is there."""
+    return read_code(path) if os.path.isfile(path) else None  # noqa: PTH113
 
 
 def read_output(path: Path) -> str | None:

@@ -10,7 +10,7 @@ Side = Literal["inputs", "outputs"]
 SIDES: tuple[Side, Side] = ("inputs", "outputs")
 
 Column: TypeAlias = tuple[str, ...]  # dtypes or formats
-Value: TypeAlias = "bool | int | float | str | tuple[Value, ...]"
+Value: TypeAlias = bool | int | float | str | tuple["Value", ...]
 
 _ZEROS: dict[str, Value] = {"bool": False, "int": 0, "float": 0.0, "string": "", "dtype": "float32"}
 

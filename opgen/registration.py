@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from opgen.definition import Definition
-from opgen.model import SIDES, Attr, Tensor, Tensors, Value
+from opgen.model import SIDES, Attr, Op, Tensor, Tensors, Value
 from opgen.vocabulary import CPU_SETTINGS, TENSOR_LISTS, TENSOR_SWITCHES
 from opgen.widths import short_float32
 
@@ -14,22 +14,33 @@ Json = dict[str, Any]
 def registration(definition: Definition) -> Json:
     op = definition.op
     socs = {soc: {"config": dict(op.socs[soc].config), **_sides(table)} for soc, table in definition.tables.items()}
-    where_set = {
+    cpus = _set({engine: cpu_config(op, engine) for engine in CPU_SETTINGS})
+    return {
+        "op": op.type,
+        **_sides(op),
+        "attrs": list(map(attr_json, op.attrs)),
+        "socs": socs,
+        **cpus,
+        **op_settings(op),
+    }
+
+
+def op_settings(op: Op) -> Json:
+    """What is set on the op as a whole."""
+    return _set({
         "callbacks": sorted(op.callbacks),
         "hccl_groups": list(op.hccl_groups),
         "hccl_server_types": dict(op.hccl_server_types),
-        **{engine: cpu_config(definition, engine) for engine in CPU_SETTINGS},
         "format_match_mode": op.format_match_mode,
         "enable_fall_back": op.enable_fall_back,
         "launch_with_zero_ele_output_tensors": op.launch_with_zero_ele_output_tensors,
-    }
-    return {"op": op.type, **_sides(op), "attrs": [_attr(attr) for attr in op.attrs], "socs": socs, **_set(where_set)}
+    })  # fmt: skip
 
 
-def cpu_config(definition: Definition, engine: str) -> dict[str, str]:
+def cpu_config(op: Op, engine: str) -> dict[str, str]:
     """All of a CPU engine's keys, or none where the op leaves them as they are."""
     defaults = {setting.key: str(setting.default) for setting in CPU_SETTINGS[engine].values()}
-    config = defaults | dict(definition.op.cpus.get(engine, {}))
+    config = defaults | dict(op.cpus.get(engine, {}))
     return config if config != defaults else {}
 
 
@@ -67,7 +78,7 @@ def _sides(tensors: Tensors) -> Json:
     return {side: [tensor_json(tensor) for tensor in tensors.side(side)] for side in SIDES}
 
 
-def _attr(attr: Attr) -> Json:
+def attr_json(attr: Attr) -> Json:
     return {
         "name": attr.name,
         "type": attr.registered_type,

@@ -7,7 +7,7 @@ import struct
 def float32(value: float) -> float:
     """The nearest 32-bit float, which is an infinity where there is none."""
     try:
-        return float(struct.unpack("<f", struct.pack("<f", value))[0])
+        return float(struct.unpack("<f", struct.pack("<f", float(value)))[0])
     except OverflowError:
         return math.inf if value > 0 else -math.inf
 

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterable
 
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -48,6 +50,11 @@ def is_identifier(name: str) -> bool:
 def plain_spaces(prose: str) -> str:
     """Prose without no-break spaces, trailing blanks or empty lines around it."""
     return "\n".join(line.rstrip() for line in prose.replace("\xa0", " ").splitlines()).strip("\n")
+
+
+def visible(prose: str) -> str:
+    """Prose with control characters spelt out, since they can end a comment or reorder a line."""
+    return _INVISIBLE.sub(lambda match: f"U+{ord(match[0]):04X}", prose)
 
 
 def value_text(value: object) -> str:

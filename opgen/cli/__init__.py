@@ -1,0 +1,23 @@
+"""The command line. It parses arguments and prints, and each command imports what it needs when it runs."""
+
+import click
+
+from opgen import __version__
+from opgen.cli.adopt import import_, new, schema
+from opgen.cli.generate import check, render
+from opgen.cli.review import diff, lint, show
+
+
+@click.group(commands=[render, check, lint, show, import_, diff, new, schema])
+@click.version_option(__version__, message="opgen %(version)s")
+@click.help_option("-h", "--help")
+def main() -> None:
+    """State a CANN operator once in YAML, and get every file that repeats it.
+
+    Exit status: 0 fine, 1 findings, 2 wrong usage.
+
+    \b
+    Example:
+      opgen new ScaledAdd
+      opgen render
+    """

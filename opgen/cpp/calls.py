@@ -152,7 +152,9 @@ class Calls(Statements):
         overload, scope = self._choose(Function(type_.name, cls.constructors, instance), args)
         with self._inside_call(overload):
             lists = (child for child in parts(overload.node) if child.type == "field_initializer_list")
-            initialisers = {text(parts(item)[-2]).rpartition("::")[2]: parts(item)[-1] for item in parts(next(lists, None))}
+            initialisers = {
+                text(parts(item)[-2]).rpartition("::")[2]: parts(item)[-1] for item in parts(next(lists, None))
+            }
             self._initialise(instance, cls, initialisers, scope=scope)
             self.execute(part(overload.node, "body"), scope)
         return instance

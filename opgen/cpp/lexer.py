@@ -50,6 +50,10 @@ def unquoted(literal: str) -> str:
         octal, hexadecimal, short, long, other = match.groups()
         if other:
             return _SIMPLE_ESCAPES.get(other[0], other)
-        return chr(int(short or long, 16)).encode() if short or long else bytes([int(octal or hexadecimal, 8 if octal else 16)])
+        return (
+            chr(int(short or long, 16)).encode()
+            if short or long
+            else bytes([int(octal or hexadecimal, 8 if octal else 16)])
+        )
 
     return _ESCAPE.sub(unescaped, literal[1:-1].encode()).decode()

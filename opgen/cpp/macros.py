@@ -62,7 +62,11 @@ class Macros:
             arguments, breaks = _take_arguments(name, macro.parameters, pending)
             body = self._substitute(macro, arguments, depth)
             hidden |= {name}
-            pending += [("\n" * breaks + " ", hidden), *((text, own | hidden) for text, own in body[::-1]), (" ", hidden)]
+            pending += [
+                ("\n" * breaks + " ", hidden),
+                *((text, own | hidden) for text, own in body[::-1]),
+                (" ", hidden),
+            ]
         return done
 
     def _substitute(self, macro: Macro, arguments: dict[str, list[Token]], depth: int) -> list[Token]:
@@ -89,7 +93,9 @@ class Macros:
         return result
 
 
-def _take_arguments(name: str, parameters: list[str] | None, pending: list[Token]) -> tuple[dict[str, list[Token]], int]:
+def _take_arguments(
+    name: str, parameters: list[str] | None, pending: list[Token]
+) -> tuple[dict[str, list[Token]], int]:
     """Take a call's arguments off the input, and count the line breaks in it."""
     if parameters is None:
         return {}, 0

@@ -68,7 +68,9 @@ class Names(Converter, ABC):
         if isinstance(found, Builtin):
             return found._replace(template_args=args)
         if isinstance(found, Type) and not found.declared:
-            if found.name != "function" and not all(isinstance(arg, Type) for arg in args[: 2 - (found.name == "array")]):
+            if found.name != "function" and not all(
+                isinstance(arg, Type) for arg in args[: 2 - (found.name == "array")]
+            ):
                 unknown = next((arg for arg in args if isinstance(arg, Unknown)), None)
                 raise unknown.error() if unknown else syntax.unsupported(arguments)
             return found._replace(args=args)

@@ -164,8 +164,14 @@ class MC2(_Engine, name="OpMC2Def"):
         recording, op = self.recording, self.owner.so_far
         match method, args:
             case "HcclGroup", [given]:
-                names = recording.convert(given, Type("vector", (STRING,))) if isinstance(given, Braces | Vector) else [given]
-                self.owner.set("hccl_groups", tuple(dict.fromkeys([*op.hccl_groups, *map(recording.text, names)])), site)
+                names = (
+                    recording.convert(given, Type("vector", (STRING,)))
+                    if isinstance(given, Braces | Vector)
+                    else [given]
+                )
+                self.owner.set(
+                    "hccl_groups", tuple(dict.fromkeys([*op.hccl_groups, *map(recording.text, names)])), site
+                )
             case "HcclServerType", [server, *rest] if len(rest) < 2:
                 soc = recording.text(rest[0]) if rest and rest[0] is not None else ""
                 types = {**op.hccl_server_types, soc: recording.word(server, library.HCCL_SERVER_TYPE)}

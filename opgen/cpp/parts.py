@@ -85,10 +85,12 @@ class StandIn(Native):
         return twin
 
 
-class Scalar(StandIn, name="ScalarVar", takes=(2,)):
-    def __init__(self, recording: Recording, site: Node, type_: Any, value: Any) -> None:
+class Scalar(StandIn, name="ScalarVar", takes=(0, 2)):
+    def __init__(self, recording: Recording, site: Node, type_: Any = None, value: Any = 0) -> None:
         super().__init__(recording, site)
-        dtype = recording.word(type_, library.SCALAR_TYPE)
+        if type_ is None:
+            self.remark("invalid-init-value", site, "this ScalarVar has no type", "give it a type and a value")
+        dtype = "float32" if type_ is None else recording.word(type_, library.SCALAR_TYPE)
         if dtype in cann.INTEGER_DTYPES:
             self.value = InitValue(dtype, int(number(dtype, value)))
         else:
@@ -121,8 +123,13 @@ class Param(StandIn, name="OpParamDef", takes=(1,)):
                 return {"param_type": word(option, library.OPTION)}
             case "ValueDepend", [option, *scope] if len(scope) < 2:
                 if (how := word(option, library.OPTION)) in cann.VALUE_DEPENDS:
-                    return {"value_depend": how, "depend_scope": word(scope[0], library.DEPEND_SCOPE) if scope else "all"}
-                self.remark("ignored-setting", site, f"CANN ignores ValueDepend({how.upper()})", "use REQUIRED or OPTIONAL")
+                    return {
+                        "value_depend": how,
+                        "depend_scope": word(scope[0], library.DEPEND_SCOPE) if scope else "all",
+                    }
+                self.remark(
+                    "ignored-setting", site, f"CANN ignores ValueDepend({how.upper()})", "use REQUIRED or OPTIONAL"
+                )
                 return {"value_depend": None, "depend_scope": "all"}
             case "Follow", [name, *how] if len(how) < 2:
                 return {"follow": text(name), "follow_type": word(how[0], library.FOLLOW_TYPE) if how else "all"}
@@ -131,7 +138,9 @@ class Param(StandIn, name="OpParamDef", takes=(1,)):
                 self.remark("invalid-to", site, message, "call Scalar() or ScalarList() first")
                 return {}
             case "To", [target]:
-                return {"to_input": target} if isinstance(target, str) else {"to_dtype": word(target, library.DATA_TYPE)}
+                return (
+                    {"to_input": target} if isinstance(target, str) else {"to_dtype": word(target, library.DATA_TYPE)}
+                )
             case "InitValue", [value]:
                 return self._init_value(value, site)
             case "Version", [version]:
@@ -151,7 +160,9 @@ class Param(StandIn, name="OpParamDef", takes=(1,)):
 
     def _init_value(self, value: Any, site: Node) -> dict[str, Any]:
         new: int | tuple[InitValue, ...]
-        if isinstance(value, Scalar) or (isinstance(value, Braces) and value and isinstance(read(value[0]), Enumerator)):
+        if isinstance(value, Scalar) or (
+            isinstance(value, Braces) and value and isinstance(read(value[0]), Enumerator)
+        ):
             new = (self.recording.convert(value, Scalar.type).value,)
         elif isinstance(value, Braces | Vector):
             new = tuple(item.value for item in self.recording.convert(value, Type("vector", (Scalar.type,))))
@@ -162,7 +173,9 @@ class Param(StandIn, name="OpParamDef", takes=(1,)):
             message = f"'{self.name}' has both a bare and a typed init value"
             self.remark("invalid-init-value", site, message, "keep one of the two")
         elif old:
-            self.remark("ignored-setting", site, f"this replaces the init value of '{self.name}'", "keep one of the two")
+            self.remark(
+                "ignored-setting", site, f"this replaces the init value of '{self.name}'", "keep one of the two"
+            )
         return {"init_value": None if new == () else new}
 
 

@@ -84,7 +84,8 @@ def _construct(evaluator: _Evaluator, registration: Lazy, configs: list[Global])
     try:
         type_ = evaluator.forced(registration)
         evaluator.site = registration.node
-        found = evaluator.construct(type_, [type_.name])
+        name = syntax.text(syntax.part(registration.node, "type")).strip()  # an alias names the op, not its class
+        found = evaluator.construct(type_, [name])
         while isinstance(found, Instance):
             found = found.base
         if not isinstance(found, OpDef):

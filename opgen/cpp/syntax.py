@@ -101,7 +101,9 @@ def as_arguments(parameters: Node) -> list[Node]:
     """The arguments in `vector<T> v(n, x)`, which reads as a prototype until the names are known."""
     row, column = parameters.start_point
     head = "auto _ = f".ljust(parameters.start_byte - row - column)  # every node keeps its place
-    tree = parse(head + "\n" * row + " " * (column if row else parameters.start_byte - len(head)) + text(parameters) + ";")
+    tree = parse(
+        head + "\n" * row + " " * (column if row else parameters.start_byte - len(head)) + text(parameters) + ";"
+    )
     if tree.has_error:
         raise unsupported(parameters)
     return parts(part(part(part(tree.children[0], "declarator"), "value"), "arguments"))

@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
-from opgen.emit.layout import WIDTH, Atoms, enclose, visible, wrap
+from opgen.emit.layout import WIDTH, Atoms, enclose, wrap
+from opgen.words import visible
 from opgen.model import Value
 from opgen.widths import integer_range
 

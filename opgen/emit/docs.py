@@ -7,7 +7,8 @@ from opgen import grid, markdown
 from opgen.definition import Definition, Where
 from opgen.emit import prose
 from opgen.emit.banner import Banner
-from opgen.emit.layout import WIDTH, render, visible, wrap
+from opgen.emit.layout import WIDTH, render, wrap
+from opgen.words import visible
 from opgen.model import Column
 from opgen.resolve import Table
 from opgen.words import count

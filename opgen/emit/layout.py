@@ -1,6 +1,5 @@
 """Templates and line filling, the same for every language."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -11,8 +10,6 @@ WIDTH = 120
 
 # Code as pieces that may stand on one line, with a space between them, or on two.
 Atoms = list[str]
-
-_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
 
 @cache
@@ -73,11 +70,6 @@ def wrap(prose: str, width: int, hang: str = "") -> list[str]:
         else:
             lines += textwrap.wrap(line, width, subsequent_indent=hang, break_on_hyphens=False)
     return lines
-
-
-def visible(prose: str) -> str:
-    """Prose with control characters spelt out, since they can end a comment or reorder a line."""
-    return _INVISIBLE.sub(lambda match: f"U+{ord(match[0]):04X}", prose)
 
 
 def unique(name: str, taken: set[str]) -> str:

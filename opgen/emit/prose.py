@@ -6,7 +6,9 @@ from opgen.words import value_text
 
 
 def tensor_facts(port: Port) -> str:
-    noun = "A list of tensors" if port.param_type == "dynamic" else "An optional tensor" if port.optional else "A tensor"
+    noun = (
+        "A list of tensors" if port.param_type == "dynamic" else "An optional tensor" if port.optional else "A tensor"
+    )
     formats = f", in format {_either(port.formats)}" if port.formats not in ((), ("ND",)) else ""
     return f"{noun} of {_either(port.dtypes) if port.dtypes else 'any dtype'}{formats}."
 

@@ -6,7 +6,8 @@ import math
 import re
 import warnings
 
-from opgen.emit.layout import WIDTH, Atoms, enclose, visible, wrap
+from opgen.emit.layout import WIDTH, Atoms, enclose, wrap
+from opgen.words import visible
 from opgen.model import Value
 
 _PIECE = 48

@@ -103,7 +103,9 @@ def _arguments(python: dict[Where, str], *, for_kit: bool) -> Iterator[Atoms]:
 def _doc(definition: Definition, python: dict[Where, str]) -> Iterator[str]:
     docs = definition.extras.docs
     yield from docstring_lines(definition.extras.brief or f"Compute {definition.op.type}.", 4)
-    outputs: dict[Where, str] = {(port.side, port.name): port.name for port in definition.ports if port.side == "outputs"}
+    outputs: dict[Where, str] = {
+        (port.side, port.name): port.name for port in definition.ports if port.side == "outputs"
+    }
     for title, names in (("Args", python), ("Returns", outputs)):
         yield from ["", f"    {title}:"] if names else ()
         for where, name in names.items():

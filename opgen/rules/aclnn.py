@@ -25,7 +25,12 @@ def _tensor_faults(side: Side, tensor: Tensor) -> Iterator[tuple[str, str, str, 
         fault = "is value-dependent for tiling alone, which must be optional"
         yield "aclnn-value-depend", "value_depend", fault, "make the dependence optional"
     if tensor.auto_contiguous and tensor.ignore_contiguous:
-        yield "aclnn-contiguous", "ignore_contiguous", "is both made contiguous and left as it is", "keep one of the two"
+        yield (
+            "aclnn-contiguous",
+            "ignore_contiguous",
+            "is both made contiguous and left as it is",
+            "keep one of the two",
+        )
     if tensor.output_shape_depend_on_compute and side == "inputs":
         fault = "has a shape that depends on the computation"
         yield "aclnn-shape-depend", "output_shape_depend_on_compute", fault, "say that of an output"
@@ -39,7 +44,9 @@ def dtypes(definition: Definition) -> Problems:
             for key, words in (("dtype", tensor.dtype), ("format", tensor.format)):
                 if unknown := UNKNOWN_TO_ACLNN.intersection(words or ()):
                     message = f"aclnn has no name for the {key} {listing(sorted(unknown))} of '{tensor.name}'{chips.on}"
-                    yield Problem("aclnn-unknown-type", chips.where(side, tensor.name, key), message, "remove it" + _ONLY)
+                    yield Problem(
+                        "aclnn-unknown-type", chips.where(side, tensor.name, key), message, "remove it" + _ONLY
+                    )
         integers = []
         for index, tensor in enumerate(chips.table.inputs):
             if not (tensor.value_depend and tensor.dtype):
@@ -83,7 +90,9 @@ def attributes(definition: Definition) -> Problems:
     for group in op.hccl_groups:
         if group not in strings:
             hint = suggest(group, strings, f"add the attribute '{group}: string'" + _ONLY)
-            yield Problem("aclnn-hccl-group", ("hccl_groups",), f"the HCCL group '{group}' is no string attribute", hint)
+            yield Problem(
+                "aclnn-hccl-group", ("hccl_groups",), f"the HCCL group '{group}' is no string attribute", hint
+            )
 
 
 def parameter_names(definition: Definition) -> Problems:

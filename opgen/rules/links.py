@@ -71,7 +71,10 @@ def scalars(definition: Definition) -> Problems:
                 fault = "it also follows a tensor", "keep one of the two"
             elif tensor.to_input is not None and target is None:
                 what = "an output" if scope.find("outputs", tensor.to) else "neither an input nor a dtype"
-                fault = f"that is {what}", suggest(tensor.to, [*(t.name for t in scope.inputs), *DTYPES], "name an input")
+                fault = (
+                    f"that is {what}",
+                    suggest(tensor.to, [*(t.name for t in scope.inputs), *DTYPES], "name an input"),
+                )
             elif target and target.to:
                 fault = "that is converted too", "name an input that states its own dtypes"
             else:

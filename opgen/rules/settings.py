@@ -45,7 +45,9 @@ def fall_back(definition: Definition) -> Problems:
     op = definition.op
     if op.enable_fall_back:
         obstacles = [f"output '{tensor.name}' is optional" for tensor in op.outputs if tensor.param_type == "optional"]
-        obstacles += [f"attribute '{attr.name}' is a list_list_int" for attr in op.attrs if attr.type == "list_list_int"]
+        obstacles += [
+            f"attribute '{attr.name}' is a list_list_int" for attr in op.attrs if attr.type == "list_list_int"
+        ]
         for obstacle in obstacles:
             message = f"the op cannot fall back, since {obstacle}"
             yield Problem("invalid-fall-back", ("enable_fall_back",), message, "change that, or do not fall back")

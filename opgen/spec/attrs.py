@@ -84,7 +84,7 @@ def _value(type_: str, value: Any, keys: Keys) -> Value:
             return short_float32(value)
         case "float", int() | float():
             hint = "CANN's floats have 32 bits: use 0, .inf, or a size from 1.4e-45 to 3.4e38"
-            raise _BadValueError(keys, f"a 32-bit float cannot hold {value:g}", hint)
+            raise _BadValueError(keys, "a 32-bit float cannot hold this number", hint)
         case "float", str() if value.lower() in _NOT_FINITE:
             return _NOT_FINITE[value.lower()]
         case "dtype", int() if value in _DTYPES_BY_NUMBER:

@@ -59,7 +59,10 @@ def _tensor_keys() -> Schema:
     forms = "a variable, one {} for every signature, or a list with one entry per signature"
     init_entry = _keys(
         "The value for one dtype.",
-        {"type": _is("string", "Its dtype.", examples=list(cann.INIT_VALUE_TYPES)), "value": _is("number", "The value.")},
+        {
+            "type": _is("string", "Its dtype.", examples=list(cann.INIT_VALUE_TYPES)),
+            "value": _is("number", "The value."),
+        },
         required=["type", "value"],
     )
     return {

@@ -82,7 +82,9 @@ def _constants(document: Document) -> dict[str, float]:
 
 
 def _check_number(document: Document, value: float, keys: Keys) -> None:
-    if not (value in integer_range("int64") if isinstance(value, int) else math.isfinite(value) and fits_float32(value)):
+    if not (
+        value in integer_range("int64") if isinstance(value, int) else math.isfinite(value) and fits_float32(value)
+    ):
         hint = "use a whole number of 64 bits or a finite float of 32"
         document.report("invalid-value", keys, "the number is out of range", hint)
 

@@ -1,0 +1,105 @@
+"""`import`, `new` and `schema`: the ways to a first spec."""
+
+import json
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from opgen.cli import options
+from opgen.cli.report import Report
+from opgen.words import count, visible
+
+_PROGRESS_EVERY = 2  # seconds
+
+
+@click.command("import", context_settings=options.SETTINGS)
+@click.argument("paths", nargs=-1, required=True, type=options.EXISTING, metavar="PATH...")
+@options.output_folder
+@click.option("--force", is_flag=True, help="Replace specs that exist.")
+@click.option("--soc", "socs", multiple=True, metavar="CHIP", help="A chip or set for msopgen's JSON. May be repeated.")
+@options.include_dirs
+@options.strict
+@options.findings_format
+def import_(
+    paths: tuple[Path, ...],
+    folder: Path | None,
+    force: bool,
+    socs: tuple[str, ...],
+    include_dirs: tuple[Path, ...],
+    strict: bool,
+    style: str,
+) -> None:
+    """Write a spec for each hand-written def.
+
+    A PATH is a def, a folder of them, or msopgen's JSON. Each spec is rendered and read back first, and is written
+    only if it registers what the original does.
+
+    \b
+    Example:
+      opgen import math/add
+      opgen import add_custom.json --soc ascend910b -o specs
+    """
+    from opgen.importer import Importer
+    from opgen.project import find_project
+
+    if not socs and any(path.suffix == ".json" for path in paths):
+        raise click.UsageError("msopgen's JSON names no chips, so give them with --soc.")
+    with Report(style, strict=strict) as report:
+        importer = Importer(find_project(), include_dirs, socs, force=force)
+        jobs = importer.jobs(paths, folder)
+        tally: Counter[str] = Counter()
+        told = time.monotonic()
+        for number, outcomes in enumerate(importer.run(jobs), 1):
+            for outcome in outcomes:
+                report.add(outcome.findings)
+                tally[outcome.status] += 1
+                if outcome.status == "written":
+                    click.echo(visible(f"wrote {outcome.spec}"), err=style != "text")
+            if time.monotonic() > told + _PROGRESS_EVERY:
+                click.echo(f"{number:,} of {count(len(jobs), 'file')} done", file=sys.stderr)
+                told = time.monotonic()
+        skipped = f", {tally['generated']:,} skipped as generated" if tally["generated"] else ""
+        report.closing = f"{count(tally['written'], 'spec')} written, {tally['refused']:,} refused{skipped}"
+
+
+@click.command(context_settings=options.SETTINGS)
+@click.argument("op")
+@options.output_folder
+def new(op: str, folder: Path | None) -> None:
+    """Start a spec for the op OP.
+
+    It also writes the schema to .opgen/schema.json, where the spec tells editors to find it.
+
+    \b
+    Example:
+      opgen new ScaledAdd
+    """
+    from opgen import files
+    from opgen.project import find_project
+    from opgen.starter import name_fault, starter_files
+
+    if fault := name_fault(op):
+        raise click.BadParameter(fault, param_hint="OP")
+    with Report() as report:
+        texts = starter_files(op, find_project(), folder)
+        files.write(texts)
+        for path in texts:
+            click.echo(visible(f"wrote {path}"))
+        report.closing = "Edit the spec, then run 'opgen render'"
+
+
+@click.command(context_settings=options.SETTINGS)
+@click.option("--project", is_flag=True, help="Print the schema of opgen.yaml.")
+def schema(project: bool) -> None:
+    """Print the JSON Schema of a spec.
+
+    \b
+    Example:
+      opgen schema > .opgen/schema.json
+    """
+    from opgen.spec.schema import project_schema, spec_schema
+
+    click.echo(json.dumps(project_schema() if project else spec_schema(), indent=2))

@@ -1,0 +1,113 @@
+"""Print findings, and end a command with the status that they call for."""
+
+import json
+import sys
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from types import TracebackType
+
+import click
+
+from opgen.findings import Finding, Location, OpgenError
+from opgen.words import count, visible
+
+_COLOURS = {"error": "red", "warning": "yellow"}
+_SOURCE_WIDTH = 110
+
+
+class Report:
+    """The findings of one command. On leaving its block, an `OpgenError` joins them, and the process exits."""
+
+    def __init__(self, style: str = "text", *, strict: bool = False) -> None:
+        self.style = style
+        self.strict = strict
+        self.severities: Counter[str] = Counter()
+        self.closing = ""  # what the command did
+        self._seen: set[Finding] = set()
+        self._json: list[dict[str, object]] = []
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.severities["error"] or (self.strict and self.severities["warning"]))
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            if finding in self._seen:
+                continue
+            self._seen.add(finding)
+            self.severities[finding.severity] += 1
+            if self.style == "json":
+                self._json.append(_as_json(finding))
+            elif self.style == "github":
+                click.echo(_as_annotation(finding))
+            else:
+                click.echo("\n".join(_as_text(finding)), err=True)
+
+    def __enter__(self) -> "Report":
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
+        if isinstance(error, OpgenError):
+            self.add(error.findings)
+        elif error is not None:
+            return
+        if self.style == "json":
+            click.echo(json.dumps(self._json, indent=2))
+        tally = ", ".join(count(self.severities[name], name) for name in _COLOURS if self.severities[name])
+        if sentences := [sentence for sentence in (tally, self.closing) if sentence]:
+            click.echo(". ".join(sentences) + ".", err=True)
+        sys.exit(int(self.failed))
+
+
+def _as_text(finding: Finding) -> Iterator[str]:
+    label = click.style(f"{finding.severity}[{finding.rule}]", fg=_COLOURS[finding.severity], bold=True)
+    yield f"{click.style(_line(str(finding.location)), bold=True)}: {label}: {_line(finding.message)}"
+    yield from _excerpt(finding.location)
+    if finding.related:
+        yield f"  note: compared with {_line(str(finding.related))}"
+        yield from _excerpt(finding.related)
+    if finding.hint:
+        yield f"  {click.style('help', fg='cyan')}: {_line(finding.hint)}"
+
+
+def _line(text: str) -> str:
+    return visible(text).replace("\n", "\\n").replace("\t", " ")
+
+
+def _excerpt(location: Location) -> Iterator[str]:
+    """The source line, or the part of a long one around the column, with a caret under it."""
+    if not location.source.strip():
+        return
+    start = max(location.column - _SOURCE_WIDTH // 2, 0) if len(location.source) > _SOURCE_WIDTH else 0
+    before = "..." * bool(start) + _line(location.source[start : location.column - 1])
+    after = _line(location.source[location.column - 1 : start + _SOURCE_WIDTH])
+    indent = sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in before)
+    yield f"    {before}{after}{'...' * (len(location.source) > start + _SOURCE_WIDTH)}".rstrip()
+    yield f"    {' ' * indent}{click.style('^', fg='green', bold=True)}"
+
+
+def _as_json(finding: Finding) -> dict[str, object]:
+    def place(location: Location) -> dict[str, object]:
+        return {"file": str(location.path), "line": location.line, "column": location.column, "source": location.source}
+
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        **place(finding.location),
+        "message": finding.message,
+        "hint": finding.hint,
+        "related": finding.related and place(finding.related),
+    }
+
+
+def _as_annotation(finding: Finding) -> str:
+    """A workflow command of GitHub Actions."""
+
+    def escaped(text: str, special: str) -> str:
+        return "".join(f"%{ord(character):02X}" if character in special else character for character in visible(text))
+
+    place = finding.location
+    lines = [finding.message, finding.related and f"compared with {finding.related}", finding.hint]
+    file, message = escaped(place.path.as_posix(), "%\n:,"), escaped("\n".join(filter(None, lines)), "%\n")
+    return f"::{finding.severity} file={file},line={place.line},col={place.column},title={finding.rule}::{message}"

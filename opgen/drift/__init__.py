@@ -1,0 +1,2 @@
+def drift(d):
+    return []

@@ -1,0 +1,30 @@
+"""Spread work on many files over the machine's cores."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_BATCH = 16  # items for each trip to a worker
+_WORTH_A_PROCESS = 32  # items
+_MOST_PROCESSES = 4  # each takes memory, and more would wait for the one that prints
+
+
+def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Like `map`, and in the same order. Everything that goes in or comes out must pickle."""
+    workers = min(os.cpu_count() or 1, len(items) // _WORTH_A_PROCESS, _MOST_PROCESSES)
+    if workers < 2:
+        yield from map(function, items)
+        return
+
+    from concurrent.futures import ProcessPoolExecutor
+
+    # Ctrl-C reaches every process. The workers ignore it, and this one winds them down.
+    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+    try:
+        yield from pool.map(function, items, chunksize=_BATCH)
+    finally:
+        pool.shutdown(cancel_futures=True)
