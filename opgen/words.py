@@ -47,6 +47,16 @@ def is_identifier(name: str) -> bool:
     return name.isascii() and name.isidentifier()
 
 
+def unique(name: str, taken: set[str]) -> str:
+    """`name`, or the first of `name2`, `name3` and so on that is free. It is then taken."""
+    free, number = name, 1
+    while free in taken:
+        number += 1
+        free = f"{name}{number}"
+    taken.add(free)
+    return free
+
+
 def plain_spaces(prose: str) -> str:
     """Prose without no-break spaces, trailing blanks or empty lines around it."""
     return "\n".join(line.rstrip() for line in prose.replace("\xa0", " ").splitlines()).strip("\n")

@@ -70,13 +70,3 @@ def wrap(prose: str, width: int, hang: str = "") -> list[str]:
         else:
             lines += textwrap.wrap(line, width, subsequent_indent=hang, break_on_hyphens=False)
     return lines
-
-
-def unique(name: str, taken: set[str]) -> str:
-    """`name`, or the first of `name2`, `name3` and so on that is free. It is then taken."""
-    free, number = name, 1
-    while free in taken:
-        number += 1
-        free = f"{name}{number}"
-    taken.add(free)
-    return free

@@ -8,10 +8,10 @@ from opgen import vocabulary as cann
 from opgen.definition import Bound, CppStyle, Definition, Where
 from opgen.emit.banner import Banner
 from opgen.emit.cpp_text import comment, literal, needs_limits, number
-from opgen.emit.layout import WIDTH, Atoms, bracketed, enclose, fill, render, unique
+from opgen.emit.layout import WIDTH, Atoms, bracketed, enclose, fill, render
 from opgen.model import Attr, Chip, Column, InitValue, Op, Tensor, Tensors
 from opgen.widths import integer_range
-from opgen.words import pascal_case
+from opgen.words import pascal_case, unique
 
 _STATEMENT = 8  # the indentation in the constructor
 _CHAINED = 12

@@ -59,8 +59,13 @@ def _default(document: Document, stated: Any, type_: str, keys: Keys, key: str) 
         return None
     if type_ == "string" and isinstance(stated, Map) and not isinstance(stated[key], list):
         return as_typed(stated, key)
+    return typed_value(document, type_, stated[key], (*keys, key))
+
+
+def typed_value(document: Document, type_: str, value: Any, keys: Keys) -> Value | None:
+    """A value of an attribute's type as the model holds it. Any other is reported."""
     try:
-        return _value(type_, stated[key], (*keys, key))
+        return _value(type_, value, keys)
     except _BadValueError as error:
         document.leave_out("invalid-default", *error.args)
         return None

@@ -38,7 +38,7 @@ def _ref(name: str, description: str = "") -> Schema:
     return {"$ref": f"#/$defs/{name}"} | ({"description": description} if description else {})
 
 
-def _one_of(words: Iterable[str], description: str, *, nullable: bool = False) -> Schema:
+def one_of(words: Iterable[str], description: str, *, nullable: bool = False) -> Schema:
     """One of a few fixed words, in any letter case."""
     words = list(words)
     any_case = re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", "|".join(words))
@@ -66,7 +66,7 @@ def _tensor_keys() -> Schema:
         required=["type", "value"],
     )
     return {
-        "param_type": _one_of(cann.PARAM_TYPES, "Whether the tensor must be given; dynamic is a list.", nullable=True),
+        "param_type": one_of(cann.PARAM_TYPES, "Whether the tensor must be given; dynamic is a list.", nullable=True),
         "dtype": _ref("dtypes", f"The dtypes: {forms.format('dtype')}."),
         "format": _ref("formats", f"The formats: {forms.format('format')}. ND if left out; null makes no call."),
         "unknown_shape_format": _ref("formats", "The formats for dynamic shapes. As `format` if left out."),
@@ -75,9 +75,9 @@ def _tensor_keys() -> Schema:
         "dtype_for_bin_query": _ref("dtypes", "The dtypes by which a prebuilt kernel is looked up."),
         "format_for_bin_query": _ref("formats", "The formats by which a prebuilt kernel is looked up."),
         "follow": _is(["string", "null"], "The input whose dtype, format and shape this tensor takes."),
-        "follow_type": _one_of(cann.FOLLOW_TYPES, "What `follow` takes; all if left out.", nullable=True),
-        "value_depend": _one_of(cann.VALUE_DEPENDS, "The host needs this input's values.", nullable=True),
-        "depend_scope": _one_of(cann.DEPEND_SCOPES, "When `value_depend` needs them; all if left out.", nullable=True),
+        "follow_type": one_of(cann.FOLLOW_TYPES, "What `follow` takes; all if left out.", nullable=True),
+        "value_depend": one_of(cann.VALUE_DEPENDS, "The host needs this input's values.", nullable=True),
+        "depend_scope": one_of(cann.DEPEND_SCOPES, "When `value_depend` needs them; all if left out.", nullable=True),
         "auto_contiguous": switch("aclnn makes the input contiguous before the kernel runs."),
         "ignore_contiguous": switch("The kernel takes an input that is not contiguous."),
         "scalar": switch("aclnn takes the input as a scalar."),
@@ -98,7 +98,7 @@ def _tensor_keys() -> Schema:
 
 
 def _attr() -> Schema:
-    type_name = _one_of(cann.ATTR_SETTERS, "The attribute's type. A dtype is an Int in the def.")
+    type_name = one_of(cann.ATTR_SETTERS, "The attribute's type. A dtype is an Int in the def.")
     keys = {
         "type": type_name,
         "default": _is([*_SCALAR, "array"], "The default in the def. It makes the attribute optional."),
@@ -155,7 +155,7 @@ def _cpp() -> Schema:
     callbacks = cann.OP_CALLBACKS | cann.AICORE_CALLBACKS
     header = {"type": "string", "pattern": f'^(<[^<>"\\n]+>|"[^<>"\\n]+"|[^<>"\\n]+){_END}', "title": "a header's name"}
     keys = {
-        "tables": _one_of(("inline", "static", "anonymous"), "Whether lists stand in the calls or in named vectors."),
+        "tables": one_of(("inline", "static", "anonymous"), "Whether lists stand in the calls or in named vectors."),
         "config_name": _IDENTIFIER | {"description": "The config variable; aicoreConfig if left out."},
         "includes": _is("array", "More headers, such as my_tiling.h or <map>.", items=header),
         "preamble": _is("string", "Verbatim C++ before namespace ops."),
@@ -169,7 +169,7 @@ def _cpp() -> Schema:
 
 
 def _mc2() -> Schema:
-    server = _one_of(cann.HCCL_SERVER_TYPES, "The engine that runs the communication.")
+    server = one_of(cann.HCCL_SERVER_TYPES, "The engine that runs the communication.")
     keys = {
         "hccl_groups": _words((), "The string attributes that name communication groups."),
         "hccl_server_types": _is(
@@ -205,7 +205,7 @@ def spec_schema() -> Schema:
         "hostcpu": _settings("Settings for the host's CPU.", cann.CPU_SETTINGS["hostcpu"], cann.CPU_KEYS),
         "mc2": _mc2(),
         "enable_fall_back": _is("boolean", "A graph may fall back to the op's aclnn API."),
-        "format_match_mode": _one_of(cann.FORMAT_MATCH_MODES, "How strictly aclnn matches formats.", nullable=True),
+        "format_match_mode": one_of(cann.FORMAT_MATCH_MODES, "How strictly aclnn matches formats.", nullable=True),
         "launch_with_zero_ele_output_tensors": _is("boolean", "Launch the kernel even when the outputs are empty."),
         "comment": _keys("Comments that CANN copies into the prototype that it generates.", sections),
         "constants": _named("Named numbers for `check_support`.", _is("number", "The constant's value.")),
@@ -213,7 +213,7 @@ def spec_schema() -> Schema:
         "cpp": _cpp(),
         "reference": _is("string", "The body of a Python function that sees np, the inputs and the attributes."),
         "allow": _is("array", "Warnings to silence.", items={"type": "string", "examples": sorted(WARNINGS)}),
-        "skip": _is("array", "Kinds of file to leave to people.", items=_one_of(cann.OUTPUT_KINDS, "A kind of file.")),
+        "skip": _is("array", "Kinds of file to leave to people.", items=one_of(cann.OUTPUT_KINDS, "A kind of file.")),
     }
     dtypes = _words(cann.DTYPES, "A variable, a dtype, a set or a list.", nullable=True)
     tensor = dtypes | _keys("A tensor, or just its dtype.", tensor_keys) | {"type": ["string", "array", "object"]}

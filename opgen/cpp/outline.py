@@ -1,0 +1,82 @@
+"""A def's file as it was typed, cut into its top-level items."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from opgen.cpp import syntax
+from opgen.cpp.lexer import IDENTIFIER, blank, without_comments
+from opgen.cpp.preprocess import PROTOTYPE
+from opgen.cpp.syntax import parts, text
+
+_CONDITIONALS = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif")
+_MERE_NAMES = (
+    *syntax.CLASSES, "enum_specifier", "alias_declaration", "type_definition", "namespace_alias_definition",
+    "template_declaration", "static_assert_declaration", "preproc_def", "preproc_function_def", "preproc_call",
+    "preproc_include", "using_declaration",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: str
+    rows: range
+    namespaces: tuple[str, ...] = ()  # those around it, with "" for an unnamed one
+    declares: frozenset[str] = frozenset()
+    mentions: frozenset[str] = frozenset()
+    acts: bool = True  # it matters even where nothing in the file mentions it
+
+
+def outline(source: str, anchor: int) -> list[Item]:
+    """The items in order. An `#if` around the row `anchor`, such as an include guard, is looked through."""
+    code = without_comments(source)
+    prototypes = [
+        Item("prototype", range(code.count("\n", 0, match.start()), code.count("\n", 0, match.end()) + 1), ("ge",))
+        for match in PROTOTYPE.finditer(code)
+    ]
+    tree = syntax.parse(PROTOTYPE.sub(lambda match: blank(match[0]), code))
+    return sorted([*_items(tree, (), anchor), *prototypes], key=lambda item: item.rows.start)
+
+
+def _items(parent: Node, namespaces: tuple[str, ...], anchor: int) -> Iterator[Item]:
+    condition = parent.child_by_field_name("name") or parent.child_by_field_name("condition")
+    for node in parts(parent):
+        first, last = node.start_point.row, node.start_point.row + text(node).rstrip().count("\n")
+        if node == condition or text(node) == ";":
+            continue
+        if node.type == "namespace_definition":
+            name = node.child_by_field_name("name")
+            yield from _items(syntax.part(node, "body"), (*namespaces, text(name) if name else ""), anchor)
+        elif node.type in _CONDITIONALS and first <= anchor <= last:
+            yield from _items(node, namespaces, anchor)
+        else:
+            mentions = frozenset(IDENTIFIER.findall(text(node)))
+            acts = _acts(node, is_private="" in namespaces)
+            yield Item(node.type, range(first, last + 1), namespaces, frozenset(_declared(node)), mentions, acts)
+
+
+def _declared(node: Node) -> Iterator[str]:
+    if node.type in (*_CONDITIONALS, "template_declaration", "enumerator_list", "declaration_list"):
+        for child in parts(node):
+            yield from _declared(child)
+        return
+    names = [node.child_by_field_name("name")]
+    names += [syntax.declarator(child).name for child in node.children_by_field_name("declarator")]
+    yield from (word for name in names if name for word in IDENTIFIER.findall(text(name)))
+    for inner in filter(None, map(node.child_by_field_name, ("type", "body"))):
+        if inner.child_by_field_name("body") or inner.type in ("enumerator_list", "declaration_list"):
+            yield from _declared(inner)
+
+
+def _acts(node: Node, *, is_private: bool) -> bool:
+    specifiers = syntax.specifiers(node)
+    if node.type in _CONDITIONALS:
+        return any(_acts(child, is_private=is_private) for child in parts(node)[node.type != "preproc_else" :])
+    if node.type == "function_definition":  # another file may call it
+        return not (is_private or specifiers & {"static", "inline", "constexpr"})
+    if node.type == "declaration":  # a registration is a variable whose initialiser makes a call
+        declarators = map(syntax.declarator, node.children_by_field_name("declarator"))
+        calls = any(d.function is not None or (d.value is not None and "(" in text(d.value)) for d in declarators)
+        return calls and "constexpr" not in specifiers
+    return node.type not in _MERE_NAMES
