@@ -116,6 +116,14 @@ class Definition:
                 )
         return sorted(ports.values(), key=lambda port: port.side)
 
+    def locate_anywhere(self, where: Where) -> Location:
+        """Like `locate`, but also finds a tensor that only chips declare."""
+        for soc, chip in self.op.socs.items():
+            for side, tensor in chip.tensors():
+                if where[:2] == (side, tensor.name) and not self.op.find(side, tensor.name):
+                    return self.locate(("socs", soc, *where))
+        return self.locate(where)
+
     def default_of(self, name: str) -> Value:
         """What an attribute is to a caller who leaves it out."""
         attr = next(attr for attr in self.op.attrs if attr.name == name)

@@ -1,5 +1,6 @@
 """CANN's words: dtypes, formats, chips, config keys and setters. Everything else reads them from here."""
 
+import re
 from typing import Literal, NamedTuple
 
 Kind = Literal["dtype", "format"]
@@ -68,6 +69,34 @@ def kind_of(spelling: str) -> Kind | None:
 
 
 INTEGER_DTYPES = frozenset({"int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"})
+_REAL = INTEGER_DTYPES | {"float16", "float32", "double", "bfloat16"}
+_COMPLEX = frozenset({"complex32", "complex64", "complex128"})
+_QUANTISED = frozenset({"qint8", "qint16", "qint32", "quint8", "quint16"})
+
+# The groups that a prototype can name, as in `TensorType::RealNumberType()`. `ALL` is left out: it means any dtype.
+DTYPE_GROUPS: dict[str, frozenset[str]] = {
+    "BasicType": _REAL | _COMPLEX | _QUANTISED,
+    "ComplexDataType": _COMPLEX,
+    "FLOAT": frozenset({"float16", "float32", "bfloat16"}),
+    "FloatingDataType": frozenset({"float16", "float32", "double"}),
+    "IndexNumberType": frozenset({"int32", "int64"}),
+    "IntegerDataType": INTEGER_DTYPES,
+    "NumberType": _REAL | _COMPLEX | {"qint8", "qint32", "quint8"},
+    "OrdinaryType": _REAL | _COMPLEX | {"bool"},
+    "QuantifiedType": _QUANTISED,
+    "RealNumberType": _REAL,
+    "SignedDataType": frozenset({"int8", "int16", "int32", "int64"}),
+    "UnaryDataType": _REAL - INTEGER_DTYPES | _COMPLEX,
+    "UnsignedDataType": frozenset({"uint8", "uint16", "uint32", "uint64"}),
+}
+
+
+def dtype_bits(dtype: str) -> int | None:
+    """The width of one element, where it has a fixed one."""
+    digits = re.search(r"\d+", dtype)
+    return int(digits[0]) if digits else {"bool": 8, "double": 64}.get(dtype)
+
+
 UNKNOWN_TO_ACLNN = frozenset({"hifloat4", "undefined", "max", "END", "MAX"})
 INIT_VALUE_TYPES = ("uint64", "int64", "uint32", "int32", "uint16", "int16", "uint8", "int8", "float32", "float16")
 

@@ -175,9 +175,9 @@ def _namespace(scope: Scope, path: str) -> Scope:
     return scope
 
 
-def constant(expression: str) -> Any:
-    """The value of an expression that names nothing."""
-    tree = syntax.parse(f"auto _ = ({expression});")
+def constant(expression: str, scope: Scope | None = None) -> Any:
+    """The value of an expression that names nothing but what is in `scope`."""
+    tree = syntax.parse(f"auto _ = {expression};")
     interpreter = Interpreter()
     interpreter.admit(tree)
-    return interpreter.value(part(part(tree.children[0], "declarator"), "value"), Scope())
+    return interpreter.value(part(part(tree.children[0], "declarator"), "value"), scope or Scope())

@@ -194,7 +194,8 @@ class Attribute(StandIn, name="OpAttrDef", takes=(1,)):
             case _, [] | [_] if method in _ATTR_TYPES:
                 type_ = _ATTR_TYPES[method]
                 if args or type_ != self.attr.registered_type:
-                    self.attr = replace(self.attr, type=type_, default=self._value(type_, args[0]) if args else None)
+                    default = attr_value(type_, args[0], self.recording) if args else None
+                    self.attr = replace(self.attr, type=type_, default=default)
             case "Version", [version]:
                 self.attr = replace(self.attr, version=int(number("uint32", version)))
             case "Comment", [comment]:
@@ -205,17 +206,20 @@ class Attribute(StandIn, name="OpAttrDef", takes=(1,)):
         self.sites |= {(key,): site for key in keys}
         return self
 
-    def _value(self, type_: str, value: Any) -> Value:
-        wanted = _ITEM_TYPES[type_.rpartition("_")[2]]
-        for _ in range(type_.count("list")):
-            wanted = Type("vector", (wanted,))
-        return self.recording.text(value) if wanted == STRING else plain(self.recording.convert(value, wanted))
+
+def attr_value(type_: str, value: Any, converter: Converter | None = None) -> Value:
+    """A C++ value as an attribute of that type holds it."""
+    wanted = _ITEM_TYPES[type_.rpartition("_")[2]]
+    for _ in range(type_.count("list")):
+        wanted = Type("vector", (wanted,))
+    return _plain((converter or Converter()).convert(value, wanted))
 
 
-def plain(value: Any) -> Value:
-    """A C++ value as the model holds it."""
+def _plain(value: Any) -> Value:
+    if value is None:
+        raise mismatch(value, "text")
     if isinstance(value, list):
-        return tuple(map(plain, value))
+        return tuple(map(_plain, value))
     return short_float32(value) if isinstance(value, float) else value if isinstance(value, bool | str) else int(value)
 
 
