@@ -19,7 +19,7 @@ ERRORS = frozenset({
     "no-specs", "output-clash", "output-outside", "foreign-file", "unwritable-file", "stale-output", "missing-output",
     "orphaned-output",
     # Commands
-    "spec-exists", "import-mismatch", "git-failed",
+    "spec-exists", "import-mismatch",
 })  # fmt: skip
 
 WARNINGS = frozenset({

@@ -111,8 +111,9 @@ class Importer:
     def _disproof(self, original: Definition, text: str, spec: Path) -> str | None:
         """Why the spec, rendered and read back, is not the original."""
         built = read_spec(text, spec, self.project.sets)
-        if broken := errors(built.findings):
-            return broken[0].message
+        known = {finding.rule for finding in review(original)}
+        if new := [f for f in errors(review(built)) if f.rule not in known or f in built.findings]:
+            return new[0].message
         rendered = op_def.emit(built, Banner(built.extras.header or "", spec.name, original.path.name))
         again, *more = read_defs(rendered, original.path, files.read_header, self.include_dirs)
         if more:

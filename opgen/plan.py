@@ -101,9 +101,14 @@ def _check_owner(project: Project, path: Path, owner: str | None, spec: Path, *,
         hint = "to hand it over, run 'opgen render --force'; to keep it, list its kind under 'skip' in the spec"
         raise OpgenError(Finding("foreign-file", Location(path), message, hint))
     # A run on all specs sees every clash. One on a few has only the mark to go by.
-    if is_alone and owner != project.relative(spec) and (project.root / owner).is_file():
-        if (output := project.relative(path)) in project.outputs_of(owner).values():
-            raise OpgenError(_clash(spec, output, f"for {files.shown(project.root / owner)}"))
+    output, other = project.relative(path), files.shown(project.root / owner)
+    if (
+        is_alone
+        and owner != project.relative(spec)
+        and other.is_file()
+        and output in project.outputs_of(owner).values()
+    ):
+        raise OpgenError(_clash(spec, output, f"for {other}"))
 
 
 def _clash(spec: Path, output: str, other: str) -> Finding:

@@ -67,9 +67,9 @@ def in_folder(folder: Path, project: Project, *, specs: bool, defs: bool) -> lis
     sources = {project.relative(path) for path in found}
     for path in (path for path in candidates if not is_spec(path)):
         data = _peek(path)
-        if b"OP_ADD" in data or b"OpDef" in data:
-            if _REGISTERS_AN_OP.search(data) and marked_spec(data.decode(errors="replace")) not in sources:
-                found.append(path)
+        is_def = (b"OP_ADD" in data or b"OpDef" in data) and _REGISTERS_AN_OP.search(data)
+        if is_def and marked_spec(data.decode(errors="replace")) not in sources:
+            found.append(path)
     return sorted(found)
 
 

@@ -108,6 +108,6 @@ def _as_annotation(finding: Finding) -> str:
         return "".join(f"%{ord(character):02X}" if character in special else character for character in visible(text))
 
     place = finding.location
-    lines = [finding.message, finding.related and f"compared with {finding.related}", finding.hint]
+    lines = [finding.message, f"compared with {finding.related}" if finding.related else "", finding.hint]
     file, message = escaped(place.path.as_posix(), "%\n:,"), escaped("\n".join(filter(None, lines)), "%\n")
     return f"::{finding.severity} file={file},line={place.line},col={place.column},title={finding.rule}::{message}"

@@ -99,7 +99,8 @@ def diff(paths: tuple[Path, ...], revision: str | None, style: str, include_dirs
       opgen diff op_host/add_def.cpp specs/add.yaml
       opgen diff --against origin/main --format markdown
     """
-    from opgen.diff import changes_between, changes_since, formats
+    from opgen.diff import formats, versions
+    from opgen.diff.revision import RevisionError
     from opgen.project import find_project
 
     if len(paths) != (2 if revision is None else 0):
@@ -107,11 +108,14 @@ def diff(paths: tuple[Path, ...], revision: str | None, style: str, include_dirs
     with Report() as report:
         project = find_project()
         if revision is None:
-            changes, findings = changes_between(paths[0], paths[1], project, include_dirs)
+            changes, findings = versions.between(paths[0], paths[1], project, include_dirs)
         else:
-            changes, findings = changes_since(revision, project, include_dirs)
+            try:
+                changes, findings = versions.since(revision, project, include_dirs)
+            except RevisionError as error:
+                raise click.BadParameter(f"cannot read '{revision}'; {error}", param_hint="--against") from None
         report.add(findings)
-        if changes or style == "json" or not findings:
+        if changes or style == "json" or not report.failed:
             click.echo(formats.FORMATS[style](changes))
-        if any(change.breaking for change in changes):
+        if any(change.delta.breaking for change in changes):
             sys.exit(1)

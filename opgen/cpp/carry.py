@@ -125,7 +125,8 @@ def _prose(source: str, carried_rows: set[int]) -> tuple[str | None, str, list[i
     """The licence notice, the brief, and the rows of the comments that go nowhere."""
     code = without_comments(source)
     first_code = len(code) - len(code.lstrip())
-    notices, brief, lost = [], "", []
+    notices: list[str] = []
+    brief, lost = "", []
     for start, raw in _comment_blocks(source):
         row, prose = source.count("\n", 0, start), _bare(raw)
         if row in carried_rows or marked_spec(raw) or _SAYS_NOTHING.fullmatch(prose):

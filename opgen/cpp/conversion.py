@@ -87,7 +87,7 @@ class Converter:
         args = [read(argument) for argument in arguments]
         if callable(type_.declared) and not (len(args) == 1 and type_of(args[0]).declared is type_.declared):
             return type_.declared(self, type_, arguments, braced=False)
-        if not args or type_.name in TUPLES and len(args) > 1:
+        if not args or (type_.name in TUPLES and len(args) > 1):
             return self._braced(Braces(args), type_)
         if type_.name == "vector" and len(args) <= 2:
             item = type_.args[0] if type_.args else AUTO

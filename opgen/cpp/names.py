@@ -91,12 +91,10 @@ class Names(Converter, ABC):
         return self.declared_type(part(node, "type"), declarator, scope)
 
     def declared_type(self, node: Node, declarator: Declarator, scope: Scope) -> Type:
-        if declarator.pointer:
-            type_ = STRING if text(node) == "char" else Type("pointer")
-        else:
-            type_ = self.type(node, scope)
         if declarator.extents and text(node) == "char" and not declarator.pointer:
             return STRING
+        pointer = STRING if text(node) == "char" else Type("pointer")
+        type_ = pointer if declarator.pointer else self.type(node, scope)
         for extent in declarator.extents:
             type_ = Type("array", (type_, read(self.evaluate(extent, scope))) if extent else (type_,))
         return type_

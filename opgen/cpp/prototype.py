@@ -76,7 +76,9 @@ def _calls(code: str, start: int, end: int) -> Iterator[tuple[re.Match[str], str
 
 
 def _dtypes(written: str, symbols: Mapping[str, str]) -> frozenset[str] | None:
-    words = [word for word in IDENTIFIER.findall(symbols.get(written.strip().strip('"'), written)) if word not in _SYNTAX]
+    words = [
+        word for word in IDENTIFIER.findall(symbols.get(written.strip().strip('"'), written)) if word not in _SYNTAX
+    ]
     if not words or not all(word in WORDS or word in DTYPE_GROUPS for word in words):
         return None
     return frozenset(dtype for word in words for dtype in DTYPE_GROUPS.get(word) or [WORDS[word]])

@@ -72,7 +72,7 @@ def _definitions(unit: Unit, path: Path) -> Iterator[Definition]:
         op_def = _construct(evaluator, registration, configs)
         op = op_def.op()
         remarks = [*evaluator.remarks, *lost_configs(evaluator)]
-        findings = tuple(Finding(rule, unit.locate(*site.start_point), *words) for rule, site, *words in remarks)
+        findings = tuple(Finding(r.rule, unit.locate(*r.site.start_point), r.message, r.hint) for r in remarks)
         evaluator.remarks, evaluator.configs = [], []
         places = {where: _Place(*node.start_point) for where, node in op_def.all_sites().items()}
         name = snake_case(op.type) if len(added) > 1 else path.stem.removesuffix("_def")

@@ -11,7 +11,7 @@ from opgen.cpp.expressions import Expressions
 from opgen.cpp.operators import binary, truth
 from opgen.cpp.scope import Instance, Scope
 from opgen.cpp.syntax import Declarator, part, parts, text
-from opgen.cpp.values import AUTO, Braces, Object, Ref, Type, Vector, mismatch, read, type_of
+from opgen.cpp.values import AUTO, Braces, Object, Ref, Type, Vector, mismatch, type_of
 
 
 class Jump(NamedTuple):

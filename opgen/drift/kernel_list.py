@@ -69,7 +69,10 @@ def kernel_list_drift(definition: Definition, folder: Path) -> Iterator[Finding]
             if _fits(definition.tables[soc], listed):
                 yield from _signatures(definition, soc, listed)
         else:
-            message, hint = f"there is a kernel list for {name}, which the op lacks", "add the chip, or remove the folder"
+            message, hint = (
+                f"there is a kernel list for {name}, which the op lacks",
+                "add the chip, or remove the folder",
+            )
             place = definition.locate(("socs", next(iter(definition.tables))))
             yield Finding("kernel-list-soc", place, message, hint, listed.at())
 
@@ -162,7 +165,11 @@ def _signatures(definition: Definition, soc: str, listed: KernelList) -> Iterato
 def _looked_up_as(table: Table) -> list[Signature]:
     """The signatures by which kernels are found. A bin-query list sends several to one kernel."""
     columns = (
-        zip(tensor.dtype_for_bin_query or tensor.dtype or (), tensor.format_for_bin_query or tensor.format or (), strict=False)
+        zip(
+            tensor.dtype_for_bin_query or tensor.dtype or (),
+            tensor.format_for_bin_query or tensor.format or (),
+            strict=False,
+        )
         for _, tensor in table.tensors()
     )
     return list(zip(*columns, strict=False))

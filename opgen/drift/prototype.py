@@ -76,7 +76,12 @@ def _tensor(port: Port, theirs: Declared) -> Iterator[Fault]:
         message = f"{subject} is {kind} here, but {theirs.kind} in the prototype"
         yield "proto-optionality", (*where, "param_type"), theirs.location, message
     if theirs.dtypes is not None and (missing := [dtype for dtype in port.dtypes if dtype not in theirs.dtypes]):
-        yield "proto-dtypes", (*where, "dtype"), theirs.location, f"the prototype lacks {listing(missing)} for {subject}"
+        yield (
+            "proto-dtypes",
+            (*where, "dtype"),
+            theirs.location,
+            f"the prototype lacks {listing(missing)} for {subject}",
+        )
 
 
 def _attr(definition: Definition, attr: Attr, theirs: Declared) -> Iterator[Fault]:
@@ -91,7 +96,9 @@ def _attr(definition: Definition, attr: Attr, theirs: Declared) -> Iterator[Faul
     elif theirs.default is not None:
         default = attr.registered(definition.default_of(attr.name))
         if not _same(default, theirs.default):
-            message = f"{subject} defaults to {value_text(default)} here, but {value_text(theirs.default)} in the prototype"
+            message = (
+                f"{subject} defaults to {value_text(default)} here, but {value_text(theirs.default)} in the prototype"
+            )
             yield "proto-default", (*where, "default"), theirs.location, message
 
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 
 from opgen.emit.layout import WIDTH, Atoms, enclose, wrap
-from opgen.words import visible
 from opgen.model import Value
 from opgen.widths import integer_range
+from opgen.words import visible
 
 _INT64 = integer_range("int64")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}

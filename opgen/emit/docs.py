@@ -8,10 +8,9 @@ from opgen.definition import Definition, Where
 from opgen.emit import prose
 from opgen.emit.banner import Banner
 from opgen.emit.layout import WIDTH, render, wrap
-from opgen.words import visible
 from opgen.model import Column
 from opgen.resolve import Table
-from opgen.words import count
+from opgen.words import count, visible
 
 _ENGINES = {"aicpu": "AI CPU", "hostcpu": "The host's CPU"}
 

@@ -7,8 +7,8 @@ import re
 import warnings
 
 from opgen.emit.layout import WIDTH, Atoms, enclose, wrap
-from opgen.words import visible
 from opgen.model import Value
+from opgen.words import visible
 
 _PIECE = 48
 

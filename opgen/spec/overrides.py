@@ -57,6 +57,8 @@ def _in_full(side: Side, old: Tensor, new: Tensor, inexpressible: Inexpressible)
                 changes[key] = ()
             else:
                 inexpressible(side, new.name, key, f"CANN keeps the op's {key} on every chip")
+        elif key.endswith("_for_bin_query") and getattr(new, key) == getattr(old, key):
+            changes[key] = None  # CANN keeps it unasked, and would check its length if it were given again
     if (old.format or old.format_list) and not (new.format or new.format_list or new.always_nd or new.follow):
         changes["format_list"] = ("ND",)  # CANN assumes ND only where no format was ever set
     return replace(new, **changes)

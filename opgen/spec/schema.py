@@ -11,6 +11,7 @@ from typing import Any
 
 from opgen import vocabulary as cann
 from opgen.catalog import WARNINGS
+from opgen.words import value_text
 
 Schema = dict[str, Any]
 
@@ -131,8 +132,7 @@ def _settings(description: str, settings: dict[str, cann.Setting], dotted: Itera
     keys = {
         name: _is(
             ["boolean", "null"] if isinstance(setting.default, bool) else ["string", "number", "null"],
-            f"{setting.setter}; {str(setting.default).lower() if isinstance(setting.default, bool) else setting.default}"
-            " if left out. null makes no call.",
+            f"{setting.setter}; {value_text(setting.default)} if left out. null makes no call.",
         )
         for name, setting in settings.items()
     }

@@ -1,0 +1,23 @@
+"""One difference between two versions of an op."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Delta(NamedTuple):
+    """A difference, before it is known on which chips it holds."""
+
+    kind: str
+    message: str
+    breaking: bool = False
+
+
+class Change(NamedTuple):
+    op: str
+    path: Path
+    delta: Delta
+    socs: tuple[str, ...] = ()  # none where it concerns the op as a whole
+
+    @property
+    def text(self) -> str:
+        return f"{', '.join(self.socs)}: {self.delta.message}" if self.socs else self.delta.message

@@ -1,0 +1,120 @@
+"""Gather the old and the new ops, and pair them up."""
+
+import os
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen import files, sources
+from opgen.definition import Definition
+from opgen.diff.change import Change, Delta
+from opgen.diff.ops import compare
+from opgen.diff.revision import Revision
+from opgen.findings import Finding, OpgenError, errors
+from opgen.mark import marked_spec
+from opgen.project import FILE_NAME, Project, parse_project
+from opgen.rules import review
+from opgen.spec.build import read_spec
+
+
+class Comparison(NamedTuple):
+    changes: list[Change]
+    findings: list[Finding]
+
+
+@dataclass
+class _Version:
+    folder: Path
+    definitions: list[Definition] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    broken: set[str] = field(default_factory=set)  # the names of files whose ops are not known
+
+    def add(self, path: Path, load: Callable[[], list[Definition]]) -> None:
+        try:
+            definitions = load()
+            if found := errors(finding for definition in definitions for finding in review(definition)):
+                raise OpgenError(*found)
+            self.definitions += definitions
+        except OpgenError as error:
+            self.findings += errors(error.findings)
+            self.broken.add(path.stem.removesuffix("_def"))
+
+    def place(self, definition: Definition) -> Path:
+        """Where the op lies within this version, whether a spec or a def states it."""
+        return Path(os.path.relpath(definition.path.parent, self.folder), definition.name)
+
+
+def between(old: Path, new: Path, project: Project, include_dirs: Sequence[Path]) -> Comparison:
+    before, after = _Version(old), _Version(new)
+    for version, given in ((before, old), (after, new)):
+        for path in sources.select([given], project):
+            version.add(path, partial(sources.load, path, project, include_dirs))
+    findings = [*before.findings, *after.findings]
+    if old.is_dir() or new.is_dir() or len(before.definitions) > 1 or len(after.definitions) > 1:
+        return Comparison(_changes(before, after), findings)
+    return Comparison([] if findings else compare(*before.definitions, *after.definitions), findings)
+
+
+def since(name: str, project: Project, include_dirs: Sequence[Path]) -> Comparison:
+    """The project against itself at a revision. A spec that is newer is set against the def that it replaced."""
+    revision = Revision(name, project.root)
+    settings = files.shown(project.root / FILE_NAME)
+    then = parse_project(files.decode(revision.read_all([settings]).get(settings, b""), settings), project.root)
+    texts = revision.read_all(sorted(revision.glob(then.specs) - {settings}))
+    before, after = _Version(Path()), _Version(Path())
+    for path in project.find_specs() if texts else sources.project_specs(project):
+        if then.sets == project.sets and path in texts and texts[path] == files.read_bytes(path):
+            del texts[path]
+            continue
+        after.add(path, partial(sources.load, path, project))
+        planned = project.outputs_of(project.relative(path)).get("def")
+        if path not in texts and planned:
+            replaced = files.shown(project.root / planned)
+            before.add(replaced, partial(_hand_written, replaced, revision, include_dirs))
+    for path, data in texts.items():
+        before.add(path, partial(_spec, path, data, then))
+    # The past cannot be mended, so its errors must not fail the change that mends them.
+    past = [replace(f, message=f"not compared, since at {name} {f.message}", lenient=True) for f in before.findings]
+    return Comparison(_changes(before, after), [*past, *after.findings])
+
+
+def _spec(path: Path, data: bytes, project: Project) -> list[Definition]:
+    return [read_spec(files.decode(data, path), path, project.sets)]
+
+
+def _hand_written(path: Path, revision: Revision, include_dirs: Sequence[Path]) -> list[Definition]:
+    text = revision.read_code(path)
+    if text is None or marked_spec(text):
+        return []
+
+    from opgen.cpp.read import read_defs
+
+    return read_defs(text, path, revision.read_code, include_dirs)
+
+
+def _changes(before: _Version, after: _Version) -> list[Change]:
+    """Ops are paired by the best evidence first, since files move, and names repeat within a repo."""
+    evidence: list[Callable[[_Version, Definition], Hashable]] = [
+        lambda version, each: (version.place(each), each.op.type),
+        lambda _, each: (each.name, each.op.type),
+        lambda _, each: (each.op.type, bool(each.op.socs)),
+        lambda version, each: version.place(each),
+    ]
+    old, new = list(before.definitions), list(after.definitions)
+    changes = []
+    for key in evidence:
+        waiting: dict[Hashable, list[Definition]] = {}
+        for each in old:
+            waiting.setdefault(key(before, each), []).append(each)
+        unpaired = []
+        for each in new:
+            if candidates := waiting.get(key(after, each)):
+                changes += compare(candidates.pop(0), each)
+            else:
+                unpaired.append(each)
+        old, new = [each for rest in waiting.values() for each in rest], unpaired
+    changes += [Change(d.op.type, d.path, Delta("op", "op removed", True)) for d in old if d.name not in after.broken]
+    changes += [Change(d.op.type, d.path, Delta("op", "op added")) for d in new if d.name not in before.broken]
+    return sorted(changes, key=lambda change: (change.path, change.op))
