@@ -10,16 +10,16 @@ from opgen import limits
 from opgen.findings import Finding, Location, OpgenError
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
     """A file's bytes, or enough of them for `decode` to tell that it is too long."""
     with _reported("unreadable-file", path, "read"), path.open("rb") as file:
-        return file.read(limits.FILE_BYTES + 1)
+        return file.read(most + 1)
 
 
-def decode(data: bytes, path: Path, errors: str = "strict") -> str:
+def decode(data: bytes, path: Path, errors: str = "strict", most: int = limits.FILE_BYTES) -> str:
     """UTF-8 text without a byte-order mark, with LF for line ends."""
-    if len(data) > limits.FILE_BYTES:
-        message = f"the file is longer than the limit of {limits.FILE_BYTES:,} bytes"
+    if len(data) > most:
+        message = f"the file is longer than the limit of {most:,} bytes"
         raise OpgenError(Finding("limit-exceeded", Location(path), message, "keep one op in each file"))
     try:
         return data.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
@@ -29,8 +29,8 @@ def decode(data: bytes, path: Path, errors: str = "strict") -> str:
         raise OpgenError(Finding("unreadable-file", location, "this is not UTF-8", "save the file as UTF-8")) from None
 
 
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path), path)
+def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
+    return decode(read_bytes(path, most), path, most=most)
 
 
 def read_code(path: Path) -> str:

@@ -1,14 +1,18 @@
 """How much input opgen takes. Each limit is checked before the work that it bounds, and docs/limits.md lists them."""
 
-FILE_BYTES = 2 * 1024 * 1024
+FILE_BYTES = 1024 * 1024
+KERNEL_LIST_BYTES = 32 * 1024 * 1024
 NESTING = 32
-YAML_VALUES = 100_000  # with every alias expanded
+YAML_VALUES = 50_000  # with every alias expanded
+YAML_KEYS = 1024  # in one mapping, and so the number of inputs, outputs or attributes
+CHIPS = 256
 SIGNATURES = 4096  # on one chip, after crossing; also the length of any list
 TABLE_CELLS = 1_000_000  # signatures x tensors, summed over the chips
 
 INCLUDES = 200
 INCLUDED_BYTES = 4 * 1024 * 1024
-MACRO_TOKENS = 200_000
-CPP_STEPS = 200_000
+MACRO_TOKENS = 40_000
+CPP_BRACKETS = 128  # open at once
+CPP_STEPS = 80_000
 CPP_CALL_DEPTH = 40
 CPP_ITEMS = 65_536  # in one container or string

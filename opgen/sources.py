@@ -15,7 +15,7 @@ from opgen.spec.build import read_spec
 SPEC_SUFFIXES = (".yaml", ".yml")
 DEF_SUFFIXES = (".cpp", ".cc", ".cxx")
 
-_STATES_AN_OP = re.compile(rb"""^(\xef\xbb\xbf)?(\{.*)?["']?op["']? *:""", re.MULTILINE)
+_STATES_AN_OP = re.compile(rb"""^(\xef\xbb\xbf)?(\{.*\b|.*["'])?(op|signatures|aicore)["']? *:""", re.MULTILINE)
 _REGISTERS_AN_OP = re.compile(rb"^[^/*#\n]*\bOP_ADD\s*\(|:\s*public\s+(ops::)?OpDef\b", re.MULTILINE)
 
 

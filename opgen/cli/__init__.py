@@ -1,5 +1,7 @@
 """The command line. It parses arguments and prints, and each command imports what it needs when it runs."""
 
+import os
+
 import click
 
 from opgen import __version__
@@ -11,7 +13,8 @@ from opgen.cli.review import diff, lint, show
 @click.group(commands=[render, check, lint, show, import_, diff, new, schema])
 @click.version_option(__version__, message="opgen %(version)s")
 @click.help_option("-h", "--help")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """State a CANN operator once in YAML, and get every file that repeats it.
 
     Exit status: 0 fine, 1 findings, 2 wrong usage.
@@ -21,3 +24,5 @@ def main() -> None:
       opgen new ScaledAdd
       opgen render
     """
+    if os.environ.get("NO_COLOR"):
+        context.color = False

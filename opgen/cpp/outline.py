@@ -1,12 +1,12 @@
 """A def's file as it was typed, cut into its top-level items."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
 from opgen.cpp import syntax
-from opgen.cpp.lexer import IDENTIFIER, blank, without_comments
+from opgen.cpp.lexer import IDENTIFIER, blank, comments, without_comments
 from opgen.cpp.preprocess import PROTOTYPE
 from opgen.cpp.syntax import parts, text
 
@@ -21,7 +21,7 @@ _MERE_NAMES = (
 @dataclass(frozen=True)
 class Item:
     kind: str
-    rows: range
+    span: range  # of characters
     namespaces: tuple[str, ...] = ()  # those around it, with "" for an unnamed one
     declares: frozenset[str] = frozenset()
     mentions: frozenset[str] = frozenset()
@@ -29,31 +29,48 @@ class Item:
 
 
 def outline(source: str, anchor: int) -> list[Item]:
-    """The items in order. An `#if` around the row `anchor`, such as an include guard, is looked through."""
-    code = without_comments(source)
-    prototypes = [
-        Item("prototype", range(code.count("\n", 0, match.start()), code.count("\n", 0, match.end()) + 1), ("ge",))
-        for match in PROTOTYPE.finditer(code)
-    ]
+    """The items in order. An `#if` around the offset `anchor`, such as an include guard, is looked through."""
+    code = without_comments(source).encode("ascii", "replace").decode()  # so that a byte is a character
+    prototypes = [Item("prototype", range(*match.span()), ("ge",)) for match in PROTOTYPE.finditer(code)]
     tree = syntax.parse(PROTOTYPE.sub(lambda match: blank(match[0]), code))
-    return sorted([*_items(tree, (), anchor), *prototypes], key=lambda item: item.rows.start)
+    items = sorted([*_items(tree, (), anchor), *prototypes], key=lambda item: item.span.start)
+    return _with_comments(items, source, code)
 
 
 def _items(parent: Node, namespaces: tuple[str, ...], anchor: int) -> Iterator[Item]:
     condition = parent.child_by_field_name("name") or parent.child_by_field_name("condition")
     for node in parts(parent):
-        first, last = node.start_point.row, node.start_point.row + text(node).rstrip().count("\n")
+        span = range(node.start_byte, node.start_byte + len(text(node).rstrip()))
         if node == condition or text(node) == ";":
             continue
         if node.type == "namespace_definition":
             name = node.child_by_field_name("name")
             yield from _items(syntax.part(node, "body"), (*namespaces, text(name) if name else ""), anchor)
-        elif node.type in _CONDITIONALS and first <= anchor <= last:
+        elif node.type in _CONDITIONALS and anchor in span:
             yield from _items(node, namespaces, anchor)
         else:
             mentions = frozenset(IDENTIFIER.findall(text(node)))
             acts = _acts(node, is_private="" in namespaces)
-            yield Item(node.type, range(first, last + 1), namespaces, frozenset(_declared(node)), mentions, acts)
+            yield Item(node.type, span, namespaces, frozenset(_declared(node)), mentions, acts)
+
+
+def _with_comments(items: list[Item], source: str, code: str) -> list[Item]:
+    """Widen each item over its semicolon, the comment that ends its line, and those on lines of their own above it."""
+    heading = len(code) - len(code.lstrip())  # what precedes all code belongs to the file
+    ends = {match.start(): match.end() for match in comments(source)}
+    starts = {
+        len(source) - len(source[end:].lstrip()): start
+        for start, end in ends.items()
+        if start > heading and not code[code.rfind("\n", 0, start) + 1 : start].strip()
+    }
+    widened = []
+    for item in items:
+        start, end = item.span.start, item.span.stop + code.startswith(";", item.span.stop)
+        while start in starts:
+            start = starts[start]
+        rest = source[end:].partition("\n")[0]
+        widened.append(replace(item, span=range(start, ends.get(end + len(rest) - len(rest.lstrip()), end))))
+    return widened
 
 
 def _declared(node: Node) -> Iterator[str]:

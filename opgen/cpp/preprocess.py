@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 
 from opgen import limits
@@ -66,6 +67,21 @@ def preprocess(text: str, path: Path, read: Read, include_dirs: Sequence[Path]) 
     return preprocessor.unit
 
 
+def _check_brackets(code: str, path: Path) -> None:
+    """The parser is slow to recover from brackets that never close."""
+    depth = 0
+    for row, line in enumerate(code.split("\n"), 1):
+        opened = line.count("(") + line.count("{") + line.count("[")
+        if depth + opened > limits.CPP_BRACKETS:
+            steps = (1 if bracket in "({[" else -1 for bracket in re.findall(r"[(){}\[\]]", line))
+            if any(level > limits.CPP_BRACKETS for level in accumulate(steps, initial=depth)):
+                message = f"brackets are nested more than the limit of {limits.CPP_BRACKETS} deep"
+                raise OpgenError(
+                    Finding("limit-exceeded", Location(path, row, 1, line), message, "close them, or nest fewer")
+                )
+        depth = max(depth + opened - line.count(")") - line.count("}") - line.count("]"), 0)
+
+
 class _Preprocessor:
     def __init__(self, read: Read, include_dirs: Sequence[Path]) -> None:
         self.read = read
@@ -81,6 +97,7 @@ class _Preprocessor:
     def file(self, text: str, path: Path, depth: int) -> None:
         source = self.unit.sources[path] = text.split("\n")
         code = without_comments(text)
+        _check_brackets(code, path)
         branches: list[_Branch] = []
         directives = [match for match in _DIRECTIVE.finditer(code) if match["word"] is not None]
         position, line = 0, 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from opgen import files
+from opgen import files, limits
 from opgen.definition import Definition
 from opgen.drift.common import HINT, names_fault, unreadable
 from opgen.findings import Finding, Location, OpgenError
@@ -78,7 +78,7 @@ def kernel_list_drift(definition: Definition, folder: Path) -> Iterator[Finding]
 
 
 def _read(path: Path, op: str) -> KernelList | None:
-    text = files.read_text(path)
+    text = files.read_text(path, limits.KERNEL_LIST_BYTES)
     try:
         data = json.loads(text)
         if data["op_type"] != op:

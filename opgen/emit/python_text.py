@@ -28,6 +28,7 @@ def string(text: str) -> str:
 
 
 def comment(prose: str) -> list[str]:
+    prose = re.sub(r"(?<=fmt)(?=:\s*on)", r"\\", prose)  # it would turn the formatters back on
     return [f"# {line}".rstrip() for line in wrap(visible(prose), WIDTH - 2)] if prose else []
 
 

@@ -4,7 +4,9 @@ The data is built from the parser's events, because PyYAML's own loaders read YA
 text), let a repeated key overwrite the first, and recurse without a limit.
 """
 
+import math
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -53,7 +55,12 @@ def plain_scalar(text: str) -> bool | int | float | str | None:
         return text
     if number.lastgroup in ("decimal", "based"):
         return int(text, 10 if number.lastgroup == "decimal" else 0)
-    return float(text if number.lastgroup == "float" else text.replace(".", ""))
+    if number.lastgroup == "special":
+        return float(text.replace(".", ""))
+    # A number that 64 bits cannot hold must not pass for infinity or zero.
+    is_zero = not text.lower().partition("e")[0].strip("+-0.")
+    size = min(max(abs(float(text)), 0 if is_zero else sys.float_info.min), sys.float_info.max)
+    return math.copysign(size, float(text))
 
 
 def as_typed(parent: Map, key: str) -> str:
@@ -140,7 +147,8 @@ def _syntax_error(document: Document, error: yaml.MarkedYAMLError) -> Finding:
     hint = "check the indentation and the brackets; quote text that has ': ' in it or starts with a symbol"
     if odd := re.search("[\t\xa0\u3000\uff1a\uff0c]", location.source):
         hint = f"this line has the character U+{ord(odd[0]):04X}; YAML is laid out with plain spaces, ':' and ','"
-    return Finding("yaml-syntax", location, " ".join(filter(None, (error.problem, error.context))), hint)
+    rule = "limit-exceeded" if "nesting depth" in (error.problem or "") else "yaml-syntax"  # libyaml looks ahead
+    return Finding(rule, location, " ".join(filter(None, (error.problem, error.context))), hint)
 
 
 class _Composer:
@@ -211,6 +219,9 @@ class _Composer:
             _, key_event = self.node(event, (*keys, ""))
             if type(key_event) is not events.ScalarEvent:
                 self.refuse("yaml-syntax", event, "a key must be text", "write several variables as 'A, B:'")
+            if len(items) == limits.YAML_KEYS:
+                message = f"the mapping passes the limit of {limits.YAML_KEYS:,} keys"
+                self.refuse("limit-exceeded", event, message, "shorten it, or split the op")
             key = key_event.value
             value, origin = self.node(next(self.events), (*keys, key))
             if key in items.events:

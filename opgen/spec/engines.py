@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from opgen import limits
 from opgen.model import SIDES, Chip, Side, Tensors
 from opgen.spec.document import Keys, as_typed
 from opgen.spec.lexicon import Lexicon
@@ -26,6 +27,9 @@ def read_chips(lexicon: Lexicon, axes: list[Axis], own: View) -> Chips:
     chips = Chips()
     for index, entry in enumerate(document.data.get("aicore", ())):
         socs = lexicon.spelt_out(entry.get("socs", []), ("aicore", index, "socs"))
+        if max(index + 1, len(chips.socs) + len(socs)) > limits.CHIPS:
+            message = f"the op passes the limit of {limits.CHIPS} chips"
+            document.refuse("limit-exceeded", ("aicore", index), message, "name each chip once")
         changed = Tensors()
         if socs and any(entry.get(key) for key in ("signatures", *SIDES)):
             chips.views[socs[0][0]] = view = _view(lexicon, axes, index)

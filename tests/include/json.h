@@ -1,0 +1,58 @@
+// Just enough JSON for the stand-ins to print what they recorded.
+#pragma once
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace json {
+struct Value {
+    std::string text;
+};
+using Object = std::map<std::string, Value>;
+
+inline Value Of(const Value& value) { return value; }
+inline Value Of(bool value) { return {value ? "true" : "false"}; }
+inline Value Of(int64_t value) { return {std::to_string(value)}; }
+inline Value Of(uint64_t value) { return {std::to_string(value)}; }
+
+inline Value Of(const std::string& value)
+{
+    std::string text = "\"";
+    for (unsigned char byte : value) {
+        char escape[8];
+        std::snprintf(escape, sizeof escape, "\\u%04x", byte);
+        text += byte < ' ' || byte == '"' || byte == '\\' ? std::string(escape) : std::string(1, byte);
+    }
+    return {text + "\""};
+}
+inline Value Of(const char* value) { return Of(std::string(value)); }
+
+inline Value Of(float value)
+{
+    char text[32];
+    std::snprintf(text, sizeof text, std::isfinite(value) ? "%.9e" : "\"%f\"", value);
+    return {text};
+}
+
+inline Value Of(const Object& object)
+{
+    std::string text;
+    for (const auto& [key, value] : object) {
+        text += (text.empty() ? "" : ",") + Of(key).text + ":" + value.text;
+    }
+    return {"{" + text + "}"};
+}
+
+template <typename T>
+Value Of(const std::vector<T>& items)
+{
+    std::string text;
+    for (T item : items) {
+        text += (text.empty() ? "" : ",") + Of(item).text;
+    }
+    return {"[" + text + "]"};
+}
+} // namespace json

@@ -1,0 +1,160 @@
+"""What `diff` says, and when it fails."""
+
+import json
+import subprocess
+
+import pytest
+from support.workspace import BODY, cpp_def, spec
+
+OPTIONAL = "{dtype: T, param_type: optional}"
+TWO = "inputs: {x: T, w: T}"
+CHIPS = "aicore: [{socs: [ascend910b]}, {socs: [ascend950]%s}]"
+TIED = "signatures: {'T, I': [%s]}\ninputs: {x: T, i: I}"
+
+
+def changes(ws, *arguments):
+    """Each change as text, with a `!` where it breaks."""
+    result = ws.run("diff", *arguments, "--format", "json", status=None)
+    report = json.loads(result.stdout)
+    assert result.exit_code == report["breaking"] == any(change["breaking"] for change in report["changes"])
+    return [
+        "!" * change["breaking"] + ": ".join(filter(None, [", ".join(change["socs"]), change["message"]]))
+        for change in report["changes"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("", "op: Shift", "!op renamed from Scale"),
+        (CHIPS % "", "", "!ascend950: chip removed"),
+        ("", CHIPS % "", "ascend950: chip added"),
+        (CHIPS % "", CHIPS % ", signatures: {T: [half, float, bf16]}", "ascend950: bfloat16 added for x, y"),
+        ("", "signatures: {T: [float16]}", "!ascend910b: float32 removed for x, y"),
+        ("", "signatures: {T: [float32, float16]}", "ascend910b: signatures reordered"),
+        (
+            "",
+            "signatures: {T: [half, float], F: [ND, NCHW]}\ndefaults: {format: F}",
+            "ascend910b: format NCHW added for x, y",
+        ),
+        (
+            TIED % "[[half, float], [int8, bool]]",
+            TIED % "[[half, float], int8], [half, bool]",
+            "!ascend910b: 1 signature removed: (x=float32, i=bool, y=float32)",
+        ),
+        (TWO, "", "!input w removed"),
+        ("", "inputs: {data: T}", "!input x renamed to data"),
+        (TWO, "inputs: {w: T, x: T}", "!inputs reordered from x, w to w, x"),
+        ("", TWO, "!required input w added"),
+        ("", f"inputs: {{x: T, w: {OPTIONAL}}}", "optional input w added"),
+        ("", f"inputs: {{w: {OPTIONAL}, x: T}}", "!optional input w added before x"),
+        (f"inputs: {{x: {OPTIONAL}}}", "", "!input x is now required, not optional"),
+        ("", f"inputs: {{x: {OPTIONAL}}}", "input x is now optional, not required"),
+        ("", "defaults: {auto_contiguous: true}", "input x: auto_contiguous set to true"),
+        ("", "defaults: {unknown_shape_format: null}", "ascend910b: unknown_shape_format changed for x, y"),
+        ("attrs: {a: int}", "attrs: {a: float}", "!attribute a retyped from int to float"),
+        ("attrs: {a: {type: int, default: 1}}", "attrs: {a: int}", "!attribute a is now required"),
+        (
+            "attrs: {a: {type: int, default: 1}}",
+            "attrs: {a: {type: int, default: 2}}",
+            "!default of a changed from 1 to 2",
+        ),
+        (
+            "attrs: {a: {type: int, optional: true}}",
+            "attrs: {a: {type: int, optional: true, implied_default: 1}}",
+            "!default of a changed from 0 to 1",
+        ),
+        ("", "attrs: {a: {type: int, default: 1}}", "optional attribute a added"),
+        (
+            CHIPS % "",
+            CHIPS % ", config: {dynamic_format: false}",
+            "ascend950: dynamicFormat.flag changed from true to false",
+        ),
+        ("aicpu: {user_defined: true}", "", "!aicpu: engine removed"),
+        ("aicore: []\naicpu: {}", "aicore: []\naicpu: {}\ninputs: {x: [float16]}", "!float32 removed for x"),
+        ("", "enable_fall_back: true", "enable_fall_back set to true"),
+        ("reference: return x", "reference: return -x", "reference kernel changed"),
+        (
+            "attrs: {n: int}\ncheck_support: {n: {max: 8}}",
+            "attrs: {n: int}\ncheck_support: {n: {max: 4}}",
+            "support check of n changed from [-inf, 8] to [-inf, 4]",
+        ),
+    ],
+)
+def test_one_change(ws, old, new, expected):
+    assert changes(ws, ws.spec(old, name="old"), ws.spec(new, name="new")) == [expected]
+
+
+@pytest.mark.parametrize(
+    "restyled",
+    [
+        "signatures: {}\ninputs: {x: [half, DT_FLOAT]}\noutputs: {y: [fp16, fp32]}",
+        "cpp: {tables: static, config_name: other}\nbrief: New words.\nheader: New licence.",
+        "reference: |\n  # A comment.\n  return (x)",
+        "attrs: {a: {type: dtype, default: int32}}",
+    ],
+)
+def test_style_is_no_change(ws, restyled):
+    shared = {"reference": "return x", "attrs": "{a: {type: int, default: 3}}"}
+    kept = "".join(f"\n{key}: {value}" for key, value in shared.items() if not restyled.startswith(key))
+    old = ws.spec("\n".join(f"{key}: {value}" for key, value in shared.items()), name="old")
+    assert changes(ws, old, ws.spec(restyled + kept, name="new")) == []
+
+
+def test_a_def_against_a_spec_as_text_and_markdown(ws):
+    paths = (
+        ws.write("scale_def.cpp", cpp_def(BODY)),
+        ws.spec("defaults: {unknown_shape_format: null}\nsignatures: {T: [half, int8]}"),
+    )
+    assert ws.run("diff", *paths, status=1).stdout == (
+        "Scale (specs/scale.yaml)\n  [breaking] ascend910b: float32 removed for x, y\n  ascend910b: int8 added for x, y\n\n"
+        "2 changes, 1 breaking.\n"
+    )
+    assert ws.run("diff", *paths, "--format", "markdown", status=1).stdout == (
+        "**2 changes, 1 breaking.**\n\n### Scale (specs/scale.yaml)\n\n"
+        "- **Breaking:** ascend910b: float32 removed for x, y\n- ascend910b: int8 added for x, y\n"
+    )
+
+
+def test_a_broken_file_is_not_called_unchanged(ws):
+    assert ws.run("diff", ws.spec(), ws.spec("inputs: {x: flaot}", name="new"), status=1).stdout == ""
+
+
+def commit(folder):
+    identity = ["-c", "user.name=opgen", "-c", "user.email=opgen@example.invalid"]
+    for command in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "Before"]):
+        subprocess.run(["git", *command], cwd=folder, check=True)
+
+
+def test_against_a_revision_sees_sets_moves_and_removals(ws):
+    ws.write("opgen.yaml", "sets: {chips: [ascend910b]}")
+    ws.spec("aicore: [{socs: chips}]")
+    ws.spec("op: Gone", name="gone")
+    ws.spec("op: Moved", name="moved")
+    commit(ws.root.parent)  # the project is not at the top of its repository
+    assert changes(ws, "--against", "HEAD") == []
+    ws.write("opgen.yaml", "sets: {chips: [ascend910b, ascend950]}")
+    (ws.root / "specs/gone.yaml").unlink()
+    (ws.root / "specs/moved.yaml").rename("specs/elsewhere.yaml")
+    ws.spec("op: New", name="new")
+    assert changes(ws, "--against", "HEAD") == ["!op removed", "op added", "ascend950: chip added"]
+    assert "cannot read 'nope'" in ws.run("diff", "--against", "nope", status=2).stderr
+
+
+def test_an_adopted_op_is_set_against_its_hand_written_def(ws):
+    ws.write("op_host/chip.h", 'const char* CHIP = "ascend910b";')
+    ws.write("op_host/scale_def.cpp", cpp_def(BODY.replace('"ascend910b"', "CHIP"), before='#include "chip.h"'))
+    commit(ws.root)
+    ws.write("opgen.yaml", "specs: ['**/*.yaml']\nfiles: {def: '{spec_dir}/{name}_def.cpp'}")
+    ws.run("import", "op_host")
+    (ws.root / "op_host/chip.h").unlink()
+    assert changes(ws, "--against", "HEAD") == []
+    ws.write("op_host/scale.yaml", ws.read("op_host/scale.yaml").replace("ascend910b", "ascend950"))
+    assert changes(ws, "--against", "HEAD") == ["!ascend910b: chip removed", "ascend950: chip added"]
+
+
+def test_mending_a_spec_that_was_broken_does_not_fail(ws):
+    ws.write("specs/scale.yaml", spec("inputs: {x: flaot}"))
+    commit(ws.root)
+    ws.spec()
+    assert "not compared, since at HEAD unknown dtype" in ws.run("diff", "--against", "HEAD").stderr

@@ -1,0 +1,138 @@
+"""An op against the prototype and the kernel lists that are kept by hand beside it."""
+
+import json
+
+import pytest
+from support.workspace import ALL_KINDS, BODY, cpp_def, spec
+
+SPEC = spec("""
+    inputs: {x: T, bias: {dtype: T, param_type: optional}}
+    outputs: {y: {dtype: T, param_type: optional}}
+    attrs: {eps: {type: float, default: 1e-8}, to: {type: dtype, default: int32}, axes: list_int}
+""")
+PROTO = """\
+namespace ge {
+/** .INPUT(in_a_comment, TensorType({DT_BOOL})) */
+REG_OP(Other).INPUT(z, TensorType({DT_BOOL})).OP_END_FACTORY_REG(Other)
+REG_OP(Scale)
+    .INPUT(x, TensorType({DT_FLOAT16, DT_FLOAT, DT_DOUBLE}))
+    .OPTIONAL_INPUT(bias, "T")
+    .OUTPUT(y, TensorType::RealNumberType())
+    .DATATYPE(T, TensorType({DT_FLOAT, ge::DT_FLOAT16}))
+    .ATTR(eps, Float, 0.00000001f)
+    .ATTR(to, Type, DT_INT32)
+    .REQUIRED_ATTR(axes, ListInt)
+    .OP_END_FACTORY_REG(Scale)
+}
+"""
+KERNELS = "scale/op_host/config/ascend910b/scale_binary.json"
+
+
+def kernels(*dtypes, **keys):
+    def tensor(name, dtype, kind):
+        return {"name": name, "dtype": dtype, "format": "ND", "paramType": kind, **keys}
+
+    entries = [
+        {
+            "bin_filename": f"Scale_{dtype}",
+            "inputs": [
+                tensor("x", dtype, "required"),
+                None if dtype == "float16" else tensor("bias", dtype, "optional"),
+            ],
+            "outputs": [[tensor("y", dtype, "optional")]],
+        }
+        for dtype in dtypes
+    ]
+    return json.dumps({"op_type": "Scale", "op_list": entries}, indent=1)
+
+
+@pytest.fixture
+def op(ws):
+    ws.write("scale/op_graph/scale_proto.h", PROTO)
+    ws.write(KERNELS, kernels("float16", "float32"))
+    return ws.write("scale/op_host/scale.yaml", SPEC)
+
+
+def test_siblings_that_agree_or_are_merely_wider(ws, op):
+    assert ws.rules("lint", op) == []
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "rule", "says", "here"),
+    [
+        (".INPUT(x,", ".INPUT(data,", "proto-names", "have x here, but data", "x: T"),
+        (".OPTIONAL_INPUT(bias", ".INPUT(bias", "proto-optionality", "optional here, but required", "optional"),
+        ("DT_FLOAT16, DT_FLOAT,", "DT_FLOAT,", "proto-dtypes", "lacks float16 for input 'x'", "T"),
+        ("RealNumberType", "IntegerDataType", "proto-dtypes", "lacks float16, float32 for output 'y'", "T"),
+        ("0.00000001f", "0.1", "proto-default", "1e-08 here, but 0.1", "1e-8"),
+        ("Type, DT_INT32", "Int, DT_INT64", "proto-default", "3 here, but 9", "int32"),
+        ("axes, ListInt", "axes, Int", "proto-attr-type", "list_int here, but int", "axes"),
+    ],
+)
+def test_a_prototype_that_disagrees(ws, op, right, wrong, rule, says, here):
+    ws.write("scale/op_graph/scale_proto.h", PROTO.replace(right, wrong))
+    [finding] = ws.findings("lint", op)
+    assert (finding["rule"], finding["severity"]) == (rule, "warning")
+    assert says in finding["message"]
+    assert finding["source"][finding["column"] - 1 :].startswith(here)
+    assert wrong in finding["related"]["source"]
+
+
+def test_attributes_in_another_order(ws, op):
+    lines = PROTO.split("\n")
+    lines[8], lines[9] = lines[9], lines[8]
+    ws.write("scale/op_graph/scale_proto.h", "\n".join(lines))
+    assert "are eps, to, axes here, but to, eps, axes in" in ws.findings("lint", op)[0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        (kernels("float16"), ["kernel-list-missing"]),
+        (kernels("float16", "float32", "int8"), ["kernel-list-extra"]),
+        (kernels("int16", "int32", dtype_match_mode="DtypeByte"), []),
+        (kernels("float16", "float32", format="NHWC"), ["kernel-list-missing", "kernel-list-extra"]),
+        (kernels("float16", "float32", format="NHWC", format_match_mode="FormatAgnostic"), []),
+        (kernels("float16", "float32").replace('"x"', '"data"'), ["kernel-list-names"]),
+        (kernels("float16", "float32").replace("required", "dynamic"), ["kernel-list-optionality"]),
+        (kernels("int8").replace('"Scale"', '"Other"'), []),
+        ("{", ["unreadable-sibling"]),
+        ('{"op_type": "Scale", "op_list": [1]}', ["unreadable-sibling"]),
+    ],
+    ids=range(10),
+)
+def test_kernel_lists(ws, op, text, rules):
+    ws.write(KERNELS, text)
+    assert ws.rules("lint", op) == rules
+
+
+def test_an_extra_kernel_is_pointed_at(ws, op):
+    ws.write(KERNELS, kernels("float16", "int8", "float32"))
+    assert "Scale_int8" in ws.findings("lint", op)[0]["related"]["source"]
+
+
+def test_a_bin_query_list_sends_signatures_to_another_kernel(ws, op):
+    ws.write(op, SPEC + "defaults: {dtype_for_bin_query: float32}")
+    ws.write(KERNELS, kernels("float32"))
+    assert ws.rules("lint", op) == []
+
+
+def test_a_def_is_compared_too_and_from_its_own_folder(ws, op, monkeypatch):
+    ws.write("scale/op_host/scale_def.cpp", cpp_def(BODY))
+    monkeypatch.chdir("scale/op_host")
+    related = {finding["related"]["file"] for finding in ws.findings("lint", "scale_def.cpp")}
+    assert related == {"../op_graph/scale_proto.h", "../op_host/config/ascend910b/scale_binary.json"}
+
+
+def test_allow_silences_drift_and_render_never_looks(ws, op):
+    ws.write(KERNELS, kernels("float16"))
+    assert ws.rules("render", op) == []
+    ws.write(op, SPEC + "allow: [kernel-list-missing]")
+    assert ws.rules("lint", op) == []
+
+
+def test_a_generated_prototype_is_left_to_check(ws):
+    ws.write("opgen.yaml", ALL_KINDS)
+    ws.spec("attrs: {n: {type: int, optional: true, implied_default: 1}}")
+    ws.run("render")
+    assert ws.rules("lint", "generated") == []
