@@ -49,7 +49,8 @@ CONSTRUCTS = {
     "conditional_compilation": ("#define LEVEL 2", '#if LEVEL > 1\nAttr("a").Int(1);\n#else\nAttr("b");\n#endif'),
     "lambda": (
         "",
-        'int n = 1; auto add = [this, n](const char* s) { Attr(s).Int(n); }; n = 2; add("a"); [&] { n++; }(); Attr("b").Int(n);',
+        'int n = 1; auto add = [this, n](const char* s) { Attr(s).Int(n); }; n = 2; add("a");'
+        '[&] { n++; }(); Attr("b").Int(n);',
     ),
     "loops": (
         "",
@@ -59,7 +60,8 @@ CONSTRUCTS = {
         Input("x").DataType(v);""",
     ),
     "switch": (
-        "int Bits(ge::DataType t) { switch (t) { case ge::DT_BOOL: case ge::DT_INT8: return 8; default: break; } return 0; }",
+        "int Bits(ge::DataType t) { switch (t) {"
+        "case ge::DT_BOOL: case ge::DT_INT8: return 8; default: break; } return 0; }",
         'Attr("a").ListInt({Bits(ge::DT_BOOL), Bits(ge::DT_FLOAT)});',
     ),
     "map": (
@@ -69,7 +71,7 @@ CONSTRUCTS = {
         }""",
     ),
     "struct": (
-        'struct Row { const char* name; ge::DataType type; int version = 2; }; const Row rows[] = {{"x", ge::DT_INT8}};',
+        'struct Row { const char* name; ge::DataType type; int version = 2; };const Row rows[] = {{"x", ge::DT_INT8}};',
         "for (const Row& row : rows) Input(row.name).DataType({row.type}).Version(row.version);",
     ),
     "enum": ("enum class Mode { A = 3, B };", 'Attr("a").Int(static_cast<int64_t>(Mode::B));'),

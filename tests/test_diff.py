@@ -1,9 +1,9 @@
 """What `diff` says, and when it fails."""
 
 import json
-import subprocess
 
 import pytest
+from support.git import commit
 from support.workspace import BODY, cpp_def, spec
 
 OPTIONAL = "{dtype: T, param_type: optional}"
@@ -107,7 +107,8 @@ def test_a_def_against_a_spec_as_text_and_markdown(ws):
         ws.spec("defaults: {unknown_shape_format: null}\nsignatures: {T: [half, int8]}"),
     )
     assert ws.run("diff", *paths, status=1).stdout == (
-        "Scale (specs/scale.yaml)\n  [breaking] ascend910b: float32 removed for x, y\n  ascend910b: int8 added for x, y\n\n"
+        "Scale (specs/scale.yaml)\n  [breaking] ascend910b: float32 removed for x, y\n"
+        "  ascend910b: int8 added for x, y\n\n"
         "2 changes, 1 breaking.\n"
     )
     assert ws.run("diff", *paths, "--format", "markdown", status=1).stdout == (
@@ -118,12 +119,6 @@ def test_a_def_against_a_spec_as_text_and_markdown(ws):
 
 def test_a_broken_file_is_not_called_unchanged(ws):
     assert ws.run("diff", ws.spec(), ws.spec("inputs: {x: flaot}", name="new"), status=1).stdout == ""
-
-
-def commit(folder):
-    identity = ["-c", "user.name=opgen", "-c", "user.email=opgen@example.invalid"]
-    for command in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "Before"]):
-        subprocess.run(["git", *command], cwd=folder, check=True)
 
 
 def test_against_a_revision_sees_sets_moves_and_removals(ws):

@@ -90,6 +90,7 @@ def test_tiling_code_is_carried_over_and_compiles(ws, compiled):
         static int Tiling(void*) { return LIMIT; }
         }
         static const std::vector<ge::DataType> ONLY_FOR_THE_OP = {ge::DT_INT8, ge::DT_BOOL};
+        const std::vector<ge::Format> NEVER_USED(2, ge::FORMAT_ND);
         namespace ge { static int Shape(void*) { return 0; } }
     """
     body = (
@@ -99,7 +100,7 @@ def test_tiling_code_is_carried_over_and_compiles(ws, compiled):
     assert ws.rules("import", path) == []
     text = ws.read("scale.yaml")
     assert "// Splits the work." in text
-    assert "ONLY_FOR_THE_OP" not in text
+    assert "ONLY_FOR_THE_OP" not in text and "NEVER_USED" not in text
     ws.write("opgen.yaml", "specs: [scale.yaml]\nfiles: {def: '{name}_def.cpp'}")
     ws.run("render")
     assert compiled("scale_def.cpp", main="return Exported() - 1;") == [meaning(ws.show(path))]

@@ -7,7 +7,10 @@ import pytest
 from support.workspace import ALL_KINDS, spec
 
 DEF = "generated/op_host/scale_def.cpp"
-BESIDE = 'specs: ["**/op_host/*.yaml"]\nfiles: {def: "{spec_dir}/{name}_def.cpp", proto: "{spec_dir}/../op_graph/{name}_proto.h"}'
+BESIDE = """
+specs: ["**/op_host/*.yaml"]
+files: {def: "{spec_dir}/{name}_def.cpp", proto: "{spec_dir}/../op_graph/{name}_proto.h"}
+"""
 
 
 def test_every_output_is_marked_and_then_up_to_date(ws):
@@ -50,7 +53,7 @@ def test_only_prune_deletes_the_def_of_a_renamed_op_and_nothing_else(ws):
     ws.run("check", "specs/scale.yaml")
     ws.run("render", "--prune", "specs/scale.yaml", status=2)
     assert ws.run("render", "--prune").stdout == "deleted generated/op_host/old_def.cpp\n"
-    assert sorted(os.listdir("generated/op_host")) == ["mine_def.cpp", "scale_def.cpp"]
+    assert sorted(path.name for path in Path(DEF).parent.iterdir()) == ["mine_def.cpp", "scale_def.cpp"]
 
 
 def test_the_outputs_of_a_broken_spec_are_no_orphans(ws):

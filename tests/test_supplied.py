@@ -1,4 +1,4 @@
-"""The five defs that opgen must reproduce. Their fingerprints stand in for Huawei's files, which are not ours to keep."""
+"""The five defs that opgen must reproduce. Their fingerprints stand in for Huawei's files, which stay outside."""
 
 import json
 

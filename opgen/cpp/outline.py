@@ -95,5 +95,6 @@ def _acts(node: Node, *, is_private: bool) -> bool:
     if node.type == "declaration":  # a registration is a variable whose initialiser makes a call
         declarators = map(syntax.declarator, node.children_by_field_name("declarator"))
         calls = any(d.function is not None or (d.value is not None and "(" in text(d.value)) for d in declarators)
-        return calls and "constexpr" not in specifiers
+        is_container = text(node.child_by_field_name("type") or node).startswith(("std::", "vector"))
+        return calls and not is_container and "constexpr" not in specifiers
     return node.type not in _MERE_NAMES

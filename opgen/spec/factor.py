@@ -136,7 +136,7 @@ def _entries(by_chip: Mapping[str, Data], sets: Sets) -> Iterator[Data]:
         entry = by_chip[socs[0]]
         named = []
         for name, members in sorted(sets.items(), key=lambda item: -len(item[1])):
-            if len(members) > 1 and set(members) <= set(socs):
+            if set(members) <= set(socs):
                 named.append(name)
                 socs = [soc for soc in socs if soc not in members]
         yield {"socs": named + socs, **entry}

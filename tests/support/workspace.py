@@ -26,11 +26,11 @@ aicore:
 ALL_KINDS = (ROOT / "opgen.yaml").read_text()
 
 
-def spec(changes=""):
+def spec(changes="", base=SPEC):
     """A small valid spec, in which the top-level keys of `changes` take the place of its own."""
     changes = textwrap.dedent(changes).lstrip("\n")
     replaced = re.findall(r"^(\w+):", changes, re.MULTILINE)
-    kept = [block for block in re.split(r"(?m)^(?=\w)", SPEC) if block.partition(":")[0] not in replaced]
+    kept = [block for block in re.split(r"(?m)^(?=\w)", base) if block.partition(":")[0] not in replaced]
     return "".join(kept) + changes + "\n" * (not changes.endswith("\n") and bool(changes))
 
 

@@ -1,0 +1,74 @@
+"""Data flows one way, and so do imports."""
+
+import ast
+import subprocess
+import sys
+from graphlib import TopologicalSorter
+
+import pytest
+from support.workspace import ROOT
+
+# A module or package may import those on the lines above its own.
+LAYERS = [
+    "limits catalog vocabulary widths words mark markdown kernel parallel",
+    "model findings",
+    "resolve grid files",
+    "definition",
+    "registration rules spec cpp",
+    "project summary drift msopgen",
+    "emit sources",
+    "plan linter importer diff starter",
+    "staleness api",
+    "cli __init__",
+    "__main__",
+]
+RANKS = {part: rank for rank, layer in enumerate(LAYERS) for part in layer.split()}
+ONLY_IN = {
+    "click": {"cli"},
+    "jinja2": {"emit"},
+    "jsonschema": {"spec"},
+    "yaml": {"spec"},
+    "tree_sitter": {"cpp"},
+    "subprocess": {"diff"},
+    "numpy": set(),
+}
+SOURCES = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.glob("opgen/**/*.py")}
+
+
+def imports(module):
+    for node in ast.walk(ast.parse(SOURCES[module].read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names if alias.name != "__version__")
+
+
+@pytest.mark.parametrize("module", sorted(SOURCES))
+def test_imports_point_down(module):
+    own = module.split(".")[1]
+    for package, part, *_ in ([*name.split("."), ""] for name in imports(module)):
+        if package == "opgen":
+            assert part == own or RANKS[part] < RANKS[own], part
+        else:
+            assert own in ONLY_IN.get(package, {own}), package
+
+
+def test_no_modules_import_each_other():
+    graph = {m: {c for name in imports(m) for c in (name, name.rpartition(".")[0]) if c in SOURCES} for m in SOURCES}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(SOURCES)
+
+
+def test_one_module_writes_to_disk():
+    writing = (".write_text(", ".write_bytes(", ".unlink(", ".mkdir(", ".rename(", "shutil")
+    assert [name for name, path in SOURCES.items() if any(w in path.read_text("utf-8") for w in writing)] == [
+        "opgen.files"
+    ]
+
+
+@pytest.mark.parametrize(("command", "unused"), [("--help", "jinja2 jsonschema yaml"), ("check", "tree_sitter")])
+def test_a_command_imports_only_what_it_needs(command, unused):
+    program = [sys.executable, "-X", "importtime", "-m", "opgen", command]
+    report = subprocess.run(program, cwd=ROOT, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in report.split("\n")}
+    assert "click" in imported
+    assert imported.isdisjoint(unused.split())

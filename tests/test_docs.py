@@ -1,0 +1,116 @@
+"""The manual's examples run, and its lists agree with the code."""
+
+import os
+import re
+import subprocess
+import sysconfig
+
+import pytest
+from support.git import commit
+from support.workspace import BODY, ROOT, SPEC, cpp_def, spec
+
+import opgen
+from opgen import limits
+from opgen.catalog import ERRORS, WARNINGS
+from opgen.spec.schema import spec_schema
+
+PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+RULES = {
+    rule: rest
+    for rule, *rest in re.findall(
+        r"^### (\S+)\n\n(\w+)\..*?```(\w+)\n(.*?)```", PAGES["rules.md"], re.MULTILINE | re.DOTALL
+    )
+}
+
+
+def blocks(page):
+    """Each example's language, the file that its first line names if it does, and its text."""
+    for language, text in re.findall(r"^```(\w+)\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL):
+        named = re.match(r"(?:#|//) (\S+\.\w+)\n", text)
+        yield language, named and named[1], text[named.end() :] if named else text
+
+
+def shell(command):
+    identity = {f"GIT_{who}_{what}": "opgen" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    environment = os.environ | identity | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+    done = subprocess.run(["bash", "-c", command], env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    return done.stdout.decode()
+
+
+def matches(expected, text):
+    """A line of three dots stands for any lines."""
+    return re.fullmatch("(?s:.*)".join(map(re.escape, re.split(r"(?m)^ *\.\.\.\n", expected))), text)
+
+
+@pytest.mark.parametrize("page", ["README.md", "adopting.md", "api.md", "commands.md", "kernels.md", "project.md"])
+def test_examples_run_as_shown(ws, page):
+    if page == "adopting.md":
+        for op in ("Scale", "Shift"):
+            ws.write(f"math/{op.lower()}/op_host/{op.lower()}_def.cpp", cpp_def(BODY).replace("Scale", op))
+        commit(ws.root)
+    for language, name, text in blocks(page):
+        if name and name.startswith("generated/"):
+            ws.run("render")
+            assert matches(text, ws.read(name))
+        elif name:
+            ws.write(name, text)
+        elif language == "python":
+            exec(text, {})
+        elif language == "console":
+            for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+                printed = shell(command)
+                assert matches(expected, printed), f"$ {command}\n{printed}"
+
+
+def test_examples_of_the_spec_language_are_clean(ws):
+    first, *changes = (text for _, _, text in blocks("spec.md"))
+    for change in ["", *changes]:
+        assert ws.findings("render", "--force", ws.write("specs/scaled_add.yaml", spec(change, base=first))) == []
+
+
+def test_the_spec_page_names_every_key():
+    def keys(node):
+        if isinstance(node, dict):
+            yield from (key for key in node.get("properties", ()) if "." not in key)
+            yield from (key for value in node.values() for key in keys(value))
+
+    assert set(keys(spec_schema())) <= set(re.findall(r"\w+", PAGES["spec.md"]))
+
+
+def test_the_rules_page_lists_every_rule():
+    severities = dict.fromkeys(ERRORS, "Error") | dict.fromkeys(WARNINGS, "Warning")
+    assert {rule: severity for rule, (severity, *_) in RULES.items()} == severities
+    assert next(blocks("rules.md"))[2] == SPEC
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_example_of_a_rule_triggers_it(ws, rule):
+    _, language, example = RULES[rule]
+    if language == "yaml":
+        assert rule in ws.rules("lint", ws.spec(example))
+    elif language == "diff":
+        files = {name: text for _, name, text in blocks("rules.md") if name}
+        files["specs/scale.yaml"] += "attrs: {eps: {type: float, default: 1e-8}}"
+        for old, new in (("", ""), [line[1:] for line in example.splitlines()]):
+            for name, text in files.items():
+                ws.write(name, text.replace(old, new))
+            assert rule in ws.rules("lint") if old else ws.rules("lint") == []
+    else:
+        [code] = opgen.render(opgen.load(ws.spec())).values()
+        ws.run("render")
+        ws.write("by_hand.cpp", code.replace("Generated", "Not").replace("    }\n};", example + "    }\n};"))
+        assert f"[{rule}]" in (
+            shell(example) if language == "sh" else ws.run("import", "by_hand.cpp", status=None).stderr
+        )
+
+
+def test_the_limits_page_has_every_limit():
+    stated = re.findall(r"\| ([\d,]+) \|$", PAGES["limits.md"], re.MULTILINE)
+    assert stated == [f"{value:,}" for name, value in vars(limits).items() if name.isupper()]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    folder = ROOT if page == "README.md" else ROOT / "docs"
+    targets = re.findall(r"\w\]\((?!https:)([^)#]+)", PAGES[page])
+    assert [target for target in targets if not (folder / target).exists()] == []
