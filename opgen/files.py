@@ -80,7 +80,13 @@ def delete(paths: Iterable[Path]) -> None:
 
 def shown(path: Path) -> Path:
     """A path as the user would type it from the current folder."""
-    return Path(os.path.relpath(path))
+    return Path(relative(path, os.getcwd()))  # noqa: PTH109
+
+
+def relative(path: str | Path, folder: str | Path) -> str:
+    """Like `os.path.relpath` from an absolute folder, and quick for a path inside it."""
+    absolute, prefix = os.path.abspath(path), f"{folder}{os.sep}"  # noqa: PTH100
+    return absolute[len(prefix) :] if absolute.startswith(prefix) else os.path.relpath(absolute, folder)
 
 
 @contextmanager

@@ -40,7 +40,7 @@ class Project:
 
     def relative(self, path: Path) -> str:
         """A path from the project's root, the same on every system."""
-        return os.path.relpath(path, self.root).replace(os.sep, "/")
+        return files.relative(path, self.root).replace(os.sep, "/")
 
     def outputs_of(self, spec: str) -> dict[str, str]:
         """The path of each kind of output for a spec. All are relative to the root."""

@@ -26,18 +26,26 @@ class Validator:
     """Validates documents against one schema."""
 
     def __init__(self, schema: Schema) -> None:
-        passed: set[tuple[str, str]] = set()
+        passed: set[tuple[int, str]] = set()
 
-        def ref(validator: Any, target: str, instance: Any, _: Schema) -> Iterator[ValidationError]:
-            # Specs repeat the same tensors, attributes and chips, so a part that passed is not checked again.
-            key = (target, repr(instance))
-            if key not in passed:
-                found = list(validator.descend(instance, schema["$defs"][target.rpartition("/")[2]]))
-                if not found:
-                    passed.add(key)
-                yield from found
+        def check(validator: Any, instance: Any, part: Schema, key: str | None = None) -> list[ValidationError]:
+            # Specs repeat the same tensors, attributes and chips, so a value that passed is not checked again.
+            if (memo := (id(part), repr(instance))) in passed:
+                return []
+            found = list(validator.descend(instance, part, path=key, schema_path=key))
+            if not found:
+                passed.add(memo)
+            return found
 
-        self._validator = validators.extend(Draft202012Validator, {"$ref": ref})(schema)  # type: ignore[no-untyped-call]
+        def ref(validator: Any, target: str, instance: Any, _: Schema) -> list[ValidationError]:
+            return check(validator, instance, schema["$defs"][target.rpartition("/")[2]])
+
+        def properties(validator: Any, parts: Schema, instance: Any, _: Schema) -> Iterator[ValidationError]:
+            for key in instance if isinstance(instance, dict) else ():
+                yield from check(validator, instance[key], parts[key], key) if key in parts else ()
+
+        keywords = {"$ref": ref, "properties": properties}
+        self._validator = validators.extend(Draft202012Validator, keywords)(schema)  # type: ignore[no-untyped-call]
 
     def __call__(self, document: Document) -> None:
         """Report what is invalid and take it out, so that the rest can still be checked."""
