@@ -18,7 +18,7 @@ def registration(definition: Definition) -> Json:
     return {
         "op": op.type,
         **_sides(op),
-        "attrs": list(map(attr_json, op.attrs)),
+        "attrs": list(map(_attr, op.attrs)),
         "socs": socs,
         **cpus,
         **op_settings(op),
@@ -54,10 +54,13 @@ def json_value(value: Value) -> Any:
 
 
 def tensor_json(tensor: Tensor) -> Json:
-    data = _set({
-        "name": tensor.name,
-        "param_type": tensor.param_type,
-        **{key: list(getattr(tensor, key) or ()) for key in TENSOR_LISTS},
+    lists = _set({key: list(getattr(tensor, key) or ()) for key in TENSOR_LISTS})
+    return {"name": tensor.name, "param_type": tensor.param_type, **lists, **tensor_settings(tensor)}
+
+
+def tensor_settings(tensor: Tensor) -> Json:
+    """What is set on a tensor besides its kind and its lists, under the keys that a spec uses."""
+    settings = _set({
         "follow": tensor.follow,
         "follow_type": tensor.follow_type != "all" and tensor.follow_type,
         "value_depend": tensor.value_depend,
@@ -68,17 +71,17 @@ def tensor_json(tensor: Tensor) -> Json:
         "comment": tensor.comment,
     })  # fmt: skip
     if isinstance(tensor.init_value, tuple):
-        data["init_value"] = [{"type": item.type, "value": json_value(item.value)} for item in tensor.init_value]
+        settings["init_value"] = [{"type": item.type, "value": json_value(item.value)} for item in tensor.init_value]
     elif tensor.init_value is not None:
-        data["init_value"] = tensor.init_value
-    return data
+        settings["init_value"] = tensor.init_value
+    return settings
 
 
 def _sides(tensors: Tensors) -> Json:
     return {side: [tensor_json(tensor) for tensor in tensors.side(side)] for side in SIDES}
 
 
-def attr_json(attr: Attr) -> Json:
+def _attr(attr: Attr) -> Json:
     return {
         "name": attr.name,
         "type": attr.registered_type,

@@ -48,7 +48,7 @@ def project_specs(project: Project) -> list[Path]:
 def select(paths: Iterable[Path], project: Project, *, specs: bool = True, defs: bool = True) -> list[Path]:
     """The files among `paths` and those that their folders hold, each once. Without any, the project's specs."""
     selected: dict[str, Path] = {}
-    for path in paths:
+    for path in (path for path in paths if path.name != FILE_NAME):
         found = in_folder(path, project, specs=specs, defs=defs) if path.is_dir() else [path]
         if not found:
             wanted = " or ".join(["spec"] * specs + ["def"] * defs)

@@ -7,9 +7,8 @@ from itertools import zip_longest
 from opgen import grid
 from opgen.definition import Definition
 from opgen.model import Attr, Column, Side, Tensor, Tensors
-from opgen.registration import cpu_config, op_settings, tensor_json
+from opgen.registration import cpu_config, op_settings, tensor_settings
 from opgen.resolve import Table, as_sets
-from opgen.vocabulary import TENSOR_LISTS
 from opgen.words import count, listing, value_text
 
 _WIDTH = 116
@@ -59,8 +58,7 @@ def _tensors(tensors: Tensors, most: int) -> list[str]:
         dtypes, formats = (listing(dict.fromkeys(words or "-"), most) for words in (tensor.dtype, tensor.format))
         notes = [
             key if value is True else f"{key}={value if isinstance(value, str) else value_text(value)}"
-            for key, value in tensor_json(tensor).items()
-            if key not in ("name", "param_type", *TENSOR_LISTS)
+            for key, value in tensor_settings(tensor).items()
         ]
         return [side[:-1], tensor.name, tensor.param_type, dtypes, formats, " ".join(notes)]
 

@@ -88,6 +88,10 @@ def test_a_command_that_reads_goes_on_past_a_bad_file(ws):
     assert result.stderr.startswith("ops/a.yaml:1:5: error[yaml-syntax]")
 
 
+def test_a_shell_pattern_may_catch_the_project_file(ws):
+    assert ws.rules("render", ws.write("opgen.yaml", "version: 1"), ws.spec()) == []
+
+
 def test_a_folder_gives_each_op_once(ws):
     ws.spec()
     ws.run("render")

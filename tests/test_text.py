@@ -106,9 +106,10 @@ def test_a_string_in_the_body_keeps_its_lines(ws):
         lambda text: text.replace("\n", "\r\n"),
         lambda text: "\ufeff" + text,
         lambda text: text.replace("均值 of", "均值\xa0of"),
+        lambda text: text.replace("\n  ", "\n\xa0\xa0").replace(": ", ":\xa0").replace("- ", "-\xa0"),
         lambda text: text.replace("\n", "  \n").rstrip(),
     ],
-    ids=["crlf", "bom", "no-break-space", "blanks"],
+    ids=["crlf", "bom", "no-break-space", "from-a-web-page", "blanks"],
 )
 def test_a_file_as_people_save_it_gives_the_same_outputs(ws, saved):
     text, project = (

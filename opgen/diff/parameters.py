@@ -6,8 +6,7 @@ from typing import Any
 from opgen.definition import Definition
 from opgen.diff.change import Delta
 from opgen.model import Attr, Side, Tensor
-from opgen.registration import json_value, tensor_json
-from opgen.vocabulary import TENSOR_LISTS
+from opgen.registration import json_value, tensor_settings
 from opgen.words import listing, value_text
 
 
@@ -50,7 +49,7 @@ def tensor_changes(side: Side, old: Sequence[Tensor], new: Sequence[Tensor]) -> 
 
 
 def _settings(tensor: Tensor) -> dict[str, Any]:
-    settings = {k: v for k, v in tensor_json(tensor).items() if k not in ("name", "param_type", *TENSOR_LISTS)}
+    settings = tensor_settings(tensor)
     if isinstance(values := settings.get("init_value"), list):  # one for each signature would change along with them
         settings["init_value"] = sorted({f"{item['type']} {item['value']}" for item in values})
     return settings

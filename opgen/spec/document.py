@@ -29,6 +29,7 @@ _NUMBER = re.compile(
     r"|(?P<float>[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<special>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
 )
+_LAYOUT = re.compile(r"^[- \xa0]*(?:\w[\w., \xa0]*:[ \xa0]+)?", re.MULTILINE)  # what precedes a value
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # as the parser counts lines
 
 
@@ -127,6 +128,8 @@ def _starts_below(key_event: Any, value_event: Any) -> bool:
 
 
 def parse(text: str, path: Path) -> Document:
+    if "\xa0" in text:  # as in YAML that was copied from a web page
+        text = _LAYOUT.sub(lambda match: match[0].replace("\xa0", " "), text)
     document = Document(path, text)
     try:
         _Composer(document).compose()
@@ -145,8 +148,9 @@ def _syntax_error(document: Document, error: yaml.MarkedYAMLError) -> Finding:
     mark = error.context_mark if begun_earlier else error.problem_mark
     location = document.at(mark.line, mark.column) if mark else document.at(0, 0)
     hint = "check the indentation and the brackets; quote text that has ': ' in it or starts with a symbol"
-    if odd := re.search("[\t\xa0\u3000\uff1a\uff0c]", location.source):
-        hint = f"this line has the character U+{ord(odd[0]):04X}; YAML is laid out with plain spaces, ':' and ','"
+    above = document.at(max(location.line - 2, 0), 0).source  # a key without its colon spoils the next line
+    if odd := re.search("[\t\xa0\u3000\uff1a\uff0c]", location.source) or re.search(r"(?<=\w)\uff1a", above):
+        hint = f"this line or the one above has U+{ord(odd[0]):04X}; YAML is laid out with plain spaces, ':' and ','"
     rule = "limit-exceeded" if "nesting depth" in (error.problem or "") else "yaml-syntax"  # libyaml looks ahead
     return Finding(rule, location, " ".join(filter(None, (error.problem, error.context))), hint)
 

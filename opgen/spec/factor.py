@@ -7,11 +7,12 @@ from typing import Any
 from opgen import grid
 from opgen.definition import CppStyle, Definition
 from opgen.model import SIDES, Attr, Chip, Op, Side, Tensor, Tensors
+from opgen.registration import tensor_settings
 from opgen.resolve import follow, override
 from opgen.spec.layers import Stated
 from opgen.spec.terse import Terse, Wanted
 from opgen.spec.variables import Naming, Sets, name_sets, name_signatures, rebound, with_sets, written_axes
-from opgen.vocabulary import CPU_SETTINGS, FLAGS, TENSOR_LISTS, TENSOR_SWITCHES, Setting, canonical, kind_of
+from opgen.vocabulary import CPU_SETTINGS, FLAGS, TENSOR_LISTS, Setting, canonical, kind_of
 
 Data = dict[str, Any]
 
@@ -44,19 +45,21 @@ def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -
             stated |= _sides({slot: keys for slot, keys in patches.items() if keys or slot not in own})
         return _without_empty(stated)
 
-    return _without_empty({
+    header, brief = definition.extras.header, definition.extras.brief
+    spec = {
         "op": op.type,
-        "header": definition.extras.header and definition.extras.header + "\n",
-        "brief": definition.extras.brief + "\n" * ("\n" in definition.extras.brief),
+        "header": header and header + "\n",  # text that ends in a line break is written as a block
+        "brief": brief + "\n" * ("\n" in brief),
         "signatures": written_axes(naming.axes, sets),
         "defaults": dict(terse.defaults),
         **_sides(own),
         "attrs": {attr.name: _attr(attr) for attr in op.attrs},
         "aicore": list(_entries({soc: entry(soc) for soc in op.socs}, sets)),
-    }) | {engine: _cpu(config, CPU_SETTINGS[engine]) for engine, config in op.cpus.items()} | _without_empty({
+        **{engine: _cpu(config, CPU_SETTINGS[engine]) for engine, config in op.cpus.items()},
         **_op_settings(op),
         "cpp": _cpp(definition.style),
-    })  # fmt: skip
+    }
+    return {key: value for key, value in spec.items() if value or key in op.cpus}
 
 
 def _spelling(word: str) -> str:
@@ -87,23 +90,13 @@ def _is_crossed(tensors: Tensors) -> bool:
 
 def _wanted(tensors: Tensors, naming: Naming, sets: Sets) -> Wanted:
     def calls(side: Side, tensor: Tensor) -> Stated:
-        keys = _without_empty({
-            **{
-                key: naming.words.get((side, tensor.name, key)) or with_sets(getattr(tensor, key) or (), sets)
-                for key in TENSOR_LISTS
-            },
-            "param_type": tensor.param_type != "required" and tensor.param_type,
-            "follow": tensor.follow,
-            "follow_type": tensor.follow_type != "all" and tensor.follow_type,
-            "value_depend": tensor.value_depend,
-            "depend_scope": tensor.depend_scope != "all" and tensor.depend_scope,
-            **{key: getattr(tensor, key) for key in TENSOR_SWITCHES},
-            "to": tensor.to,
-            "version": tensor.version,
-        })  # fmt: skip
-        init = tensor.init_value
-        maybe_falsy = {"init_value": [v._asdict() for v in init] if isinstance(init, tuple) else init}
-        return keys | {k: v for k, v in (maybe_falsy | {"comment": tensor.comment}).items() if v is not None}
+        named = {key: naming.words.get((side, tensor.name, key)) for key in TENSOR_LISTS}
+        keys = _without_empty({key: name or with_sets(getattr(tensor, key) or (), sets) for key, name in named.items()})
+        keys |= {"param_type": tensor.param_type} if tensor.param_type != "required" else {}
+        keys |= tensor_settings(tensor)
+        if isinstance(tensor.init_value, tuple):  # JSON spells an infinity as text, and YAML does not
+            keys["init_value"] = [item._asdict() for item in tensor.init_value]
+        return keys
 
     return {(side, tensor.name): calls(side, tensor) for side, tensor in tensors.tensors()}
 

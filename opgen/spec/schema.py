@@ -111,6 +111,7 @@ def _attr() -> Schema:
         "doc": _is("string", "Text for the docs, the prototype and the kernel's docstring."),
     }
     attr = _keys("An attribute, or just its type for a required one.", keys, required=["type"])
+    attr["examples"] = list(cann.ATTR_SETTERS)
     return attr | {"type": ["string", "object"], "if": {"type": "string"}, "then": type_name}
 
 
