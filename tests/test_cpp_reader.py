@@ -74,6 +74,10 @@ CONSTRUCTS = {
         'struct Row { const char* name; ge::DataType type; int version = 2; };const Row rows[] = {{"x", ge::DT_INT8}};',
         "for (const Row& row : rows) Input(row.name).DataType({row.type}).Version(row.version);",
     ),
+    "globals_start_before_the_constructor": ("int n = 1; const int FIRST = n;", 'n = 5; Attr("a").Int(FIRST + n);'),
+    "array_length": ("const int sizes[] = {1, 2, 3};", 'Attr("a").Int(sizeof(sizes) / sizeof(sizes[0]));'),
+    "mixed_branches": ("", 'Attr("a").Float((true ? 1 : 2.5f) / 2);'),
+    "move": ("", f'{VECTOR} v = {PAIR}; Input("x").DataType(std::move(v));'),
     "enum": ("enum class Mode { A = 3, B };", 'Attr("a").Int(static_cast<int64_t>(Mode::B));'),
     "config_changed_between_calls": (
         "",
@@ -150,6 +154,9 @@ def test_a_def_as_people_save_it(ws):
         'int n; Attr("a").Int(n);',
         'Attr("a").Int(1 / 0);',
         'std::vector<int> v; Attr("a").Int(v[0]);',
+        'std::vector<int64_t> v{1}; auto w = std::move(v); Attr("a").ListInt(v);',
+        'auto next = [n = 0]() mutable { return ++n; }; Attr("a").Int(next());',
+        'struct Late { OpDef& op; ~Late() { op.Attr("a"); } }; Late late{*this};',
         "SOME_MACRO;",
         "goto end;",
         'Attr("a").Int(1',
@@ -158,6 +165,11 @@ def test_a_def_as_people_save_it(ws):
 def test_what_cannot_be_evaluated_is_refused_at_its_line(ws, statement):
     [finding] = ws.findings("lint", ws.write("a.cpp", cpp_def(BODY + statement)))
     assert (finding["rule"], finding["source"]) == ("unsupported-cpp", statement)
+
+
+def test_a_specialisation_is_not_passed_over(ws):
+    before = "template <int N> int Pick() { return 1; }\ntemplate <> int Pick<2>() { return 2; }"
+    assert ws.rules("lint", ws.write("a.cpp", cpp_def('Attr("a").Int(Pick<2>());', before))) == ["unsupported-cpp"]
 
 
 def test_code_that_depends_on_a_build_flag_is_not_guessed(ws):

@@ -75,6 +75,8 @@ class Calls(Statements):
     def _choose(self, function: Function, args: list[Any]) -> tuple[Overload, Scope]:
         """The overload that the arguments fit best, and a scope that holds them."""
         defined = [overload for overload in function.overloads if overload.body]
+        if any(overload.template and not parts(overload.template) for overload in defined):
+            raise UnsupportedError(f"opgen cannot tell whether this calls a specialisation of '{function.name}'")
         fitting: dict[int, list[tuple[Overload, Scope]]] = {}
         for overload in defined:
             try:
@@ -142,6 +144,8 @@ class Calls(Statements):
     def instantiate(self, type_: Type, args: list[Any], *, braced: bool) -> Instance:
         cls: Class = type_.declared
         self.admit(cls.node)
+        if implicit := next(_implicitly_called(cls.node), None):
+            raise UnsupportedError("opgen does not follow destructors or overloaded operators", implicit)
         instance = Instance(type_, cls.members)
         if not any(overload.body for overload in cls.constructors):
             if len(args) > len(cls.fields) * braced or (args and self._base(cls)):
@@ -193,6 +197,15 @@ class Calls(Statements):
         if given:
             name, node = next(iter(given.items()))
             raise Unknown(name, node).error()
+
+
+def _implicitly_called(cls: Node) -> Iterator[Node]:
+    """The members of a class that do something without a call that names them."""
+    for member in parts(part(cls, "body")):
+        name = syntax.declarator(member.child_by_field_name("declarator")).name
+        does_something = member.type != "function_definition" or parts(member.child_by_field_name("body"))
+        if name and name.type in ("destructor_name", "operator_name") and does_something:
+            yield member
 
 
 def _deduce(written: Node, actual: Any, deduced: dict[str, Any]) -> None:

@@ -16,12 +16,14 @@ from opgen.cpp.scope import Function, Instance, Method, Overload, Scope
 from opgen.cpp.syntax import part, parts, text
 from opgen.cpp.values import (
     AUTO,
+    NUMBERS,
     Braces,
     Cursor,
     Native,
     Pointer,
     Ref,
     Type,
+    UInt64,
     Unknown,
     Vector,
     read,
@@ -29,6 +31,7 @@ from opgen.cpp.values import (
 )
 
 _ENUMERATOR_LIST = re.compile(r"\{(?:\s*ge::\w+\s*,)*\s*ge::\w+[\s,]*\}")
+_ARRAY_LENGTH = re.compile(r"sizeof\s*\((\w+)\)\s*/\s*sizeof\s*\((?:\1\[0\]|\*\1)\)")
 _CASTS = ("static_cast", "const_cast")
 
 
@@ -118,10 +121,18 @@ class Expressions(Names):
         return string.partition("\0")[0]
 
     def _conditional(self, node: Node, scope: Scope) -> Any:
-        chosen = "consequence" if truth(self.value(part(node, "condition"), scope)) else "alternative"
-        return self.evaluate(part(node, chosen), scope)
+        branches = part(node, "consequence"), part(node, "alternative")
+        chosen, other = branches if truth(self.value(part(node, "condition"), scope)) else branches[::-1]
+        result = self.evaluate(chosen, scope)
+        if type(read(result)) in NUMBERS and other.type in ("number_literal", "identifier"):
+            return operators.widened(result, self.value(other, scope))
+        return result
 
     def _binary(self, node: Node, scope: Scope) -> Any:
+        if array := _ARRAY_LENGTH.fullmatch(text(node)):
+            found = read(self.forced(scope.find(array[1], node.start_byte)))
+            if isinstance(found, Vector) and found.type.name == "array":
+                return UInt64(len(found))
         sign, left = text(part(node, "operator")), self.value(part(node, "left"), scope)
         if sign in ("&&", "and"):
             return truth(left) and truth(self.value(part(node, "right"), scope))
@@ -213,5 +224,7 @@ class Expressions(Names):
                 if isinstance(ref, Ref) and name not in captured.names:
                     captured.names[name] = Ref(ref.type, [self.copy(ref.get())])
         signature = node.child_by_field_name("declarator")
+        if signature and "mutable" in IDENTIFIER.findall(text(signature)):
+            raise UnsupportedError("opgen cannot evaluate a mutable lambda", signature)
         parameters = parts(signature.child_by_field_name("parameters")) if signature else []
         return Function("", [Overload(node, parameters, captured)])

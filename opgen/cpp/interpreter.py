@@ -110,6 +110,8 @@ class Interpreter(Calls):
 
     def _declarator(self, node: Node, child: Node, scope: Scope, template: Node | None) -> None:
         declarator = syntax.declarator(child)
+        if declarator.name and declarator.name.type == "template_function":  # an explicit specialisation
+            declarator = declarator._replace(name=part(declarator.name, "name"))
         if declarator.name is None or declarator.name.type not in syntax.NAMES:
             return
         *owners, name = (segment.strip() for segment in text(declarator.name).split("::"))

@@ -56,7 +56,11 @@ class Names(Converter, ABC):
             return found
         if found.evaluate:
             evaluate, found.evaluate = found.evaluate, None
-            found.value = evaluate()
+            try:
+                found.value = evaluate()
+            except UnsupportedError:
+                found.evaluate = evaluate  # so that the next use is refused for the same reason
+                raise
         if found.value is None:
             raise UnsupportedError("this is used in its own definition")
         return found.value

@@ -18,6 +18,7 @@ from opgen.cpp.values import (
     Vector,
     check_size,
     mismatch,
+    read,
 )
 from opgen.widths import float32, integer_range
 
@@ -86,6 +87,12 @@ def truth(value: Any) -> bool:
 def _common(*values: Any) -> str:
     """The type in which an operation is carried out."""
     return max(("int32", *(NUMBERS.get(type(value), "int32") for value in values)), key=_RANKS.index)
+
+
+def widened(operand: Any, other: Any) -> Any:
+    """One branch of `?:` in the type that it has in common with the other."""
+    value = read(operand)
+    return operand if type(other) is type(value) or type(other) not in NUMBERS else number(_common(value, other), value)
 
 
 def unary(sign: str, value: Any) -> Any:

@@ -109,7 +109,7 @@ def _add_registered_config(evaluator: _Evaluator, op_def: OpDef, node: Node, sco
 
 
 def _run_static_initialisers(evaluator: _Evaluator) -> None:
-    """Evaluate the globals whose initialisers can change other globals, since no use may ever ask for them."""
+    """Evaluate, in their order, the globals that read or change variables. The rest can wait until they are used."""
     mutable = {item.name for item in evaluator.globals if not item.is_const} - {ADD_CONFIG}
     if not mutable:
         return
@@ -117,15 +117,19 @@ def _run_static_initialisers(evaluator: _Evaluator) -> None:
     for function in evaluator.functions:
         name = function.name.rpartition("::")[2]
         bodies[name] = bodies.get(name, "") + " ".join(syntax.text(overload.node) for overload in function.overloads)
-    for item in list(evaluator.globals):
+    variables = [item for item in evaluator.globals if item.lazy.node.type == "declaration"]
+    for item in (item for item in variables if item.name != ADD_CONFIG):
         written = syntax.text(item.lazy.node)
-        if item.lazy.node.type == "declaration" and item.name != ADD_CONFIG and re.search(r"\(|\+\+|--", written):
-            reached, pending = set[str](), set(IDENTIFIER.findall(written))
-            while pending:
-                reached |= pending
-                pending = {word for name in pending for word in IDENTIFIER.findall(bodies.get(name, ""))} - reached
-            if reached & mutable - {item.name}:
+        reached, pending = set[str](), set(IDENTIFIER.findall(written))
+        while pending:
+            reached |= pending
+            pending = {word for name in pending for word in IDENTIFIER.findall(bodies.get(name, ""))} - reached
+        if reached & mutable - {item.name}:
+            try:
                 evaluator.forced(item.lazy)
+            except UnsupportedError:
+                if re.search(r"\(|\+\+|--", written):  # one that only reads matters only if it is used
+                    raise
 
 
 def _locate(unit: Unit, places: Mapping[Where, _Place], where: Where) -> Location:

@@ -12,6 +12,7 @@ from opgen.cpp.values import (
     END,
     INT64,
     STRING,
+    UNSET,
     Braces,
     Cursor,
     Dict,
@@ -172,6 +173,9 @@ def call_function(converter: Converter, invoke: Invoke, name: str, template: tup
             return numeric_limit(*template)
         case "begin" | "end" | "size", [container]:
             return call_method(converter, container, name, [])
+        case "move", [Vector() | Dict() | str() as moved] if isinstance(args[0], Ref):
+            args[0].holder[args[0].key] = UNSET  # C++ does not say what is left, so reading it is refused
+            return moved
         case "move" | "forward", [_]:
             return args[0]
         case "get", [container] if template:

@@ -136,7 +136,7 @@ class Ref:
     def get(self) -> Any:
         value = self.peek()
         if value is UNSET:
-            raise UnsupportedError("this is read before it has a value")
+            raise UnsupportedError("this is read while it has no value")
         return value
 
 
