@@ -65,8 +65,9 @@ class Converter:
     def cast(self, value: Any, type_: Type) -> Any:
         value = read(value)
         if isinstance(type_.declared, dict) and (type(value) in NUMBERS or isinstance(value, Enumerator)):
-            number = int(operators.number("int64", value))
-            known = (member for member in type_.declared.values() if member.number == number)
+            members = type_.declared.values()
+            number = operators.number(next((NUMBERS[type(member.number)] for member in members), "int64"), value)
+            known = (member for member in members if member.number == number)
             return next(known, Enumerator(type_, "", number))
         return None if type_.name == "void" else self.convert(value, type_)
 

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from contextlib import suppress
 from typing import Any
 
 from tree_sitter import Node
@@ -19,6 +20,7 @@ from opgen.cpp.values import (
     NUMBERS,
     Braces,
     Cursor,
+    Dict,
     Native,
     Pointer,
     Ref,
@@ -33,6 +35,7 @@ from opgen.cpp.values import (
 _ENUMERATOR_LIST = re.compile(r"\{(?:\s*ge::\w+\s*,)*\s*ge::\w+[\s,]*\}")
 _ARRAY_LENGTH = re.compile(r"sizeof\s*\((\w+)\)\s*/\s*sizeof\s*\((?:\1\[0\]|\*\1)\)")
 _CASTS = ("static_cast", "const_cast")
+_EFFECTS = ("call_expression", "assignment_expression", "update_expression", "subscript_expression")  # [] adds to a map
 
 
 class Expressions(Names):
@@ -107,7 +110,15 @@ class Expressions(Names):
             items = Braces(map(GE_ENUMERATORS.get, IDENTIFIER.findall(written)[1::2]))
             if all(items):
                 return items
-        return Braces(self.evaluate(child, scope) for child in parts(node))
+        items, variables = Braces(), []
+        for child in parts(node):
+            items.append(item := self.evaluate(child, scope))
+            if isinstance(item, Ref):
+                variables.append((item, _glimpse(item)))
+        # C++ reads each item in its turn, whereas these are read when the list meets its type.
+        if any(_glimpse(ref) != seen for ref, seen in variables):
+            raise UnsupportedError("an item of this list changes an earlier one")
+        return items
 
     def _string(self, node: Node, scope: Scope) -> str:
         if node.type == "concatenated_string":
@@ -124,8 +135,9 @@ class Expressions(Names):
         branches = part(node, "consequence"), part(node, "alternative")
         chosen, other = branches if truth(self.value(part(node, "condition"), scope)) else branches[::-1]
         result = self.evaluate(chosen, scope)
-        if type(read(result)) in NUMBERS and other.type in ("number_literal", "identifier"):
-            return operators.widened(result, self.value(other, scope))
+        if type(read(result)) in NUMBERS and _has_no_effects(other):
+            with suppress(UnsupportedError):  # the condition may be what guards it, as in `n ? 1 / n : 0`
+                return operators.widened(result, self.value(other, scope))
         return result
 
     def _binary(self, node: Node, scope: Scope) -> Any:
@@ -228,3 +240,13 @@ class Expressions(Names):
             raise UnsupportedError("opgen cannot evaluate a mutable lambda", signature)
         parameters = parts(signature.child_by_field_name("parameters")) if signature else []
         return Function("", [Overload(node, parameters, captured)])
+
+
+def _has_no_effects(node: Node) -> bool:
+    return node.type not in _EFFECTS and all(map(_has_no_effects, parts(node)))
+
+
+def _glimpse(ref: Ref) -> tuple[Any, int]:
+    """Enough of a variable to tell later that it was assigned to or resized."""
+    value = ref.peek()
+    return value, len(value) if isinstance(value, Vector | Dict) else 0

@@ -90,11 +90,15 @@ class Interpreter(Calls):
         members = {text(item.child_by_field_name("name") or item): item for item in parts(part(node, "body"))}
 
         def complete() -> Type:
+            base = node.child_by_field_name("base")
+            underlying = self.type(base, scope) if base else Type("int32")
             inner, value = Scope(scope), -1
             for member, item in members.items():
                 written = item.child_by_field_name("value")
                 value = int(number("int64", self.value(written, inner))) if written else value + 1
-                inner.names[member] = type_.declared[member] = Enumerator(type_, member, value)
+                if (held := self.convert(number("int64", value), underlying)) != value:
+                    raise UnsupportedError(f"opgen cannot tell the type of an enum that holds {value}", item)
+                inner.names[member] = type_.declared[member] = Enumerator(type_, member, held)
             return type_
 
         self._enter(scope, type_.name, node, complete)
@@ -126,7 +130,7 @@ class Interpreter(Calls):
             declarator = declarator._replace(value=default)
         cls = self._classes.get(scope)
         if node.type == "type_definition":
-            self._enter(scope, name, node, partial(self.declared_type, part(node, "type"), declarator, scope))
+            self._enter(scope, name, node, partial(self.described, node, scope, declarator))
         elif declarator.function and (node.type != "declaration" or cls or not self._is_variable(declarator, scope)):
             self._function(name, Overload(node, parts(part(declarator.function, "parameters")), scope, template))
         elif cls and not owners and "static" not in syntax.specifiers(node):

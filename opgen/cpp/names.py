@@ -15,6 +15,7 @@ from opgen.cpp.syntax import Declarator, part, parts, text
 from opgen.cpp.values import AUTO, STRING, Type, Unknown, read
 
 _TEMPLATES = ("template_type", "template_function", "template_method")
+_MOST_TEMPLATE_ARGUMENTS = {"vector": 1, "set": 1, "unordered_set": 1, "map": 2, "unordered_map": 2}
 
 
 class Names(Converter, ABC):
@@ -70,14 +71,9 @@ class Names(Converter, ABC):
         if isinstance(found, Function):
             return replace(found, template_args=args)
         if isinstance(found, Builtin):
-            return found._replace(template_args=args)
+            return found._replace(template_args=args if found.name == "get" else _checked(found, args, arguments))
         if isinstance(found, Type) and not found.declared:
-            if found.name != "function" and not all(
-                isinstance(arg, Type) for arg in args[: 2 - (found.name == "array")]
-            ):
-                unknown = next((arg for arg in args if isinstance(arg, Unknown)), None)
-                raise unknown.error() if unknown else syntax.unsupported(arguments)
-            return found._replace(args=args)
+            return found._replace(args=args if found.name == "function" else _checked(found, args, arguments))
         raise syntax.unsupported(arguments)
 
     def template_argument(self, node: Node, scope: Scope) -> Any:
@@ -89,9 +85,11 @@ class Names(Converter, ABC):
             return read(found)
         return self.described(node, scope)
 
-    def described(self, node: Node, scope: Scope) -> Type:
-        """The type of something that has a type and a declarator, such as a parameter or a cast."""
-        declarator = syntax.declarator(node.child_by_field_name("declarator"))
+    def described(self, node: Node, scope: Scope, declarator: Declarator | None = None) -> Type:
+        """The type in a cast, an alias or a template's argument."""
+        declarator = declarator or syntax.declarator(node.child_by_field_name("declarator"))
+        if declarator.reference and not declarator.function:
+            raise UnsupportedError("opgen knows a reference only where it is declared with &", node)
         return self.declared_type(part(node, "type"), declarator, scope)
 
     def declared_type(self, node: Node, declarator: Declarator, scope: Scope) -> Type:
@@ -105,7 +103,7 @@ class Names(Converter, ABC):
 
     def type(self, node: Node, scope: Scope) -> Type:
         match node.type:
-            case "placeholder_type_specifier":
+            case "placeholder_type_specifier" if text(node) == "auto":
                 return AUTO
             case "primitive_type" if text(node) in PRIMITIVES:
                 return PRIMITIVES[text(node)]
@@ -123,3 +121,13 @@ class Names(Converter, ABC):
         if not isinstance(found, Type):
             raise UnsupportedError(f"'{text(node)}' is not a type", node)
         return found
+
+
+def _checked(template: Type | Builtin, args: tuple[Any, ...], node: Node) -> tuple[Any, ...]:
+    """The arguments of a standard template, which are known types, apart from an array's length."""
+    if len(args) > _MOST_TEMPLATE_ARGUMENTS.get(template.name, len(args)):
+        raise UnsupportedError(f"opgen cannot evaluate a {template.name} with its own order, hash or allocator", node)
+    for arg in args[:1] if template.name == "array" else args:
+        if not isinstance(arg, Type):
+            raise arg.error() if isinstance(arg, Unknown) else syntax.unsupported(node)
+    return args

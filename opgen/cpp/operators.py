@@ -22,7 +22,7 @@ from opgen.cpp.values import (
 )
 from opgen.widths import float32, integer_range
 
-ARITHMETIC = frozenset({*NUMBERS.values(), "int8", "uint8", "int16", "uint16"})
+ARITHMETIC = frozenset(NUMBERS.values())
 
 _CLASSES = {name: cls for cls, name in NUMBERS.items()}
 _RANKS = list(NUMBERS.values())
@@ -53,7 +53,7 @@ def number(name: str, value: Any) -> Any:
     span = integer_range(name)
     if isinstance(value, float) and not (math.isfinite(value) and int(value) in span):
         raise UnsupportedError(f"{value} has no value as {name}")
-    return _CLASSES.get(name, int)((int(value) - span.start) % (span.stop - span.start) + span.start)
+    return _CLASSES[name]((int(value) - span.start) % (span.stop - span.start) + span.start)
 
 
 def literal(text: str) -> Any:
@@ -86,7 +86,8 @@ def truth(value: Any) -> bool:
 
 def _common(*values: Any) -> str:
     """The type in which an operation is carried out."""
-    return max(("int32", *(NUMBERS.get(type(value), "int32") for value in values)), key=_RANKS.index)
+    numbers = (value.number if isinstance(value, Enumerator) else value for value in values)
+    return max(("int32", *(NUMBERS.get(type(value), "int32") for value in numbers)), key=_RANKS.index)
 
 
 def widened(operand: Any, other: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
-from opgen.cpp.syntax import Declarator
+from opgen.cpp.syntax import Declarator, text
 from opgen.cpp.values import Native, Object, Pointer, Ref, Type
 
 
@@ -121,5 +121,7 @@ class Instance(Scope, Object):
     def copied(self, copy: Callable[[Any], Any]) -> "Instance":
         twin = Instance(self.type, self.members)
         twin.base = copy(self.base)
-        twin.names |= {name: Ref(ref.type, [copy(ref.peek())]) for name, ref in self.fields().items()}
+        shared = {text(each.name) for _, each in self.type.declared.fields if each.name and each.reference}
+        for name, ref in self.fields().items():
+            twin.names[name] = ref if name in shared else Ref(ref.type, [copy(ref.peek())])
         return twin

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from opgen.cpp.conversion import TUPLES, Converter, cursor
@@ -73,12 +73,15 @@ def subscript(converter: Converter, container: Any, key: Any) -> Ref:
 def dereference(value: Any) -> Any:
     if isinstance(value, Pointer):
         return value.target
-    container, at, _ = cursor(value)
+    container, at, step = cursor(value)
+    if step == _APPEND:
+        raise UnsupportedError("opgen takes a back_inserter only as the target of an algorithm")
     if not isinstance(container, Dict):
         return item(container, at)
     if at not in container:
         raise UnsupportedError("the key is not in the map")
-    return container[at][0] if container.type.name.endswith("set") else container[at]
+    pair = container[at]
+    return pair[0] if container.type.name.endswith("set") else Ref(pair.type, container, at)
 
 
 def each(container: Any) -> Iterator[Any]:
@@ -130,11 +133,15 @@ def _vector_method(converter: Converter, vector: Vector, name: str, args: list[A
             vector.append(converter.construct(vector.type.args[0], args))
         case "pop_back", []:
             del vector[item(vector, len(vector) - 1).key]
+        case "insert", [at, Braces() as new]:
+            start = position(at)
+            vector[start:start] = converter.convert(new, Type("initializer_list", vector.type.args[:1]))
         case "insert", [at, *new] if new:
             start = position(at)
-            vector[start:start] = items(1, *new) if len(new) == 1 and not isinstance(new[0], Braces) else items(*new)
+            vector[start:start] = items(1, *new) if len(new) == 1 else items(*new)
         case "erase", [first, *last]:
             del vector[position(first) : position(last[0] if last else binary("+", first, 1))]
+            return first
         case "assign", _:
             vector[:] = items(*args)
         case "fill", [value]:
@@ -158,7 +165,7 @@ def _dict_method(converter: Converter, container: Dict, name: str, args: list[An
         case "find" | "count" | "at", [wanted]:
             key = converter.key(container, wanted)
             if name == "at":
-                return item(dereference(Cursor(container, key)), 1)
+                return item(read(dereference(Cursor(container, key))), 1)
             return UInt64(key in container) if name == "count" else Cursor(container, key if key in container else END)
         case "insert" | "emplace", [_] | [_, _]:
             converter.insert(container, args[0] if len(args) == 1 else Braces(args))
@@ -171,7 +178,7 @@ def call_function(converter: Converter, invoke: Invoke, name: str, template: tup
     match name, values:
         case "numeric_limits", []:
             return numeric_limit(*template)
-        case "begin" | "end" | "size", [container]:
+        case "begin" | "end" | "size", [Vector() | Dict() as container]:  # a literal's size would count its NUL
             return call_method(converter, container, name, [])
         case "move", [Vector() | Dict() | str() as moved] if isinstance(args[0], Ref):
             args[0].holder[args[0].key] = UNSET  # C++ does not say what is left, so reading it is refused
@@ -181,9 +188,11 @@ def call_function(converter: Converter, invoke: Invoke, name: str, template: tup
         case "get", [container] if template:
             return item(container, number("int64", template[0]))
         case "make_pair" | "make_tuple", _:
-            return converter.convert(Braces(values), Type(name.removeprefix("make_"), tuple(map(type_of, values))))
-        case "min" | "max", [left, right]:
-            return right if binary("<" if name == "min" else ">", right, left) else left
+            types = (*template, *map(type_of, values[len(template) :]))
+            return converter.convert(Braces(values), Type(name.removeprefix("make_"), types))
+        case "min" | "max", [_, _]:
+            left, right = (converter.convert(arg, template[0]) if template else arg for arg in args)
+            return right if binary("<" if name == "min" else ">", read(right), read(left)) else left
         case "to_string", [int() as value]:
             return str(int(value))
         case "strlen", [str() as text]:
@@ -212,22 +221,24 @@ def _algorithm(converter: Converter, invoke: Invoke, name: str, first: Cursor, r
         case "reverse", []:
             return _write(converter, first, [ref.get() for ref in reversed(refs)])
         case "copy", [target]:
-            return _write(converter, target, [ref.get() for ref in refs])
+            return _write(converter, target, (ref.get() for ref in refs))
         case "transform", [target, function]:
-            return _write(converter, target, [read(invoke(function, [ref])) for ref in refs])
+            return _write(converter, target, (invoke(function, [ref]) for ref in refs))
         case "find", [value]:
             found = (index for index, ref in enumerate(refs) if truth(binary("==", ref.get(), value)))
             return binary("+", first, next(found, len(refs)))
     raise UnsupportedError(f"opgen cannot evaluate this call of std::{name}")
 
 
-def _write(converter: Converter, target: Any, values: list[Any]) -> Cursor:
+def _write(converter: Converter, target: Any, values: Iterable[Any]) -> Cursor:
+    """Each value is stored before the next is asked for, since that may depend on it."""
     container, at, step = cursor(target)
-    converter.budget.spend(len(values))
-    for offset, value in enumerate(values):
+    for value in values:
+        converter.budget.spend()
         if step == _APPEND:
             call_method(converter, container, "push_back", [value])
         else:
-            ref = item(container, at + offset * step)
+            ref = item(container, at)
             container[ref.key] = converter.convert(value, ref.type)
-    return Cursor(container, at + len(values) * step, step)
+        at += step
+    return Cursor(container, at, step)

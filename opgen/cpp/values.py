@@ -27,31 +27,30 @@ class Type(NamedTuple):
 AUTO, BOOL, STRING, INT64, FLOAT = (Type(name) for name in ("auto", "bool", "string", "int64", "float"))
 
 
-class Int64(int):
-    pass
-
-
-class UInt32(int):
-    pass
-
-
 class UInt64(int):
     pass
 
 
-class Float32(float):
-    pass
+def _subclasses(base: type, *names: str) -> dict[type, str]:
+    return {type(name, (base,), {}): name for name in names}
 
 
+# A number's class says its C++ type. They stand in order of rank.
 NUMBERS: dict[type, str] = {
-    bool: "bool", int: "int32", UInt32: "uint32", Int64: "int64", UInt64: "uint64", Float32: "float", float: "double",
-}  # fmt: skip
+    bool: "bool",
+    **_subclasses(int, "int8", "uint8", "int16", "uint16"),
+    int: "int32",
+    **_subclasses(int, "uint32", "int64"),
+    UInt64: "uint64",
+    **_subclasses(float, "float"),
+    float: "double",
+}
 
 
 class Enumerator(NamedTuple):
     type: Type
     name: str
-    number: int
+    number: int  # in the enum's underlying type
 
 
 class Braces(list[Any]):
