@@ -47,6 +47,10 @@ CONSTRUCTS = {
         "DECLARE(x, ONE,\n DT(BOOL));",
     ),
     "conditional_compilation": ("#define LEVEL 2", '#if LEVEL > 1\nAttr("a").Int(1);\n#else\nAttr("b");\n#endif'),
+    "undefined_macro": (
+        "#define OLD 1\n#undef OLD\n#define NEW 2",
+        '#ifdef OLD\nAttr("a");\n#elif defined(NEW) && NEW == 2\nAttr("b");\n#else\n#error none\n#endif',
+    ),
     "lambda": (
         "",
         'int n = 1; auto add = [this, n](const char* s) { Attr(s).Int(n); }; n = 2; add("a");'
@@ -125,6 +129,15 @@ def test_members_bases_and_a_constructor_outside_its_class(ws):
     )
     registration = ws.show(path)
     assert (registration["op"], registration["attrs"][0]["default"], *registration["socs"]) == ("Scale", 4, "mc62")
+
+
+def test_a_config_registered_outside_the_class(ws):
+    after = """
+        static ops::OpAICoreConfig Small() { ops::OpAICoreConfig c; c.DynamicFormatFlag(false); return c; }
+        REGISTER_OP_AICORE_CONFIG(Scale, mc62, Small);
+        REGISTER_OP_AICORE_CONFIG(Other, kirinx90, Small);"""
+    socs = ws.show(ws.write("a.cpp", cpp_def(BODY, after=after)))["socs"]
+    assert (set(socs), socs["mc62"]["config"]) == ({"ascend910b", "mc62"}, {"dynamicFormat.flag": "false"})
 
 
 def test_headers_are_found_beside_the_file_and_in_include_folders(ws):

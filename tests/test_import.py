@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.meaning import meaning
-from support.workspace import BODY, ROOT, SPEC, columns, cpp_def
+from support.workspace import BODY, ROOT, SPEC, columns, cpp_def, spec
 
 from opgen import importer
 
@@ -14,9 +14,9 @@ def imported(ws, code):
     return ws.read("scale.yaml")
 
 
-def via_def(ws, changes):
+def via_def(ws, changes, base=SPEC):
     """A spec that has been rendered and imported again."""
-    ws.spec(changes)
+    ws.write("specs/scale.yaml", spec(changes, base))
     ws.run("render")
     (ws.root / "specs/scale.yaml").unlink()
     return imported(ws, ws.read("generated/op_host/scale_def.cpp"))
@@ -51,6 +51,37 @@ aicore:
     inputs: {bias: float16}
 """
     assert via_def(ws, tidy) == tidy
+
+
+def test_an_op_for_ai_cpu_alone_names_only_the_lists_that_repeat(ws):
+    tidy = """\
+op: Scale
+brief: Scales x.
+
+signatures:
+  T: [float16, float32, int8]
+inputs:
+  x: T
+  axis: [int32, int64]
+outputs:
+  y: T
+
+aicpu: {user_defined: true}
+"""
+    assert via_def(ws, tidy, base="") == tidy
+
+
+def test_tensors_that_are_declared_on_chips_alone(ws):
+    body = "".join(
+        f'{{ OpAICoreConfig c("{soc}"); c.Input("x").DataType({{ge::{dtype}}});'
+        f'c.Output("y").DataType({{ge::DT_BOOL}}); AICore().AddConfig("{soc}", c); }}'
+        for soc, dtype in (("mc62", "DT_INT8"), ("kirinx90", "DT_INT4"))
+    )
+    imported(ws, cpp_def(body))
+    registration = ws.show("scale.yaml")
+    assert registration["inputs"] == []
+    assert columns(registration, "mc62") == {"x": ["int8"], "y": ["bool"]}
+    assert columns(registration, "kirinx90") == {"x": ["int4"], "y": ["bool"]}
 
 
 def test_the_projects_sets_and_header_are_used(ws):

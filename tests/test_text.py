@@ -148,3 +148,20 @@ def test_a_table_of_256_signatures_stays_short(ws):
         "| float16, bfloat16 | int8, int4 |",
         "| float32, double | int32, int64 |",
     ]
+
+
+def test_a_wide_table_numbers_its_columns_and_shares_out_long_cells(ws):
+    many = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "bfloat16"]
+    many += ["double", "complex64", "complex128", "float8_e4m3fn", "float8_e5m2"]
+    ws.write("opgen.yaml", ALL_KINDS)
+    ws.spec(f"""
+        signatures: {{"T, U": [[{many}, bool], [int4, int8]]}}
+        inputs: {{{"x" * 50}: T, {"w" * 50}: U}}
+    """)
+    ws.run("render")
+    page = ws.read("generated/docs/scale.md")
+    head, _, *rows = (line.strip("| ").split(" | ") for line in page.split("\n") if line.startswith("|"))
+    assert head == ["1", "2"]
+    assert f"- dtype of `{'w' * 50}`: column 2 below" in page
+    assert [(t, u) for ts, u in rows for t in ts.split(", ")] == [*((t, "bool") for t in many), ("int4", "int8")]
+    assert max(map(len, page.split("\n"))) <= 120
