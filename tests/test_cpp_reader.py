@@ -196,6 +196,11 @@ def test_a_specialisation_is_not_passed_over(ws):
     assert ws.rules("lint", ws.write("a.cpp", cpp_def('Attr("a").Int(Pick<2>());', before))) == ["unsupported-cpp"]
 
 
+def test_a_branch_that_is_not_taken_counts_towards_the_step_limit(ws):
+    body = f"for (int i = 0; i < 1000; ++i) true ? 1 : (std::vector<int>{{{'1, ' * 2000}f()}}, 2);"
+    assert ws.rules("lint", ws.write("a.cpp", cpp_def(BODY + body))) == ["limit-exceeded"]
+
+
 def test_code_that_depends_on_a_build_flag_is_not_guessed(ws):
     assert ws.rules("lint", ws.write("a.cpp", cpp_def(f'{BODY}#ifdef FAST\nAttr("a");\n#endif'))) == ["unsupported-cpp"]
 

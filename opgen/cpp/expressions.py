@@ -135,10 +135,15 @@ class Expressions(Names):
         branches = part(node, "consequence"), part(node, "alternative")
         chosen, other = branches if truth(self.value(part(node, "condition"), scope)) else branches[::-1]
         result = self.evaluate(chosen, scope)
-        if type(read(result)) in NUMBERS and _has_no_effects(other):
+        if type(read(result)) in NUMBERS and self._has_no_effects(other):
             with suppress(UnsupportedError):  # the condition may be what guards it, as in `n ? 1 / n : 0`
                 return operators.widened(result, self.value(other, scope))
         return result
+
+    def _has_no_effects(self, node: Node) -> bool:
+        children = parts(node)
+        self.budget.spend(items=len(children))
+        return node.type not in _EFFECTS and all(map(self._has_no_effects, children))
 
     def _binary(self, node: Node, scope: Scope) -> Any:
         if array := _ARRAY_LENGTH.fullmatch(text(node)):
@@ -240,10 +245,6 @@ class Expressions(Names):
             raise UnsupportedError("opgen cannot evaluate a mutable lambda", signature)
         parameters = parts(signature.child_by_field_name("parameters")) if signature else []
         return Function("", [Overload(node, parameters, captured)])
-
-
-def _has_no_effects(node: Node) -> bool:
-    return node.type not in _EFFECTS and all(map(_has_no_effects, parts(node)))
 
 
 def _glimpse(ref: Ref) -> tuple[Any, int]:
