@@ -96,10 +96,11 @@ class Importer:
         if original.extras.header == self.project.header:
             original = replace(original, extras=replace(original.extras, header=None))
         spec = folder / f"{original.name}.yaml"
+        known = {finding.rule for finding in findings}
         for plain in (False, True):
             try:
                 text = dump(factor(original, self.project.sets, plain=plain))
-                fault = self._disproof(original, text, spec)
+                fault = self._disproof(original, known, text, spec)
             except OpgenError as error:
                 fault = error.findings[0].message
             if fault is None:
@@ -108,10 +109,9 @@ class Importer:
         hint = "mend what else is reported here and import it again, or write the spec by hand"
         return Outcome("refused", [*findings, Finding("import-mismatch", original.locate(()), message, hint)])
 
-    def _disproof(self, original: Definition, text: str, spec: Path) -> str | None:
-        """Why the spec, rendered and read back, is not the original."""
+    def _disproof(self, original: Definition, known: set[str], text: str, spec: Path) -> str | None:
+        """Why the spec, rendered and read back, is not the original, which breaks the rules in `known`."""
         built = read_spec(text, spec, self.project.sets)
-        known = {finding.rule for finding in review(original)}
         if new := [f for f in errors(review(built)) if f.rule not in known or f in built.findings]:
             return new[0].message
         rendered = op_def.emit(built, Banner(built.extras.header or "", spec.name, original.path.name))
