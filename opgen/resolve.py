@@ -4,7 +4,7 @@ Each step mirrors the runtime, quirks included, and gives an answer for a broken
 the job of the rules.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, NamedTuple
@@ -42,8 +42,12 @@ class Table(Tensors):
 
     def signatures(self) -> list[Signature]:
         """The rows of the table; none where a tensor has no column."""
-        columns = [zip(tensor.dtype or (), tensor.format or (), strict=False) for _, tensor in self.tensors()]
-        return list(zip(*columns, strict=False))
+        return signatures_of(tensor for _, tensor in self.tensors())
+
+
+def signatures_of(tensors: Iterable[Tensor]) -> list[Signature]:
+    columns = [zip(tensor.dtype or (), tensor.format or (), strict=False) for tensor in tensors]
+    return list(zip(*columns, strict=False))
 
 
 def resolve(op: Op) -> dict[str, Table]:

@@ -67,6 +67,11 @@ def visible(prose: str) -> str:
     return _INVISIBLE.sub(lambda match: f"U+{ord(match[0]):04X}", prose)
 
 
+def one_line(prose: str) -> str:
+    """Like `visible`, with line breaks spelt out too."""
+    return visible(prose).replace("\n", "\\n")
+
+
 def value_text(value: object) -> str:
     """An attribute's value as a spec would state it."""
     if isinstance(value, tuple | list):

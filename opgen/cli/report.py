@@ -10,7 +10,7 @@ from types import TracebackType
 import click
 
 from opgen.findings import Finding, Location, OpgenError
-from opgen.words import count, visible
+from opgen.words import count, one_line, visible
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 _SOURCE_WIDTH = 110
@@ -72,7 +72,7 @@ def _as_text(finding: Finding) -> Iterator[str]:
 
 
 def _line(text: str) -> str:
-    return visible(text).replace("\n", "\\n").replace("\t", " ")
+    return one_line(text).replace("\t", " ")
 
 
 def _excerpt(location: Location) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from tree_sitter import Node
 
 from opgen import vocabulary as cann
-from opgen.cpp import library
+from opgen.cpp import library, syntax
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.parts import Attribute, Config, Param, Params, Recording, Remark, Scalar, StandIn
 from opgen.cpp.scope import Function
@@ -101,7 +101,7 @@ def _chain_states_type(site: Node) -> bool:
     node = site.parent
     while node and node.type in ("field_expression", "call_expression"):
         setter = node.child_by_field_name("field")
-        if setter and (setter.text or b"").decode() in ("DataType", *cann.ATTR_SETTERS.values()):
+        if setter and syntax.text(setter) in ("DataType", *cann.ATTR_SETTERS.values()):
             return True
         node = node.parent
     return False

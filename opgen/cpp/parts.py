@@ -18,11 +18,11 @@ from opgen.model import SIDES, Attr, Chip, InitValue, Side, Tensor, Value
 from opgen.widths import short_float32
 
 WORDS = {enumerator: word for word, enumerator in cann.ENUMERATORS.items()}
+ATTR_TYPES = {setter: name for name, setter in cann.ATTR_SETTERS.items() if name != "dtype"}
 
 _ENUMS = {"dtype": library.DATA_TYPE, "format": library.FORMAT}
 _LISTS = {setter: (key, _ENUMS[kind]) for key, (kind, setter) in cann.TENSOR_LISTS.items()}
 _SWITCHES = {setter: key for key, setter in cann.TENSOR_SWITCHES.items()}
-_ATTR_TYPES = {setter: name for name, setter in cann.ATTR_SETTERS.items() if name != "dtype"}
 _ITEM_TYPES = {"bool": BOOL, "int": INT64, "float": FLOAT, "string": STRING}
 _FLAGS = {flag.setter: flag.key for flag in cann.FLAGS.values()}
 _StandIn = TypeVar("_StandIn", bound="StandIn")
@@ -191,8 +191,8 @@ class Attribute(StandIn, name="OpAttrDef", takes=(1,)):
                 self.attr = replace(self.attr, optional=optional or self.attr.optional)
             case "Int", [Enumerator(type=library.DATA_TYPE) as dtype] if dtype.name:
                 self.attr = replace(self.attr, type="dtype", default=WORDS[dtype.name])
-            case _, [] | [_] if method in _ATTR_TYPES:
-                type_ = _ATTR_TYPES[method]
+            case _, [] | [_] if method in ATTR_TYPES:
+                type_ = ATTR_TYPES[method]
                 if args or type_ != self.attr.registered_type:
                     default = attr_value(type_, args[0], self.recording) if args else None
                     self.attr = replace(self.attr, type=type_, default=default)
@@ -202,7 +202,7 @@ class Attribute(StandIn, name="OpAttrDef", takes=(1,)):
                 self.attr = replace(self.attr, comment=self.recording.text(comment))
             case _:
                 raise self.refuse(method, args)
-        keys = ("type", "default") if method in _ATTR_TYPES else (method.lower().replace("attrtype", "optional"),)
+        keys = ("type", "default") if method in ATTR_TYPES else (method.lower().replace("attrtype", "optional"),)
         self.sites |= {(key,): site for key in keys}
         return self
 
@@ -267,8 +267,8 @@ class Config(StandIn, name="OpAICoreConfig", takes=(0, 1)):
         return self
 
     def copy(self) -> "Config":
-        twin = copy(self)
-        twin.sites, twin.items = dict(self.sites), dict(self.items)
+        twin = super().copy()
+        twin.items = dict(self.items)
         twin.params = Params({side: {n: p.copy() for n, p in ps.items()} for side, ps in self.params.sides.items()})
         self.recording.budget.spend(len(self.items) + sum(map(len, self.params.sides.values())))
         self.recording.configs.append(twin)

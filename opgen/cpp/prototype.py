@@ -10,7 +10,7 @@ from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.interpreter import constant
 from opgen.cpp.lexer import IDENTIFIER, STRING, blank, without_comments
 from opgen.cpp.library import global_scope
-from opgen.cpp.parts import WORDS, attr_value
+from opgen.cpp.parts import ATTR_TYPES, WORDS, attr_value
 from opgen.cpp.preprocess import PROTOTYPE
 from opgen.findings import Location
 from opgen.model import Value
@@ -19,8 +19,7 @@ from opgen.vocabulary import ATTR_SETTERS, DTYPE_GROUPS
 _CALL = re.compile(r"\.\s*([A-Z_]+)\s*\(\s*(\w+)\s*,")
 _BRACKET = re.compile(rf"{STRING}|[()]")
 _DIRECTIVE = re.compile(r"^[ \t]*#.*|\\$", re.MULTILINE)
-_ATTR_TYPES = {setter: name for name, setter in ATTR_SETTERS.items() if name != "dtype"}
-_ATTR_TYPES |= {"Type": "int", "ListType": "list_int"}  # a def holds a dtype as its number
+_ATTR_TYPES = ATTR_TYPES | {"Type": "int", "ListType": "list_int"}  # a def holds a dtype as its number
 _SYNTAX = ("ge", "TensorType", "ListTensorType")
 
 

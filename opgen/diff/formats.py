@@ -6,7 +6,7 @@ from itertools import groupby
 
 from opgen.diff.change import Change
 from opgen.markdown import escape
-from opgen.words import count, visible
+from opgen.words import count, one_line
 
 
 def _tally(changes: Sequence[Change]) -> str:
@@ -14,22 +14,18 @@ def _tally(changes: Sequence[Change]) -> str:
     return f"{count(len(changes), 'change')}, {breaking or 'none'} breaking." if changes else "No change in meaning."
 
 
-def _one_line(text: str) -> str:
-    return visible(text).replace("\n", "\\n")
-
-
 def _text(changes: Sequence[Change]) -> str:
     lines = []
     for (op, path), its in groupby(changes, lambda change: (change.op, change.path)):
         lines += [f"{op} ({path})", *(f"  {'[breaking] ' * c.delta.breaking}{c.text}" for c in its), ""]
-    return "\n".join(map(_one_line, [*lines, _tally(changes)]))
+    return "\n".join(map(one_line, [*lines, _tally(changes)]))
 
 
 def _markdown(changes: Sequence[Change]) -> str:
     lines = [f"**{_tally(changes)}**"]
     for (op, path), its in groupby(changes, lambda change: (change.op, change.path)):
-        lines += ["", f"### {escape(_one_line(f'{op} ({path.as_posix()})'))}", ""]
-        lines += [f"- {'**Breaking:** ' * change.delta.breaking}{escape(_one_line(change.text))}" for change in its]
+        lines += ["", f"### {escape(one_line(f'{op} ({path.as_posix()})'))}", ""]
+        lines += [f"- {'**Breaking:** ' * change.delta.breaking}{escape(one_line(change.text))}" for change in its]
     return "\n".join(lines)
 
 

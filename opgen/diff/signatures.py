@@ -1,12 +1,12 @@
 """Changes to the dtypes and formats that one chip or engine takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from opgen import grid
 from opgen.diff.change import Delta
 from opgen.diff.parameters import counterparts
 from opgen.model import SIDES, Tensor, Tensors
-from opgen.resolve import Signature, Table
+from opgen.resolve import Signature, Table, signatures_of
 from opgen.vocabulary import WORDS
 from opgen.words import count, listing
 
@@ -30,14 +30,10 @@ def signature_changes(old: Tensors, new: Tensors) -> Iterator[Delta]:
             yield Delta("signature", message, verb == "removed")
     if zipped:
         same_tensors = len(names) == len([*old.tensors()]) == len([*new.tensors()])
-        yield from _order(_signatures(before), _signatures(after), same_tensors=same_tensors)
+        yield from _order(signatures_of(before), signatures_of(after), same_tensors=same_tensors)
     for key in _SIDE_LISTS:
         if changed := [b.name for a, b in zip(before, after, strict=True) if _differs(key, a, b, before, after)]:
             yield Delta("signature", f"{key} changed for {listing(dict.fromkeys(changed))}")
-
-
-def _signatures(tensors: Sequence[Tensor]) -> list[Signature]:
-    return list(zip(*(zip(t.dtype or (), t.format or (), strict=False) for t in tensors), strict=False))
 
 
 def _words(verb: str, names: list[str], ours: list[Tensor], theirs: list[Tensor]) -> Iterator[str]:
@@ -55,10 +51,10 @@ def _words(verb: str, names: list[str], ours: list[Tensor], theirs: list[Tensor]
 def _rows(verb: str, names: list[str], ours: list[Tensor], theirs: list[Tensor]) -> Iterator[str]:
     """The combinations that one version lacks although it has each of their parts."""
     known = [(set(tensor.dtype or ()), set(tensor.format or ())) for tensor in theirs]
-    others = set(_signatures(theirs))
+    others = set(signatures_of(theirs))
     rows = [
         row
-        for row in dict.fromkeys(_signatures(ours))
+        for row in dict.fromkeys(signatures_of(ours))
         if row not in others and all(d in ds and f in fs for (d, f), (ds, fs) in zip(row, known, strict=True))
     ]
     varying = [index for index, (dtypes, formats) in enumerate(known) if len(dtypes) > 1 or len(formats) > 1]
@@ -85,7 +81,7 @@ def _differs(key: str, was: Tensor, now: Tensor, before: list[Tensor], after: li
     old, new = getattr(was, key) or (), getattr(now, key) or ()
     if (old, new) == (was.format, now.format) or not (old or new):
         return False
-    rows, later = _signatures(before), _signatures(after)
+    rows, later = signatures_of(before), signatures_of(after)
     if (len(old), len(new)) != (len(rows), len(later)):
         return old != new
     by_row = dict(zip(later, new, strict=True))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from opgen.definition import Definition
 from opgen.drift.common import HINT, names_fault, unreadable
 from opgen.findings import Finding, Location, OpgenError
 from opgen.model import SIDES, Side, Tensor
-from opgen.resolve import Signature, Table
+from opgen.resolve import Signature, Table, signatures_of
 from opgen.vocabulary import canonical, dtype_bits
 from opgen.words import count, listing
 
@@ -164,15 +165,10 @@ def _signatures(definition: Definition, soc: str, listed: KernelList) -> Iterato
 
 def _looked_up_as(table: Table) -> list[Signature]:
     """The signatures by which kernels are found. A bin-query list sends several to one kernel."""
-    columns = (
-        zip(
-            tensor.dtype_for_bin_query or tensor.dtype or (),
-            tensor.format_for_bin_query or tensor.format or (),
-            strict=False,
-        )
-        for _, tensor in table.tensors()
+    return signatures_of(
+        replace(t, dtype=t.dtype_for_bin_query or t.dtype, format=t.format_for_bin_query or t.format)
+        for _, t in table.tensors()
     )
-    return list(zip(*columns, strict=False))
 
 
 def _example(names: Sequence[str], rows: Sequence[Signature]) -> str:
