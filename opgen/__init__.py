@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from opgen.api import Spec, lint, load, render
-    from opgen.findings import Finding, Location, OpgenError
+    from opgen.base.findings import Finding, Location, OpgenError
 
 __version__ = "0.1.0"
 __all__ = ["Finding", "Location", "OpgenError", "Spec", "lint", "load", "render"]
@@ -18,7 +18,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'opgen' has no attribute {name!r}")
-        from opgen import api, findings
+        from opgen import api
+        from opgen.base import findings
 
         return getattr(findings, name, None) or getattr(api, name)
 

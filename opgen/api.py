@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from opgen import sources
-from opgen.emit import emit
-from opgen.findings import Finding, OpgenError, errors
-from opgen.linter import lint_file
-from opgen.project import Project, find_project, find_root
-from opgen.registration import registration
+from opgen.base.findings import Finding, OpgenError, errors
+from opgen.model.registration import registration
+from opgen.project import sources
+from opgen.project.linter import lint_file
+from opgen.project.outputs import emit
+from opgen.project.settings import Project, find_project, find_root
 from opgen.rules import review
 
 

@@ -8,27 +8,14 @@ from graphlib import TopologicalSorter
 import pytest
 from support.workspace import ROOT
 
-# A module or package may import those on the lines above its own.
-LAYERS = [
-    "limits catalog vocabulary widths words mark markdown kernel parallel",
-    "model findings",
-    "resolve grid files",
-    "definition",
-    "registration rules cpp",
-    "spec",
-    "project summary drift msopgen",
-    "emit sources",
-    "plan linter importer diff starter",
-    "staleness api",
-    "cli __init__",
-    "__main__",
-]
-RANKS = {part: rank for rank, layer in enumerate(LAYERS) for part in layer.split()}
+# A package may import only those before it.
+LAYERS = "base model yamldoc spec cpp siblings rules emit project adopt diff api cli __init__ __main__"
+RANKS = {part: rank for rank, part in enumerate(LAYERS.split())}
 ONLY_IN = {
     "click": {"cli"},
     "jinja2": {"emit"},
-    "jsonschema": {"spec"},
-    "yaml": {"spec"},
+    "jsonschema": {"yamldoc"},
+    "yaml": {"yamldoc", "adopt"},
     "tree_sitter": {"cpp"},
     "subprocess": {"diff"},
     "numpy": set(),
@@ -62,7 +49,7 @@ def test_no_modules_import_each_other():
 def test_one_module_writes_to_disk():
     writing = (".write_text(", ".write_bytes(", ".unlink(", ".mkdir(", ".rename(", "shutil")
     assert [name for name, path in SOURCES.items() if any(w in path.read_text("utf-8") for w in writing)] == [
-        "opgen.files"
+        "opgen.base.files"
     ]
 
 

@@ -10,8 +10,8 @@ from support.git import commit
 from support.workspace import BODY, ROOT, SPEC, cpp_def, spec
 
 import opgen
-from opgen import limits
-from opgen.catalog import ERRORS, WARNINGS
+from opgen.base import limits
+from opgen.base.catalog import ERRORS, WARNINGS
 from opgen.spec.schema import spec_schema
 
 PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

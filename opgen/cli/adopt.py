@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
+from opgen.base.words import count, visible
 from opgen.cli import options
 from opgen.cli.report import Report
-from opgen.words import count, visible
 
 _PROGRESS_EVERY = 2  # seconds
 
@@ -42,8 +42,8 @@ def import_(
       opgen import math/add
       opgen import add_custom.json --soc ascend910b -o specs
     """
-    from opgen.importer import Importer
-    from opgen.project import find_project
+    from opgen.adopt.importer import Importer
+    from opgen.project.settings import find_project
 
     if not socs and any(path.suffix == ".json" for path in paths):
         raise click.UsageError("msopgen's JSON names no chips, so give them with --soc.")
@@ -77,9 +77,9 @@ def new(op: str, folder: Path | None) -> None:
     Example:
       opgen new ScaledAdd
     """
-    from opgen import files
-    from opgen.project import find_project
-    from opgen.starter import name_fault, starter_files
+    from opgen.adopt.starter import name_fault, starter_files
+    from opgen.base import files
+    from opgen.project.settings import find_project
 
     if fault := name_fault(op):
         raise click.BadParameter(fault, param_hint="OP")

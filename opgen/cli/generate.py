@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from opgen.base.words import count, visible
 from opgen.cli import options
 from opgen.cli.report import Report
-from opgen.words import count, visible
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _specs = click.argument("specs", nargs=-1, type=options.EXISTING, metavar="[SPEC]...")
@@ -29,10 +29,10 @@ def render(specs: tuple[Path, ...], folder: Path | None, force: bool, prune: boo
       opgen render
       opgen render specs/scaled_add.yaml -o build
     """
-    from opgen import files
-    from opgen.plan import make_plan
-    from opgen.project import find_project
-    from opgen.staleness import orphaned
+    from opgen.base import files
+    from opgen.project.plan import make_plan
+    from opgen.project.settings import find_project
+    from opgen.project.staleness import orphaned
 
     if prune and specs:
         raise click.UsageError("--prune needs to see every spec, so leave out SPEC.")
@@ -66,14 +66,14 @@ def check(specs: tuple[Path, ...], strict: bool, style: str) -> None:
     Example:
       opgen check --strict
     """
-    from opgen.plan import make_plan
-    from opgen.project import find_project
+    from opgen.project.plan import make_plan
+    from opgen.project.settings import find_project
 
     with Report(style, strict=strict) as report:
         plan = make_plan(find_project(), specs)
         report.add(plan.findings)
         if plan.changes or plan.orphans:
-            from opgen.staleness import orphaned, out_of_date, unified_diff
+            from opgen.project.staleness import orphaned, out_of_date, unified_diff
 
             for change in plan.changes:
                 report.add([out_of_date(change)])

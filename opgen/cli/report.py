@@ -9,8 +9,8 @@ from types import TracebackType
 
 import click
 
-from opgen.findings import Finding, Location, OpgenError
-from opgen.words import count, one_line, visible
+from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.words import count, one_line, visible
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 _SOURCE_WIDTH = 110

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
+from opgen.base.findings import OpgenError
+from opgen.base.words import count, visible
 from opgen.cli import options
 from opgen.cli.report import Report
-from opgen.findings import OpgenError
-from opgen.words import count, visible
 
 
 @click.command(context_settings=options.SETTINGS)
@@ -29,10 +29,10 @@ def lint(paths: tuple[Path, ...], include_dirs: tuple[Path, ...], strict: bool, 
       opgen lint
       opgen lint math/ -I common/inc --format github
     """
-    from opgen import sources
-    from opgen.linter import lint_file
-    from opgen.parallel import mapped
-    from opgen.project import find_project
+    from opgen.base.workers import mapped
+    from opgen.project import sources
+    from opgen.project.linter import lint_file
+    from opgen.project.settings import find_project
 
     with Report(style, strict=strict) as report:
         project = find_project()
@@ -56,12 +56,12 @@ def show(paths: tuple[Path, ...], as_json: bool, include_dirs: tuple[Path, ...])
       opgen show specs/scaled_add.yaml
       opgen show --json op_host/add_def.cpp
     """
-    from opgen import sources
-    from opgen.findings import errors
-    from opgen.project import find_project
-    from opgen.registration import registration
+    from opgen.base.findings import errors
+    from opgen.cli.summary import summary
+    from opgen.model.registration import registration
+    from opgen.project import sources
+    from opgen.project.settings import find_project
     from opgen.rules import review
-    from opgen.summary import summary
 
     with Report() as report:
         project = find_project()
@@ -101,7 +101,7 @@ def diff(paths: tuple[Path, ...], revision: str | None, style: str, include_dirs
     """
     from opgen.diff import formats, versions
     from opgen.diff.revision import RevisionError
-    from opgen.project import find_project
+    from opgen.project.settings import find_project
 
     if len(paths) != (2 if revision is None else 0):
         raise click.UsageError("Give either OLD and NEW, or --against REF.")

@@ -6,7 +6,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from opgen import limits
+from opgen.base import limits
 from opgen.cpp import stdlib, syntax
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 from opgen.cpp.scope import Builtin, Class, Function, Instance, Method, Overload, Scope

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.words import count, listing
 from opgen.cpp.lexer import IDENTIFIER, without_comments
 from opgen.cpp.notes import read_notes
 from opgen.cpp.outline import Item, outline
-from opgen.definition import Definition
-from opgen.findings import Finding, Location, OpgenError
-from opgen.words import count, listing
+from opgen.model.definition import Definition
 
 _OWN_INCLUDE = "register/op_def_registry.h"
 _CONTEXT = ("using_declaration", "preproc_include")  # code can depend on these without naming them

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from opgen import vocabulary as cann
 from opgen.cpp.conversion import DICTS, SEQUENCES, TUPLES
 from opgen.cpp.operators import number
 from opgen.cpp.scope import Builtin, Scope
 from opgen.cpp.stdlib import FUNCTIONS, numeric_limit
 from opgen.cpp.values import STRING, Enumerator, Type
+from opgen.model import vocabulary as cann
 
 
 class _Members(dict[str, Enumerator]):

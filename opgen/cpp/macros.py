@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from opgen import limits
+from opgen.base import limits
 from opgen.cpp.errors import LimitError, UnsupportedError
 from opgen.cpp.lexer import IDENTIFIER, is_blank, tokens
 

@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from opgen.base.mark import marked_spec
+from opgen.base.words import plain_spaces
 from opgen.cpp.lexer import comments, without_comments
-from opgen.mark import marked_spec
-from opgen.words import plain_spaces
 
 _LICENCE = re.compile(r"copyright|licen[sc]e|版权", re.IGNORECASE)
 _DOXYGEN = re.compile(r"^\s*[\\@]file\b.*|[\\@]brief\b:?(?P<brief>(?:.|\n(?!\s*[\\@]|\s*$))*)", re.MULTILINE)

@@ -6,14 +6,14 @@ from typing import Any
 
 from tree_sitter import Node
 
-from opgen import vocabulary as cann
 from opgen.cpp import library, syntax
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.parts import Attribute, Config, Param, Params, Recording, Remark, Scalar, StandIn
 from opgen.cpp.scope import Function
 from opgen.cpp.values import BOOL, STRING, Braces, Type, Unknown, Vector, mismatch
-from opgen.definition import Where
-from opgen.model import Op
+from opgen.model import vocabulary as cann
+from opgen.model.definition import Where
+from opgen.model.op import Op
 
 _OP_CALLBACKS = {setter: kind for kind, setter in cann.OP_CALLBACKS.items()}
 _AICORE_CALLBACKS = {setter: kind for kind, setter in cann.AICORE_CALLBACKS.items()}

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from opgen.base.widths import float32, integer_range
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.values import (
     END,
@@ -20,7 +21,6 @@ from opgen.cpp.values import (
     mismatch,
     read,
 )
-from opgen.widths import float32, integer_range
 
 ARITHMETIC = frozenset(NUMBERS.values())
 

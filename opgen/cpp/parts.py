@@ -7,15 +7,15 @@ from typing import Any, NamedTuple, TypeVar
 
 from tree_sitter import Node
 
-from opgen import vocabulary as cann
+from opgen.base.widths import short_float32
 from opgen.cpp import library
 from opgen.cpp.conversion import Converter
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.operators import number
 from opgen.cpp.values import BOOL, FLOAT, INT64, STRING, Braces, Enumerator, Native, Type, Vector, mismatch, read
-from opgen.definition import Where
-from opgen.model import SIDES, Attr, Chip, InitValue, Side, Tensor, Value
-from opgen.widths import short_float32
+from opgen.model import vocabulary as cann
+from opgen.model.definition import Where
+from opgen.model.op import SIDES, Attr, Chip, InitValue, Side, Tensor, Value
 
 WORDS = {enumerator: word for word, enumerator in cann.ENUMERATORS.items()}
 ATTR_TYPES = {setter: name for name, setter in cann.ATTR_SETTERS.items() if name != "dtype"}

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 
-from opgen import limits
+from opgen.base import limits
+from opgen.base.findings import Finding, Location, OpgenError
 from opgen.cpp import conditions
 from opgen.cpp.errors import LimitError, UnsupportedError
 from opgen.cpp.lexer import STRING, blank, without_comments
 from opgen.cpp.macros import Macros
-from opgen.findings import Finding, Location, OpgenError
 
 Read = Callable[[Path], str | None]  # a file's text, or None where there is no such file
 

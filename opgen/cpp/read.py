@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.words import listing, snake_case
 from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 from opgen.cpp.interpreter import Global, Interpreter
@@ -18,9 +20,7 @@ from opgen.cpp.parts import Recording
 from opgen.cpp.preprocess import ADD_CONFIG, OP_ADD, Read, Unit, preprocess
 from opgen.cpp.scope import Instance, Lazy, Scope
 from opgen.cpp.values import read as value_of
-from opgen.definition import CppStyle, Definition, Where
-from opgen.findings import Finding, Location, OpgenError
-from opgen.words import listing, snake_case
+from opgen.model.definition import CppStyle, Definition, Where
 
 
 class _Evaluator(Interpreter, Recording):

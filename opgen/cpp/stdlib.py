@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from opgen.base.widths import integer_range
 from opgen.cpp.conversion import TUPLES, Converter, cursor
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.operators import binary, number, truth
@@ -26,7 +27,6 @@ from opgen.cpp.values import (
     read,
     type_of,
 )
-from opgen.widths import integer_range
 
 FUNCTIONS = (
     "begin", "end", "size", "move", "forward", "get", "make_pair", "make_tuple", "min", "max", "to_string", "strcmp",

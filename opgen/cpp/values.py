@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from tree_sitter import Node
 
-from opgen import limits
+from opgen.base import limits
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 
 

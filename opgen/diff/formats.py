@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+from opgen.base.markdown import escape
+from opgen.base.words import count, one_line
 from opgen.diff.change import Change
-from opgen.markdown import escape
-from opgen.words import count, one_line
 
 
 def _tally(changes: Sequence[Change]) -> str:

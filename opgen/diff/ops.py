@@ -4,15 +4,15 @@ import ast
 import warnings
 from collections.abc import Iterator, Mapping
 
-from opgen.definition import Definition
+from opgen.base.words import listing
 from opgen.diff.change import Change, Delta
 from opgen.diff.parameters import attr_changes, setting_changes, tensor_changes
 from opgen.diff.signatures import signature_changes
-from opgen.model import SIDES, Tensor, Tensors
-from opgen.registration import cpu_config, op_settings
-from opgen.resolve import as_sets
-from opgen.vocabulary import CPU_SETTINGS
-from opgen.words import listing
+from opgen.model.definition import Definition
+from opgen.model.op import SIDES, Tensor, Tensors
+from opgen.model.registration import cpu_config, op_settings
+from opgen.model.resolve import as_sets
+from opgen.model.vocabulary import CPU_SETTINGS
 
 
 def compare(old: Definition, new: Definition) -> list[Change]:

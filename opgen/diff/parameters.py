@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from opgen.definition import Definition
+from opgen.base.words import listing, value_text
 from opgen.diff.change import Delta
-from opgen.model import Attr, Side, Tensor
-from opgen.registration import json_value, tensor_settings
-from opgen.words import listing, value_text
+from opgen.model.definition import Definition
+from opgen.model.op import Attr, Side, Tensor
+from opgen.model.registration import json_value, tensor_settings
 
 
 def counterparts(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
-from opgen import files
+from opgen.base import files
 
 
 class RevisionError(Exception):

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from opgen import grid
+from opgen.base.words import count, listing
 from opgen.diff.change import Delta
 from opgen.diff.parameters import counterparts
-from opgen.model import SIDES, Tensor, Tensors
-from opgen.resolve import Signature, Table, signatures_of
-from opgen.vocabulary import WORDS
-from opgen.words import count, listing
+from opgen.model import grid
+from opgen.model.op import SIDES, Tensor, Tensors
+from opgen.model.resolve import Signature, Table, signatures_of
+from opgen.model.vocabulary import WORDS
 
 _SIDE_LISTS = ("unknown_shape_format", "dtype_for_bin_query", "format_for_bin_query")
 _EXAMPLES = 3

@@ -7,14 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from opgen import files, sources
-from opgen.definition import Definition
+from opgen.base import files
+from opgen.base.findings import Finding, OpgenError, errors
+from opgen.base.mark import marked_spec
 from opgen.diff.change import Change, Delta
 from opgen.diff.ops import compare
 from opgen.diff.revision import Revision
-from opgen.findings import Finding, OpgenError, errors
-from opgen.mark import marked_spec
-from opgen.project import FILE_NAME, Project, parse_project
+from opgen.model.definition import Definition
+from opgen.project import sources
+from opgen.project.settings import FILE_NAME, Project, parse_project
 from opgen.rules import review
 from opgen.spec.build import read_spec
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from opgen.mark import mark
+from opgen.base.mark import mark
 
 
 class Banner(NamedTuple):

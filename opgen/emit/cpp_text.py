@@ -4,10 +4,10 @@ import math
 import re
 from collections.abc import Iterable
 
+from opgen.base.widths import integer_range
+from opgen.base.words import visible
 from opgen.emit.layout import WIDTH, Atoms, enclose, wrap
-from opgen.model import Value
-from opgen.widths import integer_range
-from opgen.words import visible
+from opgen.model.op import Value
 
 _INT64 = integer_range("int64")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opgen import grid, markdown
-from opgen.definition import Definition, Where
+from opgen.base import markdown
+from opgen.base.words import count, visible
 from opgen.emit import prose
 from opgen.emit.banner import Banner
 from opgen.emit.layout import WIDTH, render, wrap
-from opgen.model import Column
-from opgen.resolve import Table
-from opgen.words import count, visible
+from opgen.model import grid
+from opgen.model.definition import Definition, Where
+from opgen.model.op import Column
+from opgen.model.resolve import Table
 
 _ENGINES = {"aicpu": "AI CPU", "hostcpu": "The host's CPU"}
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from opgen import vocabulary as cann
-from opgen.definition import Bound, CppStyle, Definition, Where
+from opgen.base.widths import integer_range
+from opgen.base.words import pascal_case, unique
 from opgen.emit.banner import Banner
 from opgen.emit.cpp_text import comment, literal, needs_limits, number
 from opgen.emit.layout import WIDTH, Atoms, bracketed, enclose, fill, render
-from opgen.model import Attr, Chip, Column, InitValue, Op, Tensor, Tensors
-from opgen.widths import integer_range
-from opgen.words import pascal_case, unique
+from opgen.model import vocabulary as cann
+from opgen.model.definition import Bound, CppStyle, Definition, Where
+from opgen.model.op import Attr, Chip, Column, InitValue, Op, Tensor, Tensors
 
 _STATEMENT = 8  # the indentation in the constructor
 _CHAINED = 12

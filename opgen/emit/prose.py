@@ -1,8 +1,8 @@
 """The sentences about a tensor or an attribute that the prototype and the docs share."""
 
-from opgen.definition import Definition, Port
-from opgen.model import Attr
-from opgen.words import value_text
+from opgen.base.words import value_text
+from opgen.model.definition import Definition, Port
+from opgen.model.op import Attr
 
 
 def tensor_facts(port: Port) -> str:

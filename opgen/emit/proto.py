@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from opgen.definition import Definition, Port
+from opgen.base.words import snake_case
 from opgen.emit import prose
 from opgen.emit.banner import Banner
 from opgen.emit.cpp_text import comment, literal, needs_limits
 from opgen.emit.layout import bracketed, render
-from opgen.model import Attr
-from opgen.vocabulary import ATTR_SETTERS, ENUMERATORS
-from opgen.words import snake_case
+from opgen.model.definition import Definition, Port
+from opgen.model.op import Attr
+from opgen.model.vocabulary import ATTR_SETTERS, ENUMERATORS
 
 _INDENT = 4
 

@@ -6,9 +6,9 @@ import math
 import re
 import warnings
 
+from opgen.base.words import visible
 from opgen.emit.layout import WIDTH, Atoms, enclose, wrap
-from opgen.model import Value
-from opgen.words import visible
+from opgen.model.op import Value
 
 _PIECE = 48
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from opgen import grid, kernel
-from opgen.definition import Definition, Where
 from opgen.emit.banner import Banner
 from opgen.emit.layout import Atoms, bracketed, enclose, fill, render
 from opgen.emit.python_text import comment, docstring_lines, indented, literal, string
-from opgen.model import Column
-from opgen.vocabulary import DTYPES, NUMPY_NAMES
+from opgen.model import grid, python_names
+from opgen.model.definition import Definition, Where
+from opgen.model.op import Column
+from opgen.model.vocabulary import DTYPES, NUMPY_NAMES
 
 
 def emit(definition: Definition, banner: Banner) -> str:
     op, extras = definition.op, definition.extras
     inputs = [port for port in definition.ports if port.side == "inputs"]
-    names = kernel.parameters([*(port.name for port in inputs), *(attr.name for attr in op.attrs)])
+    names = python_names.parameters([*(port.name for port in inputs), *(attr.name for attr in op.attrs)])
     slots: list[Where] = [*(("inputs", port.name) for port in inputs), *(("attrs", attr.name) for attr in op.attrs)]
     python = dict(zip(slots, names, strict=True))
     columns, rows = _signatures(definition)

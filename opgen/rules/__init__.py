@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from opgen.catalog import KNOCK_ON
-from opgen.definition import Definition
-from opgen.findings import Finding, OpgenError, in_order
+from opgen.base.catalog import KNOCK_ON
+from opgen.base.findings import Finding, OpgenError, in_order
+from opgen.model.definition import Definition
 from opgen.rules import aclnn, chips, links, lists, names, settings
 from opgen.rules.problem import Rule
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from opgen.definition import Definition, Where
-from opgen.model import Op, Side, Tensor
+from opgen.base.words import listing, pascal_case, suggest
+from opgen.model.definition import Definition, Where
+from opgen.model.op import Op, Side, Tensor
+from opgen.model.vocabulary import INTEGER_DTYPES, UNKNOWN_TO_ACLNN
 from opgen.rules.problem import Problem, Problems, each_declared, each_table
-from opgen.vocabulary import INTEGER_DTYPES, UNKNOWN_TO_ACLNN
-from opgen.words import listing, pascal_case, suggest
 
 _ONLY = "; this matters only where op_build writes the aclnn API"
 

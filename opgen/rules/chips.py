@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from opgen.definition import Definition, Where
+from opgen.base.words import is_identifier, listing, suggest
+from opgen.model.definition import Definition, Where
+from opgen.model.vocabulary import CONFIG_KEYS, CPU_KEYS, CPU_SETTINGS, DEFAULT_CONFIG, SOCS, TENSOR_SWITCHES
 from opgen.rules.problem import Problem, Problems, distinct_overrides
-from opgen.vocabulary import CONFIG_KEYS, CPU_KEYS, CPU_SETTINGS, DEFAULT_CONFIG, SOCS, TENSOR_SWITCHES
-from opgen.words import is_identifier, listing, suggest
 
 _CHIP_KEYS = (*DEFAULT_CONFIG, *CONFIG_KEYS)
 _CPU_KEYS = (*(setting.key for setting in CPU_SETTINGS["aicpu"].values()), *CPU_KEYS)

@@ -1,11 +1,11 @@
 """Rules about tensors that take their dtypes from others: `follow` and `to`."""
 
-from opgen.definition import Definition
-from opgen.model import Op, Side, Tensor
-from opgen.resolve import follow
+from opgen.base.words import suggest
+from opgen.model.definition import Definition
+from opgen.model.op import Op, Side, Tensor
+from opgen.model.resolve import follow
+from opgen.model.vocabulary import DTYPES, WORDS
 from opgen.rules.problem import Problem, Problems, distinct_overrides, each_declared
-from opgen.vocabulary import DTYPES, WORDS
-from opgen.words import suggest
 
 
 def followers(definition: Definition) -> Problems:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from opgen.definition import Definition
-from opgen.resolve import zipped_lists
+from opgen.base.words import count, listing
+from opgen.model.definition import Definition
+from opgen.model.resolve import zipped_lists
+from opgen.model.vocabulary import WORDS
 from opgen.rules.problem import Chips, Problem, Problems, each_declared, each_table
-from opgen.vocabulary import WORDS
-from opgen.words import count, listing
 
 
 def declared_lists(definition: Definition) -> Problems:

@@ -1,9 +1,9 @@
 """Rules about the names of the op, its tensors and its attributes."""
 
-from opgen.definition import Definition, Where
+from opgen.base.words import is_identifier, pascal_case
+from opgen.model.definition import Definition, Where
+from opgen.model.vocabulary import CPP_KEYWORDS
 from opgen.rules.problem import Problem, Problems, each_declared
-from opgen.vocabulary import CPP_KEYWORDS
-from opgen.words import is_identifier, pascal_case
 
 
 def identifiers(definition: Definition) -> Problems:

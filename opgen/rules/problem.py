@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from opgen.definition import Definition, Where
-from opgen.model import Side, Tensor, Tensors
-from opgen.resolve import Table
-from opgen.words import listing
+from opgen.base.words import listing
+from opgen.model.definition import Definition, Where
+from opgen.model.op import Side, Tensor, Tensors
+from opgen.model.resolve import Table
 
 
 class Problem(NamedTuple):

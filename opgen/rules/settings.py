@@ -1,9 +1,9 @@
 """Rules about init values, defaults, comments and falling back."""
 
-from opgen.definition import Definition
-from opgen.model import Tensor
+from opgen.base.words import count
+from opgen.model.definition import Definition
+from opgen.model.op import Tensor
 from opgen.rules.problem import Problem, Problems, each_declared
-from opgen.words import count
 
 
 def init_values(definition: Definition) -> Problems:

@@ -1,1 +1,1 @@
-"""YAML in and out: text to document to `Op`, and back."""
+"""From the text of a spec to the model."""

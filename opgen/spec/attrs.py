@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from opgen.definition import Where
-from opgen.model import Attr, Value
-from opgen.spec.document import Document, Keys, Map, as_typed
+from opgen.base.widths import fits_float32, integer_range, short_float32
+from opgen.base.words import listing, plain_spaces, suggest
+from opgen.model.definition import Where
+from opgen.model.op import Attr, Value
+from opgen.model.vocabulary import DTYPES, canonical
 from opgen.spec.tensors import View
-from opgen.vocabulary import DTYPES, canonical
-from opgen.widths import fits_float32, integer_range, short_float32
-from opgen.words import listing, plain_spaces, suggest
+from opgen.yamldoc.document import Document, Keys, Map, as_typed
 
 _NOT_FINITE = {"inf": math.inf, "+inf": math.inf, "-inf": -math.inf, "nan": math.nan}
 _DTYPES_BY_NUMBER = {number: name for name, number in DTYPES.items()}

@@ -5,13 +5,14 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from opgen import kernel
-from opgen.catalog import ERRORS, WARNINGS
-from opgen.definition import Definition, Extras, Where
-from opgen.findings import Location, OpgenError
-from opgen.model import SIDES, Op
+from opgen.base.catalog import ERRORS, WARNINGS
+from opgen.base.findings import Location, OpgenError
+from opgen.base.words import pascal_case, plain_spaces, suggest
+from opgen.model import python_names
+from opgen.model.definition import Definition, Extras, Where
+from opgen.model.op import SIDES, Op
+from opgen.model.vocabulary import COMMENT_SECTIONS, CPU_SETTINGS
 from opgen.spec.attrs import read_attrs
-from opgen.spec.document import Document, Keys, parse
 from opgen.spec.engines import read_chips, read_cpus, read_server_types, report_unused
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.reference import check_reference
@@ -19,9 +20,8 @@ from opgen.spec.schema import spec_schema
 from opgen.spec.signatures import as_sets, multiply, read_axes
 from opgen.spec.style import read_style
 from opgen.spec.tensors import View, ViewReader, origin
-from opgen.spec.validate import Validator
-from opgen.vocabulary import COMMENT_SECTIONS, CPU_SETTINGS
-from opgen.words import pascal_case, plain_spaces, suggest
+from opgen.yamldoc.document import Document, Keys, parse
+from opgen.yamldoc.validate import Validator
 
 
 @cache
@@ -104,7 +104,7 @@ def _comments(written: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
 
 def _kernel_parameters(op: Op, views: list[View]) -> list[str]:
     inputs = dict.fromkeys(tensor.name for view in views for tensor in view.tensors.inputs)
-    return kernel.parameters([*inputs, *(attr.name for attr in op.attrs)])
+    return python_names.parameters([*inputs, *(attr.name for attr in op.attrs)])
 
 
 def _allowed(document: Document) -> frozenset[str]:

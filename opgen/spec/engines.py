@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from opgen import limits
-from opgen.model import SIDES, Chip, Side, Tensors
-from opgen.spec.document import Keys, as_typed
+from opgen.base import limits
+from opgen.base.words import listing
+from opgen.model.op import SIDES, Chip, Side, Tensors
+from opgen.model.vocabulary import CPU_SETTINGS, DEFAULT_CONFIG, FLAGS
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.overrides import overrides
 from opgen.spec.signatures import Axis, multiply, read_axes, rebind
 from opgen.spec.tensors import View, ViewReader, origin
-from opgen.vocabulary import CPU_SETTINGS, DEFAULT_CONFIG, FLAGS
-from opgen.words import listing
+from opgen.yamldoc.document import Keys, as_typed
 
 
 @dataclass

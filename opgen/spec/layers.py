@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from opgen.model import Side
+from opgen.model.op import Side
 
 Stated = Mapping[str, Any]
 

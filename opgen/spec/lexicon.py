@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from opgen import limits
-from opgen.model import Column
-from opgen.spec.document import Document, Keys
-from opgen.vocabulary import ENUMERATORS, WORDS, Kind, canonical, kind_of
-from opgen.words import nearest, suggest
+from opgen.base import limits
+from opgen.base.words import nearest, suggest
+from opgen.model.op import Column
+from opgen.model.vocabulary import ENUMERATORS, WORDS, Kind, canonical, kind_of
+from opgen.yamldoc.document import Document, Keys
 
 Words = str | list[str]
 

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from opgen.model import SIDES, Side, Tensor, Tensors
-from opgen.resolve import KEPT_BY_OVERRIDES, Followed, follow
-from opgen.vocabulary import WORDS
+from opgen.model.op import SIDES, Side, Tensor, Tensors
+from opgen.model.resolve import KEPT_BY_OVERRIDES, Followed, follow
+from opgen.model.vocabulary import WORDS
 
 Inexpressible = Callable[[Side, str, str, str], None]  # told the tensor, the key, and why CANN cannot do it
 

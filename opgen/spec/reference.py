@@ -6,9 +6,9 @@ import symtable
 import warnings
 from collections.abc import Iterator
 
-from opgen.findings import Finding, Location
-from opgen.spec.document import Document
-from opgen.words import suggest
+from opgen.base.findings import Finding, Location
+from opgen.base.words import suggest
+from opgen.yamldoc.document import Document
 
 _OLDEST_PYTHON = (3, 8)
 

@@ -9,11 +9,10 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from opgen import vocabulary as cann
-from opgen.catalog import WARNINGS
-from opgen.words import value_text
-
-Schema = dict[str, Any]
+from opgen.base.catalog import WARNINGS
+from opgen.base.words import value_text
+from opgen.model import vocabulary as cann
+from opgen.yamldoc.validate import Schema
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _NAME = "[A-Za-z_][A-Za-z0-9_]*"

@@ -6,12 +6,12 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from opgen import limits
-from opgen.model import Column
-from opgen.spec.document import Keys
+from opgen.base import limits
+from opgen.base.words import count, listing
+from opgen.model.op import Column
+from opgen.model.vocabulary import Kind, kind_of
 from opgen.spec.lexicon import Lexicon
-from opgen.vocabulary import Kind, kind_of
-from opgen.words import count, listing
+from opgen.yamldoc.document import Keys
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from opgen.definition import Bound, CppStyle, Where
-from opgen.model import Column, Op
-from opgen.spec.document import Document, Keys
+from opgen.base.widths import fits_float32, integer_range
+from opgen.base.words import suggest
+from opgen.model.definition import Bound, CppStyle, Where
+from opgen.model.op import Column, Op
+from opgen.model.vocabulary import CPP_KEYWORDS, ENUMERATORS, GE_NAMES, OPDEF_NAMES, SUPPORT_CHECK_NAMES
 from opgen.spec.signatures import Axis
 from opgen.spec.tensors import View
-from opgen.vocabulary import CPP_KEYWORDS, ENUMERATORS, GE_NAMES, OPDEF_NAMES, SUPPORT_CHECK_NAMES
-from opgen.widths import fits_float32, integer_range
-from opgen.words import suggest
+from opgen.yamldoc.document import Document, Keys
 
 _TAKEN = CPP_KEYWORDS | OPDEF_NAMES
 _TAKEN_BESIDE_GE = _TAKEN | GE_NAMES | SUPPORT_CHECK_NAMES | set(ENUMERATORS.values())

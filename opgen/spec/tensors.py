@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from opgen.definition import Where
-from opgen.model import SIDES, Column, InitValue, Side, Tensor, Tensors
-from opgen.spec.document import Keys
+from opgen.base.widths import fits_float32, integer_range, short_float32
+from opgen.base.words import plain_spaces, suggest
+from opgen.model.definition import Where
+from opgen.model.op import SIDES, Column, InitValue, Side, Tensor, Tensors
+from opgen.model.vocabulary import INIT_VALUE_TYPES, INTEGER_DTYPES, TENSOR_LISTS, canonical
 from opgen.spec.layers import Stated, calls, layer, with_defaults
 from opgen.spec.lexicon import Lexicon, Words
 from opgen.spec.signatures import Signatures
-from opgen.vocabulary import INIT_VALUE_TYPES, INTEGER_DTYPES, TENSOR_LISTS, canonical
-from opgen.widths import fits_float32, integer_range, short_float32
-from opgen.words import plain_spaces, suggest
+from opgen.yamldoc.document import Keys
 
 _CROSSED = ("dtype_list", "format_list")
 _FIXED_WORDS = ("param_type", "follow_type", "value_depend", "depend_scope")

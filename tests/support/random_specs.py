@@ -4,7 +4,7 @@ import itertools
 import json
 from typing import NamedTuple
 
-from opgen.vocabulary import FLAGS, SOCS
+from opgen.model.vocabulary import FLAGS, SOCS
 
 DTYPES = ["float16", "float32", "bfloat16", "int8", "int32", "int64", "bool", "hifloat8", "float8_e4m3fn"]
 FORMATS = ["ND", "NCHW", "NHWC", "FRACTAL_NZ"]

@@ -1,0 +1,1 @@
+"""The ways to get a first spec: `import` and `new`."""

@@ -1,0 +1,1 @@
+"""What every other package uses: findings, limits, file access, text helpers and worker processes."""

@@ -1,0 +1,98 @@
+"""Reading text and writing it safely. No other module writes to disk."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from opgen.base import limits
+from opgen.base.findings import Finding, Location, OpgenError
+
+
+def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
+    """A file's bytes, or enough of them for `decode` to tell that it is too long."""
+    with _reported("unreadable-file", path, "read"), path.open("rb") as file:
+        return file.read(most + 1)
+
+
+def decode(data: bytes, path: Path, errors: str = "strict", most: int = limits.FILE_BYTES) -> str:
+    """UTF-8 text without a byte-order mark, with LF for line ends."""
+    if len(data) > most:
+        message = f"the file is longer than the limit of {most:,} bytes"
+        raise OpgenError(Finding("limit-exceeded", Location(path), message, "keep one op in each file"))
+    try:
+        return data.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode()
+        location = Location.at_offset(path, before, len(before))
+        raise OpgenError(Finding("unreadable-file", location, "this is not UTF-8", "save the file as UTF-8")) from None
+
+
+def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
+    return decode(read_bytes(path, most), path, most=most)
+
+
+def read_code(path: Path) -> str:
+    """C++, whose comments may be in any encoding."""
+    return decode(read_bytes(path), path, "replace")
+
+
+def read_header(path: Path) -> str | None:
+    """C++ that an `#include` may name, if it is there."""
+    return read_code(path) if os.path.isfile(path) else None  # noqa: PTH113
+
+
+def read_output(path: Path) -> str | None:
+    """What stands at an output's path now, if anything. Outputs have no size limit."""
+    with _reported("unreadable-file", path, "read"):
+        try:
+            return path.read_text(encoding="utf-8-sig", errors="replace")
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+
+def write(texts: Mapping[Path, str]) -> None:
+    """Replace each file atomically, and none until all the new texts are on disk."""
+    staged: dict[Path, Path] = {}
+    try:
+        for number, (path, text) in enumerate(texts.items()):
+            # CANN's CMake compiles every *_def*.cpp that it sees, so the name owes nothing to the target's.
+            staged[path] = path.with_name(f".opgen-{os.getpid()}-{number}.tmp")
+            with _reported("unwritable-file", path, "write"):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                staged[path].write_text(text, encoding="utf-8", newline="\n")
+                if path.exists():
+                    shutil.copymode(path, staged[path])
+        for path, temporary in staged.items():
+            with _reported("unwritable-file", path, "write"):
+                temporary.replace(path)
+    finally:
+        for temporary in filter(os.path.exists, staged.values()):
+            temporary.unlink()
+
+
+def delete(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with _reported("unwritable-file", path, "delete"):
+            path.unlink()
+
+
+def shown(path: Path) -> Path:
+    """A path as the user would type it from the current folder."""
+    return Path(relative(path, os.getcwd()))  # noqa: PTH109
+
+
+def relative(path: str | Path, folder: str | Path) -> str:
+    """Like `os.path.relpath` from an absolute folder, and quick for a path inside it."""
+    absolute, prefix = os.path.abspath(path), f"{folder}{os.sep}"  # noqa: PTH100
+    return absolute[len(prefix) :] if absolute.startswith(prefix) else os.path.relpath(absolute, folder)
+
+
+@contextmanager
+def _reported(rule: str, path: Path, verb: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"cannot {verb} the file: {error.strerror}"
+        raise OpgenError(Finding(rule, Location(path), message, "check the path and its permissions")) from None

@@ -1,0 +1,1 @@
+"""YAML that remembers where each value is, and its validation against a JSON Schema."""

@@ -1,0 +1,129 @@
+"""Check a document with jsonschema, and put each error in opgen's words."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError, validators
+
+from opgen.base.words import suggest
+from opgen.yamldoc.document import Document, Keys
+
+Schema = dict[str, Any]
+
+_TYPE_NAMES = {
+    "object": "a mapping",
+    "array": "a list",
+    "string": "text",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "number": "a number",
+    "null": "null",
+}
+
+
+class Validator:
+    """Validates documents against one schema."""
+
+    def __init__(self, schema: Schema) -> None:
+        passed: set[tuple[int, str]] = set()
+
+        def check(validator: Any, instance: Any, part: Schema, key: str | None = None) -> list[ValidationError]:
+            # Specs repeat the same tensors, attributes and chips, so a value that passed is not checked again.
+            if (memo := (id(part), repr(instance))) in passed:
+                return []
+            found = list(validator.descend(instance, part, path=key, schema_path=key))
+            if not found:
+                passed.add(memo)
+            return found
+
+        def ref(validator: Any, target: str, instance: Any, _: Schema) -> list[ValidationError]:
+            return check(validator, instance, schema["$defs"][target.rpartition("/")[2]])
+
+        def properties(validator: Any, parts: Schema, instance: Any, _: Schema) -> Iterator[ValidationError]:
+            for key in instance if isinstance(instance, dict) else ():
+                yield from check(validator, instance[key], parts[key], key) if key in parts else ()
+
+        keywords = {"$ref": ref, "properties": properties}
+        self._validator = validators.extend(Draft202012Validator, keywords)(schema)  # type: ignore[no-untyped-call]
+
+    def __call__(self, document: Document) -> None:
+        """Report what is invalid and take it out, so that the rest can still be checked."""
+        already_reported = set(document.left_out)
+        invalid = [keys for error in self._validator.iter_errors(document.data) for keys in _report(document, error)]
+        document.left_out += [keys for keys in invalid if keys not in already_reported]
+        for parent, key in [_owner(document.data, keys) for keys in invalid]:
+            with suppress(KeyError):  # two errors in one value, or in one anchor
+                del parent[key]
+
+
+def _owner(data: Any, keys: Keys) -> tuple[dict[str, Any], str]:
+    """The innermost mapping on the way to a value, and the key under which the value lies."""
+    owner: tuple[dict[str, Any], str] = ({}, "")
+    for key in keys:
+        if isinstance(key, str):
+            owner = (data, key)
+        data = data[key]
+    return owner
+
+
+def _report(document: Document, error: ValidationError) -> Iterator[Keys]:
+    """Report one of jsonschema's errors, and yield the values that it spoils."""
+    keys: Keys = tuple(error.absolute_path)
+    schema: Any = error.schema
+    value: Any = error.instance
+    subject = next((f"'{key}'" for key in reversed(keys) if isinstance(key, str)), "the file")
+    if keys and isinstance(keys[-1], int):
+        subject = f"an entry of {subject}"
+
+    match error.validator:
+        case "additionalProperties":
+            patterns = schema.get("patternProperties", ())
+            for key in value:
+                if key not in schema["properties"] and not any(re.search(pattern, key) for pattern in patterns):
+                    hint = suggest(key, schema["properties"])
+                    if "\xa0" in key:
+                        hint = "there is a no-break space in it; use plain spaces"
+                    document.report("unknown-key", (*keys, key), f"unknown key '{key}' in {subject}", hint, at_key=True)
+                    yield (*keys, key)
+            return
+        case "required":
+            for key in schema["required"]:
+                if key not in value and (*keys, key) not in document.left_out:
+                    hint = f"add '{key}'. {schema['properties'][key]['description']}"
+                    document.report("missing-key", keys, f"{subject} has no '{key}'", hint)
+        case "pattern" if "propertyNames" in error.schema_path:
+            keys = (*keys, value)
+            hint = "use letters, digits and underscores, and do not start with a digit"
+            document.report("invalid-name", keys, f"'{value}' is not {schema['title']}", hint, at_key=True)
+        case "pattern":
+            rule = "invalid-name" if keys == ("op",) else "invalid-value"
+            document.report(rule, keys, f"'{value}' is not {schema['title']}", f"make {subject} {schema['title']}")
+        case "anyOf":
+            hint = suggest(str(value), filter(None, schema["anyOf"][0]["enum"]))
+            document.report("invalid-value", keys, f"{subject} cannot be {_describe(value)}", hint)
+        case "type":
+            types = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
+            wanted = " or ".join(_TYPE_NAMES[name] for name in types if name != "null")
+            hint = f"write {schema.get('title', wanted)}"
+            if "string" in types and isinstance(value, int | float):
+                hint = "put it in quotes if it is meant as text"
+            elif "object" in types and keys[-1:] in (("inputs",), ("outputs",), ("attrs",)):
+                hint = "write one 'name: ...' line for each, without dashes"
+            document.report("wrong-type", keys, f"{subject} must be {wanted}, not {_describe(value)}", hint)
+        case "minimum" | "maximum":
+            hint = f"use a number from {schema['minimum']} to {schema['maximum']}"
+            document.report("invalid-value", keys, f"{subject} is out of range", hint)
+        case _:  # minItems, minLength and minProperties
+            rule = "empty-list" if isinstance(value, list) else "invalid-value"
+            document.report(rule, keys, f"{subject} is empty", "fill it in or remove it")
+    yield keys
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return "a mapping" if isinstance(value, dict) else "a list"
+    if isinstance(value, str):
+        return repr(value if len(value) < 60 else value[:57] + "...")
+    return "null" if value is None else str(value).lower()
