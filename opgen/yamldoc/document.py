@@ -60,7 +60,7 @@ def plain_scalar(text: str) -> bool | int | float | str | None:
         return float(text.replace(".", ""))
     # A number that 64 bits cannot hold must not pass for infinity or zero.
     is_zero = not text.lower().partition("e")[0].strip("+-0.")
-    size = min(max(abs(float(text)), 0 if is_zero else sys.float_info.min), sys.float_info.max)
+    size = min(max(abs(float(text)), 0 if is_zero else math.ulp(0)), sys.float_info.max)
     return math.copysign(size, float(text))
 
 

@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support.meaning import meaning
 from support.random_specs import random_spec
@@ -72,5 +72,6 @@ values = st.recursive(
 
 
 @given(values)
+@example(5e-324)
 def test_written_yaml_reads_back_as_it_was(value):
     assert parse(dump({"key": value}), Path("a.yaml")).data == {"key": value}
