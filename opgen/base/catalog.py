@@ -39,7 +39,7 @@ WARNINGS = frozenset({
 })  # fmt: skip
 
 # These report an absence, which in a spec with schema errors is most likely the part that could not be read.
-KNOCK_ON = frozenset({
+FOLLOW_ON_RULES = frozenset({
     "unused-axis", "unknown-tensor", "invalid-binding", "invalid-support-check", "missing-dtype", "invalid-to",
     "invalid-follow", "aclnn-hccl-group", "aclnn-version", "no-engine", "repeated-signature", "ignored-setting",
     "aclnn-value-depend", "aclnn-int64-twin", "in-place-mismatch", "undefined-name", "empty-config",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from opgen.base.catalog import KNOCK_ON
+from opgen.base.catalog import FOLLOW_ON_RULES
 from opgen.base.findings import Finding, OpgenError, in_order
 from opgen.model.definition import Definition
 from opgen.rules import aclnn, chips, links, lists, names, settings
@@ -23,5 +23,5 @@ def review(definition: Definition, extra_socs: Iterable[str] = ()) -> list[Findi
 
 
 def unsilenced(definition: Definition, findings: Iterable[Finding]) -> list[Finding]:
-    silenced = definition.extras.allow | KNOCK_ON if definition.partial else definition.extras.allow
+    silenced = definition.extras.allow | FOLLOW_ON_RULES if definition.partial else definition.extras.allow
     return in_order(finding for finding in findings if finding.rule not in silenced)
