@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from opgen.cpp import syntax
 from opgen.cpp.lexer import IDENTIFIER, blank, comments, without_comments
-from opgen.cpp.preprocess import PROTOTYPE
+from opgen.cpp.preprocessing.preprocess import PROTOTYPE
 from opgen.cpp.syntax import parts, text
 
 _CONDITIONALS = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif")

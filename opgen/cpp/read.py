@@ -11,15 +11,15 @@ from tree_sitter import Node
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import listing, snake_case
 from opgen.cpp import syntax
+from opgen.cpp.cann.op_def import CLASSES, AICore, OpDef, lost_configs
+from opgen.cpp.cann.parts import Recording
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
-from opgen.cpp.interpreter import Global, Interpreter
+from opgen.cpp.evaluation.interpreter import Global, Interpreter
+from opgen.cpp.evaluation.library import global_scope
+from opgen.cpp.evaluation.scope import Instance, Lazy, Scope
+from opgen.cpp.evaluation.values import read as value_of
 from opgen.cpp.lexer import IDENTIFIER
-from opgen.cpp.library import global_scope
-from opgen.cpp.op_def import CLASSES, AICore, OpDef, lost_configs
-from opgen.cpp.parts import Recording
-from opgen.cpp.preprocess import ADD_CONFIG, OP_ADD, Read, Unit, preprocess
-from opgen.cpp.scope import Instance, Lazy, Scope
-from opgen.cpp.values import read as value_of
+from opgen.cpp.preprocessing.preprocess import ADD_CONFIG, OP_ADD, Read, Unit, preprocess
 from opgen.model.definition import CppStyle, Definition, Where
 
 

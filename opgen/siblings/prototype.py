@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.findings import Location
+from opgen.cpp.cann.parts import ATTR_TYPES, WORDS, attr_value
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.interpreter import constant
+from opgen.cpp.evaluation.interpreter import constant
+from opgen.cpp.evaluation.library import global_scope
 from opgen.cpp.lexer import IDENTIFIER, STRING, blank, without_comments
-from opgen.cpp.library import global_scope
-from opgen.cpp.parts import ATTR_TYPES, WORDS, attr_value
-from opgen.cpp.preprocess import PROTOTYPE
+from opgen.cpp.preprocessing.preprocess import PROTOTYPE
 from opgen.model.op import Value
 from opgen.model.vocabulary import ATTR_SETTERS, DTYPE_GROUPS
 

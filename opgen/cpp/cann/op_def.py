@@ -6,11 +6,12 @@ from typing import Any
 
 from tree_sitter import Node
 
-from opgen.cpp import library, syntax
+from opgen.cpp import syntax
+from opgen.cpp.cann.parts import Attribute, Config, Param, Params, Recording, Remark, Scalar, StandIn
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.parts import Attribute, Config, Param, Params, Recording, Remark, Scalar, StandIn
-from opgen.cpp.scope import Function
-from opgen.cpp.values import BOOL, STRING, Braces, Type, Unknown, Vector, mismatch
+from opgen.cpp.evaluation import library
+from opgen.cpp.evaluation.scope import Function
+from opgen.cpp.evaluation.values import BOOL, STRING, Braces, Type, Unknown, Vector, mismatch
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Where
 from opgen.model.op import Op

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from opgen.cpp.conversion import DICTS, SEQUENCES, TUPLES
-from opgen.cpp.operators import number
-from opgen.cpp.scope import Builtin, Scope
-from opgen.cpp.stdlib import FUNCTIONS, numeric_limit
-from opgen.cpp.values import STRING, Enumerator, Type
+from opgen.cpp.evaluation.conversion import DICTS, SEQUENCES, TUPLES
+from opgen.cpp.evaluation.operators import number
+from opgen.cpp.evaluation.scope import Builtin, Scope
+from opgen.cpp.evaluation.stdlib import FUNCTIONS, numeric_limit
+from opgen.cpp.evaluation.values import STRING, Enumerator, Type
 from opgen.model import vocabulary as cann
 
 

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from opgen.cpp import syntax
-from opgen.cpp.calls import Calls
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.library import enum
-from opgen.cpp.operators import number
-from opgen.cpp.scope import Class, Function, Lazy, Overload, Scope
+from opgen.cpp.evaluation.calls import Calls
+from opgen.cpp.evaluation.library import enum
+from opgen.cpp.evaluation.operators import number
+from opgen.cpp.evaluation.scope import Class, Function, Lazy, Overload, Scope
+from opgen.cpp.evaluation.values import Enumerator, Ref, Type, Unknown
 from opgen.cpp.syntax import Declarator, part, parts, text
-from opgen.cpp.values import Enumerator, Ref, Type, Unknown
 
 
 class Global(NamedTuple):

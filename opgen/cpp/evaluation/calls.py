@@ -7,12 +7,13 @@ from typing import Any
 from tree_sitter import Node
 
 from opgen.base import limits
-from opgen.cpp import stdlib, syntax
+from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
-from opgen.cpp.scope import Builtin, Class, Function, Instance, Method, Overload, Scope
-from opgen.cpp.statements import Statements
+from opgen.cpp.evaluation import stdlib
+from opgen.cpp.evaluation.scope import Builtin, Class, Function, Instance, Method, Overload, Scope
+from opgen.cpp.evaluation.statements import Statements
+from opgen.cpp.evaluation.values import AUTO, Braces, Native, Ref, Type, Unknown, mismatch, read, type_of
 from opgen.cpp.syntax import part, parts, text
-from opgen.cpp.values import AUTO, Braces, Native, Ref, Type, Unknown, mismatch, read, type_of
 
 
 class Calls(Statements):

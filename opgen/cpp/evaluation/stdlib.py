@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from opgen.base.widths import integer_range
-from opgen.cpp.conversion import TUPLES, Converter, cursor
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.operators import binary, number, truth
-from opgen.cpp.values import (
+from opgen.cpp.evaluation.conversion import TUPLES, Converter, cursor
+from opgen.cpp.evaluation.operators import binary, number, truth
+from opgen.cpp.evaluation.values import (
     END,
     INT64,
     STRING,

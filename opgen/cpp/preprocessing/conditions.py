@@ -4,10 +4,10 @@ import re
 from collections.abc import Set
 
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.interpreter import constant
+from opgen.cpp.evaluation.interpreter import constant
+from opgen.cpp.evaluation.operators import truth
 from opgen.cpp.lexer import IDENTIFIER
-from opgen.cpp.macros import Macros
-from opgen.cpp.operators import truth
+from opgen.cpp.preprocessing.macros import Macros
 
 _DEFINED = re.compile(r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 

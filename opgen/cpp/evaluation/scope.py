@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
+from opgen.cpp.evaluation.values import Native, Object, Pointer, Ref, Type
 from opgen.cpp.syntax import Declarator, text
-from opgen.cpp.values import Native, Object, Pointer, Ref, Type
 
 
 class Scope:

@@ -8,7 +8,7 @@ from typing import Any
 
 from opgen.base.widths import float32, integer_range
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.values import (
+from opgen.cpp.evaluation.values import (
     END,
     NUMBERS,
     Cursor,

@@ -4,10 +4,10 @@ from typing import Any
 
 from tree_sitter import Node
 
-from opgen.cpp import operators
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.scope import Instance
-from opgen.cpp.values import (
+from opgen.cpp.evaluation import operators
+from opgen.cpp.evaluation.scope import Instance
+from opgen.cpp.evaluation.values import (
     AUTO,
     NUMBERS,
     UNSET,

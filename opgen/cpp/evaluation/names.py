@@ -7,12 +7,12 @@ from typing import Any
 from tree_sitter import Node
 
 from opgen.cpp import syntax
-from opgen.cpp.conversion import Converter
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.library import PRIMITIVES
-from opgen.cpp.scope import Builtin, Class, Function, Lazy, Scope
+from opgen.cpp.evaluation.conversion import Converter
+from opgen.cpp.evaluation.library import PRIMITIVES
+from opgen.cpp.evaluation.scope import Builtin, Class, Function, Lazy, Scope
+from opgen.cpp.evaluation.values import AUTO, STRING, Type, Unknown, read
 from opgen.cpp.syntax import Declarator, part, parts, text
-from opgen.cpp.values import AUTO, STRING, Type, Unknown, read
 
 _TEMPLATES = ("template_type", "template_function", "template_method")
 _MOST_TEMPLATE_ARGUMENTS = {"vector": 1, "set": 1, "unordered_set": 1, "map": 2, "unordered_map": 2}

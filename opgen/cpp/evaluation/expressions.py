@@ -7,15 +7,14 @@ from typing import Any
 
 from tree_sitter import Node
 
-from opgen.cpp import operators, stdlib, syntax
+from opgen.cpp import syntax
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.lexer import IDENTIFIER, unquoted
-from opgen.cpp.library import GE_ENUMERATORS, PRIMITIVES
-from opgen.cpp.names import Names
-from opgen.cpp.operators import truth
-from opgen.cpp.scope import Function, Instance, Method, Overload, Scope
-from opgen.cpp.syntax import part, parts, text
-from opgen.cpp.values import (
+from opgen.cpp.evaluation import operators, stdlib
+from opgen.cpp.evaluation.library import GE_ENUMERATORS, PRIMITIVES
+from opgen.cpp.evaluation.names import Names
+from opgen.cpp.evaluation.operators import truth
+from opgen.cpp.evaluation.scope import Function, Instance, Method, Overload, Scope
+from opgen.cpp.evaluation.values import (
     AUTO,
     NUMBERS,
     Braces,
@@ -31,6 +30,8 @@ from opgen.cpp.values import (
     read,
     type_of,
 )
+from opgen.cpp.lexer import IDENTIFIER, unquoted
+from opgen.cpp.syntax import part, parts, text
 
 _ENUMERATOR_LIST = re.compile(r"\{(?:\s*ge::\w+\s*,)*\s*ge::\w+[\s,]*\}")
 _ARRAY_LENGTH = re.compile(r"sizeof\s*\((\w+)\)\s*/\s*sizeof\s*\((?:\1\[0\]|\*\1)\)")

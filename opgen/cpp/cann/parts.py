@@ -8,11 +8,23 @@ from typing import Any, NamedTuple, TypeVar
 from tree_sitter import Node
 
 from opgen.base.widths import short_float32
-from opgen.cpp import library
-from opgen.cpp.conversion import Converter
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.operators import number
-from opgen.cpp.values import BOOL, FLOAT, INT64, STRING, Braces, Enumerator, Native, Type, Vector, mismatch, read
+from opgen.cpp.evaluation import library
+from opgen.cpp.evaluation.conversion import Converter
+from opgen.cpp.evaluation.operators import number
+from opgen.cpp.evaluation.values import (
+    BOOL,
+    FLOAT,
+    INT64,
+    STRING,
+    Braces,
+    Enumerator,
+    Native,
+    Type,
+    Vector,
+    mismatch,
+    read,
+)
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Where
 from opgen.model.op import SIDES, Attr, Chip, InitValue, Side, Tensor, Value

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from opgen.base import limits
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.cpp import conditions
 from opgen.cpp.errors import LimitError, UnsupportedError
 from opgen.cpp.lexer import STRING, blank, without_comments
-from opgen.cpp.macros import Macros
+from opgen.cpp.preprocessing import conditions
+from opgen.cpp.preprocessing.macros import Macros
 
 Read = Callable[[Path], str | None]  # a file's text, or None where there is no such file
 

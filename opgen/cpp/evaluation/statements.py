@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
-from opgen.cpp import stdlib, syntax
+from opgen.cpp import syntax
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.expressions import Expressions
-from opgen.cpp.operators import binary, truth
-from opgen.cpp.scope import Instance, Scope
+from opgen.cpp.evaluation import stdlib
+from opgen.cpp.evaluation.expressions import Expressions
+from opgen.cpp.evaluation.operators import binary, truth
+from opgen.cpp.evaluation.scope import Instance, Scope
+from opgen.cpp.evaluation.values import AUTO, Braces, Object, Ref, Type, Vector, mismatch, type_of
 from opgen.cpp.syntax import Declarator, part, parts, text
-from opgen.cpp.values import AUTO, Braces, Object, Ref, Type, Vector, mismatch, type_of
 
 
 class Jump(NamedTuple):

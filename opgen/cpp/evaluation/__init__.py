@@ -1,0 +1,1 @@
+"""An evaluator for the subset of C++ that defs use."""
