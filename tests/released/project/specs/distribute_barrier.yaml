@@ -1,0 +1,50 @@
+op: DistributeBarrier
+header: |
+  Follows the definition of DistributeBarrier by Huawei Technologies Co., Ltd., which is published
+  under the CANN Open Software License Agreement Version 2.0.
+brief: |
+  Waits until every rank of a communication group has reached it.
+
+  The reference kernel shows the view of one rank: it returns x_ref as it came and synchronises nothing.
+
+signatures:
+  T: [bfloat16, float16, float32, bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float8_e5m2,
+      float8_e4m3fn, float4_e1m2, float4_e2m1, hifloat8, int4]
+defaults: {format_list: [ND], auto_contiguous: true}
+inputs:
+  x_ref:
+    dtype: T
+    doc: Any tensor. It only ties the barrier into the graph.
+  time_out:
+    param_type: optional
+    dtype_list: [int32]
+    doc: How long to wait, with shape [1].
+  elastic_info:
+    param_type: optional
+    dtype_list: [int32]
+    doc: The state of a group that has been scaled down, with shape [4 + 2 * world_size].
+outputs:
+  x_ref:
+    dtype: T
+    doc: The input, unchanged.
+attrs:
+  group: {type: string, doc: The name of the communication group.}
+  world_size: {type: int, doc: "The number of ranks, from 2 to 1024."}
+
+aicore:
+  - socs: [ascend950, ascend910_93]
+    config:
+      aclnnSupport.value: support_aclnn
+      jitCompile.flag: static_true
+      multiKernelSupportDynamicGraph.value: multi_kernel
+mc2: {hccl_groups: [group]}
+cpp: {config_name: aicore_config}
+
+reference: |
+  if not 2 <= world_size <= 1024:
+      raise ValueError(f"world_size must be from 2 to 1024, but is {world_size}")
+  if time_out is not None and time_out.shape != (1,):
+      raise ValueError(f"time_out must have shape (1,), but has {time_out.shape}")
+  if elastic_info is not None and elastic_info.shape != (4 + 2 * world_size,):
+      raise ValueError(f"elastic_info must have shape ({4 + 2 * world_size},), but has {elastic_info.shape}")
+  return x_ref
