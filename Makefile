@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: render test bench
+.PHONY: render test refresh bench
 
 render: $(VENV)/.installed
 	$(BIN)/opgen render
@@ -13,6 +13,11 @@ test: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/opgen check --strict
 	$(BIN)/pytest -n auto
+
+# Rewrite generated/ and the expectations of the end-to-end cases. Review the result with `git diff`.
+refresh: $(VENV)/.installed-dev
+	$(BIN)/opgen render
+	$(BIN)/pytest --quiet tests/end_to_end --refresh
 
 bench: $(VENV)/.installed
 	$(BIN)/python tests/bench/speed.py

@@ -14,6 +14,10 @@ settings.load_profile("seeded")
 FLAGS = ["-std=c++17", "-Wall", "-Wextra", "-Wfloat-conversion", "-Werror", f"-I{ROOT / 'tests/include'}"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--refresh", action="store_true", help="rewrite the expectations of the end-to-end cases")
+
+
 @pytest.fixture
 def ws(tmp_path, monkeypatch):
     """An empty folder that is also the current one."""

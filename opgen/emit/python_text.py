@@ -5,56 +5,97 @@ import json
 import math
 import re
 import warnings
+from collections.abc import Mapping
 
 from opgen.base.words import visible
-from opgen.emit.layout import WIDTH, Atoms, enclose, wrap
+from opgen.emit.layout import WIDTH, Atoms, enclose, fill, wrap
 from opgen.model.op import Value
 
-_PIECE = 48
+INDENT = "    "
+
+# A long string is written as adjacent literals of this many characters, so that it can span lines.
+_STRING_PIECE = 48
+_TRIPLE_QUOTE = '"""'
+# A backslash, or a quote that could be part of a triple quote.
+_UNSAFE_IN_DOCSTRING = re.compile(r'\\|"(?=")|(?<=")"|^"')
+# The position of the colon in the comment that turns formatters back on.
+_FORMATTER_SWITCH = re.compile(r"(?<=fmt)(?=:\s*on)")
 
 
 def literal(value: Value) -> Atoms:
     if isinstance(value, tuple):
-        return enclose("(", map(literal, value), ",)" if len(value) == 1 else ")")
+        closing = ",)" if len(value) == 1 else ")"
+        return enclose("(", [literal(item) for item in value], closing)
     if isinstance(value, str):
-        return [string(value[start : start + _PIECE]) for start in range(0, len(value) or 1, _PIECE)]
-    if isinstance(value, float) and not math.isfinite(value):
-        return [str(value).replace("inf", "np.inf").replace("nan", "np.nan")]
+        pieces = [value[start : start + _STRING_PIECE] for start in range(0, len(value), _STRING_PIECE)]
+        return [string(piece) for piece in pieces or [""]]
+    if isinstance(value, float) and math.isnan(value):
+        return ["np.nan"]
+    if isinstance(value, float) and math.isinf(value):
+        return ["np.inf" if value > 0 else "-np.inf"]
     return [repr(value)]
 
 
 def string(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False) if text.isprintable() else repr(text)
+    """A string literal, in double quotes unless the text has characters that need Python's own escapes."""
+    if text.isprintable():
+        return json.dumps(text, ensure_ascii=False)
+    return repr(text)
+
+
+def prefixed(prefix: str, atoms: Atoms) -> Atoms:
+    """Code with text such as `name=` directly in front of it."""
+    return [prefix + atoms[0], *atoms[1:]]
+
+
+def dict_assignment(name: str, mapping: Mapping[str, Value]) -> str:
+    items = [prefixed(f"{string(key)}: ", literal(value)) for key, value in mapping.items()]
+    return fill(enclose(f"{name} = {{", items, "}"), indent=0, hang=len(INDENT))
 
 
 def comment(prose: str) -> list[str]:
-    prose = re.sub(r"(?<=fmt)(?=:\s*on)", r"\\", prose)  # it would turn the formatters back on
-    return [f"# {line}".rstrip() for line in wrap(visible(prose), WIDTH - 2)] if prose else []
+    if not prose:
+        return []
+    prose = _FORMATTER_SWITCH.sub(r"\\", prose)
+    return [f"# {line}".rstrip() for line in wrap(visible(prose), WIDTH - len("# "))]
 
 
 def docstring_lines(prose: str, indent: int, hang: str = "") -> list[str]:
     """Prose for the inside of a docstring. It is escaped after wrapping, so that no escape is cut in two."""
     prose = visible(prose)
-    room = WIDTH - indent - 3 - max(len(_escaped(line)) - len(line) for line in prose.split("\n"))
-    return [line and " " * indent + _escaped(line) for line in wrap(prose, max(room, WIDTH // 3), hang)]
+    room_for_escapes = max(len(_escaped(line)) - len(line) for line in prose.split("\n"))
+    width = WIDTH - indent - len(_TRIPLE_QUOTE) - room_for_escapes
+    margin = " " * indent
+    lines = wrap(prose, max(width, WIDTH // 3), hang)
+    return [margin + _escaped(line) if line else "" for line in lines]
 
 
 def _escaped(line: str) -> str:
-    return re.sub(r'\\|"(?=")|(?<=")"|^"', r"\\\g<0>", line)
+    return _UNSAFE_IN_DOCSTRING.sub(r"\\\g<0>", line)
 
 
 def indented(body: str) -> str:
-    """A function's body, moved in by one level. Lines that continue a string belong to it and stay as they are."""
-    inside: set[int] = set()
-    if '"""' in body or "'''" in body or "\\\n" in body:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            nodes = list(ast.walk(ast.parse(body)))
-        for node in nodes:
-            if isinstance(node, ast.Constant | ast.JoinedStr):
-                inside.update(range(node.lineno + 1, (node.end_lineno or 0) + 1))
+    """A function's body, indented by one level. White space that is part of a string stays as it is."""
+    continuations = _lines_that_continue_a_string(body)
     lines = []
-    for number, line in enumerate(body.rstrip().split("\n"), 1):
-        line = line if number in inside else "    " + line
-        lines.append(line if number + 1 in inside else line.rstrip())
+    for number, line in enumerate(body.rstrip().split("\n"), start=1):
+        if number not in continuations:
+            line = INDENT + line
+        if number + 1 not in continuations:
+            line = line.rstrip()
+        lines.append(line)
     return "\n".join(lines).lstrip("\n")
+
+
+def _lines_that_continue_a_string(body: str) -> set[int]:
+    # Parsing takes time, and most bodies have no string that could span lines.
+    if not any(sign in body for sign in ('"""', "'''", "\\\n")):
+        return set()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        tree = ast.parse(body)
+    numbers: set[int] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant | ast.JoinedStr) and node.end_lineno is not None:
+            numbers.update(range(node.lineno + 1, node.end_lineno + 1))
+    return numbers

@@ -1,112 +1,184 @@
-"""The reference kernel: a Python module that stands alone and doubles as the test kit's `golden.py`."""
+"""The reference kernel: a stand-alone Python module that is also the test kit's `golden.py`."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 from opgen.emit.banner import Banner
-from opgen.emit.layout import Atoms, bracketed, enclose, fill, render
-from opgen.emit.python_text import comment, docstring_lines, indented, literal, string
+from opgen.emit.layout import Atoms, bracketed, enclose, render
+from opgen.emit.python_helpers import boilerplate
+from opgen.emit.python_text import INDENT, comment, docstring_lines, indented, literal, prefixed, string
 from opgen.model import grid, python_names
-from opgen.model.definition import Definition, Where
-from opgen.model.op import Column
-from opgen.model.vocabulary import DTYPES, NUMPY_NAMES
+from opgen.model.definition import Definition, Port, Where
+from opgen.model.op import Attr, Column
+
+# The helpers that the template calls in every kernel.
+_COMMON_HELPERS = frozenset({"_Op", "_Tensor", "_new_call", "_restore_ranks", "_run_golden", "_run_reference"})
+
+
+@dataclass(frozen=True)
+class _Parameters:
+    """The parameters of a kernel, under their Python names."""
+
+    inputs: dict[str, Port]
+    attrs: dict[str, Attr]
+
+
+@dataclass(frozen=True)
+class _SignatureTable:
+    """The dtypes of all chips as one table. Tensors that always have the same dtype share a column."""
+
+    rows: list[grid.Row]
+    columns: dict[Where, int]
 
 
 def emit(definition: Definition, banner: Banner) -> str:
-    op, extras = definition.op, definition.extras
     inputs = [port for port in definition.ports if port.side == "inputs"]
-    names = python_names.parameters([*(port.name for port in inputs), *(attr.name for attr in op.attrs)])
-    slots: list[Where] = [*(("inputs", port.name) for port in inputs), *(("attrs", attr.name) for attr in op.attrs)]
-    python = dict(zip(slots, names, strict=True))
-    columns, rows = _signatures(definition)
-    ports: dict[str, list[str]] = {"inputs": [], "outputs": []}
-    for port in definition.ports:
-        kind = "optional" if port.optional else port.param_type
-        ports[port.side].append(f'("{port.name}", "{kind}", {columns.get((port.side, port.name))})')
-    bound = {
-        attr.name: sorted({columns["outputs", name] for name in extras.binds.get(attr.name, ())})
-        for attr in op.attrs
-        if attr.type == "dtype"
-    }
+    outputs = [port for port in definition.ports if port.side == "outputs"]
+    parameters = _parameters(inputs, definition.op.attrs)
+    table = _signature_table(definition)
+    dtype_attrs = [attr for attr in definition.op.attrs if attr.type == "dtype"]
+
+    helpers = _COMMON_HELPERS
+    if dtype_attrs:
+        helpers |= {"_apply_dtype_attr"}
+
+    names = [[name] for name in (*parameters.inputs, *parameters.attrs)]
+    golden_signature = [*_signature(definition, parameters, for_kit=True), ["**kwargs"]]
+    golden_arguments = [*_arguments(parameters, for_kit=True), ["kwargs"]]
     return render(
         "reference.py.j2",
-        op=op.type,
+        op=definition.op.type,
         name=string(definition.name),
         banner=banner,
         header=comment(banner.header),
-        compute=bracketed("def _compute(", ([name] for name in names), "):", 0),
-        body=indented(extras.reference or ""),
-        reference=bracketed("def reference(", _parameters(definition, python, for_kit=False), "):", 0),
-        reference_call=bracketed("return _reference(", _arguments(python, for_kit=False), ")", 4),
-        golden=bracketed("def golden(", _parameters(definition, python, for_kit=True), "):", 0),
-        golden_call=bracketed("return _golden(", _arguments(python, for_kit=True), ")", 4),
-        doc="\n".join(_doc(definition, python)).lstrip(),
-        ports=ports,
-        rows=[bracketed("[", map(_cell, row), "]", 4) for row in rows],
-        bound=bound and _mapping("_DTYPE_ATTRS", {f'"{name}"': str(its) for name, its in bound.items()}),
-        numbers=bound and _mapping("_DTYPE_NUMBERS", {str(number): f'"{name}"' for name, number in DTYPES.items()}),
-        numpy_names=_mapping("_NUMPY_NAMES", {f'"{name}"': f'"{numpy}"' for name, numpy in NUMPY_NAMES.items()}),
+        compute=bracketed("def _compute(", names, "):", 0),
+        body=indented(definition.extras.reference or ""),
+        reference=bracketed("def reference(", _signature(definition, parameters, for_kit=False), "):", 0),
+        reference_call=bracketed("return _reference(", _arguments(parameters, for_kit=False), ")", len(INDENT)),
+        golden=bracketed("def golden(", golden_signature, "):", 0),
+        golden_call=bracketed("return _golden(", golden_arguments, ")", len(INDENT)),
+        doc=_docstring(definition, parameters, outputs),
+        rows=[_row(row) for row in table.rows],
+        tensors={
+            "inputs": [_tensor(port, table) for port in inputs],
+            "outputs": [_tensor(port, table) for port in outputs],
+        },
+        dtype_attrs=[_apply_dtype_attr(definition, attr, table) for attr in dtype_attrs],
+        boilerplate=boilerplate(helpers),
     )
 
 
-def _signatures(definition: Definition) -> tuple[dict[Where, int], list[grid.Row]]:
-    """The dtypes of all chips as one table, and each tensor's column in it."""
+def _parameters(inputs: list[Port], attrs: tuple[Attr, ...]) -> _Parameters:
+    names = python_names.parameters([port.name for port in inputs] + [attr.name for attr in attrs])
+    return _Parameters(
+        inputs=dict(zip(names[: len(inputs)], inputs, strict=True)),
+        attrs=dict(zip(names[len(inputs) :], attrs, strict=True)),
+    )
+
+
+def _signature(definition: Definition, parameters: _Parameters, *, for_kit: bool) -> list[Atoms]:
+    # Inputs are positional, so only the optional ones after the last required one can have a default.
+    items: list[Atoms] = []
+    can_be_omitted = True
+    for name, port in reversed(parameters.inputs.items()):
+        can_be_omitted = can_be_omitted and port.optional
+        items.append([f"{name}=None" if can_be_omitted else name])
+    items.reverse()
+
+    if parameters.attrs:
+        items.append(["*"])
+    for name, attr in parameters.attrs.items():
+        if attr.optional:
+            items.append(prefixed(f"{name}=", literal(definition.default_of(attr.name))))
+        elif for_kit and name != attr.name:
+            items.append([f"{name}=None"])  # the kit's value arrives in kwargs
+        else:
+            items.append([name])
+    return items
+
+
+def _arguments(parameters: _Parameters, *, for_kit: bool) -> list[Atoms]:
+    """A list of the inputs, and a dict of the attributes."""
+    attrs: list[Atoms] = []
+    for name, attr in parameters.attrs.items():
+        value = name
+        if for_kit and name != attr.name:
+            # The kit passes an attribute under its own name, even if that is a Python keyword.
+            value = f"kwargs.get({string(attr.name)}, {name})"
+        attrs.append([f"{string(attr.name)}: {value}"])
+    inputs = [[name] for name in parameters.inputs]
+    return [enclose("[", inputs, "]"), enclose("{", attrs, "}")]
+
+
+def _docstring(definition: Definition, parameters: _Parameters, outputs: list[Port]) -> str:
+    docs = definition.extras.docs
+    arguments = {name: docs.get(("inputs", port.name)) for name, port in parameters.inputs.items()}
+    arguments |= {name: docs.get(("attrs", attr.name)) for name, attr in parameters.attrs.items()}
+    results = {port.name: docs.get(("outputs", port.name)) for port in outputs}
+
+    lines = docstring_lines(definition.extras.brief or f"Compute {definition.op.type}.", len(INDENT))
+    lines += _docstring_section("Args", arguments)
+    lines += _docstring_section("Returns", results)
+    return "\n".join(lines).lstrip()
+
+
+def _docstring_section(title: str, entries: dict[str, str | None]) -> list[str]:
+    if not entries:
+        return []
+    lines = ["", f"{INDENT}{title}:"]
+    for name, doc in entries.items():
+        lines += docstring_lines(f"{name}: {doc}" if doc else name, 2 * len(INDENT), hang=INDENT)
+    return lines
+
+
+def _signature_table(definition: Definition) -> _SignatureTable:
     ports = [port for port in definition.ports if port.dtypes]
-    if not definition.op.socs:
-        return {(port.side, port.name): i for i, port in enumerate(ports)}, [tuple(port.dtypes for port in ports)]
-    columns: dict[Where, Column] = {(port.side, port.name): () for port in ports}
+    if definition.op.socs:
+        return _table_of_chips(definition, ports)
+    return _table_of_sets(ports)
+
+
+def _table_of_chips(definition: Definition, ports: list[Port]) -> _SignatureTable:
+    """The signatures of each chip, one after another. A tensor that a chip lacks has empty cells there."""
+    dtypes: dict[Where, Column] = {(port.side, port.name): () for port in ports}
     for _, table in definition.shared_tables:
-        size = len(table.signatures())
+        empty = ("",) * len(table.signatures())
         for port in ports:
             tensor = table.find(port.side, port.name)
-            columns[port.side, port.name] += (tensor and tensor.dtype) or ("",) * size
-    groups = grid.tied(columns)
-    return {where: index for index, tied in enumerate(groups.values()) for where in tied}, grid.folded(groups) or [()]
+            dtypes[port.side, port.name] += tensor.dtype if tensor and tensor.dtype else empty
+
+    groups = grid.tied(dtypes)
+    columns: dict[Where, int] = {}
+    for index, group in enumerate(groups.values()):
+        columns.update(dict.fromkeys(group, index))
+    return _SignatureTable(grid.folded(groups) or [()], columns)
+
+
+def _table_of_sets(ports: list[Port]) -> _SignatureTable:
+    """An op without AI Core has no signatures. Each tensor takes any dtype from its own set."""
+    row = tuple(port.dtypes for port in ports)
+    columns: dict[Where, int] = {(port.side, port.name): index for index, port in enumerate(ports)}
+    return _SignatureTable([row], columns)
+
+
+def _row(row: grid.Row) -> str:
+    return bracketed("[", [_cell(dtypes) for dtypes in row], "]", len(INDENT))
 
 
 def _cell(dtypes: Column) -> Atoms:
-    return enclose("{", ([f'"{dtype}"'] for dtype in dtypes if dtype), "}") if any(dtypes) else ["set()"]
+    items = [[string(dtype)] for dtype in dtypes if dtype]
+    return enclose("{", items, "}") if items else ["set()"]
 
 
-def _mapping(name: str, items: dict[str, str]) -> str:
-    return fill(enclose(f"{name} = {{", ([f"{key}: {value}"] for key, value in items.items()), "}"), 0, 4)
+def _tensor(port: Port, table: _SignatureTable) -> str:
+    arguments = [[string(port.name)], [f"column={table.columns.get((port.side, port.name))}"]]
+    if port.optional:
+        arguments.append(["required=False"])
+    elif port.param_type == "dynamic":
+        arguments += [["required=False"], ["dynamic=True"]]
+    return bracketed("_Tensor(", arguments, ")", 3 * len(INDENT))
 
 
-def _parameters(definition: Definition, python: dict[Where, str], *, for_kit: bool) -> Iterator[Atoms]:
-    inputs = [port for port in definition.ports if port.side == "inputs"]
-    for index, port in enumerate(inputs):
-        yield [python["inputs", port.name] + "=None" * all(later.optional for later in inputs[index:])]
-    if definition.op.attrs:
-        yield ["*"]
-    for attr in definition.op.attrs:
-        name = python["attrs", attr.name]
-        if attr.optional:
-            first, *rest = literal(definition.default_of(attr.name))
-            yield [f"{name}={first}", *rest]
-        else:
-            yield [name + "=None" * (for_kit and name != attr.name)]
-    if for_kit:
-        yield ["**kwargs"]
-
-
-def _arguments(python: dict[Where, str], *, for_kit: bool) -> Iterator[Atoms]:
-    def value(own: str, name: str) -> str:
-        """The kit passes an attribute under its own name, even where that is a Python keyword."""
-        return f'kwargs.get("{own}", {name})' if for_kit and name != own else name
-
-    yield enclose("[", ([name] for (side, _), name in python.items() if side == "inputs"), "]")
-    attrs = [(own, name) for (side, own), name in python.items() if side == "attrs"]
-    yield enclose("{", ([f'"{own}": {value(own, name)}'] for own, name in attrs), "}")
-    if for_kit:
-        yield ["kwargs"]
-
-
-def _doc(definition: Definition, python: dict[Where, str]) -> Iterator[str]:
-    docs = definition.extras.docs
-    yield from docstring_lines(definition.extras.brief or f"Compute {definition.op.type}.", 4)
-    outputs: dict[Where, str] = {
-        (port.side, port.name): port.name for port in definition.ports if port.side == "outputs"
-    }
-    for title, names in (("Args", python), ("Returns", outputs)):
-        yield from ["", f"    {title}:"] if names else ()
-        for where, name in names.items():
-            yield from docstring_lines(f"{name}: {docs[where]}" if docs.get(where) else name, 8, "    ")
+def _apply_dtype_attr(definition: Definition, attr: Attr, table: _SignatureTable) -> str:
+    bound_outputs = definition.extras.binds.get(attr.name, ())
+    columns = sorted({table.columns["outputs", name] for name in bound_outputs})
+    return bracketed("_apply_dtype_attr(", [["call"], [string(attr.name)], [f"columns={columns}"]], ")", len(INDENT))

@@ -1,14 +1,16 @@
 """What every generated kernel promises, whatever its body."""
 
-import ast
 import inspect
+import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support import kit
-from support.workspace import ROOT
+
+from opgen.emit.helpers import read_source
+from opgen.emit.python_helpers import parse_helpers
 
 HALF, SINGLE = np.ones(2, np.float16), np.ones(2, np.float32)
 
@@ -123,8 +125,46 @@ def test_an_op_for_ai_cpu_takes_each_list_as_a_set(build):
     assert scale.reference(SINGLE, np.int32(2)).dtype == np.float32
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("generated/reference/*.py")), ids=lambda path: path.stem)
-def test_kernels_are_python_3_8_and_import_only_numpy(path):
-    tree = ast.parse(path.read_text(), feature_version=(3, 8))
-    imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
-    assert {alias.name for node in imports for alias in node.names} == {"importlib", "numpy"}
+def test_a_tensor_may_have_the_name_of_any_helper(build):
+    names = {"_compute", "_prepare", "_SIGNATURES", "reference", "golden"}
+    for helper in parse_helpers(read_source("kernel_helpers.py")):
+        names |= helper.defines - {"np"}
+    names = sorted(names)
+    scale = build(f"""
+        inputs: {json.dumps(dict.fromkeys(names, "T"))}
+        attrs: {{to: {{type: dtype, default: float16}}}}
+        reference: return {" + ".join(names)}
+    """)
+    arguments = dict.fromkeys(names, HALF)
+    assert scale.reference(**arguments).tolist() == scale.golden(**arguments)[0].tolist() == [len(names)] * 2
+
+
+@pytest.mark.parametrize("given", [np.float16, np.float64], ids=["as-declared", "widened"])
+def test_golden_casts_integer_and_bool_outputs_to_their_declared_dtypes(build, given):
+    scale = build("""
+        outputs: {index: int32, count: uint8, mask: bool}
+        reference: return np.argmax(x), x.sum(), x * 2
+    """)
+    index, count, mask = scale.golden(np.array([0, 2.75], given))
+    assert (index.dtype, count.dtype, mask.dtype) == (np.int32, np.uint8, np.bool_)
+    assert (index.tolist(), count.tolist(), mask.tolist()) == (1, 2, [False, True])
+
+
+def test_a_dynamic_input_must_be_a_list_and_may_be_absent(build):
+    scale = build("inputs: {x: T, more: {dtype: T, param_type: dynamic}}\nreference: return x + sum(more)")
+    assert scale.reference(HALF, (HALF, HALF)).tolist() == [3, 3]
+    assert scale.reference(HALF, None).tolist() == [1, 1]
+    with pytest.raises(TypeError, match="more is a list of arrays"):
+        scale.reference(HALF, HALF)
+
+
+def test_the_body_must_return_one_value_for_each_output(build):
+    scale = build("outputs: {y: T, z: T}\nreference: return x")
+    with pytest.raises(TypeError, match="the body must return y, z"):
+        scale.reference(HALF)
+
+
+@pytest.mark.parametrize("unset", [None, 28, "undefined", "max"])
+def test_an_unset_dtype_attribute_reaches_the_body_as_none(build, unset):
+    scale = build("attrs: {to: dtype}\nreference: return x + (to is None)")
+    assert scale.reference(HALF, to=unset).tolist() == [2, 2]

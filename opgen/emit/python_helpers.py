@@ -1,0 +1,74 @@
+"""Copy helpers from `templates/kernel_helpers.py`. The file is parsed and never imported, because it needs NumPy."""
+
+import ast
+from collections.abc import Mapping
+from functools import cache
+
+from opgen.emit.helpers import Helper, read_source, select
+from opgen.emit.python_text import dict_assignment
+from opgen.model import vocabulary
+
+# What the helpers may import from opgen.
+_TABLES: Mapping[str, Mapping[str, int | str]] = {"DTYPES": vocabulary.DTYPES, "NUMPY_NAMES": vocabulary.NUMPY_NAMES}
+# A kernel imports NumPy at its top, for the body.
+_ALREADY_IMPORTED = frozenset({"np"})
+
+
+@cache
+def boilerplate(needed: frozenset[str]) -> str:
+    """The code that defines the needed names. It is cached, because most kernels need the same names."""
+    code = ""
+    previous_is_import = False
+    for helper in select(_kernel_helpers(), needed):
+        is_import = helper.code.startswith(("import ", "from "))
+        code += "\n" if is_import and previous_is_import else "\n\n\n"
+        code += helper.code
+        previous_is_import = is_import
+    return code.lstrip("\n")
+
+
+@cache
+def _kernel_helpers() -> list[Helper]:
+    helpers = parse_helpers(read_source("kernel_helpers.py"))
+    return [helper for helper in helpers if helper.defines != _ALREADY_IMPORTED]
+
+
+def parse_helpers(source: str) -> list[Helper]:
+    """One helper for each top-level statement of a module, apart from its docstring."""
+    module = ast.parse(source)
+    statements = module.body[1:] if ast.get_docstring(module) else module.body
+    lines = source.split("\n")
+    helpers: list[Helper] = []
+    for statement in statements:
+        if isinstance(statement, ast.ImportFrom) and statement.module == vocabulary.__name__:
+            helpers.extend(_table(alias) for alias in statement.names)
+        else:
+            mentions = frozenset(node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
+            helpers.append(Helper(_code(statement, lines), _defined_names(statement), mentions))
+    return helpers
+
+
+def _table(alias: ast.alias) -> Helper:
+    name = alias.asname or alias.name
+    return Helper(dict_assignment(name, _TABLES[alias.name]), defines=frozenset({name}), mentions=frozenset())
+
+
+def _code(statement: ast.stmt, lines: list[str]) -> str:
+    """A statement as it is written, with its decorators and the comment directly above it."""
+    start = statement.lineno - 1
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef) and statement.decorator_list:
+        start = statement.decorator_list[0].lineno - 1
+    while start > 0 and lines[start - 1].startswith("#"):
+        start -= 1
+    return "\n".join(lines[start : statement.end_lineno])
+
+
+def _defined_names(statement: ast.stmt) -> frozenset[str]:
+    match statement:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            return frozenset({name})
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+            return frozenset({name})
+        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+            return frozenset(alias.asname or alias.name.partition(".")[0] for alias in aliases)
+    raise ValueError(f"the statement at line {statement.lineno} defines no name, so no kernel could use it")
