@@ -8,11 +8,12 @@ from opgen.adopt.terse import Terse, Wanted
 from opgen.adopt.variables import Naming, Sets, name_sets, name_signatures, rebound, with_sets, written_axes
 from opgen.model import grid
 from opgen.model.definition import CppStyle, Definition
-from opgen.model.op import SIDES, Attr, Chip, Op, Side, Tensor, Tensors
+from opgen.model.op import Attr, Chip, Op, Tensor, Tensors
 from opgen.model.registration import tensor_settings
 from opgen.model.resolve import follow, override
+from opgen.model.terms import SIDES, Side
 from opgen.model.vocabulary import CPU_SETTINGS, FLAGS, TENSOR_LISTS, Setting, canonical, kind_of
-from opgen.spec.layers import Stated
+from opgen.spec.layers import TensorKeys
 
 Data = dict[str, Any]
 
@@ -46,7 +47,7 @@ def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -
         return _without_empty(stated)
 
     header, brief = definition.extras.header, definition.extras.brief
-    spec = {
+    spec: Data = {
         "op": op.type,
         "header": header and header + "\n",  # text that ends in a line break is written as a block
         "brief": brief + "\n" * ("\n" in brief),
@@ -55,7 +56,7 @@ def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -
         **_sides(own),
         "attrs": {attr.name: _attr(attr) for attr in op.attrs},
         "aicore": list(_entries({soc: entry(soc) for soc in op.socs}, sets)),
-        **{engine: _cpu(config, CPU_SETTINGS[engine]) for engine, config in op.cpus.items()},
+        **{str(engine): _cpu(config, CPU_SETTINGS[engine]) for engine, config in op.cpus.items()},
         **_op_settings(op),
         "cpp": _cpp(definition.style),
     }
@@ -81,7 +82,7 @@ def _view(op: Op, chip: Chip) -> Tensors:
             tensors[new.name] = override(old, new) if old else new
         return tuple(tensors.values())
 
-    return Tensors(inputs=side("inputs"), outputs=side("outputs"))
+    return Tensors(inputs=side(Side.INPUTS), outputs=side(Side.OUTPUTS))
 
 
 def _is_crossed(tensors: Tensors) -> bool:
@@ -89,10 +90,10 @@ def _is_crossed(tensors: Tensors) -> bool:
 
 
 def _wanted(tensors: Tensors, naming: Naming, sets: Sets) -> Wanted:
-    def calls(side: Side, tensor: Tensor) -> Stated:
+    def calls(side: Side, tensor: Tensor) -> TensorKeys:
         named = {key: naming.words.get((side, tensor.name, key)) for key in TENSOR_LISTS}
         keys = _without_empty({key: name or with_sets(getattr(tensor, key) or (), sets) for key, name in named.items()})
-        keys |= {"param_type": tensor.param_type} if tensor.param_type != "required" else {}
+        keys |= {"param_type": tensor.param_type.value} if tensor.param_type != "required" else {}
         keys |= tensor_settings(tensor)
         if isinstance(tensor.init_value, tuple):  # JSON spells an infinity as text, and YAML does not
             keys["init_value"] = [item._asdict() for item in tensor.init_value]
@@ -103,7 +104,9 @@ def _wanted(tensors: Tensors, naming: Naming, sets: Sets) -> Wanted:
 
 def _sides(tensors: Mapping[tuple[Side, str], Data]) -> Data:
     return {
-        side: {name: keys["dtype"] if _is_short(keys) else keys for (its, name), keys in tensors.items() if its == side}
+        side.value: {
+            name: keys["dtype"] if _is_short(keys) else keys for (its, name), keys in tensors.items() if its == side
+        }
         for side in SIDES
     }
 
@@ -114,12 +117,12 @@ def _is_short(keys: Data) -> bool:
 
 def _attr(attr: Attr) -> str | Data:
     has_default = attr.default is not None
-    keys: Data = {"type": attr.type}
+    keys: Data = {"type": attr.type.value}
     keys |= {"default": attr.default} if has_default else {}
     keys |= {"optional": attr.optional} if attr.optional != has_default else {}
     keys |= {"version": attr.version} if attr.version else {}
     keys |= {"comment": attr.comment} if attr.comment is not None else {}
-    return keys if len(keys) > 1 else attr.type
+    return keys if len(keys) > 1 else attr.type.value
 
 
 def _entries(by_chip: Mapping[str, Data], sets: Sets) -> Iterator[Data]:

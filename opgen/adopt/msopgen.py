@@ -1,23 +1,25 @@
 """msopgen's JSON description of ops, as definitions. It is read as the YAML that it also is, to keep its places."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from opgen.base.findings import Location, OpgenError
 from opgen.base.words import snake_case, suggest
 from opgen.model.definition import Definition, Where
-from opgen.model.op import Attr, Chip, Column, Op, Tensor, Value
-from opgen.model.vocabulary import ATTR_SETTERS, DEFAULT_CONFIG
-from opgen.spec.attrs import typed_value
+from opgen.model.op import Attr, Chip, Op, Tensor, Value
+from opgen.model.terms import AttrType, ParamType
+from opgen.model.vocabulary import DEFAULT_CONFIG
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.schema import one_of
-from opgen.yamldoc.document import Document, Keys, as_typed, parse
+from opgen.spec.values import read_value, typed_value
+from opgen.yamldoc.node import Node
+from opgen.yamldoc.parser import parse
 from opgen.yamldoc.validate import Schema, Validator
 
 _LISTS = {"inputs": "input_desc", "outputs": "output_desc", "attrs": "attr"}
-_ATTR_TYPES = {name: name for name in ATTR_SETTERS} | {"type": "dtype", "str": "string"}
+_ATTR_TYPES = {type_.value: type_ for type_ in AttrType} | {"type": AttrType.DTYPE, "str": AttrType.STRING}
 _INTEGERS = "int8 int16 int32 int64 uint8 uint16 uint32 uint64"
 _COLLECTIONS = {
     "IndexNumberType": "int32 int64",
@@ -49,76 +51,80 @@ def _schema() -> Schema:
 
 
 def read_msopgen(text: str, path: Path, socs: Sequence[str]) -> list[Definition]:
-    document = parse(text.replace("\t", " "), path)  # JSON may indent with tabs, and holds none inside a string
+    document = parse(text.replace("\t", " "), path)  # JSON may indent with tabs, and has none inside a string
     Validator(_schema())(document)
     if document.findings:
         raise OpgenError(*document.findings)
-    data = document.data
-    ops: dict[Keys, Any] = {(n,): op for n, op in enumerate(data)} if isinstance(data, list) else {(): data}
-    definitions = [_definition(document, keys, written, socs) for keys, written in ops.items()]
+    definitions = [_definition(node, socs) for node in Node.root(document).items()]
     if document.findings:
         raise OpgenError(*document.findings)
     return definitions
 
 
-def _definition(document: Document, keys: Keys, written: Mapping[str, Any], socs: Sequence[str]) -> Definition:
-    places: dict[Where, Keys] = {(): (*keys, "op")}
-    parts: dict[str, list[Any]] = {}
-    for part, key in _LISTS.items():
-        parts[part] = []
-        for index, item in enumerate(written.get(key, ())):
-            place, name = (*keys, key, index), item["name"].strip()
-            if places.setdefault((part, name), place) != place:
-                document.report("duplicate-key", (*place, "name"), f"'{name}' is given twice", "keep one of the two")
-            parts[part].append((_attr if part == "attrs" else _tensor)(document, place, name, item))
+def _definition(node: Node, socs: Sequence[str]) -> Definition:
+    parts = {part: _by_name(node[key]) for part, key in _LISTS.items()}
     op = Op(
-        written["op"],
-        inputs=tuple(parts["inputs"]),
-        outputs=tuple(parts["outputs"]),
-        attrs=tuple(parts["attrs"]),
+        node["op"].text(),
+        inputs=tuple(_tensor(name, item) for name, item in parts["inputs"].items()),
+        outputs=tuple(_tensor(name, item) for name, item in parts["outputs"].items()),
+        attrs=tuple(_attr(name, item) for name, item in parts["attrs"].items()),
         socs=dict.fromkeys(socs, Chip(DEFAULT_CONFIG)),
     )
-    return Definition(op, document.path, snake_case(op.type), partial(_locate, document, places))
+    return Definition(op, node.document.path, snake_case(op.type), partial(_locate, node, parts))
 
 
-def _tensor(document: Document, keys: Keys, name: str, written: Mapping[str, Any]) -> Tensor:
-    """One type goes with every format, and one format with every type. A collection stands for several types."""
-    lexicon = Lexicon(document, {name: tuple(words.split()) for name, words in _COLLECTIONS.items()})
-    types = [written["type"]] if isinstance(written["type"], str) else written["type"]
-    cells = [lexicon.column("dtype", word.strip(), (*keys, "type", index)) for index, word in enumerate(types)]
-    formats = lexicon.column("format", written.get("format", "ND"), (*keys, "format"))
-    cells *= len(formats) if len(cells) == 1 else 1
-    formats *= len(cells) if len(formats) == 1 else 1
-    document.spend_cells(sum(map(len, cells)), keys)
+def _by_name(items: Node) -> dict[str, Node]:
+    by_name: dict[str, Node] = {}
+    for item in items.items():
+        name = item["name"].text().strip()
+        if by_name.setdefault(name, item) is not item:
+            item["name"].report("duplicate-key", f"'{name}' is given twice", "keep one of the two")
+    return by_name
+
+
+def _tensor(name: str, node: Node) -> Tensor:
+    """One type goes with every format, and one format with every type. A collection means several types."""
+    lexicon = Lexicon({name: tuple(words.split()) for name, words in _COLLECTIONS.items()})
+    cells = [lexicon.column("dtype", item.with_value(item.text().strip())) for item in node["type"].items()]
+    formats = lexicon.column("format", node["format"]) or ("ND",)
+    if len(cells) == 1:
+        cells *= len(formats)
+    if len(formats) == 1:
+        formats *= len(cells)
+    node.document.spend_cells(sum(map(len, cells)), node.keys)
     if len(formats) == len(cells):
         formats = tuple(word for word, cell in zip(formats, cells, strict=True) for _ in cell)
-    dtypes: Column = tuple(dtype for cell in cells for dtype in cell)
-    return Tensor(name, written.get("param_type", "required").lower(), dtypes, None, formats, None, formats)
+    return Tensor(
+        name,
+        ParamType(node["param_type"].text("required").lower()),
+        dtype=tuple(dtype for cell in cells for dtype in cell),
+        format=formats,
+        unknown_shape_format=formats,
+    )
 
 
-def _attr(document: Document, keys: Keys, name: str, written: Any) -> Attr:
-    type_ = _ATTR_TYPES.get(snake_case(written["type"].strip()))
+def _attr(name: str, node: Node) -> Attr:
+    type_name = node["type"].text()
+    type_ = _ATTR_TYPES.get(snake_case(type_name.strip()))
     if type_ is None:
-        message = f"a def has no attribute type '{written['type']}'"
-        document.refuse("invalid-value", (*keys, "type"), message, suggest(written["type"], ATTR_SETTERS))
-    given = written.get("default_value")
-    default: Value | None = None
-    if type_ == "string" and isinstance(given, str | int | float):
-        default = as_typed(written, "default_value") or None
-    elif given not in (None, ""):
-        value = _unquoted(given, document.path) if isinstance(given, str) else given
-        default = typed_value(document, type_, value, (*keys, "default_value"))
-    return Attr(name, type_, written.get("param_type", "required").lower() == "optional", default)
+        node["type"].refuse("invalid-value", f"a def has no attribute type '{type_name}'", suggest(type_name, AttrType))
+    return Attr(name, type_, node["param_type"].text().lower() == "optional", _default(node, type_))
 
 
-def _unquoted(text: str, path: Path) -> Any:
-    """A default that is given as text, such as "1e-5", "true" or "{1, 2}"."""
-    try:
-        return parse(text.replace("{", "[").replace("}", "]"), path).data
-    except OpgenError:
-        return text
+def _default(attr: Node, type_: AttrType) -> Value | None:
+    node = attr["default_value"]
+    if not node.exists or node.value in (None, ""):
+        return None
+    if type_ is AttrType.STRING:
+        return read_value(attr, "default_value", type_)
+    if node.text():  # such as "1e-5", "true" or "{1, 2}"
+        with suppress(OpgenError):
+            node = node.with_value(parse(node.text().replace("{", "[").replace("}", "]"), node.document.path).data)
+    return typed_value(node, type_)
 
 
-def _locate(document: Document, places: Mapping[Where, Keys], where: Where) -> Location:
-    where = where[2:] if where[:1] == ("socs",) else where
-    return document.locate((*places[where[:2]], "name") if where[:2] in places and where else places[()])
+def _locate(op: Node, parts: Mapping[str, Mapping[str, Node]], where: Where) -> Location:
+    match where:
+        case ("socs", _, part, name, *_) | (part, name, *_) if name in parts.get(part, ()):
+            return parts[part][name]["name"].locate()
+    return op["op"].locate()

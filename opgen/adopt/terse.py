@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from opgen.model.op import Side
+from opgen.model.terms import Side
 from opgen.model.vocabulary import TENSOR_SWITCHES
-from opgen.spec.layers import Stated, calls, layer, with_defaults
+from opgen.spec.layers import TensorKeys, effective, layer, with_defaults
 
-Wanted = Mapping[tuple[Side, str], Stated]  # the calls of each tensor, as a spec's keys
+Wanted = Mapping[tuple[Side, str], TensorKeys]  # the calls of each tensor, as a spec's keys
 
 _UNSET: dict[str, Any] = dict.fromkeys(TENSOR_SWITCHES, False) | {"param_type": "required"}
 _SHAREABLE = ("format", "format_list", "unknown_shape_format", "auto_contiguous", "ignore_contiguous")
@@ -19,15 +19,15 @@ _SHAREABLE = ("format", "format_list", "unknown_shape_format", "auto_contiguous"
 class Terse:
     cpu_only: bool
     crossed: bool
-    defaults: Stated = field(default_factory=dict)
+    defaults: TensorKeys = field(default_factory=dict)
 
-    def keys(self, side: Side, wanted: Stated, under: Stated | None = None) -> dict[str, Any]:
+    def keys(self, side: Side, wanted: TensorKeys, under: TensorKeys | None = None) -> dict[str, Any]:
         """What to state for a tensor, or in a chip's patch over the keys `under`."""
         under = under or {}
 
-        def gives_wanted(stated: Stated) -> bool:
+        def gives_wanted(stated: TensorKeys) -> bool:
             merged = with_defaults(self.defaults, side, layer(under, stated))
-            made = calls(merged, cpu_only=self.cpu_only, crossed=self.crossed)
+            made = effective(merged, cpu_only=self.cpu_only, crossed=self.crossed)
             return {key: value for key, value in made.items() if value != _UNSET.get(key)} == wanted
 
         others = dict.fromkeys(("format", "unknown_shape_format", *self.defaults, *under))
@@ -57,5 +57,5 @@ class Terse:
         return best
 
 
-def _size(tensors: Iterable[Stated]) -> int:
+def _size(tensors: Iterable[TensorKeys]) -> int:
     return sum(map(len, tensors))

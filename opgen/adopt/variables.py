@@ -8,10 +8,11 @@ from typing import Any
 from opgen.adopt.axes import Columns, as_rows, split
 from opgen.base.words import is_identifier, pascal_case, unique
 from opgen.model import grid
-from opgen.model.op import Column, Side, Tensors
+from opgen.model.op import Column, Tensors
 from opgen.model.resolve import zipped_lists
+from opgen.model.terms import Side
 from opgen.model.vocabulary import TENSOR_LISTS, kind_of
-from opgen.yamldoc.document import plain_scalar
+from opgen.yamldoc.scalars import plain_scalar
 
 Slot = tuple[Side, str, str]  # a tensor and one of its lists
 Sets = Mapping[str, Column]
@@ -35,7 +36,7 @@ class Naming:
 
 def name_signatures(tensors: Tensors, sets: Sets, inherited: Naming | None = None) -> Naming:
     """With `inherited`, the naming of a chip: it binds every variable of the op, to what suits most of its users."""
-    lengths = Counter(len(words) for _, words in zipped_lists(tensors))
+    lengths = Counter(len(words) for words in zipped_lists(tensors).values())
     size = max(lengths, key=lengths.__getitem__, default=1)
     columns = {slot: words for slot, words in _lists(tensors).items() if len(words) == size}
     inherited = inherited or Naming()

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from opgen.yamldoc.document import plain_scalar
+from opgen.yamldoc.scalars import plain_scalar
 
 _WIDTH = 120
 _ONE_ENTRY_A_LINE = ("signatures", "inputs", "outputs", "attrs", "cpp")

@@ -7,9 +7,10 @@ from itertools import zip_longest
 from opgen.base.words import count, listing, value_text
 from opgen.model import grid
 from opgen.model.definition import Definition
-from opgen.model.op import Attr, Column, Side, Tensor, Tensors
+from opgen.model.op import Attr, Column, Tensor, Tensors
 from opgen.model.registration import cpu_config, op_settings, tensor_settings
 from opgen.model.resolve import Table, as_sets
+from opgen.model.terms import Side
 
 _WIDTH = 116
 
@@ -60,7 +61,7 @@ def _tensors(tensors: Tensors, most: int) -> list[str]:
             key if value is True else f"{key}={value if isinstance(value, str) else value_text(value)}"
             for key, value in tensor_settings(tensor).items()
         ]
-        return [side[:-1], tensor.name, tensor.param_type, dtypes, formats, " ".join(notes)]
+        return [side.noun, tensor.name, tensor.param_type, dtypes, formats, " ".join(notes)]
 
     return _aligned([row(side, tensor) for side, tensor in tensors.tensors()])
 

@@ -9,9 +9,10 @@ from opgen.diff.change import Change, Delta
 from opgen.diff.parameters import attr_changes, setting_changes, tensor_changes
 from opgen.diff.signatures import signature_changes
 from opgen.model.definition import Definition
-from opgen.model.op import SIDES, Tensor, Tensors
+from opgen.model.op import Tensor, Tensors
 from opgen.model.registration import cpu_config, op_settings
 from opgen.model.resolve import as_sets
+from opgen.model.terms import SIDES
 from opgen.model.vocabulary import CPU_SETTINGS
 
 

@@ -6,8 +6,9 @@ from typing import Any
 from opgen.base.words import listing, value_text
 from opgen.diff.change import Delta
 from opgen.model.definition import Definition
-from opgen.model.op import Attr, Side, Tensor
+from opgen.model.op import Attr, Tensor
 from opgen.model.registration import json_value, tensor_settings
+from opgen.model.terms import Side
 
 
 def counterparts(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
@@ -35,7 +36,7 @@ def _names(noun: str, old: Sequence[str], new: Mapping[str, bool]) -> Iterator[D
 
 
 def tensor_changes(side: Side, old: Sequence[Tensor], new: Sequence[Tensor]) -> Iterator[Delta]:
-    noun = side[:-1]
+    noun = side.noun
     before, after = ({tensor.name: tensor for tensor in tensors} for tensors in (old, new))
     yield from _names(noun, list(before), {t.name: t.param_type not in ("required", "dynamic") for t in new})
     for name, its in counterparts(list(before), list(after)).items():
@@ -43,7 +44,7 @@ def tensor_changes(side: Side, old: Sequence[Tensor], new: Sequence[Tensor]) -> 
         if was.param_type != now.param_type:
             eased = (was.param_type, now.param_type) == ("required", "optional")
             yield Delta(noun, f"{noun} {its} is now {now.param_type}, not {was.param_type}", not eased)
-        retyped = (was.scalar, was.scalar_list) != (now.scalar, now.scalar_list)  # aclnn's parameter changes its type
+        retyped = any(switch.startswith("scalar") for switch in was.switches ^ now.switches)
         for key, message in setting_changes(_settings(was), _settings(now)):
             yield Delta(noun, f"{noun} {its}: {message}", retyped and key.startswith("scalar"))
 
@@ -76,7 +77,7 @@ def attr_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     for name, its in counterparts(list(before), list(after)).items():
         was, now = before[name], after[its]
         subject = f"attribute {its}"
-        if was.registered_type != now.registered_type:
+        if was.type.registered != now.type.registered:
             yield Delta("attribute", f"{subject} retyped from {was.type} to {now.type}", True)
         elif was.optional != now.optional:
             yield Delta("attribute", f"{subject} is now {'optional' if now.optional else 'required'}", was.optional)

@@ -6,8 +6,9 @@ from opgen.base.words import count, listing
 from opgen.diff.change import Delta
 from opgen.diff.parameters import counterparts
 from opgen.model import grid
-from opgen.model.op import SIDES, Tensor, Tensors
+from opgen.model.op import Tensor, Tensors
 from opgen.model.resolve import Signature, Table, signatures_of
+from opgen.model.terms import SIDES
 from opgen.model.vocabulary import WORDS
 
 _SIDE_LISTS = ("unknown_shape_format", "dtype_for_bin_query", "format_for_bin_query")

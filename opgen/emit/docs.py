@@ -12,6 +12,7 @@ from opgen.model import grid
 from opgen.model.definition import Definition, Where
 from opgen.model.op import Column
 from opgen.model.resolve import Table
+from opgen.model.terms import Side
 
 _ENGINES = {"aicpu": "AI CPU", "hostcpu": "The host's CPU"}
 
@@ -59,7 +60,9 @@ def _signatures(socs: list[str], table: Table) -> _Signatures:
     """Columns that are equal are shown once, and rows that differ in one cell are shown as one."""
     columns: dict[tuple[str, str], Column] = {}
     for side, tensor in table.tensors():
-        name = f"`{tensor.name}`" + " (output)" * (side == "outputs" and table.find("inputs", tensor.name) is not None)
+        name = f"`{tensor.name}`" + " (output)" * (
+            side == "outputs" and table.find(Side.INPUTS, tensor.name) is not None
+        )
         columns["dtype", name], columns["format", name] = tensor.dtype or (), tensor.format or ()
     groups = grid.tied(columns)
     titles = [f"{keys[0][0]} of {', '.join(name for _, name in keys)}" for keys in groups.values()]

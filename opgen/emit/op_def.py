@@ -117,7 +117,7 @@ def _tensors(owner: str, tensors: Tensors, tables: Mapping[Where, str], where: W
             if (words := getattr(tensor, key)) is not None:
                 table = tables.get((*where, side, tensor.name, key))
                 calls.append(f"{setter}({table})" if table else _list_call(setter, words))
-        yield _chain(owner + _call(side[:-1].title(), literal(tensor.name)), [*calls, *_tensor_settings(tensor)])
+        yield _chain(owner + _call(side.noun.title(), literal(tensor.name)), [*calls, *_tensor_settings(tensor)])
 
 
 def _tensor_settings(tensor: Tensor) -> Iterator[str]:
@@ -127,7 +127,7 @@ def _tensor_settings(tensor: Tensor) -> Iterator[str]:
     if tensor.value_depend:
         scope = "" if tensor.depend_scope == "all" else f", DependScope::{tensor.depend_scope.upper()}"
         yield f"ValueDepend({tensor.value_depend.upper()}{scope})"
-    yield from (f"{setter}()" for key, setter in cann.TENSOR_SWITCHES.items() if getattr(tensor, key))
+    yield from (f"{setter}()" for key, setter in cann.TENSOR_SWITCHES.items() if key in tensor.switches)
     if tensor.to is not None:
         yield _call("To", [f"ge::{cann.ENUMERATORS[tensor.to]}"] if tensor.to_dtype else literal(tensor.to))
     if isinstance(tensor.init_value, tuple):

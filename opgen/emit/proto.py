@@ -34,7 +34,7 @@ def _dtypes(definition: Definition, port: Port) -> list[str]:
 
 
 def _tensor(definition: Definition, port: Port) -> str:
-    macro = port.side[:-1].upper()
+    macro = port.side.noun.upper()
     if port.param_type == "dynamic":
         macro = f"DYNAMIC_{macro}"
     elif port.optional and port.side == "inputs":  # a prototype has no optional outputs

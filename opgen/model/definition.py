@@ -1,21 +1,24 @@
-"""An op together with what rides beside it: where it was read, its prose, its kernel body and its C++ style."""
+"""An op together with what CANN never sees: where it was read, its prose, its kernel body and its C++ style."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.model.op import Column, Op, Side, Tensors, Value
+from opgen.model.op import Column, Op, Tensor, Tensors, Value
 from opgen.model.resolve import Table, TooLargeError, as_sets, resolve
+from opgen.model.terms import SIDES, ListKey, ParamType, Side
 
 # A part of an op, in the words of its registration: ("attrs", "eps", "default"), ("socs", "ascend950", "inputs", "x").
 Where = tuple[str, ...]
 
+TableStyle = Literal["inline", "static", "anonymous"]
+
 
 class Bound(NamedTuple):
-    """The range that a support check allows an attribute. Each end is a number or the name of a constant."""
+    """The range that a support check allows for an attribute. Each end is a number or the name of a constant."""
 
     attr: str
     min: float | str | None
@@ -24,11 +27,11 @@ class Bound(NamedTuple):
 
 @dataclass(frozen=True)
 class CppStyle:
-    """What concerns the text of the def, and not what it registers."""
+    """What affects the text of the def, and not what it registers."""
 
-    tables: str = "inline"
+    tables: TableStyle = "inline"
     table_words: Mapping[str, Column] = field(default_factory=dict)
-    table_names: Mapping[Where, str] = field(default_factory=dict)  # the table that stands for a tensor's list
+    table_names: Mapping[Where, str] = field(default_factory=dict)  # the table that replaces a tensor's list
     config_name: str = "aicoreConfig"
     includes: tuple[str, ...] = ()
     preamble: str = ""
@@ -40,17 +43,18 @@ class CppStyle:
 
 @dataclass(frozen=True)
 class Extras:
-    """What a spec says of an op and CANN never sees."""
+    """What a spec says about an op beyond its def."""
 
-    header: str | None = None  # None leaves it to the project
+    header: str | None = None  # None means the project's header
     brief: str = ""
     docs: Mapping[Where, str] = field(default_factory=dict)
     reference: str | None = None
     implied_defaults: Mapping[str, Value] = field(default_factory=dict)
-    binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # an attribute to the outputs that it types
+    binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outputs whose dtype each attribute picks
     proto_dtypes: Mapping[Where, Column] = field(default_factory=dict)
     allow: frozenset[str] = frozenset()
     skip: frozenset[str] = frozenset()
+    files: Mapping[str, str] = field(default_factory=dict)  # paths of outputs by kind, relative to the spec
 
 
 class Port(NamedTuple):
@@ -58,13 +62,29 @@ class Port(NamedTuple):
 
     side: Side
     name: str
-    param_type: str
+    param_type: ParamType
     dtypes: Column
     formats: Column
+    variable: str | None = None  # the spec's variable that gives its dtypes, if that is the same on every chip
 
     @property
     def optional(self) -> bool:
-        return self.param_type in ("optional", "virtual", "ignore")
+        return self.param_type.is_optional
+
+    @property
+    def is_dynamic(self) -> bool:
+        return self.param_type is ParamType.DYNAMIC
+
+    @property
+    def where(self) -> Where:
+        return (self.side, self.name)
+
+
+class ChipGroup(NamedTuple):
+    """Chips that have the same table."""
+
+    socs: list[str]
+    table: Table
 
 
 @dataclass(frozen=True)
@@ -77,44 +97,44 @@ class Definition:
     extras: Extras = field(default_factory=Extras)
     findings: tuple[Finding, ...] = ()  # what the reader noticed and the model cannot show
     is_spec: bool = False
-    partial: bool = False  # some of the file was left out, so the op is only good for finding more mistakes
+    partial: bool = False  # part of the file was invalid, so the op is only good for finding more mistakes
 
     @cached_property
     def tables(self) -> Mapping[str, Table]:
         try:
             return resolve(self.op)
         except TooLargeError as error:
-            hint = "shorten the lists that are crossed, or split the op"
+            hint = "shorten each dtype_list and format_list, or split the op"
             raise OpgenError(Finding("limit-exceeded", self.locate(("socs", error.soc)), str(error), hint)) from None
 
     @cached_property
-    def shared_tables(self) -> list[tuple[list[str], Table]]:
+    def shared_tables(self) -> list[ChipGroup]:
         """Each distinct table with the chips that have it."""
-        groups: list[tuple[list[str], Table]] = []
+        groups: list[ChipGroup] = []
         for soc, table in self.tables.items():
-            for socs, other in groups:
-                if other is table or (other.inputs, other.outputs) == (table.inputs, table.outputs):
-                    socs.append(soc)
+            for group in groups:
+                if group.table is table or (group.table.inputs, group.table.outputs) == (table.inputs, table.outputs):
+                    group.socs.append(soc)
                     break
             else:
-                groups.append(([soc], table))
+                groups.append(ChipGroup([soc], table))
         return groups
 
     @cached_property
     def ports(self) -> list[Port]:
-        """Inputs, then outputs. A tensor is optional if any chip says so, or does without it."""
-        views: list[Tensors] = [table for _, table in self.shared_tables] or [as_sets(self.op)]
-        ports: dict[Where, Port] = {}
-        for view in views:
-            for side, tensor in view.tensors():
-                old = ports.get((side, tensor.name), Port(side, tensor.name, tensor.param_type, (), ()))
-                optional = tensor.param_type == "optional" or not all(v.find(side, tensor.name) for v in views)
-                ports[side, tensor.name] = old._replace(
-                    param_type="optional" if optional else old.param_type,
-                    dtypes=tuple(dict.fromkeys(old.dtypes + (tensor.dtype or ()))),
-                    formats=tuple(dict.fromkeys(old.formats + (tensor.format or ()))),
-                )
-        return sorted(ports.values(), key=lambda port: port.side)
+        """The inputs, then the outputs."""
+        views: list[Tensors] = [group.table for group in self.shared_tables] or [as_sets(self.op)]
+        ports = []
+        for side in SIDES:
+            versions: dict[str, list[Tensor]] = {}
+            for view in views:
+                for tensor in view.side(side):
+                    versions.setdefault(tensor.name, []).append(tensor)
+            ports += [_port(side, tensors, on_all_chips=len(tensors) == len(views)) for tensors in versions.values()]
+        return ports
+
+    def ports_of(self, side: Side) -> list[Port]:
+        return [port for port in self.ports if port.side is side]
 
     def locate_anywhere(self, where: Where) -> Location:
         """Like `locate`, but also finds a tensor that only chips declare."""
@@ -125,6 +145,18 @@ class Definition:
         return self.locate(where)
 
     def default_of(self, name: str) -> Value:
-        """What an attribute is to a caller who leaves it out."""
+        """The value of an attribute for a caller who leaves it out."""
         attr = next(attr for attr in self.op.attrs if attr.name == name)
         return self.extras.implied_defaults.get(name, attr.default_or_zero)
+
+
+def _port(side: Side, versions: list[Tensor], *, on_all_chips: bool) -> Port:
+    """Merge the versions of one tensor. It is optional if any chip says so, or does not have it."""
+    param_type = versions[0].param_type
+    if not on_all_chips or any(tensor.param_type is ParamType.OPTIONAL for tensor in versions):
+        param_type = ParamType.OPTIONAL
+    dtypes = dict.fromkeys(dtype for tensor in versions for dtype in tensor.dtype or ())
+    formats = dict.fromkeys(format_ for tensor in versions for format_ in tensor.format or ())
+    variables = {tensor.variables.get(ListKey.DTYPE) for tensor in versions}
+    variable = variables.pop() if len(variables) == 1 else None
+    return Port(side, versions[0].name, param_type, tuple(dtypes), tuple(formats), variable)

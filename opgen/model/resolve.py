@@ -1,22 +1,27 @@
-"""What CANN's runtime makes of an op on each chip: follow, override, then cross.
+"""What CANN's runtime makes of an op on each chip: it applies `Follow`, then the overrides, then crosses the lists.
 
-Each step mirrors the runtime, quirks included, and gives an answer for a broken op too. Saying that it is broken is
-the job of the rules.
+Each step copies the runtime's behaviour, quirks included, and gives an answer for a broken op too. The rules say
+whether it is broken.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from opgen.base import limits
-from opgen.model.op import SIDES, Chip, Column, Op, Side, Tensor, Tensors
-from opgen.model.vocabulary import WORDS, Kind
+from opgen.model.op import Chip, Column, Op, Tensor, Tensors
+from opgen.model.terms import SIDES, WORD_KINDS, ListKey, Side, WordKind
 
-KEPT_BY_OVERRIDES = ("value_depend", "unknown_shape_format", "dtype_for_bin_query", "format_for_bin_query")
-
-Slot = tuple[Side, str, Kind]
 Signature = tuple[tuple[str, str], ...]  # a dtype and a format for each tensor
+
+
+class ListId(NamedTuple):
+    """Names the dtypes or the formats of one tensor."""
+
+    side: Side
+    tensor: str
+    kind: WordKind
 
 
 class TooLargeError(Exception):
@@ -28,10 +33,10 @@ class TooLargeError(Exception):
 
 
 class Followed(NamedTuple):
-    """The op's tensors once each follower has its target's lists."""
+    """The op's tensors once each follower has the lists of the input that it follows."""
 
     tensors: Tensors
-    tracking: Mapping[Slot, str]  # followers of a `*_list`, which copy that input's column after crossing
+    tracking: Mapping[ListId, str]  # followers of a crossed list, with the input that they copy after crossing
 
 
 @dataclass(frozen=True)
@@ -41,8 +46,8 @@ class Table(Tensors):
     uncrossed: Tensors
 
     def signatures(self) -> list[Signature]:
-        """The rows of the table; none where a tensor has no column."""
-        return signatures_of(tensor for _, tensor in self.tensors())
+        """The rows of the table. There are none if a tensor has no dtypes."""
+        return signatures_of(self.inputs + self.outputs)
 
 
 def signatures_of(tensors: Iterable[Tensor]) -> list[Signature]:
@@ -53,137 +58,189 @@ def signatures_of(tensors: Iterable[Tensor]) -> list[Signature]:
 def resolve(op: Op) -> dict[str, Table]:
     """The table of each chip. Chips with the same overrides share one object."""
     followed = follow(op)
-    shared: dict[tuple[tuple[Tensor, ...], ...], Table] = {}
+    by_overrides: dict[Tensors, Table] = {}
     tables = {}
     cells = 0
     for soc, chip in op.socs.items():
-        key = (chip.inputs, chip.outputs)
-        merged = shared[key].uncrossed if key in shared else _merge(followed.tensors, chip)
-        size = _zipped_length(merged) * prod(len(words) for _, words in _crossed_lists(merged))
+        overrides = Tensors(inputs=chip.inputs, outputs=chip.outputs)
+        table = by_overrides.get(overrides)
+        merged = table.uncrossed if table else _merge(followed.tensors, chip)
+        size = _zipped_length(merged) * prod(len(words) for words in _crossed_lists(merged).values())
         cells += size * (len(merged.inputs) + len(merged.outputs))
         if size > limits.SIGNATURES:
             raise TooLargeError(soc, f"{soc} has more than the limit of {limits.SIGNATURES:,} signatures")
         if cells > limits.TABLE_CELLS:
-            raise TooLargeError(soc, f"the chips' tables pass the limit of {limits.TABLE_CELLS:,} cells")
-        if key not in shared:
-            shared[key] = _cross(merged, followed.tracking, size)
-        tables[soc] = shared[key]
+            raise TooLargeError(soc, f"the chips' tables exceed the limit of {limits.TABLE_CELLS:,} cells")
+        if table is None:
+            table = by_overrides[overrides] = _Crossing(merged, followed.tracking, size).table()
+        tables[soc] = table
     return tables
 
 
 def follow(op: Tensors) -> Followed:
-    """Resolve `Follow` in one pass, so that only an earlier follower can be followed in turn."""
-    inputs = {tensor.name: tensor for tensor in op.inputs}
-    done: dict[Side, dict[str, Tensor]] = {"inputs": inputs, "outputs": {t.name: t for t in op.outputs}}
-    roots: dict[str, str] = {}
-    tracking: dict[Slot, str] = {}
+    """Resolve `Follow` in one pass, as CANN does. A follower can therefore be followed only by a later tensor."""
+    resolved = {side: {tensor.name: tensor for tensor in op.side(side)} for side in SIDES}
+    inputs = resolved[Side.INPUTS]
+    roots: dict[str, str] = {}  # for each input that follows another, the start of its chain
+    tracking: dict[ListId, str] = {}
     for side, tensor in op.tensors():
         if tensor.follow not in inputs:
             continue
-        root = roots.get(tensor.follow, tensor.follow)
-        changes: dict[str, Any] = {"follow": root}
-        for kind in filter(tensor.follows, WORDS):
-            if zipped := getattr(inputs[root], kind):
-                changes |= {kind: zipped, f"{kind}_list": None}
-            elif crossed := getattr(inputs[root], f"{kind}_list"):
-                changes |= {kind: None, f"{kind}_list": crossed[:1]}
-                tracking[side, tensor.name, kind] = root
-        done[side][tensor.name] = replace(tensor, **changes)
-        if side == "inputs":
-            roots[tensor.name] = root
-    return Followed(Tensors(inputs=tuple(inputs.values()), outputs=tuple(done["outputs"].values())), tracking)
+        root = inputs[roots.get(tensor.follow, tensor.follow)]
+        follower = replace(tensor, follow=root.name)
+        for kind in filter(tensor.follows, WORD_KINDS):
+            follower = _with_lists_of(root, follower, kind)
+            if root.crossed(kind) and not root.zipped(kind):
+                tracking[ListId(side, tensor.name, kind)] = root.name
+        resolved[side][tensor.name] = follower
+        if side is Side.INPUTS:
+            roots[tensor.name] = root.name
+    return Followed(_from_names(resolved), tracking)
+
+
+def _with_lists_of(root: Tensor, follower: Tensor, kind: WordKind) -> Tensor:
+    zipped_key, crossed_key = ListKey(kind), ListKey(f"{kind}_list")
+    if zipped := root.zipped(kind):
+        variables = {key: name for key, name in follower.variables.items() if key is not zipped_key}
+        if zipped_key in root.variables:
+            variables[zipped_key] = root.variables[zipped_key]
+        return replace(follower, variables=variables).with_list(zipped_key, zipped).with_list(crossed_key, None)
+    if crossed := root.crossed(kind):
+        # One entry, so that the follower does not multiply the signatures again.
+        return follower.with_list(zipped_key, None).with_list(crossed_key, crossed[:1])
+    return follower
 
 
 def as_sets(op: Tensors) -> Tensors:
-    """The tensors of an op without chips. Nothing is zipped or crossed, so `dtype` and `format` hold all it takes."""
+    """The tensors of an op without chips. Nothing is zipped or crossed: `dtype` and `format` hold all it accepts."""
 
-    def plain(tensor: Tensor) -> Tensor:
+    def merged(tensor: Tensor) -> Tensor:
         return replace(tensor, dtype=tensor.dtype or tensor.dtype_list, format=tensor.format or tensor.format_list)
 
-    return follow(Tensors(inputs=tuple(map(plain, op.inputs)), outputs=tuple(map(plain, op.outputs)))).tensors
+    return follow(Tensors(inputs=tuple(map(merged, op.inputs)), outputs=tuple(map(merged, op.outputs)))).tensors
+
+
+# An override resets a tensor, except for its `value_depend` and these lists. It can change those, but not remove them.
+LISTS_KEPT_BY_OVERRIDES = (ListKey.UNKNOWN_SHAPE_FORMAT, ListKey.DTYPE_FOR_BIN_QUERY, ListKey.FORMAT_FOR_BIN_QUERY)
 
 
 def override(own: Tensor, new: Tensor) -> Tensor:
-    """An override replaces the tensor, but for a few settings that it can only change."""
-    kept: dict[str, Any] = {key: getattr(own, key) for key in KEPT_BY_OVERRIDES if getattr(new, key) is None}
-    if (own.format or own.format_list) and not (new.format or new.format_list or new.always_nd or own.value_depend):
-        kept["format"] = ()  # the old formats are gone, yet they keep CANN from assuming ND
-    return replace(new, **kept)
+    """The op's own tensor after a chip has overridden it."""
+    result = new
+    if new.value_depend is None and own.value_depend is not None:
+        result = replace(result, value_depend=own.value_depend)
+    own_lists, new_lists = own.lists, new.lists
+    for key in LISTS_KEPT_BY_OVERRIDES:
+        if key in own_lists and key not in new_lists:
+            result = result.with_list(key, own_lists[key])
+    if (own.format or own.format_list) and not (result.format or result.format_list or result.always_nd):
+        result = replace(result, format=())  # the old formats are gone, but they still stop CANN from assuming ND
+    return result
 
 
-def zipped_lists(tensors: Tensors) -> Iterator[tuple[Slot, Column]]:
-    """The lists that must have one length."""
+def zipped_lists(tensors: Tensors) -> dict[ListId, Column]:
+    """The lists that must all have the same length."""
+    lists = {}
     for side, tensor in tensors.tensors():
-        if tensor.dtype and not (tensor.is_scalar and tensor.to):
-            yield (side, tensor.name, "dtype"), tensor.dtype
+        if tensor.dtype and not (tensor.to and tensor.is_scalar):
+            lists[ListId(side, tensor.name, "dtype")] = tensor.dtype
         if tensor.format and not tensor.always_nd:
-            yield (side, tensor.name, "format"), tensor.format
+            lists[ListId(side, tensor.name, "format")] = tensor.format
+    return lists
 
 
-def _crossed_lists(tensors: Tensors) -> Iterator[tuple[Slot, Column]]:
+def _crossed_lists(tensors: Tensors) -> dict[ListId, Column]:
+    lists = {}
     for side, tensor in tensors.tensors():
-        if tensor.dtype_list and not (tensor.is_scalar and tensor.to):
-            yield (side, tensor.name, "dtype"), tensor.dtype_list
+        if tensor.dtype_list and not (tensor.to and tensor.is_scalar):
+            lists[ListId(side, tensor.name, "dtype")] = tensor.dtype_list
         if tensor.format_list and not tensor.always_nd:
-            yield (side, tensor.name, "format"), tensor.format_list
+            lists[ListId(side, tensor.name, "format")] = tensor.format_list
+    return lists
 
 
 def _zipped_length(tensors: Tensors) -> int:
-    lengths = {len(words) for _, words in zipped_lists(tensors)} or {1}
-    return lengths.pop() if len(lengths) == 1 else 0
+    """The common length of the zipped lists: 1 if there are none, and 0 if they differ."""
+    lengths = {len(words) for words in zipped_lists(tensors).values()}
+    if len(lengths) > 1:
+        return 0
+    return max(lengths, default=1)
 
 
 def _merge(own: Tensors, chip: Chip) -> Tensors:
-    sides = {side: {tensor.name: tensor for tensor in own.side(side)} for side in SIDES}
+    merged = {side: {tensor.name: tensor for tensor in own.side(side)} for side in SIDES}
     for side, tensor in chip.tensors():
-        old = sides[side].get(tensor.name)
-        sides[side][tensor.name] = override(old, tensor) if old else tensor
-    return Tensors(inputs=tuple(sides["inputs"].values()), outputs=tuple(sides["outputs"].values()))
+        old = merged[side].get(tensor.name)
+        merged[side][tensor.name] = override(old, tensor) if old else tensor
+    return _from_names(merged)
 
 
-def _cross(merged: Tensors, tracking: Mapping[Slot, str], size: int) -> Table:
-    # For each list, the entry that every signature takes. The zipped lists vary slowest, the last `*_list` fastest.
-    stride = size // max(_zipped_length(merged), 1)
-    zipped = [row // stride for row in range(size)]
-    picks = {slot: zipped for slot, _ in zipped_lists(merged)}
-    for slot, words in _crossed_lists(merged):
-        stride //= len(words)
-        picks[slot] = [row // stride % len(words) for row in range(size)]
+def _from_names(tensors: Mapping[Side, Mapping[str, Tensor]]) -> Tensors:
+    return Tensors(inputs=tuple(tensors[Side.INPUTS].values()), outputs=tuple(tensors[Side.OUTPUTS].values()))
 
-    def pick(words: Column | None, rows: list[int]) -> Column | None:
-        return tuple(words[row] for row in rows) if words and max(rows, default=0) < len(words) else None
 
-    def columns(side: Side, tensor: Tensor, kind: Kind) -> tuple[Column | None, Column | None]:
-        """A tensor's dtypes or formats, and the bin-query list that goes with them."""
-        leader = tracking.get((side, tensor.name, kind))
-        if kind == "dtype" and tensor.is_scalar:
-            leader = tensor.to_input or leader
-            if tensor.to_dtype:
-                return (tensor.to_dtype,) * size, None
-        source = merged.find("inputs", leader) if leader else None
-        side, source = ("inputs", source) if source else (side, tensor)
-        rows = picks.get((side, source.name, kind))
-        for_bin = getattr(tensor, f"{kind}_for_bin_query")
-        if rows is not None:
-            return pick(getattr(source, kind) or getattr(source, f"{kind}_list"), rows), pick(for_bin, rows)
-        if kind == "dtype":
-            return ((source.to_dtype,) * size if source.to_dtype else None), None
-        if source.always_nd:
-            return ("ND",) * size, None
-        return (None, None) if source.format == () else (("ND",) * size, pick(for_bin, [0] * size))
+class _Columns(NamedTuple):
+    """A tensor's dtypes or formats with one entry per signature, and the bin-query list that goes with them."""
 
-    def crossed(side: Side, tensor: Tensor) -> Tensor:
-        dtypes, bin_dtypes = columns(side, tensor, "dtype")
-        formats, bin_formats = columns(side, tensor, "format")
+    words: Column | None
+    for_bin_query: Column | None = None
+
+
+class _Crossing:
+    """Expands a chip's lists into `size` signatures. Zipped lists vary slowest, and the last crossed list fastest."""
+
+    def __init__(self, merged: Tensors, tracking: Mapping[ListId, str], size: int) -> None:
+        self.merged = merged
+        self.tracking = tracking
+        self.size = size
+        stride = size // max(_zipped_length(merged), 1)
+        # For each list, the index of the entry that each signature takes.
+        self.indices = dict.fromkeys(zipped_lists(merged), tuple(row // stride for row in range(size)))
+        for list_id, words in _crossed_lists(merged).items():
+            stride //= len(words)
+            self.indices[list_id] = tuple(row // stride % len(words) for row in range(size))
+
+    def table(self) -> Table:
+        inputs = tuple(self._tensor(Side.INPUTS, tensor) for tensor in self.merged.inputs)
+        outputs = tuple(self._tensor(Side.OUTPUTS, tensor) for tensor in self.merged.outputs)
+        return Table(self.merged, inputs=inputs, outputs=outputs)
+
+    def _tensor(self, side: Side, tensor: Tensor) -> Tensor:
+        dtypes, formats = self._columns(side, tensor, "dtype"), self._columns(side, tensor, "format")
         return replace(
             tensor,
-            dtype=dtypes,
-            format=formats,
+            dtype=dtypes.words,
+            format=formats.words,
             dtype_list=None,
             format_list=None,
-            dtype_for_bin_query=bin_dtypes,
-            format_for_bin_query=bin_formats,
+            dtype_for_bin_query=dtypes.for_bin_query,
+            format_for_bin_query=formats.for_bin_query,
         )
 
-    inputs, outputs = (tuple(crossed(side, tensor) for tensor in merged.side(side)) for side in SIDES)
-    return Table(merged, inputs=inputs, outputs=outputs)
+    def _columns(self, side: Side, tensor: Tensor, kind: WordKind) -> _Columns:
+        leader = self.tracking.get(ListId(side, tensor.name, kind))
+        if kind == "dtype" and tensor.is_scalar:
+            if tensor.to_dtype:
+                return _Columns((tensor.to_dtype,) * self.size)
+            leader = tensor.to_input or leader
+        source = tensor
+        if leader and (leading_input := self.merged.find(Side.INPUTS, leader)):
+            side, source = Side.INPUTS, leading_input
+
+        indices = self.indices.get(ListId(side, source.name, kind))
+        if indices is not None:
+            words = source.zipped(kind) or source.crossed(kind)
+            return _Columns(_pick(words, indices), _pick(tensor.for_bin_query(kind), indices))
+        if kind == "dtype":
+            return _Columns((source.to_dtype,) * self.size if source.to_dtype else None)
+        if source.always_nd:
+            return _Columns(("ND",) * self.size)
+        if source.format == ():
+            return _Columns(None)
+        return _Columns(("ND",) * self.size, _pick(tensor.format_for_bin_query, (0,) * self.size))
+
+
+def _pick(words: Column | None, indices: tuple[int, ...]) -> Column | None:
+    if not words or max(indices, default=0) >= len(words):
+        return None
+    return tuple([words[index] for index in indices])

@@ -1,9 +1,9 @@
 """CANN's words: dtypes, formats, chips, config keys and setters. Everything else reads them from here."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Kind = Literal["dtype", "format"]
+from opgen.model.terms import CpuEngine, WordKind
 
 # Each dtype with its number in `ge::DataType`, which is what a dtype attribute holds.
 DTYPES = {
@@ -27,7 +27,7 @@ _FORMATS_IN_ORDER = (
 )  # fmt: skip
 FORMATS = {name: number for number, name in enumerate(_FORMATS_IN_ORDER)} | {"MAX": 0xFF}
 
-WORDS: dict[Kind, dict[str, int]] = {"dtype": DTYPES, "format": FORMATS}
+WORDS: dict[WordKind, dict[str, int]] = {"dtype": DTYPES, "format": FORMATS}
 
 # The C++ enumerator of each dtype and format. The two kinds share no spelling.
 ENUMERATORS = (
@@ -47,13 +47,13 @@ NUMPY_NAMES = {
 
 _NICKNAMES = {"float": "float32", "fp32": "float32", "half": "float16", "fp16": "float16", "bf16": "bfloat16"}
 _NICKNAMES |= {"fp64": "double"} | {numpy: name for name, numpy in NUMPY_NAMES.items()}
-_SPELLINGS: dict[Kind, dict[str, str]] = {
+_SPELLINGS: dict[WordKind, dict[str, str]] = {
     "dtype": {name: name for name in DTYPES} | _NICKNAMES,
     "format": {name.lower(): name for name in FORMATS},
 }
 
 
-def canonical(kind: Kind, spelling: str) -> str | None:
+def canonical(kind: WordKind, spelling: str) -> str | None:
     """opgen's name for a dtype or format as C++, NumPy or msopgen spells it, in any letter case."""
     if spelling in WORDS[kind]:
         return spelling
@@ -61,7 +61,7 @@ def canonical(kind: Kind, spelling: str) -> str | None:
     return _SPELLINGS[kind].get(bare)
 
 
-def kind_of(spelling: str) -> Kind | None:
+def kind_of(spelling: str) -> WordKind | None:
     """Whether a word is a dtype or a format. Both have a `max`, which the letter case decides."""
     if spelling not in FORMATS and canonical("dtype", spelling):
         return "dtype"
@@ -144,11 +144,11 @@ def _cpu_settings(engine: str, library: str) -> dict[str, Setting]:
     }
 
 
-CPU_SETTINGS = {
+CPU_SETTINGS: dict[CpuEngine, dict[str, Setting]] = {
     "aicpu": _cpu_settings("DNN_VM_AICPU", "AICPUKernel"),
     "hostcpu": _cpu_settings("DNN_VM_HOST_CPU", "HOSTCPUKernel"),
 }
-CPU_ACCESSORS = {"aicpu": "AICPU", "hostcpu": "HostCPU"}
+CPU_ACCESSORS: dict[CpuEngine, str] = {"aicpu": "AICPU", "hostcpu": "HostCPU"}
 CPU_KEYS = ("opInfo.workspaceSize", "opInfo.formatAgnostic", "opInfo.opsFlag", "opInfo.subTypeOfInferShape")
 
 PARAM_TYPES = ("required", "optional", "dynamic", "virtual", "ignore")
@@ -167,7 +167,7 @@ COMMENT_SECTIONS = {
 }
 
 # A tensor's lists: the kind of word that each holds, and its setter.
-TENSOR_LISTS: dict[str, tuple[Kind, str]] = {
+TENSOR_LISTS: dict[str, tuple[WordKind, str]] = {
     "dtype": ("dtype", "DataType"),
     "dtype_list": ("dtype", "DataTypeList"),
     "format": ("format", "Format"),

@@ -12,7 +12,8 @@ from opgen.base.findings import OpgenError
 from opgen.base.words import plain_spaces, suggest
 from opgen.model.vocabulary import SOCS, WORDS, kind_of
 from opgen.spec.schema import project_schema
-from opgen.yamldoc.document import Document, Keys, parse
+from opgen.yamldoc.document import Document, Keys
+from opgen.yamldoc.parser import parse
 from opgen.yamldoc.validate import Validator
 
 FILE_NAME = "opgen.yaml"

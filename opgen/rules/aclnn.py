@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from opgen.base.words import listing, pascal_case, suggest
 from opgen.model.definition import Definition, Where
-from opgen.model.op import Op, Side, Tensor
+from opgen.model.op import Op, Tensor
+from opgen.model.terms import Side, Switch
 from opgen.model.vocabulary import INTEGER_DTYPES, UNKNOWN_TO_ACLNN
 from opgen.rules.problem import Problem, Problems, each_declared, each_table
 
@@ -14,7 +15,7 @@ _ONLY = "; this matters only where op_build writes the aclnn API"
 def tensor_settings(definition: Definition) -> Problems:
     for where, side, tensor in each_declared(definition):
         for rule, key, fault, hint in _tensor_faults(side, tensor):
-            yield Problem(rule, (*where, key), f"{side[:-1]} '{tensor.name}' {fault}", hint + _ONLY)
+            yield Problem(rule, (*where, key), f"{side.noun} '{tensor.name}' {fault}", hint + _ONLY)
 
 
 def _tensor_faults(side: Side, tensor: Tensor) -> Iterator[tuple[str, str, str, str]]:
@@ -24,14 +25,14 @@ def _tensor_faults(side: Side, tensor: Tensor) -> Iterator[tuple[str, str, str, 
     elif tensor.depend_scope == "tiling" and tensor.value_depend == "required":
         fault = "is value-dependent for tiling alone, which must be optional"
         yield "aclnn-value-depend", "value_depend", fault, "make the dependence optional"
-    if tensor.auto_contiguous and tensor.ignore_contiguous:
+    if Switch.AUTO_CONTIGUOUS in tensor.switches and Switch.IGNORE_CONTIGUOUS in tensor.switches:
         yield (
             "aclnn-contiguous",
             "ignore_contiguous",
             "is both made contiguous and left as it is",
             "keep one of the two",
         )
-    if tensor.output_shape_depend_on_compute and side == "inputs":
+    if Switch.OUTPUT_SHAPE_DEPEND_ON_COMPUTE in tensor.switches and side == "inputs":
         fault = "has a shape that depends on the computation"
         yield "aclnn-shape-depend", "output_shape_depend_on_compute", fault, "say that of an output"
     if tensor.version and (side == "outputs" or tensor.param_type != "optional"):
@@ -56,12 +57,14 @@ def dtypes(definition: Definition) -> Problems:
             elif set(tensor.dtype) not in ({"float32"}, {"bool"}):
                 message = f"value-dependent '{tensor.name}' is {listing(dict.fromkeys(tensor.dtype), 4)}{chips.on}"
                 hint = "make it all float32, all bool or all integers" + _ONLY
-                yield Problem("aclnn-value-depend", chips.where("inputs", tensor.name, "value_depend"), message, hint)
+                yield Problem(
+                    "aclnn-value-depend", chips.where(Side.INPUTS, tensor.name, "value_depend"), message, hint
+                )
         if integers and (number := _first_without_twin(chips.table.signatures(), integers)):
             names = [chips.table.inputs[index].name for index in integers]
             message = f"signature {number} has no twin with int64 for {listing(names)}{chips.on}"
             hint = "aclnn passes such values as int64, so add that signature" + _ONLY
-            yield Problem("aclnn-int64-twin", chips.where("inputs", names[0], "value_depend"), message, hint)
+            yield Problem("aclnn-int64-twin", chips.where(Side.INPUTS, names[0], "value_depend"), message, hint)
 
 
 def _first_without_twin(signatures: list[tuple[tuple[str, str], ...]], integers: list[int]) -> int | None:

@@ -63,11 +63,11 @@ def overrides(definition: Definition) -> Problems:
             where = ("socs", soc, side, tensor.name)
             own = op.find(side, tensor.name)
             if own is None:
-                message = f"the op has no {side[:-1]} '{tensor.name}', so this adds one on {soc}"
+                message = f"the op has no {side.noun} '{tensor.name}', so this adds one on {soc}"
                 hint = suggest(tensor.name, (t.name for t in op.side(side)), "declare it on the op too")
                 yield Problem("override-adds-tensor", where, message, hint)
                 continue
-            lost = [call for key, call in TENSOR_SWITCHES.items() if getattr(own, key) and not getattr(tensor, key)]
+            lost = [call for key, call in TENSOR_SWITCHES.items() if key in own.switches - tensor.switches]
             lost += ["InitValue"] if own.init_value is not None and tensor.init_value is None else []
             if lost:
                 message = f"the override of '{tensor.name}' on {soc} loses {listing(lost)}"

@@ -2,8 +2,9 @@
 
 from opgen.base.words import suggest
 from opgen.model.definition import Definition
-from opgen.model.op import Op, Side, Tensor
+from opgen.model.op import Op, Tensor
 from opgen.model.resolve import follow
+from opgen.model.terms import Side, Switch
 from opgen.model.vocabulary import DTYPES, WORDS
 from opgen.rules.problem import Problem, Problems, distinct_overrides, each_declared
 
@@ -26,9 +27,9 @@ def followers(definition: Definition) -> Problems:
 
 
 def _follow_fault(op: Op, side: Side, tensor: Tensor) -> tuple[str, str] | None:
-    target = op.find("inputs", tensor.follow)
+    target = op.find(Side.INPUTS, tensor.follow)
     if target is None:
-        what = "an output" if op.find("outputs", tensor.follow) else "not a tensor of the op"
+        what = "an output" if op.find(Side.OUTPUTS, tensor.follow) else "not a tensor of the op"
         return f"'{tensor.follow}', which is {what}", suggest(tensor.follow or "", (t.name for t in op.inputs))
     if target is tensor:
         return "itself", "follow another input, or state its dtypes"
@@ -46,7 +47,7 @@ def stale_followers(definition: Definition) -> Problems:
     for soc, chip in distinct_overrides(definition):
         own = follow(definition.op)
         for side, tensor in own.tensors.tensors():
-            target = chip.find("inputs", tensor.follow)
+            target = chip.find(Side.INPUTS, tensor.follow)
             if target is None or chip.find(side, tensor.name):
                 continue
             kinds = (kind for kind in filter(tensor.follows, WORDS) if (side, tensor.name, kind) not in own.tracking)
@@ -60,17 +61,17 @@ def scalars(definition: Definition) -> Problems:
     op = definition.op
     for where, side, tensor in each_declared(definition):
         if tensor.is_scalar and side == "outputs":
-            key = "scalar" if tensor.scalar else "scalar_list"
+            key = "scalar" if Switch.SCALAR in tensor.switches else "scalar_list"
             yield Problem("scalar-output", (*where, key), f"output '{tensor.name}' is a scalar", f"remove {key}")
         elif tensor.to is not None:
             scope = definition.tables[where[1]].uncrossed if where[0] == "socs" else op
-            target = scope.find("inputs", tensor.to_input)
+            target = scope.find(Side.INPUTS, tensor.to_input)
             if not tensor.is_scalar:
                 fault = "it is not a scalar", "make it a scalar first, or remove 'to'"
             elif tensor.follow:
                 fault = "it also follows a tensor", "keep one of the two"
             elif tensor.to_input is not None and target is None:
-                what = "an output" if scope.find("outputs", tensor.to) else "neither an input nor a dtype"
+                what = "an output" if scope.find(Side.OUTPUTS, tensor.to) else "neither an input nor a dtype"
                 fault = (
                     f"that is {what}",
                     suggest(tensor.to, [*(t.name for t in scope.inputs), *DTYPES], "name an input"),

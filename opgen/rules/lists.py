@@ -5,6 +5,7 @@ from collections import Counter
 from opgen.base.words import count, listing
 from opgen.model.definition import Definition
 from opgen.model.resolve import zipped_lists
+from opgen.model.terms import Side
 from opgen.model.vocabulary import WORDS
 from opgen.rules.problem import Chips, Problem, Problems, each_declared, each_table
 
@@ -39,7 +40,7 @@ def tables(definition: Definition) -> Problems:
 def _unequal_lengths(chips: Chips) -> Problems:
     lists = [
         (side, name, kind, len(words))
-        for (side, name, kind), words in zipped_lists(chips.table.uncrossed)
+        for (side, name, kind), words in zipped_lists(chips.table.uncrossed).items()
     ]  # fmt: skip
     if len({length for *_, length in lists}) < 2:
         return
@@ -49,7 +50,7 @@ def _unequal_lengths(chips: Chips) -> Problems:
     for side, name, kind, length in lists:
         if length != usual and (side, name) not in told:
             told.add((side, name))
-            message = f"{side[:-1]} '{name}' has {count(length, kind)}{chips.on}"
+            message = f"{side.noun} '{name}' has {count(length, kind)}{chips.on}"
             message += f", but '{model}' has {count(usual, model_kind)}"
             hint = f"give it one {kind} for each of the {count(usual, 'signature')}"
             yield Problem("unequal-lengths", chips.where(side, name, kind), message, hint)
@@ -58,7 +59,7 @@ def _unequal_lengths(chips: Chips) -> Problems:
 def _missing_lists(chips: Chips) -> Problems:
     for side, tensor in chips.table.uncrossed.tensors():
         if not (tensor.dtype or tensor.dtype_list or tensor.to or tensor.follows("dtype")):
-            message = f"{side[:-1]} '{tensor.name}' has no dtype{chips.on}"
+            message = f"{side.noun} '{tensor.name}' has no dtype{chips.on}"
             hint = "give it dtypes, or have it follow an input; an override does not inherit them"
             yield Problem("missing-dtype", chips.where(side, tensor.name), message, hint)
         elif tensor.format == () and not tensor.follow:
@@ -91,12 +92,12 @@ def _repeated_signatures(chips: Chips) -> Problems:
 
 def _in_place(chips: Chips) -> Problems:
     for output in chips.table.outputs:
-        source = chips.table.find("inputs", output.name)
+        source = chips.table.find(Side.INPUTS, output.name)
         if source and source.dtype and output.dtype and source.dtype != output.dtype:
             pairs = dict.fromkeys(f"{a} to {b}" for a, b in zip(source.dtype, output.dtype, strict=False) if a != b)
             message = f"'{output.name}' is written in place, but its dtype changes{chips.on}: {listing(pairs, 3)}"
             hint = "give the output the input's dtypes, or another name"
-            yield Problem("in-place-mismatch", chips.where("outputs", output.name, "dtype"), message, hint)
+            yield Problem("in-place-mismatch", chips.where(Side.OUTPUTS, output.name, "dtype"), message, hint)
 
 
 RULES = (declared_lists, tables)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from opgen.base.words import listing
 from opgen.model.definition import Definition, Where
-from opgen.model.op import Side, Tensor, Tensors
+from opgen.model.op import Tensor, Tensors
 from opgen.model.resolve import Table
+from opgen.model.terms import Side
 
 
 class Problem(NamedTuple):

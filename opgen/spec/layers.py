@@ -1,47 +1,59 @@
-"""How a tensor's keys combine: `defaults`, under the tensor's own, under a chip's patch, then "if left out"."""
+"""How a tensor's keys combine: a chip's keys override the tensor's own, which override `defaults`."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from opgen.model.op import Side
+from opgen.model.terms import FollowType, Side
 
-Stated = Mapping[str, Any]
+TensorKeys = Mapping[str, object]
 
-_RIVALS = {"dtype": "dtype_list", "dtype_list": "dtype", "format": "format_list", "format_list": "format"}
-_SUPPLIED = {"all": tuple(_RIVALS), "dtype": ("dtype", "dtype_list"), "format": ("format", "format_list"), "shape": ()}
-
-
-def layer(under: Stated, over: Stated) -> Stated:
-    """Keys on top of others. A key displaces its rivals from below, and `null` displaces nothing but itself."""
-    if not under or not over:
-        return under or over
-    merged = {**under, **over}
-    called = [key for key, value in over.items() if value is not None]
-    displaced = [_RIVALS[key] for key in called if key in _RIVALS]
-    supplied = _supplied(merged)
-    if "follow" in called:
-        displaced += supplied
-    elif any(key in supplied for key in called):
-        displaced += ["follow", "follow_type"]
-    return {key: value for key, value in merged.items() if key in over or key not in displaced}
+_EXCLUDES = {"dtype": "dtype_list", "dtype_list": "dtype", "format": "format_list", "format_list": "format"}
+_SUPPLIED_BY_FOLLOW = {
+    FollowType.ALL: ("dtype", "dtype_list", "format", "format_list"),
+    FollowType.DTYPE: ("dtype", "dtype_list"),
+    FollowType.FORMAT: ("format", "format_list"),
+    FollowType.SHAPE: (),
+}
 
 
-def with_defaults(defaults: Stated, side: Side, stated: Stated) -> Stated:
-    if side == "outputs" and "auto_contiguous" in defaults:
+def layer(lower: TensorKeys, upper: TensorKeys) -> TensorKeys:
+    """Put keys on top of others.
+
+    Some keys exclude each other: `dtype` and `dtype_list`, `format` and `format_list`, and `follow` and the keys that
+    it supplies. Setting one removes the other from the lower layer. `null` removes only its own key.
+    """
+    if not lower or not upper:
+        return lower or upper
+    merged = {**lower, **upper}
+    set_keys = [key for key, value in upper.items() if value is not None]
+    excluded = [_EXCLUDES[key] for key in set_keys if key in _EXCLUDES]
+    supplied = _supplied_by_follow(merged)
+    if "follow" in set_keys:
+        excluded += supplied
+    elif any(key in supplied for key in set_keys):
+        excluded += ["follow", "follow_type"]
+    return {key: value for key, value in merged.items() if key in upper or key not in excluded}
+
+
+def with_defaults(defaults: TensorKeys, side: Side, keys: TensorKeys) -> TensorKeys:
+    if side is Side.OUTPUTS and "auto_contiguous" in defaults:
         defaults = {key: value for key, value in defaults.items() if key != "auto_contiguous"}
-    return layer(defaults, stated)
+    return layer(defaults, keys)
 
 
-def calls(stated: Stated, *, cpu_only: bool, crossed: bool) -> dict[str, Any]:
-    """The keys that make a call, with those that are left out filled in. `crossed`: some `*_list` is several long."""
-    keys = dict(stated)
-    if not cpu_only and keys.get("format_list") is None and "format" not in _supplied(keys):
-        keys.setdefault("format", "ND")
+def effective(keys: TensorKeys, *, cpu_only: bool, crossed: bool) -> dict[str, object]:
+    """The keys that become a call in the def, including the implied ones.
+
+    `crossed` says whether any `dtype_list` or `format_list` of the op has several entries.
+    """
+    result = dict(keys)
+    if not cpu_only and result.get("format_list") is None and "format" not in _supplied_by_follow(result):
+        result.setdefault("format", "ND")
     if not crossed:
-        keys.setdefault("unknown_shape_format", keys.get("format"))
-    return {key: value for key, value in keys.items() if value is not None and value is not False}
+        result.setdefault("unknown_shape_format", result.get("format"))
+    return {key: value for key, value in result.items() if value is not None and value is not False}
 
 
-def _supplied(keys: Stated) -> tuple[str, ...]:
-    """The keys that a tensor gets from the input that it follows."""
-    return _SUPPLIED[(keys.get("follow_type") or "all").lower()] if keys.get("follow") is not None else ()
+def _supplied_by_follow(keys: TensorKeys) -> tuple[str, ...]:
+    if keys.get("follow") is None:
+        return ()
+    return _SUPPLIED_BY_FOLLOW[FollowType(str(keys.get("follow_type") or "all").lower())]

@@ -1,164 +1,206 @@
-"""A spec's tensors, as the op has them or as one entry of `aicore` does."""
+"""A spec's tensors, as the op has them or as one entry of `aicore` has them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from opgen.base.widths import fits_float32, integer_range, short_float32
 from opgen.base.words import plain_spaces, suggest
 from opgen.model.definition import Where
-from opgen.model.op import SIDES, Column, InitValue, Side, Tensor, Tensors
-from opgen.model.vocabulary import INIT_VALUE_TYPES, INTEGER_DTYPES, TENSOR_LISTS, canonical
-from opgen.spec.layers import Stated, calls, layer, with_defaults
-from opgen.spec.lexicon import Lexicon, Words
+from opgen.model.op import Column, InitValue, Tensor, Tensors
+from opgen.model.terms import LIST_KEYS, SIDES, SWITCHES, DependScope, FollowType, ListKey, ParamType, Side, ValueDepend
+from opgen.model.vocabulary import INIT_VALUE_TYPES, INTEGER_DTYPES, canonical
+from opgen.spec.layers import TensorKeys, effective, layer, with_defaults
+from opgen.spec.lexicon import Lexicon
 from opgen.spec.signatures import Signatures
-from opgen.yamldoc.document import Keys
+from opgen.yamldoc.node import Node
 
-_CROSSED = ("dtype_list", "format_list")
-_FIXED_WORDS = ("param_type", "follow_type", "value_depend", "depend_scope")
-_QUALIFIERS = {"follow_type": "follow", "depend_scope": "value_depend"}
+_REQUIRES = {"follow_type": "follow", "depend_scope": "value_depend"}
+_CROSSED_LIST_OF = {ListKey.DTYPE_FOR_BIN_QUERY: ListKey.DTYPE_LIST, ListKey.FORMAT_FOR_BIN_QUERY: ListKey.FORMAT_LIST}
+
+_TensorId = tuple[Side, str]
 
 
 @dataclass
 class View:
-    """The tensors that a spec means for some chips, before CANN's overrides come into it."""
+    """The tensors that a spec means for some chips, before they are turned into CANN's overrides."""
 
     signatures: Signatures
     tensors: Tensors = field(default_factory=Tensors)
-    variables: dict[Where, str] = field(default_factory=dict)  # a tensor's list, to the variable that gives it
     docs: dict[Where, str] = field(default_factory=dict)
     proto_dtypes: dict[Where, Column] = field(default_factory=dict)
 
 
-def long_form(tensor: Any) -> Stated:
-    return tensor if isinstance(tensor, dict) else {"dtype": tensor}
+def find_key(spec: Node, entry: Node | None, side: str, name: str, key: str = "") -> Node:
+    """Where a tensor's key is written: in an `aicore` entry, on the op's tensor, or in `defaults`.
+
+    A key that is not written anywhere is located at the tensor's name.
+    """
+    holders = [spec] if entry is None else [entry, spec]
+    tensors = [holder[side][name] for holder in holders if name in holder[side]]
+    for tensor in tensors:
+        if key in tensor:
+            return tensor[key]
+        if key == "dtype" and not tensor.is_mapping:
+            return tensor
+    if key in spec["defaults"]:
+        return spec["defaults"][key]
+    return tensors[0][key] if tensors else spec
 
 
-def origin(spec: Mapping[str, Any], entry: int | None, side: str, name: str, key: str = "") -> Keys:
-    """Where a tensor's key is stated: in the patch of an `aicore` entry, on the tensor, or in `defaults`."""
-    holders: list[tuple[Keys, Any]] = [((), spec)]
-    if entry is not None:
-        holders.insert(0, (("aicore", entry), spec["aicore"][entry]))
-    tensors = [((*keys, side, name), holder[side][name]) for keys, holder in holders if name in holder.get(side, ())]
-    for keys, tensor in [*tensors, (("defaults",), spec.get("defaults", {}))]:
-        if key in long_form(tensor):
-            return (*keys, key) if isinstance(tensor, dict) else keys
-    return (*tensors[0][0], "") if tensors else ()  # a key that is not there leads to the tensor's name
+def _keys_of(tensor: Node) -> TensorKeys:
+    """`x: T` is short for `x: {dtype: T}`."""
+    if isinstance(tensor.value, dict):
+        return tensor.value
+    return {"dtype": tensor.value} if tensor.exists else {}
 
 
 class ViewReader:
-    def __init__(self, lexicon: Lexicon, signatures: Signatures, entry: int | None, *, cpu_only: bool) -> None:
+    def __init__(
+        self, spec: Node, lexicon: Lexicon, signatures: Signatures, entry: Node | None = None, *, cpu_only: bool = False
+    ) -> None:
+        self.spec = spec
         self.lexicon = lexicon
-        self.document = lexicon.document
-        self.spec = lexicon.document.data
         self.entry = entry
         self.cpu_only = cpu_only
         self.view = View(signatures)
-        self.stated = self._stated()
+        self.written = self._layered_keys()
 
     def read(self) -> View:
-        crossed = any(self._length(keys.get(key)) > 1 for keys in self.stated.values() for key in _CROSSED)
-        called = {slot: calls(keys, cpu_only=self.cpu_only, crossed=crossed) for slot, keys in self.stated.items()}
-        size = self.view.signatures.size or self._plain_length(list(called.values()))
-        self.document.spend_cells(size * len(called), () if self.entry is None else ("aicore", self.entry))
-        inputs, outputs = (
-            tuple(self._tensor(side, name, keys, size) for (its, name), keys in called.items() if its == side)
-            for side in SIDES
+        crossed = any(
+            self._length(keys.get(key)) > 1 for keys in self.written.values() for key in ("dtype_list", "format_list")
         )
-        self.view.tensors = Tensors(inputs=inputs, outputs=outputs)
+        tensors = {
+            tensor_id: effective(keys, cpu_only=self.cpu_only, crossed=crossed)
+            for tensor_id, keys in self.written.items()
+        }
+        size = self.view.signatures.size or self._size_without_axes(list(tensors.values()))
+        self.spec.document.spend_cells(size * len(tensors), (self.entry or self.spec).keys)
+        sides: dict[Side, list[Tensor]] = {side: [] for side in SIDES}
+        for (side, name), keys in tensors.items():
+            sides[side].append(self._tensor(side, name, keys, size))
+        self.view.tensors = Tensors(inputs=tuple(sides[Side.INPUTS]), outputs=tuple(sides[Side.OUTPUTS]))
         return self.view
 
-    def _stated(self) -> dict[tuple[Side, str], Stated]:
-        stated = {(side, name): long_form(keys) for side in SIDES for name, keys in self.spec.get(side, {}).items()}
-        declares_none = not stated
-        patches = {} if self.entry is None else self.spec["aicore"][self.entry]
-        for side in SIDES:
-            for name, patch in patches.get(side, {}).items():
-                if declares_none or (side, name) in stated:
-                    stated[side, name] = layer(stated.get((side, name), {}), long_form(patch))
-                else:
-                    message, hint = f"the op has no {side[:-1]} '{name}'", suggest(name, self.spec.get(side, ()))
-                    place = origin(self.spec, self.entry, side, name)
-                    self.document.report("unknown-tensor", place, message, hint)
-        defaults = self.spec.get("defaults", {})
-        return {(side, name): with_defaults(defaults, side, keys) for (side, name), keys in stated.items()}
+    def _layered_keys(self) -> dict[_TensorId, TensorKeys]:
+        tensors = {(side, name): _keys_of(tensor) for side in SIDES for name, tensor in self.spec[side].entries()}
+        if self.entry is not None:
+            may_add_tensors = not tensors
+            for side in SIDES:
+                for name, patch in self.entry[side].entries():
+                    if may_add_tensors or (side, name) in tensors:
+                        tensors[side, name] = layer(tensors.get((side, name), {}), _keys_of(patch))
+                    else:
+                        hint = suggest(name, self.spec[side].names())
+                        patch.report("unknown-tensor", f"the op has no {side.noun} '{name}'", hint, at_key=True)
+        defaults = _keys_of(self.spec["defaults"])
+        return {(side, name): with_defaults(defaults, side, keys) for (side, name), keys in tensors.items()}
 
-    def _is_list(self, value: Words | None) -> bool:
-        return isinstance(value, list) or value in self.lexicon.sets
+    def _length(self, words: object) -> int:
+        return len(self.lexicon.words(self.spec.with_value(words))) if words else 0
 
-    def _length(self, value: Words | None) -> int:
-        return len(self.lexicon.spelt_out(value, ())) if value else 0
+    def _size_without_axes(self, tensors: list[dict[str, object]]) -> int:
+        """The number of signatures is the length of the first list. CANN ignores some formats, so dtypes go first."""
+        for key in ("dtype", "format"):
+            for keys in tensors:
+                if self.lexicon.is_list(self.spec.with_value(keys.get(key))):
+                    return self._length(keys[key])
+        return 1
 
-    def _plain_length(self, called: list[dict[str, Any]]) -> int:
-        """How many signatures an op without axes has. CANN ignores the formats of some tensors, so dtypes decide."""
-        lists = (keys.get(key) for key in ("dtype", "format") for keys in called)
-        return next((self._length(value) for value in lists if self._is_list(value)), 1)
-
-    def _tensor(self, side: Side, name: str, keys: dict[str, Any], size: int) -> Tensor:
-        fields: dict[str, Any] = {}
-        for key in filter(keys.__contains__, TENSOR_LISTS):
-            # A bin-query list goes with the tensor's own list, which may be a crossed one.
-            length = len(fields.get(key.replace("_for_bin_query", "_list"), ())) or size
-            fields[key] = self._list((side, name, key), keys[key], length)
-        for key in (key for key in keys if key not in TENSOR_LISTS):
-            fields |= self._setting(side, name, key, keys)
-        return Tensor(name, **fields)
-
-    def _list(self, where: tuple[Side, str, str], value: Words, length: int) -> Column | None:
-        key = where[2]
-        kind = TENSOR_LISTS[key][0]
-        variables = self.view.signatures.variables
-        if isinstance(value, str) and value in variables and key not in _CROSSED:
-            self.view.variables[where] = value
-            if variables[value].kind != kind:
-                message = f"the variable '{value}' holds {variables[value].kind}s, not {kind}s"
-                self.document.leave_out(f"unknown-{kind}", self._place(*where), message, f"name a {kind} here")
-            return variables[value].column
-        if isinstance(value, str) and value not in self.lexicon.sets and (word := canonical(kind, value)):
-            return (word,) * (1 if key in _CROSSED else length)
-        column = self.lexicon.column(kind, value, self._place(*where), variables)
-        return (column if self._is_list(value) or key in _CROSSED else column * length) or None
-
-    def _place(self, side: Side, name: str, key: str) -> Keys:
-        if key == "unknown_shape_format" and key not in self.stated[side, name]:
+    def _node(self, side: Side, name: str, key: str, value: object) -> Node:
+        """An effective value, at the place that it comes from."""
+        if key == "unknown_shape_format" and key not in self.written[side, name]:
             key = "format"
-        return origin(self.spec, self.entry, side, name, key)
+        return find_key(self.spec, self.entry, side, name, key).with_value(value)
 
-    def _setting(self, side: Side, name: str, key: str, keys: Mapping[str, Any]) -> dict[str, Any]:
-        """The fields of the model that a key other than a list sets."""
-        value = keys[key]
-        if key in _QUALIFIERS and _QUALIFIERS[key] not in keys:
-            place = self._place(side, name, key)
-            if place[0] == side and self.entry is None:
-                message = f"'{key}' means nothing without '{_QUALIFIERS[key]}'"
-                self.document.report("ignored-setting", place, message, f"add '{_QUALIFIERS[key]}', or remove it")
-            return {}
-        match key:
-            case "doc":
-                self.view.docs[side, name] = plain_spaces(value)
-                return {}
-            case "proto_extra_dtypes":
-                self.view.proto_dtypes[side, name] = self.lexicon.column("dtype", value, self._place(side, name, key))
-                return {}
-            case "to":
-                dtype = None if ("inputs", value) in self.stated else canonical("dtype", value)
-                return {"to_dtype": dtype} if dtype else {"to_input": value}
-            case "init_value" if isinstance(value, list):
-                place = self._place(side, name, key)
-                return {key: tuple(self._init_value(item, (*place, index)) for index, item in enumerate(value))}
-            case "init_value" | "version":
-                return {key: int(value)}
-        return {key: value.lower() if key in _FIXED_WORDS else value}
+    def _tensor(self, side: Side, name: str, keys: dict[str, object], size: int) -> Tensor:
+        self._drop_ignored_keys(side, name, keys)
+        lists, variables = self._lists(side, name, keys, size)
+        settings = self.spec.with_value(keys)
+        if "doc" in keys:
+            self.view.docs[side, name] = plain_spaces(settings["doc"].text())
+        if "proto_extra_dtypes" in keys:
+            node = self._node(side, name, "proto_extra_dtypes", keys["proto_extra_dtypes"])
+            self.view.proto_dtypes[side, name] = self.lexicon.column("dtype", node)
 
-    def _init_value(self, item: Mapping[str, Any], keys: Keys) -> InitValue:
-        written, value = item.get("type", "float32"), item.get("value", 0)
-        dtype = canonical("dtype", written) or written
-        if dtype not in INIT_VALUE_TYPES:
-            hint = suggest(written, INIT_VALUE_TYPES)
-            self.document.report("invalid-init-value", (*keys, "type"), f"an init value cannot be {written}", hint)
-        elif dtype not in INTEGER_DTYPES and fits_float32(value):
-            value = short_float32(value)
-        elif dtype not in INTEGER_DTYPES or not isinstance(value, int) or value not in integer_range(dtype):
-            hint = "change the value or its type"
-            self.document.report("invalid-init-value", (*keys, "value"), f"{dtype} cannot hold {value}", hint)
+        to = settings["to"].text_or_none()
+        to_dtype = None
+        if to is not None and (Side.INPUTS, to) not in self.written:
+            to_dtype = canonical("dtype", to)
+        init_value = None
+        if "init_value" in keys:
+            init_value = _init_value(self._node(side, name, "init_value", keys["init_value"]))
+        return Tensor(
+            name,
+            param_type=ParamType(settings["param_type"].text("required").lower()),
+            dtype=lists.get(ListKey.DTYPE),
+            dtype_list=lists.get(ListKey.DTYPE_LIST),
+            format=lists.get(ListKey.FORMAT),
+            format_list=lists.get(ListKey.FORMAT_LIST),
+            unknown_shape_format=lists.get(ListKey.UNKNOWN_SHAPE_FORMAT),
+            dtype_for_bin_query=lists.get(ListKey.DTYPE_FOR_BIN_QUERY),
+            format_for_bin_query=lists.get(ListKey.FORMAT_FOR_BIN_QUERY),
+            follow=settings["follow"].text_or_none(),
+            follow_type=FollowType(settings["follow_type"].text("all").lower()),
+            value_depend=ValueDepend(settings["value_depend"].text().lower()) if "value_depend" in keys else None,
+            depend_scope=DependScope(settings["depend_scope"].text("all").lower()),
+            switches=frozenset(switch for switch in SWITCHES if switch in keys),
+            to_dtype=to_dtype,
+            to_input=None if to_dtype else to,
+            init_value=init_value,
+            version=settings["version"].integer(),
+            comment=settings["comment"].text_or_none(),
+            variables=variables,
+        )
+
+    def _drop_ignored_keys(self, side: Side, name: str, keys: dict[str, object]) -> None:
+        for key, required in _REQUIRES.items():
+            if key in keys and required not in keys:
+                del keys[key]
+                if self.entry is None and key in self.spec[side][name]:
+                    message = f"'{key}' has no effect without '{required}'"
+                    self.spec[side][name][key].report("ignored-setting", message, f"add '{required}', or remove it")
+
+    def _lists(
+        self, side: Side, name: str, keys: TensorKeys, size: int
+    ) -> tuple[dict[ListKey, Column], dict[ListKey, str]]:
+        """A tensor's lists, and the variables that give them."""
+        lists: dict[ListKey, Column] = {}
+        used_variables: dict[ListKey, str] = {}
+        variables = self.view.signatures.variables
+        for key in filter(keys.__contains__, LIST_KEYS):
+            node = self._node(side, name, key, keys[key])
+            if node.text() in variables and not key.is_crossed:
+                variable = variables[node.text()]
+                if variable.kind != key.kind:
+                    message = f"the variable '{node.text()}' holds {variable.kind}s, not {key.kind}s"
+                    node.leave_out(f"unknown-{key.kind}", message, f"name a {key.kind} here")
+                lists[key], used_variables[key] = variable.column, node.text()
+            elif column := self.lexicon.column(key.kind, node, variables):
+                if key.is_crossed or self.lexicon.is_list(node):
+                    lists[key] = column
+                elif _CROSSED_LIST_OF.get(key) in lists:  # a bin-query list is as long as the list that it goes with
+                    lists[key] = column * len(lists[_CROSSED_LIST_OF[key]])
+                else:
+                    lists[key] = column * size
+        return lists, used_variables
+
+
+def _init_value(node: Node) -> int | tuple[InitValue, ...]:
+    if node.is_list:
+        return tuple(_typed_init_value(item) for item in node.items())
+    return node.integer()
+
+
+def _typed_init_value(node: Node) -> InitValue:
+    written, value = node["type"].text("float32"), node["value"].number()
+    dtype = canonical("dtype", written) or written
+    if dtype not in INIT_VALUE_TYPES:
+        hint = suggest(written, INIT_VALUE_TYPES)
+        node["type"].report("invalid-init-value", f"an init value cannot be {written}", hint)
         return InitValue(dtype, value)
+    if dtype in INTEGER_DTYPES:
+        if isinstance(value, int) and value in integer_range(dtype):
+            return InitValue(dtype, value)
+    elif fits_float32(value):
+        return InitValue(dtype, short_float32(value))
+    node["value"].report("invalid-init-value", f"{dtype} cannot hold {value}", "change the value or its type")
+    return InitValue(dtype, value)

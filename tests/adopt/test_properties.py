@@ -13,7 +13,7 @@ from opgen.adopt.axes import as_rows, split
 from opgen.adopt.writer import dump
 from opgen.model import grid
 from opgen.spec.signatures import expand
-from opgen.yamldoc.document import parse
+from opgen.yamldoc.parser import parse
 
 
 @pytest.fixture(params=[1, 2])

@@ -41,7 +41,7 @@ from support.workspace import ROOT, SPEC, spec
         ("attrs: {n: int}\ncheck_support: {n: {min: 2, max: 1}}", "invalid-support-check", "n: {min", "swap"),
         ("attrs: {n: int}\ncheck_support: {n: {max: 1.5}}", "invalid-support-check", "1.5", "fraction"),
         ("attrs: {n: int}\ncheck_support: {n: {max: MOST}}", "invalid-support-check", "MOST", "'constants'"),
-        ("constants: {MOST: 9223372036854775808}", "invalid-value", "922", "64 bits"),
+        ("constants: {MOST: 9223372036854775808}", "invalid-value", "922", "64-bit"),
         ("signatures: {T: int8, 'U, T': [[int8, int8]]}", "invalid-axis", "'U, T'", "rename"),
         (
             "signatures: {'T, U': [[int8, bool]]}\noutputs: {y: U}\naicore: [{socs: [mc62], signatures: {U: int4}}]",

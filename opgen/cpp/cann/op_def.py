@@ -15,6 +15,7 @@ from opgen.cpp.evaluation.values import BOOL, STRING, Braces, Type, Unknown, Vec
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Where
 from opgen.model.op import Op
+from opgen.model.terms import CpuEngine, Side
 
 _OP_CALLBACKS = {setter: kind for kind, setter in cann.OP_CALLBACKS.items()}
 _AICORE_CALLBACKS = {setter: kind for kind, setter in cann.AICORE_CALLBACKS.items()}
@@ -39,7 +40,7 @@ class OpDef(StandIn, name="OpDef", takes=(1,)):
         raise UnsupportedError("opgen cannot copy an OpDef")
 
     def op(self) -> Op:
-        inputs, outputs = self.params.tensors("inputs"), self.params.tensors("outputs")
+        inputs, outputs = self.params.tensors(Side.INPUTS), self.params.tensors(Side.OUTPUTS)
         attrs = tuple(attribute.attr for attribute in self.attrs.values())
         return replace(self.so_far, inputs=inputs, outputs=outputs, attrs=attrs, callbacks=frozenset(self.callbacks))
 
@@ -109,7 +110,7 @@ def _chain_states_type(site: Node) -> bool:
 
 
 class _Engine(StandIn, name="engine"):
-    def __init__(self, recording: Recording, site: Node, owner: OpDef, engine: str = "") -> None:
+    def __init__(self, recording: Recording, site: Node, owner: OpDef, engine: CpuEngine = "aicpu") -> None:
         super().__init__(recording, site)
         self.owner, self.engine = owner, engine
 

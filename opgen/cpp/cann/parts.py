@@ -27,7 +27,8 @@ from opgen.cpp.evaluation.values import (
 )
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Where
-from opgen.model.op import SIDES, Attr, Chip, InitValue, Side, Tensor, Value
+from opgen.model.op import Attr, Chip, InitValue, Tensor, Value
+from opgen.model.terms import SIDES, SWITCHES, AttrType, DependScope, FollowType, ParamType, Side, ValueDepend
 
 WORDS = {enumerator: word for word, enumerator in cann.ENUMERATORS.items()}
 ATTR_TYPES = {setter: name for name, setter in cann.ATTR_SETTERS.items() if name != "dtype"}
@@ -116,7 +117,15 @@ class Param(StandIn, name="OpParamDef", takes=(1,)):
         self.fields: dict[str, Any] = {}
 
     def tensor(self) -> Tensor:
-        return Tensor(self.name, **self.fields)
+        terms = {
+            "param_type": ParamType,
+            "follow_type": FollowType,
+            "value_depend": ValueDepend,
+            "depend_scope": DependScope,
+        }
+        fields = {key: value for key, value in self.fields.items() if key not in SWITCHES}
+        fields |= {key: term(fields[key]) for key, term in terms.items() if fields.get(key)}
+        return Tensor(self.name, switches=frozenset(switch for switch in SWITCHES if switch in self.fields), **fields)
 
     def call(self, method: str, args: list[Any], site: Node) -> "Param":
         changes = self._changes(method, args, site)
@@ -194,7 +203,7 @@ class Param(StandIn, name="OpParamDef", takes=(1,)):
 class Attribute(StandIn, name="OpAttrDef", takes=(1,)):
     def __init__(self, recording: Recording, site: Node, name: Any) -> None:
         super().__init__(recording, site)
-        self.attr = Attr(recording.text(name), "bool")
+        self.attr = Attr(recording.text(name), AttrType.BOOL)
 
     def call(self, method: str, args: list[Any], site: Node) -> "Attribute":
         match method, args:
@@ -202,10 +211,10 @@ class Attribute(StandIn, name="OpAttrDef", takes=(1,)):
                 optional = self.recording.word(option, library.OPTION) == "optional"
                 self.attr = replace(self.attr, optional=optional or self.attr.optional)
             case "Int", [Enumerator(type=library.DATA_TYPE) as dtype] if dtype.name:
-                self.attr = replace(self.attr, type="dtype", default=WORDS[dtype.name])
+                self.attr = replace(self.attr, type=AttrType.DTYPE, default=WORDS[dtype.name])
             case _, [] | [_] if method in ATTR_TYPES:
-                type_ = ATTR_TYPES[method]
-                if args or type_ != self.attr.registered_type:
+                type_ = AttrType(ATTR_TYPES[method])
+                if args or type_ != self.attr.type.registered:
                     default = attr_value(type_, args[0], self.recording) if args else None
                     self.attr = replace(self.attr, type=type_, default=default)
             case "Version", [version]:
@@ -243,7 +252,7 @@ class Params:
 
     def get(self, recording: Recording, method: str, name: Any, site: Node) -> Param:
         param = Param(recording, site, name)
-        return self.sides["inputs" if method == "Input" else "outputs"].setdefault(param.name, param)
+        return self.sides[Side.INPUTS if method == "Input" else Side.OUTPUTS].setdefault(param.name, param)
 
     def tensors(self, side: Side) -> tuple[Tensor, ...]:
         return tuple(param.tensor() for param in self.sides[side].values())
@@ -289,4 +298,6 @@ class Config(StandIn, name="OpAICoreConfig", takes=(0, 1)):
 
     def chip(self) -> Chip:
         self.passed_on, self.pending = True, None
-        return Chip(dict(self.items), inputs=self.params.tensors("inputs"), outputs=self.params.tensors("outputs"))
+        return Chip(
+            dict(self.items), inputs=self.params.tensors(Side.INPUTS), outputs=self.params.tensors(Side.OUTPUTS)
+        )

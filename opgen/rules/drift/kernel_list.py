@@ -11,8 +11,9 @@ from opgen.base import files, limits
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import count, listing
 from opgen.model.definition import Definition
-from opgen.model.op import SIDES, Side, Tensor
+from opgen.model.op import Tensor
 from opgen.model.resolve import Signature, Table, signatures_of
+from opgen.model.terms import SIDES, Side
 from opgen.model.vocabulary import canonical, dtype_bits
 from opgen.rules.drift.common import HINT, names_fault, unreadable
 
@@ -135,12 +136,12 @@ def _side_faults(
 ) -> Iterator[tuple[str, int, str]]:
     ours = [tensor.name for tensor in tensors]
     theirs = [(slot and slot.name) or [*ours[index:], "null"][0] for index, slot in enumerate(slots)]
-    if fault := names_fault(side[:-1], ours, theirs, other):
+    if fault := names_fault(side.noun, ours, theirs, other):
         yield "kernel-list-names", *fault
     for index, (tensor, slot) in enumerate(zip(tensors, slots, strict=False)):
         kind = slot.param_type if slot else "optional"
         if theirs[index] == tensor.name and kind and tensor.param_type not in (kind, "virtual"):
-            message = f"{side[:-1]} '{tensor.name}' is {tensor.param_type} here, but {kind} in the {other}"
+            message = f"{side.noun} '{tensor.name}' is {tensor.param_type} here, but {kind} in the {other}"
             yield "kernel-list-optionality", index, message
 
 

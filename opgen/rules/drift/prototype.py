@@ -9,7 +9,8 @@ from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import marked_spec
 from opgen.base.words import listing, value_text
 from opgen.model.definition import Definition, Port, Where
-from opgen.model.op import SIDES, Attr, Value
+from opgen.model.op import Attr, Value
+from opgen.model.terms import SIDES
 from opgen.rules.drift.common import HINT, names_fault, unreadable
 from opgen.siblings.prototype import Declared, Prototype, read_prototype
 
@@ -87,7 +88,7 @@ def _tensor(port: Port, theirs: Declared) -> Iterator[Fault]:
 def _attr(definition: Definition, attr: Attr, theirs: Declared) -> Iterator[Fault]:
     subject, where = f"attribute '{attr.name}'", ("attrs", attr.name)
     kind = "optional" if attr.optional else "required"
-    if attr.registered_type != theirs.type:
+    if attr.type.registered != theirs.type:
         message = f"{subject} has the type {attr.type} here, but {theirs.type} in the prototype"
         yield "proto-attr-type", (*where, "type"), theirs.location, message
     elif kind != theirs.kind:

@@ -1,0 +1,95 @@
+"""The entries of `aicore`: each chip's config and its changes to the op's tensors."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from opgen.base import limits
+from opgen.base.words import listing
+from opgen.model.op import Chip, Tensors
+from opgen.model.terms import SIDES
+from opgen.model.vocabulary import DEFAULT_CONFIG, FLAGS
+from opgen.spec.lexicon import Lexicon
+from opgen.spec.overrides import Overrides
+from opgen.spec.signatures import Axis, multiply, read_axes, rebind
+from opgen.spec.tensors import View, ViewReader, find_key
+from opgen.yamldoc.node import Node
+
+
+class ChipSource(NamedTuple):
+    entry: Node
+    name: Node  # the chip's name, or that of a set which contains it
+
+
+@dataclass
+class Chips:
+    socs: dict[str, Chip] = field(default_factory=dict)
+    sources: dict[str, ChipSource] = field(default_factory=dict)
+    views: dict[str, View] = field(default_factory=dict)  # for the first chip of each entry that changes the tensors
+
+
+def read_chips(spec: Node, lexicon: Lexicon, axes: list[Axis], own: View) -> Chips:
+    chips = Chips()
+    for number, entry in enumerate(spec["aicore"].items(), 1):
+        socs = lexicon.words(entry["socs"])
+        if max(number, len(chips.socs) + len(socs)) > limits.CHIPS:
+            entry.refuse("limit-exceeded", f"the op exceeds the limit of {limits.CHIPS} chips", "name each chip once")
+
+        overrides = Tensors()
+        if socs and any(not entry[key].is_empty for key in ("signatures", *SIDES)):
+            view = _read_view(spec, lexicon, axes, entry)
+            chips.views[socs[0].text] = view
+            overrides = _overrides(spec, entry, own, view)
+        config = _config(entry["config"], has_support_check=not spec["check_support"].is_empty)
+        chip = Chip(config, inputs=overrides.inputs, outputs=overrides.outputs)
+
+        for soc, name in socs:
+            if soc not in chips.socs:
+                chips.socs[soc] = chip
+                chips.sources[soc] = ChipSource(entry, name)
+            elif chips.socs[soc] is not chip:  # sets may overlap within one entry
+                message = f"{soc} is already in the entry on line {chips.sources[soc].name.locate().line}"
+                name.report("duplicate-soc", message, "give each chip one entry, with all its settings")
+    return chips
+
+
+def report_unused_axes(axes: list[Axis], views: list[View]) -> None:
+    used: set[str] = set()
+    for view in views:
+        for _, tensor in view.tensors.tensors():
+            used.update(tensor.variables.values())
+    for axis in axes:
+        if used.isdisjoint(axis.kinds):
+            hint = "give it to a tensor, or remove the axis"
+            axis.node.report("unused-axis", f"no tensor uses {listing(axis.kinds)}", hint, at_key=True)
+
+
+def _read_view(spec: Node, lexicon: Lexicon, axes: list[Axis], entry: Node) -> View:
+    new_axes = read_axes(lexicon, entry["signatures"])
+    signatures = multiply(rebind(axes, new_axes), entry["signatures"])
+    view = ViewReader(spec, lexicon, signatures, entry).read()
+    report_unused_axes(new_axes, [view])
+    return view
+
+
+def _overrides(spec: Node, entry: Node, own: View, view: View) -> Tensors:
+    overrides = Overrides(own.tensors, view.tensors)
+    for change in overrides.impossible:
+        message = f"CANN cannot make this change to '{change.tensor}' on one chip: {change.reason}"
+        node = find_key(spec, entry, change.side, change.tensor, change.key)
+        node.report("inexpressible-patch", message, change.hint)
+    return overrides.tensors
+
+
+def _config(written: Node, *, has_support_check: bool) -> dict[str, str]:
+    config = dict(DEFAULT_CONFIG)
+    if has_support_check:
+        config[FLAGS["need_check_support"].key] = "true"
+    for key, node in written.entries():
+        cann_key = FLAGS[key].key if key in FLAGS else key
+        if node.value is None:
+            config.pop(cann_key, None)
+        elif key in FLAGS:
+            config[cann_key] = "true" if node.flag() else "false"
+        else:
+            config[cann_key] = written.spelling(key)
+    return config

@@ -1,0 +1,59 @@
+"""What a spec says beyond the def: prose, the kernel's body, and how opgen treats the spec."""
+
+from collections.abc import Collection
+
+from opgen.base.catalog import ERRORS, WARNINGS
+from opgen.base.words import plain_spaces, suggest
+from opgen.model import python_names
+from opgen.model.definition import Extras, Where
+from opgen.model.op import Column
+from opgen.spec.attrs import Attrs
+from opgen.spec.reference import check_reference
+from opgen.spec.tensors import View
+from opgen.yamldoc.node import Node
+
+
+def read_extras(spec: Node, views: list[View], attrs: Attrs, kinds: Collection[str] | None) -> Extras:
+    """`views` starts with the op's own tensors."""
+    docs: dict[Where, str] = {}
+    proto_dtypes: dict[Where, Column] = {}
+    for view in views:
+        docs = view.docs | docs
+        proto_dtypes |= view.proto_dtypes
+
+    if "reference" in spec:
+        inputs = dict.fromkeys(tensor.name for view in views for tensor in view.tensors.inputs)
+        check_reference(spec["reference"], python_names.parameters([*inputs, *(attr.name for attr in attrs.attrs)]))
+
+    return Extras(
+        header=plain_spaces(spec["header"].text()) if "header" in spec else None,
+        brief=plain_spaces(spec["brief"].text()),
+        docs=docs | attrs.docs,
+        reference=spec["reference"].text_or_none(),
+        implied_defaults=attrs.implied_defaults,
+        binds=attrs.binds,
+        proto_dtypes=proto_dtypes,
+        allow=_allowed_warnings(spec["allow"]),
+        skip=frozenset(_output_kind(item.text(), item, kinds) for item in spec["skip"].items()),
+        files={_output_kind(kind, path, kinds, at_key=True): path.text() for kind, path in spec["files"].entries()},
+    )
+
+
+def _allowed_warnings(allow: Node) -> frozenset[str]:
+    for item in allow.items():
+        rule = item.text()
+        if rule in ERRORS:
+            item.report("invalid-allow", f"'{rule}' is an error, and only warnings can be silenced", "fix the mistake")
+        elif rule not in WARNINGS:
+            hint = suggest(rule, sorted(WARNINGS), "copy the id from between the brackets of the warning")
+            item.report("invalid-allow", f"unknown rule '{rule}'", hint)
+    return WARNINGS.intersection(allow.texts())
+
+
+def _output_kind(name: str, node: Node, kinds: Collection[str] | None, *, at_key: bool = False) -> str:
+    """The kind of output that a name means. Built-in kinds may be written in any letter case."""
+    if kinds is not None and name in kinds:
+        return name
+    if kinds is not None and name.lower() not in kinds:
+        node.report("invalid-value", f"unknown kind of output '{name}'", suggest(name, kinds), at_key=at_key)
+    return name.lower()
