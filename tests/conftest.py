@@ -1,17 +1,13 @@
 import os
 import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from support.meaning import json_lines, meaning
+from support.compiler import Compiler
 from support.workspace import ROOT, Workspace
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
-
-FLAGS = ["-std=c++17", "-Wall", "-Wextra", "-Wfloat-conversion", "-Werror", f"-I{ROOT / 'tests/include'}"]
 
 
 def pytest_addoption(parser):
@@ -36,17 +32,15 @@ def reference_data():
 
 
 @pytest.fixture(scope="session")
-def compiled(tmp_path_factory):
+def compiled(pytestconfig, tmp_path_factory):
     """Compile C++ files as one program against the recording stand-ins, run it, and return what it printed."""
     if not shutil.which("g++"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("g++ is needed to compile generated C++")
 
-    def run(*paths, main=""):
-        folder = tmp_path_factory.mktemp("compiled")
-        includes = "".join(f'#include "{Path(path).resolve()}"\n' for path in paths)
-        (folder / "main.cpp").write_text(f"{includes}int main() {{ {main} }}\n")
-        built = subprocess.run(["g++", *FLAGS, "main.cpp", "-o", "main"], cwd=folder, capture_output=True, text=True)
-        assert built.returncode == 0, built.stderr[:4000]
-        return meaning(json_lines(subprocess.check_output([folder / "main"]).decode()))
+    has_cache = pytestconfig.pluginmanager.has_plugin("cacheprovider")
+    compiler = Compiler(pytestconfig.cache.mkdir("stand-ins") if has_cache else tmp_path_factory.mktemp("stand-ins"))
+
+    def run(*paths, main="", isolated=False):
+        return compiler.run(tmp_path_factory.mktemp("compiled"), paths, main, isolated)
 
     return run

@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from support.meaning import meaning
 from support.workspace import ALL_KINDS, ROOT
 
@@ -23,10 +22,10 @@ def verdicts(compiled, path, op, cases):
     return [(passed, reply["isSupported"], reply["reason"]) for passed, reply in compiled(path, main=main)[1:]]
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_def_registers_what_the_spec_says(compiled, name):
-    expected = opgen.load(ROOT / f"specs/{name}.yaml").registration()
-    assert compiled(ROOT / f"generated/op_host/{name}_def.cpp") == [meaning(expected)]
+def test_defs_register_what_the_specs_say(compiled):
+    printed = compiled(*(ROOT / f"generated/op_host/{name}_def.cpp" for name in NAMES), isolated=True)
+    for name, registration in zip(NAMES, printed, strict=True):
+        assert registration == meaning(opgen.load(ROOT / f"specs/{name}.yaml").registration()), name
 
 
 def test_support_check_of_dynamic_stitch(compiled):
@@ -52,9 +51,10 @@ def test_every_setter_compiles_and_registers(ws, compiled):
     path = ws.write("specs/everything.yaml", (ROOT / "tests/cases/everything.yaml").read_text())
     ws.write("opgen.yaml", ALL_KINDS)
     ws.run("render")
-    assert compiled("generated/op_host/everything_def.cpp") == [meaning(ws.show(path))]
+    definition, prototype = compiled("generated/op_host/everything_def.cpp", "generated/op_graph/everything_proto.h")
+    assert definition == meaning(ws.show(path))
     assert meaning(ws.show("generated/op_host/everything_def.cpp")) == meaning(ws.show(path))
-    assert compiled("generated/op_graph/everything_proto.h")[0]["op"] == "Everything"
+    assert prototype["op"] == "Everything"
 
 
 def test_prototypes_declare_what_the_specs_say(compiled):

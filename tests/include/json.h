@@ -18,33 +18,12 @@ inline Value Of(bool value) { return {value ? "true" : "false"}; }
 inline Value Of(int64_t value) { return {std::to_string(value)}; }
 inline Value Of(uint64_t value) { return {std::to_string(value)}; }
 
-inline Value Of(const std::string& value)
-{
-    std::string text = "\"";
-    for (unsigned char byte : value) {
-        char escape[8];
-        std::snprintf(escape, sizeof escape, "\\u%04x", byte);
-        text += byte < ' ' || byte == '"' || byte == '\\' ? std::string(escape) : std::string(1, byte);
-    }
-    return {text + "\""};
-}
+Value Of(const std::string& value);
 inline Value Of(const char* value) { return Of(std::string(value)); }
 
-inline Value Of(float value)
-{
-    char text[32];
-    std::snprintf(text, sizeof text, std::isfinite(value) ? "%.9e" : "\"%f\"", value);
-    return {text};
-}
+Value Of(float value);
 
-inline Value Of(const Object& object)
-{
-    std::string text;
-    for (const auto& [key, value] : object) {
-        text += (text.empty() ? "" : ",") + Of(key).text + ":" + value.text;
-    }
-    return {"{" + text + "}"};
-}
+Value Of(const Object& object);
 
 template <typename T>
 Value Of(const std::vector<T>& items)

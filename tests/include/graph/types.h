@@ -36,19 +36,7 @@ enum Format { EACH_FORMAT(FORMAT) };
 #undef DTYPE
 #undef FORMAT
 
-inline std::string Word(DataType dtype)
-{
-#define DTYPE(enumerator, number, word) if (dtype == enumerator) return word;
-    EACH_DTYPE(DTYPE)
-#undef DTYPE
-    return "?";
-}
+std::string Word(DataType dtype);
 
-inline std::string Word(Format format)
-{
-#define FORMAT(word) #word,
-    const char* words[] = {EACH_FORMAT(FORMAT)};
-#undef FORMAT
-    return words[format];
-}
+std::string Word(Format format);
 } // namespace ge

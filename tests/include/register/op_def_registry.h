@@ -41,21 +41,14 @@ struct OpAttrDef {
     template <typename T>
     OpAttrDef& Typed(const char* type, const T& value) { return Set("type", type).Set("default", value); }
     template <typename T>
-    OpAttrDef& Set(const char* key, const T& value)
-    {
-        recorded[key] = json::Of(value);
-        return *this;
-    }
+    OpAttrDef& Set(const char* key, const T& value) { return Record(key, json::Of(value)); }
+    OpAttrDef& Record(const char* key, const json::Value& value);
     json::Object recorded;
 };
 
 struct OpAICoreConfig : Tensors {
     OpAICoreConfig() = default;
-    OpAICoreConfig(const char*)
-    {
-        DynamicCompileStaticFlag(true).DynamicFormatFlag(true).DynamicRankSupportFlag(true);
-        DynamicShapeSupportFlag(true).NeedCheckSupportFlag(false).PrecisionReduceFlag(true);
-    }
+    OpAICoreConfig(const char*);
     OpAICoreConfig& DynamicCompileStaticFlag(bool on) { return Flag("dynamicCompileStatic.flag", on); }
     OpAICoreConfig& DynamicFormatFlag(bool on) { return Flag("dynamicFormat.flag", on); }
     OpAICoreConfig& DynamicRankSupportFlag(bool on) { return Flag("dynamicRankSupport.flag", on); }
@@ -63,11 +56,7 @@ struct OpAICoreConfig : Tensors {
     OpAICoreConfig& NeedCheckSupportFlag(bool on) { return Flag("needCheckSupport.flag", on); }
     OpAICoreConfig& PrecisionReduceFlag(bool on) { return Flag("precision_reduce.flag", on); }
     OpAICoreConfig& Flag(const char* key, bool on) { return ExtendCfgInfo(key, on ? "true" : "false"); }
-    OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value)
-    {
-        config[key] = json::Of(value);
-        return *this;
-    }
+    OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value);
     json::Object config;
 };
 
@@ -85,15 +74,11 @@ struct OpAICoreDef {
     CALLBACK(OpAICoreDef, SetOpSupportInfo, "op_support_info")
     CALLBACK(OpAICoreDef, SetOpSpecInfo, "op_spec_info")
     CALLBACK(OpAICoreDef, SetParamGeneralize, "param_generalize")
-    void SetCheckSupport(optiling::Check function)
-    {
-        check = function;
-        callbacks.insert("check_support");
-    }
+    void SetCheckSupport(optiling::Check function);
     optiling::Check GetCheckSupport() { return check; }
     void LaunchWithZeroEleOutputTensors(bool on) { launchesEmpty = on; }
-    void AddConfig(const char* soc) { chips[soc] = OpAICoreConfig(soc); }
-    void AddConfig(const char* soc, OpAICoreConfig& config) { chips[soc] = config; }
+    void AddConfig(const char* soc);
+    void AddConfig(const char* soc, OpAICoreConfig& config);
 
     std::map<std::string, OpAICoreConfig> chips;
     std::set<std::string> callbacks;
@@ -102,12 +87,7 @@ struct OpAICoreDef {
 };
 
 struct OpCpuDef {
-    OpCpuDef(const char* engine, const char* library)
-    {
-        Engine(engine).FlagPartial(false).ComputeCost("100").FlagAsync(false).OpKernelLib(library);
-        KernelSo("libcpu_kernels.so").FunctionName("RunCpuKernel").UserDefined(false);
-        defaults = json::Of(config).text;
-    }
+    OpCpuDef(const char* engine, const char* library);
     OpCpuDef& Engine(const char* value) { return ExtendCfgInfo("opInfo.engine", value); }
     OpCpuDef& FlagPartial(bool on) { return ExtendCfgInfo("opInfo.flagPartial", on ? "True" : "False"); }
     OpCpuDef& ComputeCost(const char* value) { return ExtendCfgInfo("opInfo.computeCost", value); }
@@ -116,11 +96,7 @@ struct OpCpuDef {
     OpCpuDef& KernelSo(const char* value) { return ExtendCfgInfo("opInfo.kernelSo", value); }
     OpCpuDef& FunctionName(const char* value) { return ExtendCfgInfo("opInfo.functionName", value); }
     OpCpuDef& UserDefined(bool on) { return ExtendCfgInfo("opInfo.userDefined", on ? "True" : "False"); }
-    OpCpuDef& ExtendCfgInfo(const char* key, const char* value)
-    {
-        config[key] = json::Of(value);
-        return *this;
-    }
+    OpCpuDef& ExtendCfgInfo(const char* key, const char* value);
     json::Object config;
     std::string defaults;
 };
@@ -128,23 +104,21 @@ struct OpCpuDef {
 struct OpMC2Def {
     void HcclGroup(const char* name) { groups.push_back(name); }
     void HcclGroup(std::vector<const char*> names) { groups.insert(groups.end(), names.begin(), names.end()); }
-    void HcclServerType(enum HcclServerType type, const char* soc = "")
-    {
-        servers[soc] = Pick(type, {"aicpu", "aicore", "ccu"});
-    }
+    void HcclServerType(enum HcclServerType type, const char* soc = "");
     std::vector<std::string> groups;
     json::Object servers;
 };
 
 class OpDef {
 public:
-    explicit OpDef(const char* op) { recorded["op"] = json::Of(op); }
+    explicit OpDef(const char* op);
+    ~OpDef();
     OpParamDef& Input(const char* name) { return tensors.Input(name); }
     OpParamDef& Output(const char* name) { return tensors.Output(name); }
-    OpAttrDef& Attr(const char* name) { return attrs.emplace_back().Set("name", name).AttrType(REQUIRED).Bool(); }
+    OpAttrDef& Attr(const char* name);
     OpAICoreDef& AICore() { return aicore; }
-    OpCpuDef& AICPU() { return cpus.at("aicpu"); }
-    OpCpuDef& HostCPU() { return cpus.at("hostcpu"); }
+    OpCpuDef& AICPU();
+    OpCpuDef& HostCPU();
     OpMC2Def& MC2() { return mc2; }
     void Comment(CommentSection, const char*) {}
     void EnableFallBack() { recorded["enable_fall_back"] = json::Of(true); }
@@ -153,35 +127,7 @@ public:
     CALLBACK(OpDef, SetInferShapeRange, "infer_shape_range")
     CALLBACK(OpDef, SetInferDataType, "infer_data_type")
 
-    int Print()
-    {
-        recorded.merge(tensors.Recorded());
-        std::vector<json::Object> attributes;
-        for (const auto& attr : attrs) {
-            attributes.push_back(attr.recorded);
-        }
-        recorded["attrs"] = json::Of(attributes);
-        json::Object socs;
-        for (const auto& [soc, chip] : aicore.chips) {
-            Tensors table = tensors;
-            table.ResolveFollowers();
-            table.Override(chip);
-            table.Cross();
-            json::Object entry = table.Recorded();
-            entry["config"] = json::Of(chip.config);
-            socs[soc] = json::Of(entry);
-        }
-        recorded["socs"] = json::Of(socs);
-        callbacks.merge(aicore.callbacks);
-        SetIf(!callbacks.empty(), "callbacks", std::vector<std::string>(callbacks.begin(), callbacks.end()));
-        SetIf(!mc2.groups.empty(), "hccl_groups", mc2.groups);
-        SetIf(!mc2.servers.empty(), "hccl_server_types", mc2.servers);
-        SetIf(aicore.launchesEmpty, "launch_with_zero_ele_output_tensors", true);
-        for (const auto& [engine, cpu] : cpus) {
-            SetIf(json::Of(cpu.config).text != cpu.defaults, engine, cpu.config);
-        }
-        return std::puts(json::Of(recorded).text.c_str());
-    }
+    int Print();
 
 private:
     template <typename T>

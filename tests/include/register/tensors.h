@@ -53,50 +53,18 @@ struct OpParamDef {
     OpParamDef& Comment(const char* text) { return Set("comment", text); }
     OpParamDef& InitValue(uint64_t value) { return Set("init_value", value); }
     OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>{value}); }
-    OpParamDef& InitValue(const std::vector<ScalarVar>& values)
-    {
-        std::vector<json::Value> items;
-        for (const auto& value : values) {
-            items.push_back(value.recorded);
-        }
-        return Set("init_value", items);
-    }
-    OpParamDef& ValueDepend(Option option, DependScope scope = DependScope::ALL)
-    {
-        return (scope == DependScope::ALL ? *this : Set("depend_scope", "tiling")).Set("value_depend", Word(option));
-    }
-    OpParamDef& Follow(const char* input, FollowType type = FollowType::ALL)
-    {
-        followType = type;
-        (void)(type == FollowType::ALL ? *this : Set("follow_type", Pick(type, {"all", "dtype", "format", "shape"})));
-        return Set("follow", leader = input);
-    }
+    OpParamDef& InitValue(const std::vector<ScalarVar>& values);
+    OpParamDef& ValueDepend(Option option, DependScope scope = DependScope::ALL);
+    OpParamDef& Follow(const char* input, FollowType type = FollowType::ALL);
 
     template <typename T>
-    OpParamDef& Set(const char* key, const T& value)
-    {
-        settings[key] = json::Of(value);
-        return *this;
-    }
+    OpParamDef& Set(const char* key, const T& value) { return Record(key, json::Of(value)); }
+    OpParamDef& Record(const char* key, const json::Value& value);
     template <typename T>
-    OpParamDef& List(const char* key, const std::vector<T>& words)
-    {
-        lists[key].clear();
-        for (T word : words) {
-            lists[key].push_back(ge::Word(word));
-        }
-        return *this;
-    }
-    bool Follows(const std::string& kind) const
-    {
-        auto only = kind == "dtype" ? FollowType::DTYPE : FollowType::FORMAT;
-        return !leader.empty() && (followType == FollowType::ALL || followType == only);
-    }
+    OpParamDef& List(const char* key, const std::vector<T>& words);
+    bool Follows(const std::string& kind) const;
     bool Has(const char* key) const { return settings.count(key); }
-    bool Ignores(const std::string& kind) const
-    {
-        return kind == "dtype" ? Has("to") : Has("scalar") || Has("scalar_list") || Has("value_depend");
-    }
+    bool Ignores(const std::string& kind) const;
 
     std::string side, name, leader, toDtype, toInput;
     FollowType followType = FollowType::ALL;
@@ -106,20 +74,15 @@ struct OpParamDef {
 };
 
 struct Tensors {
+    Tensors();
+    Tensors(const Tensors&);
+    Tensors& operator=(const Tensors&);
+    ~Tensors();
+
     OpParamDef& Input(const char* name) { return Get("inputs", name); }
     OpParamDef& Output(const char* name) { return Get("outputs", name); }
 
-    OpParamDef& Get(const std::string& side, const std::string& name)
-    {
-        for (auto& tensor : sides[side]) {
-            if (tensor.name == name) {
-                return tensor;
-            }
-        }
-        auto& tensor = sides[side].emplace_back();
-        tensor.side = side;
-        return tensor.Set("name", tensor.name = name);
-    }
+    OpParamDef& Get(const std::string& side, const std::string& name);
 
     template <typename Visit>
     void EachList(Visit visit)
@@ -132,87 +95,13 @@ struct Tensors {
         }
     }
 
-    void ResolveFollowers()
-    {
-        EachList([&](OpParamDef& tensor, const std::string& kind) {
-            if (tensor.Follows(kind)) {
-                auto& leader = Get("inputs", tensor.leader);
-                tensor.lists[kind] = leader.lists[kind];
-                if (!leader.lists[kind + "_list"].empty()) {
-                    tensor.copies[kind] = leader.name;
-                }
-            }
-        });
-    }
+    void ResolveFollowers();
 
-    void Override(const Tensors& chip)
-    {
-        for (const auto& [side, tensors] : chip.sides) {
-            for (OpParamDef tensor : tensors) {
-                auto& own = Get(side, tensor.name);
-                for (auto key : {"unknown_shape_format", "dtype_for_bin_query", "format_for_bin_query"}) {
-                    tensor.lists.emplace(key, own.lists[key]);
-                }
-                if (own.Has("value_depend")) {
-                    tensor.settings.emplace("value_depend", own.settings["value_depend"]);
-                }
-                tensor.copies = own.copies;
-                own = tensor;
-            }
-        }
-    }
+    void Override(const Tensors& chip);
 
-    void Cross()
-    {
-        size_t zipped = 1, crossed = 1;
-        EachList([&](OpParamDef& tensor, const std::string& kind) {
-            if (!tensor.Ignores(kind)) {
-                zipped = std::max(zipped, tensor.lists[kind].size());
-                crossed *= std::max<size_t>(1, tensor.lists[kind + "_list"].size());
-            }
-        });
-        size_t stride = crossed;
-        EachList([&](OpParamDef& tensor, const std::string& kind) {
-            auto words = tensor.lists[kind], list = tensor.lists[kind + "_list"], bin = tensor.lists[kind + "_for_bin_query"];
-            if (tensor.Ignores(kind)) {
-                words = list = bin = {};
-            }
-            stride /= std::max<size_t>(1, list.size());
-            tensor.lists[kind] = tensor.lists[kind + "_list"] = tensor.lists[kind + "_for_bin_query"] = {};
-            for (size_t row = 0; row < zipped * crossed; ++row) {
-                size_t at = list.empty() ? row / crossed : row / stride % list.size();
-                std::string otherwise = kind == "dtype" ? tensor.toDtype : "ND";
-                tensor.lists[kind].push_back(!list.empty() ? list.at(at) : !words.empty() ? words.at(at) : otherwise);
-                if (!bin.empty()) {
-                    tensor.lists[kind + "_for_bin_query"].push_back(bin.at(at));
-                }
-            }
-        });
-        EachList([&](OpParamDef& tensor, const std::string& kind) {
-            std::string source = kind == "dtype" && !tensor.toInput.empty() ? tensor.toInput : tensor.copies[kind];
-            if (!source.empty()) {
-                tensor.lists[kind] = Get("inputs", source).lists[kind];
-            }
-        });
-    }
+    void Cross();
 
-    json::Object Recorded() const
-    {
-        json::Object recorded;
-        for (const auto& [side, tensors] : sides) {
-            std::vector<json::Object> items;
-            for (const auto& tensor : tensors) {
-                items.push_back(tensor.settings);
-                for (const auto& [key, words] : tensor.lists) {
-                    if (!words.empty()) {
-                        items.back()[key] = json::Of(words);
-                    }
-                }
-            }
-            recorded[side] = json::Of(items);
-        }
-        return recorded;
-    }
+    json::Object Recorded() const;
 
     std::map<std::string, std::deque<OpParamDef>> sides = {{"inputs", {}}, {"outputs", {}}};
 };
