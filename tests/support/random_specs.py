@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 from typing import NamedTuple
 
 from opgen.model.vocabulary import FLAGS, SOCS
@@ -104,3 +105,12 @@ def _table(axes, tensors):
                 cell = tuple(bound.get(word, word) for word in (keys["dtype"], keys.get("format", "ND")))
             table[name].append(cell)
     return table
+
+
+def write_random_specs(ws, seed, count):
+    """Write specs into a workspace, and return each case under the stem of its file."""
+    rng = random.Random(seed)
+    cases = {f"op{number}": random_spec(rng, number) for number in range(count)}
+    for name, case in cases.items():
+        ws.write(f"specs/{name}.yaml", case.text)
+    return cases
