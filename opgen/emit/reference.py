@@ -9,6 +9,7 @@ from opgen.emit.python_text import INDENT, comment, docstring_lines, indented, l
 from opgen.model import grid, python_names
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.op import Attr, Column
+from opgen.model.terms import AttrType, Side
 
 # The helpers that the template calls in every kernel.
 _COMMON_HELPERS = frozenset({"_Op", "_Tensor", "_new_call", "_restore_ranks", "_run_golden", "_run_reference"})
@@ -24,18 +25,18 @@ class _Parameters:
 
 @dataclass(frozen=True)
 class _SignatureTable:
-    """The dtypes of all chips as one table. Tensors that always have the same dtype share a column."""
+    """The dtypes of all chips as one table. Tensors that always have the same dtype can share a column."""
 
     rows: list[grid.Row]
     columns: dict[Where, int]
 
 
 def emit(definition: Definition, banner: Banner) -> str:
-    inputs = [port for port in definition.ports if port.side == "inputs"]
-    outputs = [port for port in definition.ports if port.side == "outputs"]
+    inputs = definition.ports_of(Side.INPUTS)
+    outputs = definition.ports_of(Side.OUTPUTS)
     parameters = _parameters(inputs, definition.op.attrs)
     table = _signature_table(definition)
-    dtype_attrs = [attr for attr in definition.op.attrs if attr.type == "dtype"]
+    dtype_attrs = [attr for attr in definition.op.attrs if attr.type is AttrType.DTYPE]
 
     helpers = _COMMON_HELPERS
     if dtype_attrs:
@@ -111,9 +112,9 @@ def _arguments(parameters: _Parameters, *, for_kit: bool) -> list[Atoms]:
 
 def _docstring(definition: Definition, parameters: _Parameters, outputs: list[Port]) -> str:
     docs = definition.extras.docs
-    arguments = {name: docs.get(("inputs", port.name)) for name, port in parameters.inputs.items()}
+    arguments = {name: docs.get(port.where) for name, port in parameters.inputs.items()}
     arguments |= {name: docs.get(("attrs", attr.name)) for name, attr in parameters.attrs.items()}
-    results = {port.name: docs.get(("outputs", port.name)) for port in outputs}
+    results = {port.name: docs.get(port.where) for port in outputs}
 
     lines = docstring_lines(definition.extras.brief or f"Compute {definition.op.type}.", len(INDENT))
     lines += _docstring_section("Args", arguments)
@@ -139,24 +140,42 @@ def _signature_table(definition: Definition) -> _SignatureTable:
 
 def _table_of_chips(definition: Definition, ports: list[Port]) -> _SignatureTable:
     """The signatures of each chip, one after another. A tensor that a chip lacks has empty cells there."""
-    dtypes: dict[Where, Column] = {(port.side, port.name): () for port in ports}
-    for _, table in definition.shared_tables:
-        empty = ("",) * len(table.signatures())
+    dtypes: dict[Where, Column] = {port.where: () for port in ports}
+    for chips in definition.shared_tables:
+        empty = ("",) * len(chips.table.signatures())
         for port in ports:
-            tensor = table.find(port.side, port.name)
-            dtypes[port.side, port.name] += tensor.dtype if tensor and tensor.dtype else empty
+            tensor = chips.table.find(port.side, port.name)
+            dtypes[port.where] += tensor.dtype if tensor and tensor.dtype else empty
 
-    groups = grid.tied(dtypes)
-    columns: dict[Where, int] = {}
-    for index, group in enumerate(groups.values()):
-        columns.update(dict.fromkeys(group, index))
-    return _SignatureTable(grid.folded(groups) or [()], columns)
+    columns: list[Column] = []
+    index_of: dict[Where, int] = {}
+    shared: dict[Column, int] = {}
+    for port in ports:
+        column = dtypes[port.where]
+        index = len(columns)
+        if not _is_fixed_integer_output(port):
+            index = shared.setdefault(column, index)
+        if index == len(columns):
+            columns.append(column)
+        index_of[port.where] = index
+    return _SignatureTable(grid.folded(columns) or [()], index_of)
+
+
+def _is_fixed_integer_output(port: Port) -> bool:
+    """Whether the spec names one integer or bool dtype for an output, as it does for an index, a count or a mask.
+
+    `golden` gives an output the dtype of the inputs in its column. Such an output must not get that of an input which
+    happens to have the same dtype, so it has a column of its own.
+    """
+    if port.side is not Side.OUTPUTS or port.variable is not None or len(port.dtypes) != 1:
+        return False
+    return "int" in port.dtypes[0] or port.dtypes[0] == "bool"
 
 
 def _table_of_sets(ports: list[Port]) -> _SignatureTable:
     """An op without AI Core has no signatures. Each tensor takes any dtype from its own set."""
     row = tuple(port.dtypes for port in ports)
-    columns: dict[Where, int] = {(port.side, port.name): index for index, port in enumerate(ports)}
+    columns: dict[Where, int] = {port.where: index for index, port in enumerate(ports)}
     return _SignatureTable([row], columns)
 
 
@@ -170,15 +189,15 @@ def _cell(dtypes: Column) -> Atoms:
 
 
 def _tensor(port: Port, table: _SignatureTable) -> str:
-    arguments = [[string(port.name)], [f"column={table.columns.get((port.side, port.name))}"]]
+    arguments = [[string(port.name)], [f"column={table.columns.get(port.where)}"]]
     if port.optional:
         arguments.append(["required=False"])
-    elif port.param_type == "dynamic":
+    elif port.is_dynamic:
         arguments += [["required=False"], ["dynamic=True"]]
     return bracketed("_Tensor(", arguments, ")", 3 * len(INDENT))
 
 
 def _apply_dtype_attr(definition: Definition, attr: Attr, table: _SignatureTable) -> str:
     bound_outputs = definition.extras.binds.get(attr.name, ())
-    columns = sorted({table.columns["outputs", name] for name in bound_outputs})
+    columns = sorted({table.columns[Side.OUTPUTS, name] for name in bound_outputs})
     return bracketed("_apply_dtype_attr(", [["call"], [string(attr.name)], [f"columns={columns}"]], ")", len(INDENT))

@@ -150,6 +150,16 @@ def test_golden_casts_integer_and_bool_outputs_to_their_declared_dtypes(build, g
     assert (index.tolist(), count.tolist(), mask.tolist()) == (1, 2, [False, True])
 
 
+def test_golden_takes_an_integer_dtype_from_an_input_only_through_a_variable(build):
+    scale = build("""
+        signatures: {T: [float16], I: [int32]}
+        inputs: {x: T, index: I}
+        outputs: {same: I, count: int32}
+        reference: return index, x.size
+    """)
+    assert [output.dtype for output in scale.golden(HALF, np.int64(1))] == [np.int64, np.int32]
+
+
 def test_a_dynamic_input_must_be_a_list_and_may_be_absent(build):
     scale = build("inputs: {x: T, more: {dtype: T, param_type: dynamic}}\nreference: return x + sum(more)")
     assert scale.reference(HALF, (HALF, HALF)).tolist() == [3, 3]
