@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 
 class UnsupportedError(Exception):
-    """Code that opgen cannot evaluate. Where no node is given, the evaluator adds the one at hand."""
+    """Code that opgen cannot evaluate. If no node is given, the evaluator adds the current one."""
 
     rule = "unsupported-cpp"
 

@@ -14,7 +14,16 @@ _TOKEN = re.compile(
     rf"{STRING}|\.?\d(?:[eEpP][-+]|[\w.'])*|\w+|\s+|\\\n|\.\.\.|##|::|->|&&|\|\||<<|>>|[-+*/<>=!]=|\+\+|--|(?s:.)"
 )
 _ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|x([0-9a-fA-F]+)|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))", re.DOTALL)
-_SIMPLE_ESCAPES = dict(zip(b"abfnrtv", (b"\a", b"\b", b"\f", b"\n", b"\r", b"\t", b"\v"), strict=True)) | {10: b""}
+_SIMPLE_ESCAPES = {
+    b"a": b"\a",
+    b"b": b"\b",
+    b"f": b"\f",
+    b"n": b"\n",
+    b"r": b"\r",
+    b"t": b"\t",
+    b"v": b"\v",
+    b"\n": b"",
+}
 
 
 def blank(text: str) -> str:
@@ -40,7 +49,7 @@ def is_blank(token: str) -> bool:
 
 
 def unquoted(literal: str) -> str:
-    """The text of a string or character literal. `ValueError` where that is not plain UTF-8."""
+    """The text of a string or character literal. Raises `ValueError` if it is not plain UTF-8."""
     if "\ufffd" in literal or literal[0] not in "R\"'":
         raise ValueError(literal)
     if literal[0] == "R":
@@ -49,11 +58,11 @@ def unquoted(literal: str) -> str:
     def unescaped(match: re.Match[bytes]) -> bytes:
         octal, hexadecimal, short, long, other = match.groups()
         if other:
-            return _SIMPLE_ESCAPES.get(other[0], other)
-        return (
-            chr(int(short or long, 16)).encode()
-            if short or long
-            else bytes([int(octal or hexadecimal, 8 if octal else 16)])
-        )
+            return _SIMPLE_ESCAPES.get(other, other)
+        if octal:
+            return bytes([int(octal, 8)])
+        if hexadecimal:
+            return bytes([int(hexadecimal, 16)])
+        return chr(int(short or long, 16)).encode()
 
     return _ESCAPE.sub(unescaped, literal[1:-1].encode()).decode()

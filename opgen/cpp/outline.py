@@ -1,4 +1,4 @@
-"""A def's file as it was typed, cut into its top-level items."""
+"""A def's file before preprocessing, split into its top-level items."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from opgen.cpp.preprocessing.preprocess import PROTOTYPE
 from opgen.cpp.syntax import parts, text
 
 _CONDITIONALS = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif")
-_MERE_NAMES = (
+_ONLY_DECLARE_NAMES = (
     *syntax.CLASSES, "enum_specifier", "alias_declaration", "type_definition", "namespace_alias_definition",
     "template_declaration", "static_assert_declaration", "preproc_def", "preproc_function_def", "preproc_call",
     "preproc_include", "using_declaration",
@@ -29,7 +29,7 @@ class Item:
 
 
 def outline(source: str, anchor: int) -> list[Item]:
-    """The items in order. An `#if` around the offset `anchor`, such as an include guard, is looked through."""
+    """The items in order. An `#if` around the offset `anchor`, such as an include guard, is ignored."""
     code = without_comments(source).encode("ascii", "replace").decode()  # so that a byte is a character
     prototypes = [Item("prototype", range(*match.span()), ("ge",)) for match in PROTOTYPE.finditer(code)]
     tree = syntax.parse(PROTOTYPE.sub(lambda match: blank(match[0]), code))
@@ -58,18 +58,21 @@ def _with_comments(items: list[Item], source: str, code: str) -> list[Item]:
     """Widen each item over its semicolon, the comment that ends its line, and those on lines of their own above it."""
     heading = len(code) - len(code.lstrip())  # what precedes all code belongs to the file
     ends = {match.start(): match.end() for match in comments(source)}
-    starts = {
-        len(source) - len(source[end:].lstrip()): start
-        for start, end in ends.items()
-        if start > heading and not code[code.rfind("\n", 0, start) + 1 : start].strip()
-    }
+    starts = {}  # of each comment on its own line, by the offset of what follows it
+    for start, end in ends.items():
+        code_before = code[code.rfind("\n", 0, start) + 1 : start]
+        if start > heading and not code_before.strip():
+            starts[len(source) - len(source[end:].lstrip())] = start
     widened = []
     for item in items:
-        start, end = item.span.start, item.span.stop + code.startswith(";", item.span.stop)
+        start, end = item.span.start, item.span.stop
+        if code.startswith(";", end):
+            end += 1
         while start in starts:
             start = starts[start]
         rest = source[end:].partition("\n")[0]
-        widened.append(replace(item, span=range(start, ends.get(end + len(rest) - len(rest.lstrip()), end))))
+        next_on_line = end + len(rest) - len(rest.lstrip())
+        widened.append(replace(item, span=range(start, ends.get(next_on_line, end))))
     return widened
 
 
@@ -89,7 +92,8 @@ def _declared(node: Node) -> Iterator[str]:
 def _acts(node: Node, *, is_private: bool) -> bool:
     specifiers = syntax.specifiers(node)
     if node.type in _CONDITIONALS:
-        return any(_acts(child, is_private=is_private) for child in parts(node)[node.type != "preproc_else" :])
+        body = parts(node) if node.type == "preproc_else" else parts(node)[1:]  # without the condition
+        return any(_acts(child, is_private=is_private) for child in body)
     if node.type == "function_definition":  # another file may call it
         return not (is_private or specifiers & {"static", "inline", "constexpr"})
     if node.type == "declaration":  # a registration is a variable whose initialiser makes a call
@@ -97,4 +101,4 @@ def _acts(node: Node, *, is_private: bool) -> bool:
         calls = any(d.function is not None or (d.value is not None and "(" in text(d.value)) for d in declarators)
         is_container = text(node.child_by_field_name("type") or node).startswith(("std::", "vector"))
         return calls and not is_container and "constexpr" not in specifiers
-    return node.type not in _MERE_NAMES
+    return node.type not in _ONLY_DECLARE_NAMES

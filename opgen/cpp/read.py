@@ -11,16 +11,20 @@ from tree_sitter import Node
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import listing, snake_case
 from opgen.cpp import syntax
-from opgen.cpp.cann.op_def import CLASSES, AICore, OpDef, lost_configs
-from opgen.cpp.cann.parts import Recording
+from opgen.cpp.cann.config import unused_configs
+from opgen.cpp.cann.op_def import CLASSES, AICore, OpDef
+from opgen.cpp.cann.stand_in import Recording
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 from opgen.cpp.evaluation.interpreter import Global, Interpreter
 from opgen.cpp.evaluation.library import global_scope
-from opgen.cpp.evaluation.scope import Instance, Lazy, Scope
+from opgen.cpp.evaluation.scope import Class, Instance, Lazy, Scope
+from opgen.cpp.evaluation.values import Type, mismatch
 from opgen.cpp.evaluation.values import read as value_of
 from opgen.cpp.lexer import IDENTIFIER
 from opgen.cpp.preprocessing.preprocess import ADD_CONFIG, OP_ADD, Read, Unit, preprocess
 from opgen.model.definition import CppStyle, Definition, Where
+
+_SIDE_EFFECT = re.compile(r"\(|\+\+|--")
 
 
 class _Evaluator(Interpreter, Recording):
@@ -40,7 +44,7 @@ def read_defs(text: str, path: Path, read: Read, include_dirs: Sequence[Path] = 
         except RecursionError:
             raise LimitError("the code is nested too deeply") from None
     except UnsupportedError as error:
-        raise OpgenError(_refusal(error, unit, path)) from None
+        raise OpgenError(_to_finding(error, unit, path)) from None
     if not definitions:
         hint = "a def registers its class with OP_ADD(Name)"
         if unit.missing:
@@ -49,13 +53,14 @@ def read_defs(text: str, path: Path, read: Read, include_dirs: Sequence[Path] = 
     return definitions
 
 
-def _refusal(error: UnsupportedError, unit: Unit, path: Path) -> Finding:
-    hint = "say it more plainly, or write the op's spec by hand"
+def _to_finding(error: UnsupportedError, unit: Unit, path: Path) -> Finding:
+    hint = "simplify this code, or write the op's spec by hand"
     if isinstance(error, UnknownNameError):
         hint = "check the spelling, and that it is declared before this line"
         if unit.missing:
             hint = f"opgen did not find {listing(unit.missing, 3)}; give the folder with -I"
-    return Finding(error.rule, unit.locate(*error.node.start_point) if error.node else Location(path), str(error), hint)
+    location = unit.locate(*error.node.start_point) if error.node else Location(path)
+    return Finding(error.rule, location, str(error), hint)
 
 
 def _definitions(unit: Unit, path: Path) -> Iterator[Definition]:
@@ -63,26 +68,32 @@ def _definitions(unit: Unit, path: Path) -> Iterator[Definition]:
     tree = syntax.parse(code)
     evaluator = _Evaluator(unit.undecided)
     evaluator.declare(tree, global_scope(CLASSES))
-    added = [item.lazy for item in evaluator.globals if item.name == OP_ADD]
+    registrations = [item.lazy for item in evaluator.globals if item.name == OP_ADD]
     configs = [item for item in evaluator.globals if item.name == ADD_CONFIG]
-    if len(added) + len(configs) != code.count(OP_ADD) + code.count(ADD_CONFIG):
+    if len(registrations) + len(configs) != code.count(OP_ADD) + code.count(ADD_CONFIG):
         raise UnsupportedError("opgen cannot parse this, or find the registration in it", syntax.first_error(tree))
     _run_static_initialisers(evaluator)
-    for registration in added:
+    for registration in registrations:
         op_def = _construct(evaluator, registration, configs)
-        op = op_def.op()
-        remarks = [*evaluator.remarks, *lost_configs(evaluator)]
-        findings = tuple(Finding(r.rule, unit.locate(*r.site.start_point), r.message, r.hint) for r in remarks)
-        evaluator.remarks, evaluator.configs = [], []
+        op = op_def.finish()
+        remarks = [*evaluator.remarks, *unused_configs(evaluator)]
+        findings = tuple(
+            Finding(remark.rule, unit.locate(*remark.site.start_point), remark.message, remark.hint)
+            for remark in remarks
+        )
+        evaluator.remarks.clear()
+        evaluator.configs.clear()
         places = {where: _Place(*node.start_point) for where, node in op_def.all_sites().items()}
-        name = snake_case(op.type) if len(added) > 1 else path.stem.removesuffix("_def")
+        name = snake_case(op.type) if len(registrations) > 1 else path.stem.removesuffix("_def")
         style = CppStyle(callbacks=op_def.callbacks)
         yield Definition(op, path, name, partial(_locate, unit, places), style, findings=findings)
 
 
 def _construct(evaluator: _Evaluator, registration: Lazy, configs: list[Global]) -> OpDef:
     try:
-        type_ = evaluator.forced(registration)
+        type_ = evaluator.force(registration)
+        if not isinstance(type_, Type):
+            raise mismatch(value_of(type_), "a class")
         evaluator.site = registration.node
         name = syntax.text(syntax.part(registration.node, "type")).strip()  # an alias names the op, not its class
         found = evaluator.construct(type_, [name])
@@ -90,7 +101,7 @@ def _construct(evaluator: _Evaluator, registration: Lazy, configs: list[Global])
             found = found.base
         if not isinstance(found, OpDef):
             raise UnsupportedError(f"{type_} does not derive from OpDef")
-        cls = getattr(type_.declared, "node", registration.node)
+        cls = type_.declared.node if isinstance(type_.declared, Class) else registration.node
         found.sites |= {(): cls.child_by_field_name("name") or cls, ("registration",): registration.node}
         for config in configs:
             _add_registered_config(evaluator, found, config.lazy.node, config.scope)
@@ -101,40 +112,65 @@ def _construct(evaluator: _Evaluator, registration: Lazy, configs: list[Global])
 
 
 def _add_registered_config(evaluator: _Evaluator, op_def: OpDef, node: Node, scope: Scope) -> None:
-    evaluator.admit(node)
+    evaluator.require_complete(node)
     op, soc, function = syntax.parts(syntax.part(syntax.part(node, "declarator"), "value"))
-    if syntax.text(op)[1:-1] == op_def.so_far.type:
+    if syntax.text(op)[1:-1] == op_def.op.type:
         config = value_of(evaluator.invoke(evaluator.value(function, scope), []))
         AICore(evaluator, node, op_def).add(syntax.text(soc)[1:-1], config, node)
 
 
 def _run_static_initialisers(evaluator: _Evaluator) -> None:
-    """Evaluate, in their order, the globals that read or change variables. The rest can wait until they are used."""
+    """Evaluate, in order, the globals that read or change other variables. The rest can wait until they are used."""
     mutable = {item.name for item in evaluator.globals if not item.is_const} - {ADD_CONFIG}
     if not mutable:
         return
-    bodies: dict[str, str] = {}
+    mentions = _names_in_functions(evaluator)
+    for item in evaluator.globals:
+        if item.lazy.node.type != "declaration" or item.name == ADD_CONFIG:
+            continue
+        declaration = syntax.text(item.lazy.node)
+        other_variables = mutable - {item.name}
+        if other_variables.isdisjoint(_reachable_names(declaration, mentions)):
+            continue
+        try:
+            evaluator.force(item.lazy)
+        except UnsupportedError:
+            # An initialiser without side effects matters only if the op uses its variable.
+            if _SIDE_EFFECT.search(declaration):
+                raise
+
+
+def _names_in_functions(evaluator: _Evaluator) -> dict[str, set[str]]:
+    """The identifiers that each function mentions, by the function's unqualified name."""
+    mentions: dict[str, set[str]] = {}
     for function in evaluator.functions:
-        name = function.name.rpartition("::")[2]
-        bodies[name] = bodies.get(name, "") + " ".join(syntax.text(overload.node) for overload in function.overloads)
-    variables = [item for item in evaluator.globals if item.lazy.node.type == "declaration"]
-    for item in (item for item in variables if item.name != ADD_CONFIG):
-        written = syntax.text(item.lazy.node)
-        reached, pending = set[str](), set(IDENTIFIER.findall(written))
-        while pending:
-            reached |= pending
-            pending = {word for name in pending for word in IDENTIFIER.findall(bodies.get(name, ""))} - reached
-        if reached & mutable - {item.name}:
-            try:
-                evaluator.forced(item.lazy)
-            except UnsupportedError:
-                if re.search(r"\(|\+\+|--", written):  # one that only reads matters only if it is used
-                    raise
+        names = mentions.setdefault(function.name.rpartition("::")[2], set())
+        for overload in function.overloads:
+            names.update(IDENTIFIER.findall(syntax.text(overload.node)))
+    return mentions
+
+
+def _reachable_names(code: str, mentions: Mapping[str, set[str]]) -> set[str]:
+    """The identifiers in the code, and in every function that it may call."""
+    reached: set[str] = set()
+    pending = IDENTIFIER.findall(code)
+    while pending:
+        name = pending.pop()
+        if name not in reached:
+            reached.add(name)
+            pending += mentions.get(name, ())
+    return reached
 
 
 def _locate(unit: Unit, places: Mapping[Where, _Place], where: Where) -> Location:
-    if where[:1] == ("socs",) and where[2:3] != ("config",) and where[3:] and where[:4] not in places:
-        where = where[2:]  # the chip has the op's own tensor
-    crossed = (*where[:-1], "_".join([*where[-1:], "list"]))
-    candidates = [where, crossed, *(where[:length] for length in reversed(range(len(where))))]
-    return unit.locate(*next(places[candidate] for candidate in candidates if candidate in places))
+    """The call that sets a part of the op, or else the call that makes the closest part around it."""
+    match where:
+        case ("socs", _, part, _, *_) if part != "config" and where[:4] not in places:
+            where = where[2:]  # the chip does not override this tensor
+    if where and where not in places:
+        as_list = (*where[:-1], f"{where[-1]}_list")  # dtypes and formats may come from DataTypeList or FormatList
+        if as_list in places:
+            where = as_list
+    while where not in places:
+        where = where[:-1]
+    return unit.locate(*places[where])

@@ -52,7 +52,7 @@ def first_error(node: Node) -> Node:
 
 
 def specifiers(node: Node) -> set[str]:
-    """Such words as `static` and `const` in a declaration."""
+    """Keywords such as `static` and `const` in a declaration."""
     kinds = ("storage_class_specifier", "type_qualifier", "virtual")
     return {text(child) for child in node.children if child.type in kinds}
 
@@ -63,6 +63,17 @@ def segments(node: Node) -> Iterator[Node | None]:
         yield node.child_by_field_name("scope")
         node = part(node, "name")
     yield node
+
+
+def last_segment(node: Node) -> Node:
+    """The `d` of `a::b<c>::d`."""
+    while node.type == "qualified_identifier":
+        node = part(node, "name")
+    return node
+
+
+def child_of_type(node: Node | None, type_: str) -> Node | None:
+    return next((child for child in parts(node) if child.type == type_), None)
 
 
 class Declarator(NamedTuple):
@@ -98,12 +109,11 @@ def declarator(node: Node | None) -> Declarator:
 
 
 def as_arguments(parameters: Node) -> list[Node]:
-    """The arguments in `vector<T> v(n, x)`, which reads as a prototype until the names are known."""
+    """The arguments in `vector<T> v(n, x)`, which parses as a prototype until the names are known."""
     row, column = parameters.start_point
-    head = "auto _ = f".ljust(parameters.start_byte - row - column)  # every node keeps its place
-    tree = parse(
-        head + "\n" * row + " " * (column if row else parameters.start_byte - len(head)) + text(parameters) + ";"
-    )
+    # Parse them again as a call, padded so that every node keeps its byte offset, row and column.
+    prefix = "auto _ = f".ljust(parameters.start_byte - row - column) + "\n" * row
+    tree = parse(prefix.ljust(parameters.start_byte) + text(parameters) + ";")
     if tree.has_error:
         raise unsupported(parameters)
     return parts(part(part(part(tree.children[0], "declarator"), "value"), "arguments"))

@@ -7,24 +7,27 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.findings import Location
-from opgen.cpp.cann.parts import ATTR_TYPES, WORDS, attr_value
+from opgen.cpp.cann.attributes import ATTR_TYPES, attr_value
+from opgen.cpp.cann.stand_in import WORDS
 from opgen.cpp.errors import UnsupportedError
+from opgen.cpp.evaluation.conversion import Converter
 from opgen.cpp.evaluation.interpreter import constant
-from opgen.cpp.evaluation.library import global_scope
+from opgen.cpp.evaluation.library import ge_scope
 from opgen.cpp.lexer import IDENTIFIER, STRING, blank, without_comments
 from opgen.cpp.preprocessing.preprocess import PROTOTYPE
 from opgen.model.op import Value
-from opgen.model.vocabulary import ATTR_SETTERS, DTYPE_GROUPS
+from opgen.model.terms import AttrType
+from opgen.model.vocabulary import DTYPE_GROUPS
 
-_CALL = re.compile(r"\.\s*([A-Z_]+)\s*\(\s*(\w+)\s*,")
+_CALL = re.compile(r"\.\s*(?P<macro>[A-Z_]+)\s*\(\s*(?P<name>\w+)\s*,")
 _BRACKET = re.compile(rf"{STRING}|[()]")
 _DIRECTIVE = re.compile(r"^[ \t]*#.*|\\$", re.MULTILINE)
-_ATTR_TYPES = ATTR_TYPES | {"Type": "int", "ListType": "list_int"}  # a def holds a dtype as its number
-_SYNTAX = ("ge", "TensorType", "ListTensorType")
+_ATTR_TYPES = ATTR_TYPES | {"Type": AttrType.INT, "ListType": AttrType.LIST_INT}  # a def stores a dtype as its number
+_NOT_DTYPES = ("ge", "TensorType", "ListTensorType")
 
 
 class Declared(NamedTuple):
-    """A tensor or an attribute. None stands for what the prototype leaves open, or says in a way not read here."""
+    """A tensor or an attribute. A field is None if the prototype omits it, or opgen cannot read it."""
 
     name: str
     kind: str  # required, optional or dynamic
@@ -40,6 +43,15 @@ class Prototype:
     parts: dict[str, list[Declared]] = field(default_factory=lambda: {"inputs": [], "outputs": [], "attrs": []})
 
 
+class _Call(NamedTuple):
+    """One macro in the chain, such as `.INPUT(x, TensorType({DT_FLOAT}))`."""
+
+    macro: str
+    name: str  # the first argument
+    name_offset: int
+    rest: str  # the text of the other arguments
+
+
 def read_prototype(source: str, path: Path, op: str) -> Prototype | None:
     code = _DIRECTIVE.sub(lambda match: blank(match[0]), without_comments(source))
     block = next((found for found in PROTOTYPE.finditer(code) if IDENTIFIER.findall(found[0])[1] == op), None)
@@ -47,46 +59,58 @@ def read_prototype(source: str, path: Path, op: str) -> Prototype | None:
         return None
     prototype = Prototype(Location.at_offset(path, source, block.start()))
     calls = list(_calls(code, *block.span()))
-    symbols = {call[2]: rest for call, rest in calls if call[1] == "DATATYPE"}
-    for call, rest in calls:
-        prefix, _, noun = call[1].rpartition("_")
-        location = Location.at_offset(path, source, call.start(2))
+    symbols = {call.name: call.rest for call in calls if call.macro == "DATATYPE"}
+    for call in calls:
+        prefix, _, noun = call.macro.rpartition("_")
+        location = Location.at_offset(path, source, call.name_offset)
         if noun in ("INPUT", "OUTPUT"):
-            tensor = Declared(call[2], prefix.lower() or "required", location, _dtypes(rest, symbols))
+            tensor = Declared(call.name, prefix.lower() or "required", location, _dtypes(call.rest, symbols))
             prototype.parts[f"{noun.lower()}s"].append(tensor)
         elif noun == "ATTR":
-            written, _, default = (piece.strip() for piece in rest.partition(","))
+            written, _, default = (piece.strip() for piece in call.rest.partition(","))
             type_ = _ATTR_TYPES.get(written, written)
             kind = "required" if prefix else "optional"
-            prototype.parts["attrs"].append(Declared(call[2], kind, location, None, type_, _default(type_, default)))
+            prototype.parts["attrs"].append(Declared(call.name, kind, location, None, type_, _default(type_, default)))
     return prototype
 
 
-def _calls(code: str, start: int, end: int) -> Iterator[tuple[re.Match[str], str]]:
-    """Each macro, with the text of its arguments after the name."""
-    while call := _CALL.search(code, start, end):
-        depth, start = 1, end
-        for bracket in _BRACKET.finditer(code, call.end(), end):
-            depth += (bracket[0] == "(") - (bracket[0] == ")")
-            if not depth:
-                start = bracket.start()
-                break
-        yield call, code[call.end() : start]
+def _calls(code: str, start: int, end: int) -> Iterator[_Call]:
+    while match := _CALL.search(code, start, end):
+        start = _closing_parenthesis(code, match.end(), end)
+        yield _Call(match["macro"], match["name"], match.start("name"), code[match.end() : start])
+
+
+def _closing_parenthesis(code: str, start: int, end: int) -> int:
+    """The offset at which the parenthesis that is open at `start` closes, or `end`."""
+    depth = 1
+    for bracket in _BRACKET.finditer(code, start, end):
+        if bracket[0] == "(":
+            depth += 1
+        elif bracket[0] == ")":
+            depth -= 1
+        if depth == 0:
+            return bracket.start()
+    return end
 
 
 def _dtypes(written: str, symbols: Mapping[str, str]) -> frozenset[str] | None:
-    words = [
-        word for word in IDENTIFIER.findall(symbols.get(written.strip().strip('"'), written)) if word not in _SYNTAX
-    ]
-    if not words or not all(word in WORDS or word in DTYPE_GROUPS for word in words):
-        return None
-    return frozenset(dtype for word in words for dtype in DTYPE_GROUPS.get(word) or [WORDS[word]])
+    """The dtypes of a tensor, which are listed in place or named by a `DATATYPE` symbol."""
+    symbol = written.strip().strip('"')
+    dtypes: set[str] = set()
+    for word in IDENTIFIER.findall(symbols.get(symbol, written)):
+        if word in DTYPE_GROUPS:
+            dtypes.update(DTYPE_GROUPS[word])
+        elif word in WORDS:
+            dtypes.add(WORDS[word])
+        elif word not in _NOT_DTYPES:
+            return None
+    return frozenset(dtypes) or None
 
 
 def _default(type_: str, written: str) -> Value | None:
-    if not written or type_ not in ATTR_SETTERS:
+    if not written or type_ not in ATTR_TYPES.values():
         return None
     try:
-        return attr_value(type_, constant(written, global_scope(()).names["ge"]))
+        return attr_value(AttrType(type_), constant(written, ge_scope()), Converter())
     except (UnsupportedError, RecursionError):
         return None

@@ -191,6 +191,15 @@ def test_what_cannot_be_evaluated_is_refused_at_its_line(ws, statement):
     assert (finding["rule"], finding["source"]) == ("unsupported-cpp", statement)
 
 
+def test_a_virtual_call_is_refused(ws):
+    """C++ calls the override here. Without the refusal, opgen would register the base's 1."""
+    before = """
+        struct Base { virtual int Size() { return 1; } int Get() { return Size(); } };
+        struct Derived : Base { int Size() override { return 2; } };"""
+    [finding] = ws.findings("lint", ws.write("a.cpp", cpp_def(BODY + 'Derived d; Attr("a").Int(d.Get());', before)))
+    assert (finding["rule"], finding["message"]) == ("unsupported-cpp", "opgen cannot evaluate a virtual call")
+
+
 def test_a_specialisation_is_not_passed_over(ws):
     before = "template <int N> int Pick() { return 1; }\ntemplate <> int Pick<2>() { return 2; }"
     assert ws.rules("lint", ws.write("a.cpp", cpp_def('Attr("a").Int(Pick<2>());', before))) == ["unsupported-cpp"]

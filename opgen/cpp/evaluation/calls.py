@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -12,8 +12,29 @@ from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 from opgen.cpp.evaluation import stdlib
 from opgen.cpp.evaluation.scope import Builtin, Class, Function, Instance, Method, Overload, Scope
 from opgen.cpp.evaluation.statements import Statements
-from opgen.cpp.evaluation.values import AUTO, Braces, Native, Ref, Type, Unknown, mismatch, read, type_of
+from opgen.cpp.evaluation.values import (
+    AUTO,
+    POINTER,
+    Braces,
+    Native,
+    Operand,
+    Type,
+    Unknown,
+    Value,
+    mismatch,
+    peek,
+    read,
+    type_of,
+)
 from opgen.cpp.syntax import part, parts, text
+
+
+class _Candidate(NamedTuple):
+    """An overload that accepts the arguments of a call."""
+
+    overload: Overload
+    scope: Scope  # holds its parameters
+    exact_matches: int  # how many arguments need no conversion
 
 
 class Calls(Statements):
@@ -22,32 +43,32 @@ class Calls(Statements):
         self.undecided = undecided
         self.depth = 0
 
-    def admit(self, node: Node) -> None:
+    def require_complete(self, node: Node) -> None:
         """Refuse code that is about to be evaluated, unless all of it is there and parsed."""
         if node.has_error:
             raise UnsupportedError("opgen cannot parse this", syntax.first_error(node))
         if any(node.start_point.row <= row < node.end_point.row for row in self.undecided):
             raise UnknownNameError("part of this depends on a build flag, or on a header that was not found", node)
 
-    def invoke(self, callee: Any, args: list[Any]) -> Any:
-        callee = read(callee)
-        if isinstance(callee, Method) and isinstance(callee.owner, Native):
-            assert self.site
-            return callee.owner.call(callee.name, [read(argument) for argument in args], self.site)
+    def invoke(self, callee: Value, args: Sequence[Operand]) -> Operand:
         if isinstance(callee, Method):
-            return stdlib.call_method(self, callee.owner, callee.name, args)
+            values = [read(argument) for argument in args]
+            if isinstance(callee.owner, Native):
+                assert self.site
+                return callee.owner.call(callee.name, values, self.site)
+            return stdlib.call_method(self, callee.owner, callee.name, values)
         if isinstance(callee, Builtin):
-            return stdlib.call_function(self, self.invoke, callee.name, callee.template_args, args)
+            return stdlib.call_function(self, self.invoke, callee, args)
         if not isinstance(callee, Function):
             raise mismatch(callee, "a function")
-        overload, scope = self._choose(callee, args)
+        overload, scope, _ = self._choose_overload(callee, args)
         with self._inside_call(overload):
             jump = self.execute(part(overload.node, "body"), scope)
-        return self._returned(overload, jump.value, scope) if jump else None
+        return self._return_value(overload, jump.value, scope) if jump else None
 
     @contextmanager
     def _inside_call(self, overload: Overload) -> Iterator[None]:
-        self.admit(overload.node)
+        self.require_complete(overload.node)
         if "virtual" in syntax.specifiers(overload.node):
             raise UnsupportedError("opgen cannot evaluate a virtual call")
         if self.depth >= limits.CPP_CALL_DEPTH:
@@ -58,79 +79,78 @@ class Calls(Statements):
         finally:
             self.depth -= 1
 
-    def _returned(self, overload: Overload, value: Any, scope: Scope) -> Any:
+    def _return_value(self, overload: Overload, value: Operand, scope: Scope) -> Operand:
         declarator = syntax.declarator(overload.node.child_by_field_name("declarator"))
-        written = overload.node.child_by_field_name("type")
-        trailing = [child for child in parts(declarator.function) if child.type == "trailing_return_type"]
-        if trailing:
-            descriptor = parts(trailing[0])[-1]
-            written = part(descriptor, "type")
+        type_node = overload.node.child_by_field_name("type")
+        if trailing := syntax.child_of_type(declarator.function, "trailing_return_type"):
+            descriptor = parts(trailing)[-1]
+            type_node = part(descriptor, "type")
             declarator = syntax.declarator(descriptor.child_by_field_name("declarator"))
-        type_ = self.declared_type(written, declarator, scope) if written else AUTO
+        type_ = self.declared_type(type_node, declarator, scope) if type_node else AUTO
         if type_.name == "void":
             return None
         self.site = overload.node
         result = self.bind(type_, value, reference=declarator.reference)
         return result if declarator.reference else result.get()
 
-    def _choose(self, function: Function, args: list[Any]) -> tuple[Overload, Scope]:
-        """The overload that the arguments fit best, and a scope that holds them."""
+    def _choose_overload(self, function: Function, args: Sequence[Operand]) -> _Candidate:
         defined = [overload for overload in function.overloads if overload.body]
+        if not defined:
+            raise UnknownNameError(f"opgen cannot see the body of '{function.name}'")
         if any(overload.template and not parts(overload.template) for overload in defined):
             raise UnsupportedError(f"opgen cannot tell whether this calls a specialisation of '{function.name}'")
-        fitting: dict[int, list[tuple[Overload, Scope]]] = {}
+        candidates: list[_Candidate] = []
         for overload in defined:
             try:
-                scope, exact = self._bind_arguments(function, overload, args)
-                fitting.setdefault(exact, []).append((overload, scope))
+                candidates.append(self._bind_arguments(function, overload, args))
             except UnsupportedError as error:
                 if len(defined) == 1 or isinstance(error, LimitError | UnknownNameError):
                     raise
-        if not defined:
-            raise UnknownNameError(f"opgen cannot see the body of '{function.name}'")
-        best = fitting[max(fitting)] if fitting else []
+        most_matches = max((candidate.exact_matches for candidate in candidates), default=0)
+        best = [candidate for candidate in candidates if candidate.exact_matches == most_matches]
         if len(best) != 1:
             raise UnsupportedError(f"opgen cannot tell which '{function.name}' this calls")
         return best[0]
 
-    def _bind_arguments(self, function: Function, overload: Overload, args: list[Any]) -> tuple[Scope, int]:
-        """Also says how many of the arguments have their parameter's very type."""
+    def _bind_arguments(self, function: Function, overload: Overload, args: Sequence[Operand]) -> _Candidate:
         parameters = [node for node in overload.parameters if text(node) != "void"]
         if len(args) > len(parameters):
             raise UnsupportedError(f"'{function.name}' does not take {len(args)} arguments")
         scope = Scope(function.this or overload.scope)
         if overload.template:
             self._bind_template(function, overload.template, parameters, args, scope)
-        exact = 0
+        exact_matches = 0
         for index, parameter in enumerate(parameters):
             declarator = syntax.declarator(parameter.child_by_field_name("declarator"))
-            value = args[index] if index < len(args) else self._default(function, overload, index, scope)
+            value = args[index] if index < len(args) else self._default_argument(function, overload, index, scope)
             type_ = self.declared_type(part(parameter, "type"), declarator, scope)
             if declarator.function or (declarator.extents and not declarator.reference):
-                type_ = Type("pointer")
-            exact += type_ == type_of(value.peek() if isinstance(value, Ref) else value)
+                type_ = POINTER
+            if type_ == type_of(peek(value)):
+                exact_matches += 1
             ref = self.bind(type_, value, reference=declarator.reference)
             if declarator.name:
                 scope.names[text(declarator.name)] = ref
-        return scope, exact
+        return _Candidate(overload, scope, exact_matches)
 
-    def _default(self, function: Function, overload: Overload, index: int, scope: Scope) -> Any:
-        for other in (overload, *(other for other in function.overloads if not other.body)):
-            if len(other.parameters) == len(overload.parameters) and (
-                default := other.parameters[index].child_by_field_name("default_value")
-            ):
+    def _default_argument(self, function: Function, overload: Overload, index: int, scope: Scope) -> Operand:
+        """A default is written either in the definition or in a prototype."""
+        prototypes = [other for other in function.overloads if not other.body]
+        for declaration in (overload, *prototypes):
+            if len(declaration.parameters) != len(overload.parameters):
+                continue
+            if default := declaration.parameters[index].child_by_field_name("default_value"):
                 return self.evaluate(default, scope)
         raise UnsupportedError(f"'{function.name}' takes more than {index} arguments")
 
     def _bind_template(
-        self, function: Function, template: Node, parameters: list[Node], args: list[Any], scope: Scope
+        self, function: Function, template: Node, parameters: list[Node], args: Sequence[Operand], scope: Scope
     ) -> None:
-        deduced: dict[str, Any] = {}
+        deduced: dict[str, Value] = {}
         for parameter, argument in zip(parameters, args, strict=False):
             _deduce(part(parameter, "type"), type_of(read(argument)), deduced)
         for index, node in enumerate(parts(template)):
-            named = node.child_by_field_name("name") or node.child_by_field_name("declarator") or parts(node)[:1]
-            name = "".join(map(text, named if isinstance(named, list) else [named]))
+            name = _template_parameter_name(node)
             if "variadic" in node.type:
                 raise syntax.unsupported(node)
             if index < len(function.template_args):
@@ -142,62 +162,83 @@ class Calls(Statements):
             else:
                 scope.names[name] = self.value(part(node, "default_value"), scope)
 
-    def instantiate(self, type_: Type, args: list[Any], *, braced: bool) -> Instance:
-        cls: Class = type_.declared
-        self.admit(cls.node)
+    def instantiate(self, type_: Type, cls: Class, args: Sequence[Operand], *, braced: bool) -> Instance:
+        self.require_complete(cls.node)
         if implicit := next(_implicitly_called(cls.node), None):
-            raise UnsupportedError("opgen does not follow destructors or overloaded operators", implicit)
-        instance = Instance(type_, cls.members)
-        if not any(overload.body for overload in cls.constructors):
-            if len(args) > len(cls.fields) * braced or (args and self._base(cls)):
-                raise UnsupportedError(f"opgen finds no constructor of {type_} for these arguments")
-            given = {text(d.name): [arg] for (_, d), arg in zip(cls.fields, args, strict=False) if d.name}
-            self._initialise(instance, cls, given, zeroed=braced)
-            return instance
-        overload, scope = self._choose(Function(type_.name, cls.constructors, instance), args)
-        with self._inside_call(overload):
-            lists = (child for child in parts(overload.node) if child.type == "field_initializer_list")
-            initialisers = {
-                text(parts(item)[-2]).rpartition("::")[2]: parts(item)[-1] for item in parts(next(lists, None))
-            }
-            self._initialise(instance, cls, initialisers, scope=scope)
-            self.execute(part(overload.node, "body"), scope)
+            raise UnsupportedError("opgen cannot evaluate destructors or overloaded operators", implicit)
+        instance = Instance(type_, cls)
+        if any(overload.body for overload in cls.constructors):
+            self._run_constructor(instance, args)
+        elif args and (not braced or len(args) > len(cls.fields) or self._base_type(cls)):
+            raise UnsupportedError(f"opgen finds no constructor of {type_} for these arguments")
+        else:
+            self._initialise_aggregate(instance, args, zeroed=braced)
         return instance
 
-    def _base(self, cls: Class) -> Type | None:
-        clause = next((child for child in parts(cls.node) if child.type == "base_class_clause"), None)
+    def _base_type(self, cls: Class) -> Type | None:
+        clause = syntax.child_of_type(cls.node, "base_class_clause")
         bases = [child for child in parts(clause) if child.type != "access_specifier"]
         if len(bases) > 1:
             raise UnsupportedError("opgen cannot evaluate a class with several bases", bases[1])
         return self.type(bases[0], cls.members) if bases else None
 
-    def _initialise(
-        self, instance: Instance, cls: Class, given: dict[str, Any], *, scope: Scope | None = None, zeroed: bool = False
-    ) -> None:
-        """The base, then the fields in order. `given` holds arguments, or initialisers to evaluate in `scope`."""
+    def _initialise_aggregate(self, instance: Instance, args: Sequence[Operand], *, zeroed: bool) -> None:
+        """Initialise an object of a class without constructors. The arguments go to its first fields."""
+        if base := self._base_type(instance.cls):
+            instance.base = self.construct(base, [])
+        for index, (node, declarator) in enumerate(instance.cls.fields):
+            if index < len(args):
+                type_ = self.declared_type(part(node, "type"), declarator, instance)
+                ref = self.bind(type_, args[index], reference=declarator.reference)
+            else:
+                ref = self.variable(node, declarator, instance, zeroed=zeroed)
+            instance.names[text(declarator.name or node)] = ref
 
-        def arguments(name: str) -> list[Any]:
-            written = given.pop(name, [])
-            if isinstance(written, list):
-                return written
-            assert scope
-            values = [self.evaluate(child, scope) for child in parts(written)]
-            return values if written.type == "argument_list" else [Braces(values)]
+    def _run_constructor(self, instance: Instance, args: Sequence[Operand]) -> None:
+        constructor = Function(instance.type.name, instance.cls.constructors, instance)
+        overload, scope, _ = self._choose_overload(constructor, args)
+        with self._inside_call(overload):
+            self._initialise_members(instance, _member_initialisers(overload.node), scope)
+            self.execute(part(overload.node, "body"), scope)
 
-        if base := self._base(cls):
-            instance.base = self.construct(base, arguments(base.name))
-        for node, declarator in cls.fields:
+    def _initialise_members(self, instance: Instance, initialisers: dict[str, Node], scope: Scope) -> None:
+        """Initialise the base, then the fields in the order of their declarations."""
+        if base := self._base_type(instance.cls):
+            instance.base = self.construct(base, self._arguments(initialisers.pop(base.name, None), scope))
+        for node, declarator in instance.cls.fields:
             name = text(declarator.name or node)
-            if name not in given:
-                instance.names[name] = self.variable(node, declarator, instance, zeroed=zeroed)
+            if name not in initialisers:
+                instance.names[name] = self.variable(node, declarator, instance)
                 continue
-            type_, args = self.declared_type(part(node, "type"), declarator, instance), arguments(name)
-            is_copied = declarator.reference or (len(args) == 1 and scope is None)
-            value = args[0] if is_copied and args else self.construct(type_, args)
+            type_ = self.declared_type(part(node, "type"), declarator, instance)
+            args = self._arguments(initialisers.pop(name), scope)
+            value = args[0] if declarator.reference and args else self.construct(type_, args)
             instance.names[name] = self.bind(type_, value, reference=declarator.reference)
-        if given:
-            name, node = next(iter(given.items()))
+        if initialisers:
+            name, node = next(iter(initialisers.items()))
             raise Unknown(name, node).error()
+
+    def _arguments(self, initialiser: Node | None, scope: Scope) -> list[Operand]:
+        values = [self.evaluate(child, scope) for child in parts(initialiser)]
+        if initialiser is None or initialiser.type == "argument_list":
+            return values
+        return [Braces(values)]
+
+
+def _member_initialisers(constructor: Node) -> dict[str, Node]:
+    """The list after a constructor's colon: the arguments for each base or field, by its name."""
+    initialisers = {}
+    for item in parts(syntax.child_of_type(constructor, "field_initializer_list")):
+        *_, name, arguments = parts(item)
+        initialisers[text(name).rpartition("::")[2]] = arguments
+    return initialisers
+
+
+def _template_parameter_name(parameter: Node) -> str:
+    name = parameter.child_by_field_name("name") or parameter.child_by_field_name("declarator")
+    if name:
+        return text(name)
+    return text(parts(parameter)[0]) if parts(parameter) else ""
 
 
 def _implicitly_called(cls: Node) -> Iterator[Node]:
@@ -209,11 +250,11 @@ def _implicitly_called(cls: Node) -> Iterator[Node]:
             yield member
 
 
-def _deduce(written: Node, actual: Any, deduced: dict[str, Any]) -> None:
+def _deduce(type_node: Node, actual: Value, deduced: dict[str, Value]) -> None:
     """Match a parameter's type, such as `std::array<T, N>`, with an argument's."""
-    *_, last = syntax.segments(written.child_by_field_name("type") or written)
-    if last and last.type == "template_type" and isinstance(actual, Type):
+    last = syntax.last_segment(type_node.child_by_field_name("type") or type_node)
+    if last.type == "template_type" and isinstance(actual, Type):
         for argument, inner in zip(parts(part(last, "arguments")), actual.args, strict=False):
             _deduce(argument, inner, deduced)
-    elif last:
+    else:
         deduced.setdefault(text(last), actual)

@@ -2,8 +2,9 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -21,12 +22,15 @@ from opgen.cpp.evaluation.values import (
     Cursor,
     Dict,
     Native,
+    Operand,
     Pointer,
     Ref,
     Type,
     UInt64,
     Unknown,
+    Value,
     Vector,
+    check_size,
     read,
     type_of,
 )
@@ -34,6 +38,7 @@ from opgen.cpp.lexer import IDENTIFIER, unquoted
 from opgen.cpp.syntax import part, parts, text
 
 _ENUMERATOR_LIST = re.compile(r"\{(?:\s*ge::\w+\s*,)*\s*ge::\w+[\s,]*\}")
+_GE_NAME = re.compile(r"ge::(\w+)")
 _ARRAY_LENGTH = re.compile(r"sizeof\s*\((\w+)\)\s*/\s*sizeof\s*\((?:\1\[0\]|\*\1)\)")
 _CASTS = ("static_cast", "const_cast")
 _EFFECTS = ("call_expression", "assignment_expression", "update_expression", "subscript_expression")  # [] adds to a map
@@ -41,16 +46,16 @@ _EFFECTS = ("call_expression", "assignment_expression", "update_expression", "su
 
 class Expressions(Names):
     @abstractmethod
-    def invoke(self, callee: Any, args: list[Any]) -> Any: ...
+    def invoke(self, callee: Value, args: Sequence[Operand]) -> Operand: ...
 
-    def value(self, node: Node, scope: Scope) -> Any:
+    def value(self, node: Node, scope: Scope) -> Value:
         try:
             return read(self.evaluate(node, scope))
         except UnsupportedError as error:
             error.node = error.node or node
             raise
 
-    def evaluate(self, node: Node, scope: Scope) -> Any:
+    def evaluate(self, node: Node, scope: Scope) -> Operand:
         try:
             self.budget.spend()
             return self._evaluate(node, scope)
@@ -58,7 +63,7 @@ class Expressions(Names):
             error.node = error.node or node
             raise
 
-    def _evaluate(self, node: Node, scope: Scope) -> Any:
+    def _evaluate(self, node: Node, scope: Scope) -> Operand:
         match node.type:
             case "call_expression":
                 return self._call(node, scope)
@@ -69,7 +74,9 @@ class Expressions(Names):
             case "initializer_list":
                 return self._braces(node, scope)
             case "string_literal" | "raw_string_literal" | "concatenated_string":
-                return self._string(node, scope)
+                string = self._string(node, scope)
+                check_size(len(string))
+                return string
             case "number_literal":
                 return operators.literal(text(node))
             case "true" | "false":
@@ -91,33 +98,49 @@ class Expressions(Names):
             case "pointer_expression":
                 return self._pointer(node, scope)
             case "subscript_expression":
-                container, key = self.value(part(node, "argument"), scope), parts(part(node, "indices"))
-                return stdlib.subscript(self, container, self.value(key[-1] if key else part(node, ""), scope))
+                return self._subscript(node, scope)
             case "cast_expression":
-                return self.cast(self.evaluate(part(node, "value"), scope), self.described(part(node, "type"), scope))
+                return self.cast(
+                    self.evaluate(part(node, "value"), scope), self.type_descriptor(part(node, "type"), scope)
+                )
             case "compound_literal_expression":
-                written = part(node, "type")
-                type_ = (self.described if written.type == "type_descriptor" else self.type)(written, scope)
-                items = self.evaluate(part(node, "value"), scope)
-                self.site = node
-                return self.convert(items, type_)
+                return self._compound_literal(node, scope)
             case "lambda_expression":
                 return self._lambda(node, scope)
         raise syntax.unsupported(node)
 
+    def _subscript(self, node: Node, scope: Scope) -> Ref:
+        container = self.value(part(node, "argument"), scope)
+        indices = parts(part(node, "indices"))
+        if not indices:
+            raise syntax.unsupported(node)
+        return stdlib.subscript(self, container, self.value(indices[-1], scope))
+
+    def _compound_literal(self, node: Node, scope: Scope) -> Value:
+        type_node = part(node, "type")
+        if type_node.type == "type_descriptor":
+            type_ = self.type_descriptor(type_node, scope)
+        else:
+            type_ = self.type(type_node, scope)
+        items = self.evaluate(part(node, "value"), scope)
+        self.site = node
+        return self.convert(items, type_)
+
     def _braces(self, node: Node, scope: Scope) -> Braces:
-        # Most of a def is lists of `ge::` enumerators, and those need no walk.
-        if _ENUMERATOR_LIST.fullmatch(written := text(node)):
-            items = Braces(map(GE_ENUMERATORS.get, IDENTIFIER.findall(written)[1::2]))
+        # Most of a def is lists of `ge::` enumerators. Reading those from the text is faster than walking the tree.
+        if _ENUMERATOR_LIST.fullmatch(source := text(node)):
+            items = Braces(map(GE_ENUMERATORS.get, _GE_NAME.findall(source)))
             if all(items):
                 return items
-        items, variables = Braces(), []
+        items = Braces()
+        snapshots: list[_Snapshot] = []
         for child in parts(node):
-            items.append(item := self.evaluate(child, scope))
+            item = self.evaluate(child, scope)
+            items.append(item)
             if isinstance(item, Ref):
-                variables.append((item, _glimpse(item)))
-        # C++ reads each item in its turn, whereas these are read when the list meets its type.
-        if any(_glimpse(ref) != seen for ref, seen in variables):
+                snapshots.append(_snapshot(item))
+        # C++ reads each item in turn, but opgen reads them later, when the list is converted to a type.
+        if any(_snapshot(before.ref) != before for before in snapshots):
             raise UnsupportedError("an item of this list changes an earlier one")
         return items
 
@@ -132,12 +155,13 @@ class Expressions(Names):
             raise UnsupportedError("this string is not plain UTF-8", node) from None
         return string.partition("\0")[0]
 
-    def _conditional(self, node: Node, scope: Scope) -> Any:
-        branches = part(node, "consequence"), part(node, "alternative")
-        chosen, other = branches if truth(self.value(part(node, "condition"), scope)) else branches[::-1]
+    def _conditional(self, node: Node, scope: Scope) -> Operand:
+        chosen, other = part(node, "consequence"), part(node, "alternative")
+        if not truth(self.value(part(node, "condition"), scope)):
+            chosen, other = other, chosen
         result = self.evaluate(chosen, scope)
         if type(read(result)) in NUMBERS and self._has_no_effects(other):
-            with suppress(UnsupportedError):  # the condition may be what guards it, as in `n ? 1 / n : 0`
+            with suppress(UnsupportedError):  # the other branch may be invalid here, as in `n ? 1 / n : 0`
                 return operators.widened(result, self.value(other, scope))
         return result
 
@@ -146,9 +170,9 @@ class Expressions(Names):
         self.budget.spend(items=len(children))
         return node.type not in _EFFECTS and all(map(self._has_no_effects, children))
 
-    def _binary(self, node: Node, scope: Scope) -> Any:
+    def _binary(self, node: Node, scope: Scope) -> Operand:
         if array := _ARRAY_LENGTH.fullmatch(text(node)):
-            found = read(self.forced(scope.find(array[1], node.start_byte)))
+            found = read(self.force(scope.find(array[1], node.start_byte)))
             if isinstance(found, Vector) and found.type.name == "array":
                 return UInt64(len(found))
         sign, left = text(part(node, "operator")), self.value(part(node, "left"), scope)
@@ -158,7 +182,7 @@ class Expressions(Names):
             return truth(left) or truth(self.value(part(node, "right"), scope))
         return operators.binary(sign, left, self.value(part(node, "right"), scope))
 
-    def _assignment(self, node: Node, scope: Scope) -> Any:
+    def _assignment(self, node: Node, scope: Scope) -> Operand:
         sign = text(part(node, "operator"))
         if node.type == "update_expression":
             target = self.evaluate(part(node, "argument"), scope)
@@ -171,57 +195,62 @@ class Expressions(Names):
         self.assign(target, value if sign == "=" else operators.binary(sign[:-1], read(target), value))
         return target
 
-    def assign(self, target: Any, value: Any) -> None:
-        """Containers and objects change in place, since references to them and their parts stay good."""
+    def assign(self, target: Operand, value: Value) -> None:
+        """Containers and objects change in place, because references to them and their parts stay valid."""
+        if isinstance(target, Unknown):
+            raise target.error()
         if not isinstance(target, Ref):
-            raise target.error() if isinstance(target, Unknown) else UnsupportedError("opgen cannot assign to this")
+            raise UnsupportedError("opgen cannot assign to this")
         old = target.peek()
         new = self.convert(value, type_of(old) if target.type == AUTO else target.type)
         if isinstance(old, Vector) and isinstance(new, Vector):
             old[:] = new
         elif isinstance(old, Instance) and isinstance(new, Instance):
             for ref, other in zip(old.fields().values(), new.fields().values(), strict=True):
-                ref.holder[ref.key] = other.peek()
+                ref.set(other.peek())
             old.base = new.base
         elif isinstance(old, Native):
             vars(old).update(vars(new))
         else:
-            target.holder[target.key] = new
+            target.set(new)
 
-    def _pointer(self, node: Node, scope: Scope) -> Any:
+    def _pointer(self, node: Node, scope: Scope) -> Operand:
         target = self.evaluate(part(node, "argument"), scope)
         if text(part(node, "operator")) == "*":
             return stdlib.dereference(read(target))
         if isinstance(target, Ref) and isinstance(target.holder, Vector):
-            return Cursor(target.holder, target.key)
+            return Cursor(target.holder, target.index)
         return target if isinstance(target, Function | Unknown) else Pointer(target)
 
-    def _member(self, node: Node, scope: Scope) -> Any:
+    def _member(self, node: Node, scope: Scope) -> Operand:
         owner = self.evaluate(part(node, "argument"), scope)
         if text(part(node, "operator")) == "->":
             owner = stdlib.dereference(read(owner))
         owner, field = read(owner), part(node, "field")
-        *_, last = syntax.segments(parts(field)[0] if field.type == "dependent_name" else field)
-        assert last
+        last = syntax.last_segment(parts(field)[0] if field.type == "dependent_name" else field)
         name = text(last.child_by_field_name("name") or last)
         if isinstance(owner, Vector) and owner.type.name == "pair" and name in ("first", "second"):
-            return stdlib.item(owner, int(name == "second"))
+            return stdlib.item(owner, 0 if name == "first" else 1)
         if not isinstance(owner, Instance):
             return Method(owner, name)
-        found = self.forced(owner.own(name, node.start_byte))
+        found = self.force(owner.own(name, node.start_byte))
         if found is None:
             raise UnsupportedError(f"opgen knows no member '{name}' of {owner.type}", field)
         arguments = last.child_by_field_name("arguments")
-        return self.specialised(found, arguments, scope) if arguments else found
+        return self.specialise(found, arguments, scope) if arguments else found
 
-    def _call(self, node: Node, scope: Scope) -> Any:
+    def _call(self, node: Node, scope: Scope) -> Operand:
         function, arguments = part(node, "function"), parts(part(node, "arguments"))
         if function.type == "template_function" and text(part(function, "name")) in _CASTS and len(arguments) == 1:
-            wanted = next(iter(parts(part(function, "arguments"))), function)
+            target_type = next(iter(parts(part(function, "arguments"))), function)
             value = self.evaluate(arguments[0], scope)
-            return value if text(wanted).endswith("&") else self.cast(value, self.described(wanted, scope))
-        callee = PRIMITIVES.get(text(function)) if function.type == "identifier" else None
-        callee = callee or self.value(function, scope)
+            return (
+                value if text(target_type).endswith("&") else self.cast(value, self.type_descriptor(target_type, scope))
+            )
+        if function.type == "identifier" and text(function) in PRIMITIVES:
+            callee: Value = PRIMITIVES[text(function)]
+        else:
+            callee = self.value(function, scope)
         args = [self.evaluate(argument, scope) for argument in arguments]
         site = self.site = function.child_by_field_name("field") or function
         try:
@@ -235,7 +264,8 @@ class Expressions(Names):
         captures = [capture.strip() for capture in text(part(node, "captures"))[1:-1].split(",")]
         if any("=" in capture[1:] or capture == "*this" for capture in captures):
             raise syntax.unsupported(part(node, "captures"))
-        for name in IDENTIFIER.findall(text(node)) if "=" in captures else captures:
+        copied_names = IDENTIFIER.findall(text(node)) if "=" in captures else captures
+        for name in copied_names:
             holder = next((outer for outer in scope.outwards() if name in outer.names), None)
             if holder and f"&{name}" not in captures and not isinstance(holder, Instance):
                 ref = holder.names[name]
@@ -248,7 +278,14 @@ class Expressions(Names):
         return Function("", [Overload(node, parameters, captured)])
 
 
-def _glimpse(ref: Ref) -> tuple[Any, int]:
-    """Enough of a variable to tell later that it was assigned to or resized."""
+class _Snapshot(NamedTuple):
+    """Enough of a variable to detect later that it was assigned to or resized."""
+
+    ref: Ref
+    value: Value
+    size: int
+
+
+def _snapshot(ref: Ref) -> _Snapshot:
     value = ref.peek()
-    return value, len(value) if isinstance(value, Vector | Dict) else 0
+    return _Snapshot(ref, value, len(value) if isinstance(value, Vector | Dict) else 0)

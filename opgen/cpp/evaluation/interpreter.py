@@ -1,8 +1,8 @@
-"""The evaluator's last layer: declarations. It notes what each name is, and evaluates nothing until that is used."""
+"""The evaluator's last layer: declarations. It records each name, and evaluates it only when it is used."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -10,9 +10,16 @@ from opgen.cpp import syntax
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.calls import Calls
 from opgen.cpp.evaluation.library import enum
-from opgen.cpp.evaluation.operators import number
-from opgen.cpp.evaluation.scope import Class, Function, Lazy, Overload, Scope
-from opgen.cpp.evaluation.values import Enumerator, Ref, Type, Unknown
+from opgen.cpp.evaluation.operators import integer, number
+from opgen.cpp.evaluation.scope import Class, Field, Function, Lazy, Overload, Scope
+from opgen.cpp.evaluation.values import (
+    Enumerator,
+    Operand,
+    Ref,
+    Type,
+    Unknown,
+    Value,
+)
 from opgen.cpp.syntax import Declarator, part, parts, text
 
 
@@ -45,9 +52,9 @@ class Interpreter(Calls):
             case "using_declaration":
                 self._using(node, scope)
             case "namespace_alias_definition" if name:
-                self._enter(scope, text(name), node, partial(self.resolve, parts(node)[-1], scope))
+                self._declare_lazily(scope, text(name), node, partial(self.resolve, parts(node)[-1], scope))
             case "alias_declaration" if name:
-                self._enter(scope, text(name), node, partial(self.described, part(node, "type"), scope))
+                self._declare_lazily(scope, text(name), node, partial(self.type_descriptor, part(node, "type"), scope))
             case "enum_specifier" if node.child_by_field_name("body"):
                 self._enum(node, scope)
             case "class_specifier" | "struct_specifier" if name and node.child_by_field_name("body"):
@@ -58,20 +65,21 @@ class Interpreter(Calls):
                 for child in node.children_by_field_name("declarator"):
                     self._declarator(node, child, scope, template)
 
-    def _enter(self, scope: Scope, name: str, node: Node, evaluate: Callable[[], Any]) -> None:
-        def admitted() -> Any:
-            self.admit(node)
+    def _declare_lazily(self, scope: Scope, name: str, node: Node, evaluate: Callable[[], Operand]) -> Lazy:
+        def evaluate_checked() -> Operand:
+            self.require_complete(node)
             try:
                 return evaluate()
             except UnsupportedError as error:
                 error.node = error.node or node
                 raise
 
-        lazy = scope.names[name] = Lazy(node, admitted)
+        lazy = scope.names[name] = Lazy(node, evaluate_checked)
         if scope not in self._classes:
-            scope.since.setdefault(name, node.start_byte)
+            scope.visible_from.setdefault(name, node.start_byte)
         is_const = node.type != "declaration" or bool(syntax.specifiers(node) & {"const", "constexpr"})
         self.globals.append(Global(name, lazy, scope, is_const))
+        return lazy
 
     def _using(self, node: Node, scope: Scope) -> None:
         if not parts(node) or node.has_error:
@@ -86,25 +94,33 @@ class Interpreter(Calls):
 
     def _enum(self, node: Node, scope: Scope) -> None:
         name = node.child_by_field_name("name")
-        type_ = enum(text(name) if name else "enum")
+        type_ = enum(text(name) if name else "enum", {})
         members = {text(item.child_by_field_name("name") or item): item for item in parts(part(node, "body"))}
 
-        def complete() -> Type:
+        def evaluate_enum() -> Type:
             base = node.child_by_field_name("base")
             underlying = self.type(base, scope) if base else Type("int32")
-            inner, value = Scope(scope), -1
+            inner = Scope(scope)
+            value = -1
             for member, item in members.items():
-                written = item.child_by_field_name("value")
-                value = int(number("int64", self.value(written, inner))) if written else value + 1
-                if (held := self.convert(number("int64", value), underlying)) != value:
+                initializer = item.child_by_field_name("value")
+                value = integer(self.value(initializer, inner)) if initializer else value + 1
+                converted = self.convert(number("int64", value), underlying)
+                if not isinstance(converted, int) or converted != value:
                     raise UnsupportedError(f"opgen cannot tell the type of an enum that holds {value}", item)
-                inner.names[member] = type_.declared[member] = Enumerator(type_, member, held)
+                inner.names[member] = type_.members[member] = Enumerator(type_, member, converted)
             return type_
 
-        self._enter(scope, type_.name, node, complete)
-        whole = scope.names[type_.name]
-        for member in members if node.children[1].type not in ("class", "struct") else ():
-            self._enter(scope, member, node, partial(lambda member: self.forced(whole).declared[member], member))
+        lazy_enum = self._declare_lazily(scope, type_.name, node, evaluate_enum)
+
+        def evaluate_member(member: str) -> Enumerator:
+            self.force(lazy_enum)
+            return type_.members[member]
+
+        is_scoped = node.children[1].type in ("class", "struct")
+        if not is_scoped:
+            for member in members:
+                self._declare_lazily(scope, member, node, partial(evaluate_member, member))
 
     def _class(self, node: Node, name: str, scope: Scope) -> None:
         cls = Class(node, Scope(scope, f"{scope.path}{name}::"), self.instantiate)
@@ -121,8 +137,11 @@ class Interpreter(Calls):
         *owners, name = (segment.strip() for segment in text(declarator.name).split("::"))
         for owner in owners:
             found = scope.find(owner, node.start_byte)
-            scope = found.declared.members if isinstance(found, Type) and isinstance(found.declared, Class) else found
-            if not isinstance(scope, Scope):
+            if isinstance(found, Type) and isinstance(found.declared, Class):
+                scope = found.declared.members
+            elif isinstance(found, Scope):
+                scope = found
+            else:
                 return
         if node.type == "field_declaration" and (default := node.child_by_field_name("default_value")):
             if len(node.children_by_field_name("declarator")) > 1:
@@ -130,15 +149,17 @@ class Interpreter(Calls):
             declarator = declarator._replace(value=default)
         cls = self._classes.get(scope)
         if node.type == "type_definition":
-            self._enter(scope, name, node, partial(self.described, node, scope, declarator))
+            self._declare_lazily(scope, name, node, partial(self.type_descriptor, node, scope, declarator))
         elif declarator.function and (node.type != "declaration" or cls or not self._is_variable(declarator, scope)):
             self._function(name, Overload(node, parts(part(declarator.function, "parameters")), scope, template))
         elif cls and not owners and "static" not in syntax.specifiers(node):
-            cls.fields.append((node, declarator))
+            cls.fields.append(Field(node, declarator))
         elif "extern" in syntax.specifiers(node) and not declarator.value:
-            scope.since.setdefault(name, node.start_byte)
-        elif not (cls and owners and name in scope.names and not (declarator.value or declarator.function)):
-            self._enter(scope, name, node, partial(self._global, node, declarator, scope))
+            scope.visible_from.setdefault(name, node.start_byte)
+        elif cls and owners and name in scope.names and not (declarator.value or declarator.function):
+            return  # `const int A::N;` only provides storage for a static member that has its value in the class
+        else:
+            self._declare_lazily(scope, name, node, partial(self._global, node, declarator, scope))
 
     def _global(self, node: Node, declarator: Declarator, scope: Scope) -> Ref:
         is_defined_elsewhere = node.type == "field_declaration" and not declarator.value
@@ -149,14 +170,14 @@ class Interpreter(Calls):
     def _is_variable(self, declarator: Declarator, scope: Scope) -> bool:
         """Whether what looks like a prototype starts with a value, as in `vector<T> v(n, x);`."""
         assert declarator.function
-        for parameter in parts(part(declarator.function, "parameters"))[:1]:
-            written = parameter.child_by_field_name("type")
-            if written and written.type in syntax.NAMES:
-                try:
-                    return not isinstance(self.resolve(written, scope), Type | Unknown)
-                except UnsupportedError:
-                    return False
-        return False
+        parameters = parts(part(declarator.function, "parameters"))
+        first = parameters[0].child_by_field_name("type") if parameters else None
+        if first is None or first.type not in syntax.NAMES:
+            return False
+        try:
+            return not isinstance(self.resolve(first, scope), Type | Unknown)
+        except UnsupportedError:
+            return False
 
     def _function(self, name: str, overload: Overload) -> None:
         scope = overload.scope
@@ -164,26 +185,28 @@ class Interpreter(Calls):
         if cls and scope.path.split("::")[-2] == name:
             cls.constructors.append(overload)
             return
-        if not isinstance(scope.names.get(name), Function):
-            scope.names[name] = Function(scope.path + name)
-            self.functions.append(scope.names[name])
+        function = scope.names.get(name)
+        if not isinstance(function, Function):
+            function = scope.names[name] = Function(scope.path + name)
+            self.functions.append(function)
             if not cls:
-                scope.since[name] = overload.node.start_byte
-        scope.names[name].overloads.append(overload)
+                scope.visible_from[name] = overload.node.start_byte
+        function.overloads.append(overload)
 
 
 def _namespace(scope: Scope, path: str) -> Scope:
-    """Open a namespace. What an unnamed one holds is as good as declared in the one around it."""
-    for name in filter(None, (name.strip() for name in path.split("::"))):
-        if not isinstance(scope.names.get(name), Scope):
-            scope.names[name] = Scope(scope, f"{scope.path}{name}::")
-        scope = scope.names[name]
+    """Open a namespace. The contents of an unnamed one are treated as part of the enclosing namespace."""
+    for name in filter(None, map(str.strip, path.split("::"))):
+        inner = scope.names.get(name)
+        if not isinstance(inner, Scope):
+            inner = scope.names[name] = Scope(scope, f"{scope.path}{name}::")
+        scope = inner
     return scope
 
 
-def constant(expression: str, scope: Scope | None = None) -> Any:
+def constant(expression: str, scope: Scope | None = None) -> Value:
     """The value of an expression that names nothing but what is in `scope`."""
     tree = syntax.parse(f"auto _ = {expression};")
     interpreter = Interpreter()
-    interpreter.admit(tree)
+    interpreter.require_complete(tree)
     return interpreter.value(part(part(tree.children[0], "declarator"), "value"), scope or Scope())

@@ -7,52 +7,66 @@ from opgen.cpp.evaluation.conversion import DICTS, SEQUENCES, TUPLES
 from opgen.cpp.evaluation.operators import number
 from opgen.cpp.evaluation.scope import Builtin, Scope
 from opgen.cpp.evaluation.stdlib import FUNCTIONS, numeric_limit
-from opgen.cpp.evaluation.values import STRING, Enumerator, Type
+from opgen.cpp.evaluation.values import (
+    BOOL,
+    FLOAT,
+    INT64,
+    STRING,
+    Enumerator,
+    EnumMembers,
+    Type,
+    Value,
+)
 from opgen.model import vocabulary as cann
 
 
-class _Members(dict[str, Enumerator]):
-    """An enum's members. They point back at their type, so the table is compared and hashed by identity."""
-
-    __eq__, __ne__, __hash__, __repr__ = object.__eq__, object.__ne__, object.__hash__, object.__repr__  # type: ignore[assignment]
-
-
-def enum(name: str, numbers: Mapping[str, int] | Iterable[str] = ()) -> Type:
-    type_ = Type(name, (), _Members())
-    pairs = numbers.items() if isinstance(numbers, Mapping) else ((word.upper(), n) for n, word in enumerate(numbers))
-    type_.declared.update({member: Enumerator(type_, member, value) for member, value in pairs})
+def enum(name: str, numbers: Mapping[str, int]) -> Type:
+    type_ = Type(name, (), EnumMembers())
+    for member, value in numbers.items():
+        type_.members[member] = Enumerator(type_, member, value)
     return type_
+
+
+def _counted_enum(name: str, words: Iterable[str]) -> Type:
+    """An enum whose members are the words in upper case, numbered from zero."""
+    return enum(name, {word.upper(): value for value, word in enumerate(words)})
 
 
 DATA_TYPE = enum("DataType", {cann.ENUMERATORS[name]: value for name, value in cann.DTYPES.items()})
 FORMAT = enum("Format", {cann.ENUMERATORS[name]: value for name, value in cann.FORMATS.items()})
-OPTION = enum("Option", ("ignore", "optional", "required", "dynamic", "virtual"))
-DEPEND_SCOPE = enum("DependScope", cann.DEPEND_SCOPES)
-FOLLOW_TYPE = enum("FollowType", cann.FOLLOW_TYPES)
-SCALAR_TYPE = enum("ScalarType", cann.INIT_VALUE_TYPES)
-COMMENT_SECTION = enum("CommentSection", cann.COMMENT_SECTIONS.values())
-FORMAT_CHECK_OPTION = enum("FormatCheckOption", cann.FORMAT_MATCH_MODES)
-HCCL_SERVER_TYPE = enum("HcclServerType", cann.HCCL_SERVER_TYPES)
+OPTION = _counted_enum("Option", ("ignore", "optional", "required", "dynamic", "virtual"))
+DEPEND_SCOPE = _counted_enum("DependScope", cann.DEPEND_SCOPES)
+FOLLOW_TYPE = _counted_enum("FollowType", cann.FOLLOW_TYPES)
+SCALAR_TYPE = _counted_enum("ScalarType", cann.INIT_VALUE_TYPES)
+COMMENT_SECTION = _counted_enum("CommentSection", cann.COMMENT_SECTIONS.values())
+FORMAT_CHECK_OPTION = _counted_enum("FormatCheckOption", cann.FORMAT_MATCH_MODES)
+HCCL_SERVER_TYPE = _counted_enum("HcclServerType", cann.HCCL_SERVER_TYPES)
 
-GE_ENUMERATORS: dict[str, Enumerator] = DATA_TYPE.declared | FORMAT.declared
+GE_ENUMERATORS: dict[str, Enumerator] = DATA_TYPE.members | FORMAT.members
 _OPS_ENUMS = (OPTION, DEPEND_SCOPE, FOLLOW_TYPE, SCALAR_TYPE, COMMENT_SECTION, FORMAT_CHECK_OPTION, HCCL_SERVER_TYPE)
 
 PRIMITIVES = {f"{name}_t": Type(name) for name in cann.INTEGER_DTYPES} | {
-    spelling: Type(name)
-    for name, spellings in {
-        "int32": "int", "uint64": "size_t", "int64": "ssize_t ptrdiff_t", "int8": "char",
-        "bool": "bool", "float": "float", "double": "double", "void": "void",
-    }.items()
-    for spelling in spellings.split()
-}  # fmt: skip
+    "int": Type("int32"),
+    "size_t": Type("uint64"),
+    "ssize_t": INT64,
+    "ptrdiff_t": INT64,
+    "char": Type("int8"),
+    "bool": BOOL,
+    "float": FLOAT,
+    "double": Type("double"),
+    "void": Type("void"),
+}
 
 
-def _macros() -> dict[str, object]:
+def _constants() -> dict[str, Value]:
     """The constants of <climits>, <cstdint>, <cfloat> and <cmath>."""
     prefixes = {name.upper(): name for name in cann.INTEGER_DTYPES}
     prefixes |= {"INT": "int32", "UINT": "uint32", "LONG": "int64", "LLONG": "int64", "SIZE": "uint64"}
     prefixes |= {"FLT": "float", "DBL": "double"}
-    limits = {f"{p}_{end.upper()}": numeric_limit(name, end) for p, name in prefixes.items() for end in ("min", "max")}
+    limits: dict[str, Value] = {}
+    for prefix, name in prefixes.items():
+        limits[f"{prefix}_MIN"] = numeric_limit(name, "min")
+        limits[f"{prefix}_MAX"] = numeric_limit(name, "max")
     return limits | {
         "FLT_EPSILON": numeric_limit("float", "epsilon"),
         "DBL_EPSILON": numeric_limit("double", "epsilon"),
@@ -64,18 +78,25 @@ def _macros() -> dict[str, object]:
 
 
 _FUNCTIONS = {name: Builtin(name) for name in FUNCTIONS}
-_GLOBAL = _macros() | PRIMITIVES | {name: _FUNCTIONS[name] for name in ("strcmp", "strlen")}
-_STD = _FUNCTIONS | PRIMITIVES | {"string": STRING, "string_view": STRING}
+_GLOBAL: dict[str, Value] = {**_constants(), **PRIMITIVES, "strcmp": Builtin("strcmp"), "strlen": Builtin("strlen")}
+_STD: dict[str, Value] = {**_FUNCTIONS, **PRIMITIVES, "string": STRING, "string_view": STRING}
 _STD |= {name: Type(name) for name in (*SEQUENCES, *TUPLES, *DICTS, "function", "numeric_limits")}
 
 
 def global_scope(classes: Iterable[Type]) -> Scope:
-    """A fresh global namespace, with CANN's `classes` in `ops`."""
-    root = Scope(**_GLOBAL)  # type: ignore[arg-type]
-    std = Scope(root, "std::", **_STD)
-    ge = Scope(root, "ge::", DataType=DATA_TYPE, Format=FORMAT, AscendString=STRING, **GE_ENUMERATORS)
-    ops = Scope(root, "ops::", **{type_.name: type_ for type_ in (*_OPS_ENUMS, *classes)}, **OPTION.declared)
-    # CANN's headers bring these into `ge`, and so into the reach of `using namespace ge`.
+    """A new global namespace, with CANN's `classes` in `ops`."""
+    root = Scope(names=_GLOBAL)
+    ge = Scope(root, "ge::", {"DataType": DATA_TYPE, "Format": FORMAT, "AscendString": STRING, **GE_ENUMERATORS})
+    # CANN's headers import these into `ge`, so `using namespace ge` makes them visible.
     ge.names |= {name: _STD[name] for name in ("vector", "string", "map", "function")}
-    root.names |= {"std": std, "ge": ge, "ops": ops}
+    ops = Scope(root, "ops::", OPTION.members)
+    ops.names |= {type_.name: type_ for type_ in (*_OPS_ENUMS, *classes)}
+    root.names |= {"std": Scope(root, "std::", _STD), "ge": ge, "ops": ops}
     return root
+
+
+def ge_scope() -> Scope:
+    """The namespace `ge`, in which prototypes are written."""
+    ge = global_scope(()).names["ge"]
+    assert isinstance(ge, Scope)
+    return ge

@@ -4,18 +4,18 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from typing import Any
 
 from opgen.base.widths import float32, integer_range
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.values import (
-    END,
     NUMBERS,
     Cursor,
-    Dict,
+    DictCursor,
     Enumerator,
+    Operand,
     Pointer,
     Unknown,
+    Value,
     Vector,
     check_size,
     mismatch,
@@ -24,9 +24,9 @@ from opgen.cpp.evaluation.values import (
 
 ARITHMETIC = frozenset(NUMBERS.values())
 
-_CLASSES = {name: cls for cls, name in NUMBERS.items()}
+_CLASSES: dict[str, Callable[[float], int | float]] = {name: cls for cls, name in NUMBERS.items()}
 _RANKS = list(NUMBERS.values())
-_INTEGER = re.compile(r"(0x[0-9a-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9][0-9]{0,32})(u?)(l{0,2})(u?)")
+_INTEGER = re.compile(r"(?P<digits>0x[0-9a-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9][0-9]{0,32})(?P<suffix>u?l{0,2}u?)")
 _COMPARISONS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
@@ -43,112 +43,154 @@ _INTEGER_OPERATORS: dict[str, Callable[[int, int], int]] = {
 _FLOAT_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
-def number(name: str, value: Any) -> Any:
-    """A number or an enumerator as the arithmetic type of that name."""
-    value = value.number if isinstance(value, Enumerator) else value
-    if type(value) not in NUMBERS:
+def number(name: str, value: Value) -> int | float:
+    """Convert a number or an enumerator to the arithmetic type of that name."""
+    if isinstance(value, Enumerator):
+        value = value.number
+    if not isinstance(value, int | float):
         raise mismatch(value, name)
-    if name in ("bool", "double", "float"):
-        return _CLASSES[name](float32(value) if name == "float" else value)
+    if name == "float":
+        return _CLASSES[name](float32(value))
+    if name in ("bool", "double"):
+        return _CLASSES[name](value)
     span = integer_range(name)
     if isinstance(value, float) and not (math.isfinite(value) and int(value) in span):
-        raise UnsupportedError(f"{value} has no value as {name}")
+        raise UnsupportedError(f"{value} is out of range for {name}")
     return _CLASSES[name]((int(value) - span.start) % (span.stop - span.start) + span.start)
 
 
-def literal(text: str) -> Any:
-    digits = text.lower().replace("'", "").lstrip("+-")
-    if match := _INTEGER.fullmatch(digits):
-        written, unsigned, long = match[1], match[2] or match[4], match[3]
-        value = int(written, 8 if written[0] == "0" and written.isdigit() else 0)
-        names = [name for name in ("int32", "uint32", "int64", "uint64") if value in integer_range(name)]
-        names = [name for name in names if not (long and "32" in name) and not (unsigned and name[0] == "i")]
-        if not (unsigned or written[0] == "0"):
-            names = [name for name in names if name != "uint32"]
-        result = number(names[0], value) if names else None
-    else:
-        try:
-            bare = digits.removesuffix("f").removesuffix("l")
-            result = (float.fromhex if bare.startswith("0x") else float)(bare) if not bare.isdigit() else None
-        except (ValueError, OverflowError):
-            result = None
-        result = number("float", result) if result is not None and digits.endswith("f") else result
+def integer(value: Value, name: str = "int64") -> int:
+    """Convert to a C++ integer type, and return the result as a plain `int`."""
+    return int(number(name, value))
+
+
+def literal(text: str) -> int | float:
+    unsigned = text.lower().replace("'", "").lstrip("+-")
+    match = _INTEGER.fullmatch(unsigned)
+    result = _integer_literal(match["digits"], match["suffix"]) if match else _float_literal(unsigned)
     if result is None:
         raise UnsupportedError(f"opgen cannot read the number {text[:40]}")
     return unary("-", result) if text.startswith("-") else result
 
 
-def truth(value: Any) -> bool:
+def _integer_literal(digits: str, suffix: str) -> int | float | None:
+    """The value in the first type that can hold it and that its base and suffix allow."""
+    is_decimal = not digits.startswith("0")
+    is_octal = not is_decimal and digits.isdigit()
+    value = int(digits, 8 if is_octal else 0)
+    candidates = ["int32", "uint32", "int64", "uint64"]
+    if "u" in suffix:
+        candidates = ["uint32", "uint64"]
+    elif is_decimal:
+        candidates.remove("uint32")
+    for name in candidates:
+        if value in integer_range(name) and ("l" not in suffix or name.endswith("64")):
+            return number(name, value)
+    return None
+
+
+def _float_literal(text: str) -> float | None:
+    digits = text.removesuffix("f").removesuffix("l")
+    if digits.isdigit():
+        return None
+    try:
+        value = float.fromhex(digits) if digits.startswith("0x") else float(digits)
+    except (ValueError, OverflowError):
+        return None
+    return number("float", value) if text.endswith("f") else value
+
+
+def truth(value: Value) -> bool:
     if value is None or isinstance(value, str | Pointer):
         return value is not None
     return bool(number("bool", value))
 
 
-def _common(*values: Any) -> str:
+def _common_type(*values: Value) -> str:
     """The type in which an operation is carried out."""
     numbers = (value.number if isinstance(value, Enumerator) else value for value in values)
     return max(("int32", *(NUMBERS.get(type(value), "int32") for value in numbers)), key=_RANKS.index)
 
 
-def widened(operand: Any, other: Any) -> Any:
+def widened(operand: Operand, other: Value) -> Operand:
     """One branch of `?:` in the type that it has in common with the other."""
     value = read(operand)
-    return operand if type(other) is type(value) or type(other) not in NUMBERS else number(_common(value, other), value)
+    if type(other) is type(value) or not isinstance(other, int | float):
+        return operand
+    return number(_common_type(value, other), value)
 
 
-def unary(sign: str, value: Any) -> Any:
+def unary(sign: str, operand: Value) -> int | float:
     if sign in ("!", "not"):
-        return not truth(value)
-    name = _common(value)
-    value = number(name, value)
-    if sign not in "+-" and isinstance(value, float):
+        return not truth(operand)
+    name = _common_type(operand)
+    value = number(name, operand)
+    if sign == "+":
+        return value
+    if sign == "-":
+        return number(name, -value)
+    if isinstance(value, float):
         raise mismatch(value, "an integer")
-    return number(name, value if sign == "+" else -value if sign == "-" else ~value)
+    return number(name, ~value)
 
 
-def binary(sign: str, left: Any, right: Any) -> Any:
+def binary(sign: str, left: Value, right: Value) -> Value:
     for value in (left, right):
         if isinstance(value, Unknown):
             raise value.error()
-    if isinstance(left, str) and isinstance(right, str) and (sign == "+" or sign in _COMPARISONS):
-        check_size(len(left) + len(right))
-        return left + right if sign == "+" else _COMPARISONS[sign](left, right)
-    if sign in ("==", "!=") and (left is None or right is None):
-        return (truth(left) == truth(right)) == (sign == "==")
-    if sign in ("==", "!=") and isinstance(left, Vector) and isinstance(right, Vector):
-        return (left == right) == (sign == "==")
+    if isinstance(left, str) and isinstance(right, str):
+        if sign == "+":
+            check_size(len(left) + len(right))
+            return left + right
+        if sign in _COMPARISONS:
+            return bool(_COMPARISONS[sign](left, right))
+    if sign in ("==", "!=") and (equal := _equal(left, right)) is not None:
+        return equal if sign == "==" else not equal
     if isinstance(left, Vector) and left.type.name == "array":
         left = Cursor(left, 0)
-    if isinstance(left, Cursor):
-        return _cursor(sign, left, right)
+    if isinstance(left, Cursor | DictCursor):
+        return _iterator_arithmetic(sign, left, right)
     return _arithmetic(sign, left, right)
 
 
-def _cursor(sign: str, left: Cursor, right: Any) -> Any:
-    is_dict = isinstance(left.container, Dict)
-    if isinstance(right, Cursor) and right.container is left.container:
-        if sign in ("==", "!="):
-            return (left.at is right.at or (END not in (left.at, right.at) and left.at == right.at)) == (sign == "==")
-        if not is_dict:
+def _equal(left: Value, right: Value) -> bool | None:
+    """Compare null pointers, containers or map iterators. The result is None for other values."""
+    if left is None or right is None:
+        return truth(left) == truth(right)
+    if isinstance(left, Vector) and isinstance(right, Vector):
+        return left == right
+    if isinstance(left, DictCursor) and isinstance(right, DictCursor) and left.container is right.container:
+        return left.key == right.key
+    return None
+
+
+def _iterator_arithmetic(sign: str, left: Cursor | DictCursor, right: Value) -> Value:
+    if isinstance(left, Cursor):
+        if isinstance(right, Cursor) and right.container is left.container:
             return _arithmetic(sign, number("int64", left.at * left.step), right.at * left.step)
-    elif sign in ("+", "-") and not is_dict:
-        return left._replace(at=left.at + number("int64", right) * left.step * (1 if sign == "+" else -1))
+        if sign == "+":
+            return left._replace(at=left.at + integer(right) * left.step)
+        if sign == "-":
+            return left._replace(at=left.at - integer(right) * left.step)
     raise UnsupportedError(f"opgen cannot apply {sign} to this iterator")
 
 
-def _arithmetic(sign: str, left: Any, right: Any) -> Any:
-    name = _common(left) if sign in ("<<", ">>") else _common(left, right)
+def _arithmetic(sign: str, left: Value, right: Value) -> int | float:
+    is_shift = sign in ("<<", ">>")
+    name = _common_type(left) if is_shift else _common_type(left, right)
     left, right = number(name, left), number(name, right)
     if sign in _COMPARISONS:
-        return _COMPARISONS[sign](left, right)
-    if sign in "/%" and right == 0:
+        return bool(_COMPARISONS[sign](left, right))
+    if sign in ("/", "%") and right == 0:
         if isinstance(left, float) and sign == "/":
             return number(name, left * math.copysign(math.inf, right))
         raise UnsupportedError("this divides by zero")
-    if isinstance(left, float) and sign in _FLOAT_OPERATORS:
+    if isinstance(left, int) and isinstance(right, int):
+        if sign in _INTEGER_OPERATORS:
+            return number(name, _INTEGER_OPERATORS[sign](left, right))
+        bits = 64 if name.endswith("64") else 32
+        if is_shift and 0 <= right < bits:
+            return number(name, left << right if sign == "<<" else left >> right)
+    elif sign in _FLOAT_OPERATORS:
         return number(name, _FLOAT_OPERATORS[sign](left, right))
-    if isinstance(left, int) and sign in _INTEGER_OPERATORS:
-        return number(name, _INTEGER_OPERATORS[sign](left, right))
-    if isinstance(left, int) and sign in ("<<", ">>") and 0 <= right < int(name[-2:]):
-        return number(name, left << right if sign == "<<" else left >> right)
     raise UnsupportedError(f"opgen cannot apply {sign} to these values")

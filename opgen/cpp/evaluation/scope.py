@@ -1,28 +1,41 @@
 """What names stand for, and how they are looked up."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 from tree_sitter import Node
 
-from opgen.cpp.evaluation.values import Native, Object, Pointer, Ref, Type
+from opgen.cpp.evaluation.values import (
+    ClassInfo,
+    Context,
+    Native,
+    Object,
+    Operand,
+    Pointer,
+    Ref,
+    Symbol,
+    Type,
+    Value,
+)
 from opgen.cpp.syntax import Declarator, text
 
 
-class Scope:
+class Scope(Symbol):
     """A namespace, a class or a block."""
 
-    def __init__(self, parent: "Scope | None" = None, path: str = "", **names: Any) -> None:
+    def __init__(
+        self, parent: "Scope | None" = None, path: str = "", names: Mapping[str, Operand] | None = None
+    ) -> None:
         self.parent = parent
         self.path = path  # how a namespace or a class is written from outside: `optiling::`
-        self.names = names
-        self.since: dict[str, int] = {}  # in a namespace, the byte from which each name is visible
+        self.names: dict[str, Operand] = dict(names or {})
+        self.visible_from: dict[str, int] = {}  # in a namespace, the byte offset of each name's declaration
         self.using: list[Scope] = []
 
-    def own(self, name: str, at: int, seen: tuple["Scope", ...] = ()) -> Any:
+    def own(self, name: str, at: int, seen: tuple["Scope", ...] = ()) -> Operand:
         """What `scope::name` finds at a position in the file."""
-        if name in self.names and self.since.get(name, 0) <= at:
+        if name in self.names and self.visible_from.get(name, 0) <= at:
             return self.names[name]
         for other in self.using:
             if other not in seen and (found := other.own(name, at, (*seen, self))) is not None:
@@ -35,20 +48,23 @@ class Scope:
             yield scope
             scope = scope.parent
 
-    def find(self, name: str, at: int) -> Any:
+    def root(self) -> "Scope":
+        return self.parent.root() if self.parent else self
+
+    def find(self, name: str, at: int) -> Operand:
         for scope in self.outwards():
             if (found := scope.own(name, at)) is not None:
                 return found
         return None
 
 
-class Lazy:
-    """A declaration outside any function. It is evaluated on first use, so that unrelated code is never in the way."""
+class Lazy(Symbol):
+    """A declaration outside any function. It is evaluated on first use, so that unrelated code cannot cause errors."""
 
-    def __init__(self, node: Node, evaluate: Callable[[], Any]) -> None:
+    def __init__(self, node: Node, evaluate: Callable[[], Operand]) -> None:
         self.node = node
-        self.evaluate: Callable[[], Any] | None = evaluate
-        self.value: Any = None
+        self.evaluate: Callable[[], Operand] | None = evaluate  # None once evaluation has started
+        self.value: Operand = None
 
 
 class Overload(NamedTuple):
@@ -63,65 +79,83 @@ class Overload(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Function:
+class Function(Symbol):
     name: str  # as written from outside; empty for a lambda
     overloads: list[Overload] = field(default_factory=list)
     this: "Instance | None" = None
-    template_args: tuple[Any, ...] = ()
+    template_args: tuple[Value, ...] = ()
 
 
-class Method(NamedTuple):
+@dataclass(frozen=True)
+class Method(Symbol):
     """A method of a container, a string or one of CANN's objects."""
 
-    owner: Any
+    owner: Value
     name: str
 
 
-class Builtin(NamedTuple):
+@dataclass(frozen=True)
+class Builtin(Symbol):
     """A function of the standard library."""
 
     name: str
-    template_args: tuple[Any, ...] = ()
+    template_args: tuple[Value, ...] = ()
+
+
+class Field(NamedTuple):
+    """A data member of a class."""
+
+    declaration: Node
+    declarator: Declarator
+
+
+class Instantiate(Protocol):
+    def __call__(self, type_: Type, cls: "Class", args: Sequence[Operand], *, braced: bool) -> "Instance": ...
 
 
 @dataclass(eq=False)
-class Class:
-    """One of the file's classes. It stands in `Type.declared`, and calling it makes an instance."""
+class Class(ClassInfo):
+    """One of the file's classes."""
 
     node: Node
-    members: Scope  # what instances share
-    make: Callable[..., "Instance"]
-    fields: list[tuple[Node, Declarator]] = field(default_factory=list)
+    members: Scope  # the names that all instances share
+    instantiate: Instantiate
+    fields: list[Field] = field(default_factory=list)
     constructors: list[Overload] = field(default_factory=list)
 
-    def __call__(self, _: object, type_: Type, args: list[Any], *, braced: bool) -> "Instance":
-        return self.make(type_, args, braced=braced)
+    def create(self, context: Context, type_: Type, args: Sequence[Operand], *, braced: bool) -> "Instance":
+        return self.instantiate(type_, self, args, braced=braced)
 
 
 class Instance(Scope, Object):
     """An object of one of the file's classes. Inside its methods it is also the scope that holds its members."""
 
-    def __init__(self, type_: Type, members: Scope) -> None:
-        super().__init__(members, this=Pointer(self))
+    def __init__(self, type_: Type, cls: Class) -> None:
+        super().__init__(cls.members, names={"this": Pointer(self)})
         self.type = type_
-        self.members = members
-        self.base: Instance | Native | None = None
+        self.cls = cls
+        self.base: Value = None  # the part of the object that belongs to its base class
 
-    def own(self, name: str, at: int, seen: tuple[Scope, ...] = ()) -> Any:
-        found = self.names.get(name) or self.members.names.get(name)
+    def own(self, name: str, at: int, seen: tuple[Scope, ...] = ()) -> Operand:
+        found = self.names.get(name) or self.cls.members.names.get(name)
         if isinstance(found, Function):
             return Function(found.name, found.overloads, self)
-        if found is None and isinstance(self.base, Native):
-            return Method(self.base, name) if name in self.base.methods else None
-        return self.base.own(name, at) if found is None and isinstance(self.base, Instance) else found
+        if found is not None:
+            return found
+        if isinstance(self.base, Native) and name in self.base.methods:
+            return Method(self.base, name)
+        if isinstance(self.base, Instance):
+            return self.base.own(name, at)
+        return None
 
     def fields(self) -> dict[str, Ref]:
         return {name: ref for name, ref in self.names.items() if isinstance(ref, Ref)}
 
-    def copied(self, copy: Callable[[Any], Any]) -> "Instance":
-        twin = Instance(self.type, self.members)
-        twin.base = copy(self.base)
-        shared = {text(each.name) for _, each in self.type.declared.fields if each.name and each.reference}
+    def copied(self, copy: Callable[[Value], Value]) -> "Instance":
+        duplicate = Instance(self.type, self.cls)
+        duplicate.base = copy(self.base)
+        declarators = [member.declarator for member in self.cls.fields]
+        references = {text(each.name) for each in declarators if each.name and each.reference}
         for name, ref in self.fields().items():
-            twin.names[name] = ref if name in shared else Ref(ref.type, [copy(ref.peek())])
-        return twin
+            duplicate.names[name] = ref if name in references else Ref(ref.type, [copy(ref.peek())])
+        return duplicate

@@ -1,7 +1,8 @@
 """The evaluator's third layer: statements and local variables."""
 
 from abc import abstractmethod
-from typing import Any, NamedTuple
+from enum import Enum
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -11,19 +12,38 @@ from opgen.cpp.evaluation import stdlib
 from opgen.cpp.evaluation.expressions import Expressions
 from opgen.cpp.evaluation.operators import binary, truth
 from opgen.cpp.evaluation.scope import Instance, Scope
-from opgen.cpp.evaluation.values import AUTO, Braces, Object, Ref, Type, Vector, mismatch, type_of
+from opgen.cpp.evaluation.values import (
+    AUTO,
+    BOOL,
+    Braces,
+    Object,
+    Operand,
+    Ref,
+    Type,
+    Value,
+    Vector,
+    mismatch,
+    peek,
+    type_of,
+)
 from opgen.cpp.syntax import Declarator, part, parts, text
 
 
+class JumpKind(Enum):
+    RETURN = "return_statement"
+    BREAK = "break_statement"
+    CONTINUE = "continue_statement"
+
+
 class Jump(NamedTuple):
-    kind: str  # the type of the statement that jumped
-    value: Any = None
+    kind: JumpKind
+    value: Operand = None
 
 
 class Statements(Expressions):
     def __init__(self) -> None:
         super().__init__()
-        self.statics: dict[int, Ref] = {}  # local ones, by position
+        self.statics: dict[int, Ref] = {}  # static local variables, by byte offset
 
     @abstractmethod
     def declare(self, node: Node, scope: Scope) -> None: ...
@@ -46,7 +66,8 @@ class Statements(Expressions):
             case "declaration":
                 self._locals(node, scope)
             case "return_statement" | "break_statement" | "continue_statement":
-                return Jump(node.type, *(self.evaluate(child, scope) for child in parts(node)))
+                result = self.evaluate(parts(node)[0], scope) if parts(node) else None
+                return Jump(JumpKind(node.type), result)
             case "if_statement":
                 scope = Scope(scope)
                 holds = truth(self._condition(part(node, "condition"), scope))
@@ -71,15 +92,18 @@ class Statements(Expressions):
         return None
 
     def discard(self, node: Node, scope: Scope) -> None:
-        """Evaluate for the effects. A bare unknown name may be a macro that has some."""
+        """Evaluate for the side effects. A bare unknown name is refused, because it may be a macro that has some."""
         if node.type == "identifier":
-            self.convert(self.evaluate(node, scope), Type("bool"))
+            self.convert(self.evaluate(node, scope), BOOL)
         self.evaluate(node, scope)
 
     def _block(self, statements: list[Node], scope: Scope) -> Jump | None:
-        return next(filter(None, (self.execute(statement, scope) for statement in statements)), None)
+        for statement in statements:
+            if jump := self.execute(statement, scope):
+                return jump
+        return None
 
-    def _condition(self, node: Node, scope: Scope) -> Any:
+    def _condition(self, node: Node, scope: Scope) -> Value:
         if node.type == "condition_clause":
             if initializer := node.child_by_field_name("initializer"):
                 self.execute(initializer, scope)
@@ -88,24 +112,39 @@ class Statements(Expressions):
 
     def _switch(self, node: Node, scope: Scope) -> Jump | None:
         subject = self._condition(part(node, "condition"), scope)
-        cases = [(case.child_by_field_name("value"), case) for case in parts(part(node, "body"))]
-        if stray := next((case for _, case in cases if case.type != "case_statement"), None):
-            raise syntax.unsupported(stray)
-        matches = [i for i, (label, _) in enumerate(cases) if label and binary("==", subject, self.value(label, scope))]
-        start = min(matches or [i for i, (label, _) in enumerate(cases) if not label], default=len(cases))
-        jump = self._block([step for label, case in cases[start:] for step in parts(case) if step != label], scope)
-        return None if jump and jump.kind == "break_statement" else jump
+        cases = parts(part(node, "body"))
+        matching: list[int] = []
+        defaults: list[int] = []
+        for index, case in enumerate(cases):
+            if case.type != "case_statement":
+                raise syntax.unsupported(case)
+            label = case.child_by_field_name("value")
+            if label is None:
+                defaults.append(index)
+            elif binary("==", subject, self.value(label, scope)):
+                matching.append(index)
+        start = min(matching or defaults, default=len(cases))
+        statements: list[Node] = []
+        for case in cases[start:]:
+            label = case.child_by_field_name("value")
+            statements += [child for child in parts(case) if child != label]
+        jump = self._block(statements, scope)
+        return None if jump and jump.kind is JumpKind.BREAK else jump
 
     def _loop(self, node: Node, scope: Scope) -> Jump | None:
-        first, condition, update = map(node.child_by_field_name, ("initializer", "condition", "update"))
-        if first:
-            (self.execute if first.type == "declaration" else self.evaluate)(first, scope)
-        unchecked = node.type == "do_statement"
-        while unchecked or condition is None or truth(self._condition(condition, scope)):
-            unchecked = False
+        initializer = node.child_by_field_name("initializer")
+        condition = node.child_by_field_name("condition")
+        update = node.child_by_field_name("update")
+        if initializer and initializer.type == "declaration":
+            self.execute(initializer, scope)
+        elif initializer:
+            self.evaluate(initializer, scope)
+        skip_condition = node.type == "do_statement"
+        while skip_condition or condition is None or truth(self._condition(condition, scope)):
+            skip_condition = False
             jump = self.execute(part(node, "body"), scope)
-            if jump and jump.kind != "continue_statement":
-                return None if jump.kind == "break_statement" else jump
+            if jump and jump.kind is not JumpKind.CONTINUE:
+                return None if jump.kind is JumpKind.BREAK else jump
             if update:
                 self.evaluate(update, scope)
         return None
@@ -114,12 +153,12 @@ class Statements(Expressions):
         items = self.value(part(node, "right"), scope)
         declarator = syntax.declarator(part(node, "declarator"))
         type_ = self.declared_type(part(node, "type"), declarator, scope)
-        for item in stdlib.each(self.convert(items, AUTO) if isinstance(items, Braces) else items):
+        for item in stdlib.iterate(self.convert(items, AUTO) if isinstance(items, Braces) else items):
             inner = Scope(scope)
-            self._name(declarator, self.bind(type_, item, reference=declarator.reference), inner)
+            self._add_variable(declarator, self.bind(type_, item, reference=declarator.reference), inner)
             jump = self.execute(part(node, "body"), inner)
-            if jump and jump.kind != "continue_statement":
-                return None if jump.kind == "break_statement" else jump
+            if jump and jump.kind is not JumpKind.CONTINUE:
+                return None if jump.kind is JumpKind.BREAK else jump
         return None
 
     def _locals(self, node: Node, scope: Scope) -> None:
@@ -128,9 +167,9 @@ class Statements(Expressions):
             ref = self.statics.get(child.start_byte) or self.variable(node, declarator, scope)
             if "static" in syntax.specifiers(node):
                 self.statics[child.start_byte] = ref
-            self._name(declarator, ref, scope)
+            self._add_variable(declarator, ref, scope)
 
-    def _name(self, declarator: Declarator, ref: Ref, scope: Scope) -> None:
+    def _add_variable(self, declarator: Declarator, ref: Ref, scope: Scope) -> None:
         if declarator.name is None:
             return
         if declarator.name.type != "structured_binding_declarator":
@@ -138,8 +177,8 @@ class Statements(Expressions):
             return
         whole, names = ref.get(), [text(name) for name in parts(declarator.name)]
         if not isinstance(whole, Vector | Instance):
-            raise mismatch(whole, "something that has parts")
-        pieces = list(whole.fields().values() if isinstance(whole, Instance) else stdlib.each(whole))
+            raise mismatch(whole, "a struct, tuple or array")
+        pieces = list(whole.fields().values() if isinstance(whole, Instance) else stdlib.iterate(whole))
         if len(pieces) != len(names):
             raise syntax.unsupported(declarator.name)
         scope.names.update(zip(names, pieces, strict=True))
@@ -147,10 +186,10 @@ class Statements(Expressions):
     def variable(self, node: Node, declarator: Declarator, scope: Scope, *, zeroed: bool = False) -> Ref:
         """A new variable with its first value."""
         type_ = self.declared_type(part(node, "type"), declarator, scope)
-        given, site = declarator.value, declarator.name or node
-        if given is not None and given.type != "argument_list":
-            value = self.evaluate(given, scope)
-            if type_ == AUTO and isinstance(value, Braces) and given.prev_sibling == declarator.name:
+        initializer, site = declarator.value, declarator.name or node
+        if initializer is not None and initializer.type != "argument_list":
+            value = self.evaluate(initializer, scope)
+            if type_ == AUTO and isinstance(value, Braces) and initializer.prev_sibling == declarator.name:
                 value = next(iter(value), value)  # `auto n{1}`
             self.site = site
             return self.bind(type_, value, reference=declarator.reference)
@@ -159,17 +198,17 @@ class Statements(Expressions):
             if not arguments:
                 raise UnsupportedError("this declares a function, not a variable", site)
         else:
-            arguments = parts(given)
+            arguments = parts(initializer)
         args = [self.evaluate(argument, scope) for argument in arguments]
         self.site = site
         if declarator.reference and len(args) == 1:
             return self.bind(type_, args[0], reference=True)
         return Ref(type_, [self.construct(type_, args) if args or zeroed else self.default(type_)])
 
-    def bind(self, type_: Type, value: Any, *, reference: bool) -> Ref:
+    def bind(self, type_: Type, value: Operand, *, reference: bool) -> Ref:
         """A variable or a parameter. A reference shares the place of a value that needs no conversion."""
         if reference:
-            held = value.peek() if isinstance(value, Ref) else value
+            held = peek(value)
             while isinstance(held, Instance) and held.base and type_.declared not in (None, held.type.declared):
                 value = held = held.base
             if isinstance(value, Ref) and (type_ == AUTO or type_ in (value.type, type_of(held))):

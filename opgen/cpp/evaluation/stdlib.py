@@ -1,26 +1,29 @@
-"""As much of the standard library as it takes to compute lists of dtypes."""
+"""The part of the standard library that defs need to compute lists of dtypes."""
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from opgen.base.widths import integer_range
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.evaluation.conversion import TUPLES, Converter, cursor
-from opgen.cpp.evaluation.operators import binary, number, truth
+from opgen.cpp.evaluation.conversion import TUPLES, Converter, as_vector, cursor
+from opgen.cpp.evaluation.operators import binary, integer, number, truth
+from opgen.cpp.evaluation.scope import Builtin
 from opgen.cpp.evaluation.values import (
-    END,
+    AUTO,
     INT64,
-    STRING,
     UNSET,
     Braces,
     Cursor,
     Dict,
+    DictCursor,
+    Key,
+    Operand,
     Pointer,
     Ref,
     Type,
     UInt64,
+    Value,
     Vector,
     check_size,
     mismatch,
@@ -33,7 +36,7 @@ FUNCTIONS = (
     "strlen", "for_each", "fill", "fill_n", "copy", "transform", "find", "reverse", "back_inserter",
 )  # fmt: skip
 
-Invoke = Callable[[Any, list[Any]], Any]
+Invoke = Callable[[Value, Sequence[Operand]], Operand]
 
 _FLOAT_LIMITS = {
     "float": {"max": (2 - 2.0**-23) * 2.0**127, "min": 2.0**-126, "epsilon": 2.0**-23},
@@ -42,12 +45,12 @@ _FLOAT_LIMITS = {
 _APPEND = 0  # the step of a `back_inserter`
 
 
-def numeric_limit(type_name: str, which: str) -> Any:
+def numeric_limit(type_name: str, which: str) -> int | float:
     limits: dict[str, float] = {}
     if type_name in _FLOAT_LIMITS:
         limits = _FLOAT_LIMITS[type_name]
         limits = limits | {"lowest": -limits["max"], "infinity": math.inf, "quiet_NaN": math.nan}
-    elif "int" in type_name.removeprefix("u")[:3]:
+    elif type_name.startswith(("int", "uint")):
         span = integer_range(type_name)
         limits = {"min": span.start, "lowest": span.start, "max": span.stop - 1}
     if which not in limits:
@@ -55,46 +58,53 @@ def numeric_limit(type_name: str, which: str) -> Any:
     return number(type_name, limits[which])
 
 
-def item(container: Any, index: int) -> Ref:
-    if not isinstance(container, Vector):
-        raise mismatch(container, "a vector or an array")
-    if not 0 <= index < len(container):
-        raise UnsupportedError(f"index {index} is out of range for {len(container)} items")
-    types = container.type.args
-    return Ref(types[index if container.type.name in TUPLES else 0] if types else Type("auto"), container, index)
+def item(container: Value, index: int) -> Ref:
+    vector = as_vector(container)
+    if not 0 <= index < len(vector):
+        raise UnsupportedError(f"index {index} is out of range for {len(vector)} items")
+    if not vector.type.args:
+        return Ref(AUTO, vector, index)
+    return Ref(vector.type.argument(index if vector.type.name in TUPLES else 0), vector, index)
 
 
-def subscript(converter: Converter, container: Any, key: Any) -> Ref:
+def subscript(converter: Converter, container: Value, key: Value) -> Ref:
     if isinstance(container, Dict):
-        return item(container[converter.insert(container, Braces([key, Braces()]))], 1)
-    return item(container, number("int64", key))
+        [pair] = container[converter.insert(container, Braces([key, Braces()]))]
+        return item(pair, 1)
+    return item(container, integer(key))
 
 
-def dereference(value: Any) -> Any:
+def dereference(value: Value) -> Operand:
     if isinstance(value, Pointer):
         return value.target
-    container, at, step = cursor(value)
-    if step == _APPEND:
-        raise UnsupportedError("opgen takes a back_inserter only as the target of an algorithm")
-    if not isinstance(container, Dict):
-        return item(container, at)
-    if at not in container:
+    if isinstance(value, DictCursor):
+        return _entry(value.container, value.key)
+    iterator = cursor(value)
+    if iterator.step == _APPEND:
+        raise UnsupportedError("opgen supports a back_inserter only as the target of an algorithm")
+    return item(iterator.container, iterator.at)
+
+
+def _entry(container: Dict, key: Key | None) -> Operand:
+    """A pair of a map, or a key of a set."""
+    if key is None or key not in container:
         raise UnsupportedError("the key is not in the map")
-    pair = container[at]
-    return pair[0] if container.type.name.endswith("set") else Ref(pair.type, container, at)
+    holder = container[key]
+    if container.is_set:
+        return as_vector(holder[0])[0]
+    return Ref(type_of(holder[0]), holder)
 
 
-def each(container: Any) -> Iterator[Any]:
+def iterate(container: Value) -> Iterator[Operand]:
     """What a range-based `for` visits."""
     if isinstance(container, Dict) and not container.type.name.startswith("unordered"):
-        return (dereference(Cursor(container, key)) for key in sorted(container))
+        return (_entry(container, key) for key in sorted(container))
     if not isinstance(container, Vector):
         raise mismatch(container, "a range with a fixed order")
     return (item(container, index) for index in range(len(container)))
 
 
-def call_method(converter: Converter, owner: Any, name: str, args: list[Any]) -> Any:
-    args = [read(argument) for argument in args]
+def call_method(converter: Converter, owner: Value, name: str, args: list[Value]) -> Operand:
     if isinstance(owner, str | Vector | Dict) and not args:
         if name in ("size", "length"):
             return UInt64(len(owner.encode() if isinstance(owner, str) else owner))
@@ -109,11 +119,13 @@ def call_method(converter: Converter, owner: Any, name: str, args: list[Any]) ->
     raise mismatch(owner, f"something with the method {name}")
 
 
-def _vector_method(converter: Converter, vector: Vector, name: str, args: list[Any]) -> Any:
-    def items(*arguments: Any) -> Any:
-        return converter.construct(Type("vector", vector.type.args[:1]), list(arguments))
+def _vector_method(converter: Converter, vector: Vector, name: str, args: list[Value]) -> Operand:
+    item_type = vector.type.argument(0)
 
-    def position(iterator: Any) -> int:
+    def new_vector(*arguments: Value) -> Vector:
+        return as_vector(converter.construct(Type("vector", (item_type,)), arguments))
+
+    def position(iterator: Value) -> int:
         return len(converter.span(Cursor(vector, 0), cursor(iterator)))
 
     match name, args:
@@ -121,33 +133,41 @@ def _vector_method(converter: Converter, vector: Vector, name: str, args: list[A
             return Cursor(vector, 0)
         case "end" | "cend", []:
             return Cursor(vector, len(vector))
-        case "rbegin" | "rend", []:
-            return Cursor(vector, len(vector) - 1 if name == "rbegin" else -1, -1)
-        case "front" | "back", []:
-            return item(vector, 0 if name == "front" else len(vector) - 1)
+        case "rbegin", []:
+            return Cursor(vector, len(vector) - 1, step=-1)
+        case "rend", []:
+            return Cursor(vector, -1, step=-1)
+        case "front", []:
+            return item(vector, 0)
+        case "back", []:
+            return item(vector, len(vector) - 1)
         case "at", [index]:
-            return item(vector, number("int64", index))
+            return item(vector, integer(index))
         case "push_back", [value]:
-            vector.append(converter.convert(value, vector.type.args[0]))
+            vector.append(converter.convert(value, item_type))
         case "emplace_back", _:
-            vector.append(converter.construct(vector.type.args[0], args))
+            vector.append(converter.construct(item_type, args))
         case "pop_back", []:
-            del vector[item(vector, len(vector) - 1).key]
+            del vector[item(vector, len(vector) - 1).index]
         case "insert", [at, Braces() as new]:
             start = position(at)
-            vector[start:start] = converter.convert(new, Type("initializer_list", vector.type.args[:1]))
-        case "insert", [at, *new] if new:
+            vector[start:start] = converter.convert_to_vector(new, item_type, "initializer_list")
+        case "insert", [at, value]:
             start = position(at)
-            vector[start:start] = items(1, *new) if len(new) == 1 else items(*new)
+            vector[start:start] = new_vector(1, value)
+        case "insert", [at, *count_or_range] if count_or_range:
+            start = position(at)
+            vector[start:start] = new_vector(*count_or_range)
         case "erase", [first, *last]:
             del vector[position(first) : position(last[0] if last else binary("+", first, 1))]
             return first
         case "assign", _:
-            vector[:] = items(*args)
+            vector[:] = new_vector(*args)
         case "fill", [value]:
-            vector[:] = items(len(vector), value)
-        case "resize", [size, *value]:
-            vector[:] = vector[: check_size(number("int64", size))] + items(size, *value)[len(vector) :]
+            vector[:] = new_vector(len(vector), value)
+        case "resize", [size, *fill]:
+            kept = vector[: check_size(integer(size))]
+            vector[:] = kept + new_vector(size, *fill)[len(kept) :]
         case "clear", []:
             vector.clear()
         case "reserve" | "shrink_to_fit", _:
@@ -158,40 +178,45 @@ def _vector_method(converter: Converter, vector: Vector, name: str, args: list[A
     return None
 
 
-def _dict_method(converter: Converter, container: Dict, name: str, args: list[Any]) -> Any:
+def _dict_method(converter: Converter, container: Dict, name: str, args: list[Value]) -> Operand:
     match name, args:
         case "end" | "cend", []:
-            return Cursor(container, END)
-        case "find" | "count" | "at", [wanted]:
-            key = converter.key(container, wanted)
-            if name == "at":
-                return item(read(dereference(Cursor(container, key))), 1)
-            return UInt64(key in container) if name == "count" else Cursor(container, key if key in container else END)
+            return DictCursor(container, None)
+        case "find", [value]:
+            key = converter.key(container, value)
+            return DictCursor(container, key if key in container else None)
+        case "count", [value]:
+            return UInt64(converter.key(container, value) in container)
+        case "at", [value]:
+            return item(read(_entry(container, converter.key(container, value))), 1)
         case "insert" | "emplace", [_] | [_, _]:
             converter.insert(container, args[0] if len(args) == 1 else Braces(args))
             return None
     raise UnsupportedError(f"opgen cannot evaluate this call of {container.type.name}::{name}")
 
 
-def call_function(converter: Converter, invoke: Invoke, name: str, template: tuple[Any, ...], args: list[Any]) -> Any:
+def call_function(converter: Converter, invoke: Invoke, function: Builtin, args: Sequence[Operand]) -> Operand:
+    name, template = function.name, function.template_args
     values = [read(argument) for argument in args]
     match name, values:
         case "numeric_limits", []:
-            return numeric_limit(*template)
+            return numeric_limit(str(template[0]), str(template[1]))
         case "begin" | "end" | "size", [Vector() | Dict() as container]:  # a literal's size would count its NUL
             return call_method(converter, container, name, [])
         case "move", [Vector() | Dict() | str() as moved] if isinstance(args[0], Ref):
-            args[0].holder[args[0].key] = UNSET  # C++ does not say what is left, so reading it is refused
+            args[0].set(UNSET)  # C++ does not say what is left, so reading it is refused
             return moved
         case "move" | "forward", [_]:
             return args[0]
         case "get", [container] if template:
-            return item(container, number("int64", template[0]))
+            return item(container, integer(template[0]))
         case "make_pair" | "make_tuple", _:
             types = (*template, *map(type_of, values[len(template) :]))
             return converter.convert(Braces(values), Type(name.removeprefix("make_"), types))
         case "min" | "max", [_, _]:
-            left, right = (converter.convert(arg, template[0]) if template else arg for arg in args)
+            left, right = args
+            if template and isinstance(template[0], Type):
+                left, right = converter.convert(left, template[0]), converter.convert(right, template[0])
             return right if binary("<" if name == "min" else ">", read(right), read(left)) else left
         case "to_string", [int() as value]:
             return str(int(value))
@@ -202,15 +227,18 @@ def call_function(converter: Converter, invoke: Invoke, name: str, template: tup
         case "back_inserter", [Vector() as vector]:
             return Cursor(vector, 0, _APPEND)
         case "fill_n", [target, count, value]:
-            return _write(converter, target, [value] * check_size(converter.convert(count, INT64)))
+            return _write(converter, target, [value] * check_size(integer(converter.convert(count, INT64))))
         case _, [first, last, *rest] if name not in ("min", "max", "strcmp"):
             first = cursor(first)
             refs = [item(first.container, at) for at in converter.span(first, cursor(last))]
             return _algorithm(converter, invoke, name, first, refs, rest)
-    raise mismatch(next((v for v in values if type_of(v) != STRING), None), f"an argument of std::{name}")
+    unexpected = next((value for value in values if not isinstance(value, str)), None)
+    raise mismatch(unexpected, f"an argument of std::{name}")
 
 
-def _algorithm(converter: Converter, invoke: Invoke, name: str, first: Cursor, refs: list[Ref], rest: list[Any]) -> Any:
+def _algorithm(
+    converter: Converter, invoke: Invoke, name: str, first: Cursor, refs: list[Ref], rest: list[Value]
+) -> Operand:
     match name, rest:
         case "for_each", [function]:
             for ref in refs:
@@ -230,15 +258,15 @@ def _algorithm(converter: Converter, invoke: Invoke, name: str, first: Cursor, r
     raise UnsupportedError(f"opgen cannot evaluate this call of std::{name}")
 
 
-def _write(converter: Converter, target: Any, values: Iterable[Any]) -> Cursor:
-    """Each value is stored before the next is asked for, since that may depend on it."""
+def _write(converter: Converter, target: Value, values: Iterable[Operand]) -> Cursor:
+    """Each value is stored before the next is computed, because the next may depend on it."""
     container, at, step = cursor(target)
     for value in values:
         converter.budget.spend()
         if step == _APPEND:
-            call_method(converter, container, "push_back", [value])
+            call_method(converter, container, "push_back", [read(value)])
         else:
             ref = item(container, at)
-            container[ref.key] = converter.convert(value, ref.type)
+            ref.set(converter.convert(value, ref.type))
         at += step
     return Cursor(container, at, step)

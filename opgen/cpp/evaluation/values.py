@@ -1,30 +1,83 @@
 """C++ values and types while a def is evaluated.
 
-`int`, `double`, `bool`, `nullptr` and both kinds of string are Python's own. An expression gives a value, or a `Ref`
-where it is an lvalue.
+`int`, `double`, `bool`, `nullptr` and both kinds of string are Python's own types. An expression gives an `Operand`:
+a `Value`, or a `Ref` if the expression is an lvalue.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
 from opgen.base import limits
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 
+Value: TypeAlias = (
+    "int | float | str | Enumerator | Braces | Vector | Dict | Cursor | DictCursor | Pointer | Object "
+    "| Type | Symbol | Unknown | Unset | None"
+)
+Operand: TypeAlias = "Value | Ref"
+Key: TypeAlias = int | str  # of a map or a set
+
 
 class Type(NamedTuple):
     """A built-in type by its short name (`int64`, `string`, `vector`), an enum, a class, or `auto`."""
 
     name: str
-    args: tuple[Any, ...] = ()
-    declared: Any = None  # for an enum, its members; for a class, what makes one
+    args: tuple[Value, ...] = ()  # template arguments: types, and the length of an array
+    declared: "EnumMembers | ClassInfo | None" = None
 
     def __str__(self) -> str:
-        return f"{self.name}<{', '.join(map(str, self.args))}>" if self.args else self.name
+        if not self.args:
+            return self.name
+        return f"{self.name}<{', '.join(map(str, self.args))}>"
+
+    def argument(self, index: int) -> "Type":
+        """A template argument that must be a type."""
+        if index < len(self.args) and isinstance(found := self.args[index], Type):
+            return found
+        raise UnsupportedError(f"opgen cannot determine the item type of this {self.name}")
+
+    @property
+    def is_class(self) -> bool:
+        return isinstance(self.declared, ClassInfo)
+
+    @property
+    def members(self) -> dict[str, "Enumerator"]:
+        """The members of an enum."""
+        assert isinstance(self.declared, EnumMembers)
+        return self.declared.by_name
 
 
-AUTO, BOOL, STRING, INT64, FLOAT = (Type(name) for name in ("auto", "bool", "string", "int64", "float"))
+AUTO = Type("auto")
+BOOL = Type("bool")
+STRING = Type("string")
+INT64 = Type("int64")
+FLOAT = Type("float")
+POINTER = Type("pointer")
+
+
+class Enumerator(NamedTuple):
+    type: Type
+    name: str  # empty for a number that was cast to the enum and matches no member
+    number: int  # in the enum's underlying type
+
+
+class EnumMembers:
+    """The members of an enum. They refer back to their type, so this table is compared by identity."""
+
+    def __init__(self) -> None:
+        self.by_name: dict[str, Enumerator] = {}
+
+
+class ClassInfo(ABC):
+    """The definition of a class, which is either the file's own or one of CANN's."""
+
+    @abstractmethod
+    def create(self, context: "Context", type_: Type, args: Sequence[Operand], *, braced: bool) -> "Object":
+        """Construct an instance from arguments in parentheses or in braces."""
 
 
 class UInt64(int):
@@ -35,7 +88,7 @@ def _subclasses(base: type, *names: str) -> dict[type, str]:
     return {type(name, (base,), {}): name for name in names}
 
 
-# A number's class says its C++ type. They stand in order of rank.
+# The Python class of a number gives its C++ type. The entries are in order of conversion rank.
 NUMBERS: dict[type, str] = {
     bool: "bool",
     **_subclasses(int, "int8", "uint8", "int16", "uint16"),
@@ -47,42 +100,52 @@ NUMBERS: dict[type, str] = {
 }
 
 
-class Enumerator(NamedTuple):
-    type: Type
-    name: str
-    number: int  # in the enum's underlying type
+class Braces(list[Operand]):
+    """A braced list that has not been converted to a type yet."""
 
 
-class Braces(list[Any]):
-    """A braced list that has not met its type yet."""
-
-
-class Vector(list[Any]):
+class Vector(list[Value]):
     """A vector, array, pair or tuple."""
 
-    def __init__(self, type_: Type, items: Any = ()) -> None:
+    def __init__(self, type_: Type, items: Iterable[Value] = ()) -> None:
         super().__init__(items)
         self.type = type_
         check_size(len(self))
 
 
-class Dict(dict[Any, Vector]):
-    """A map or a set. Each key leads to its pair."""
+class Dict(dict[Key, list[Value]]):
+    """A map or a set. Each entry is stored in a list of one item, so that a `Ref` can point to it."""
 
     def __init__(self, type_: Type) -> None:
         super().__init__()
         self.type = type_
 
+    @property
+    def is_set(self) -> bool:
+        return self.type.name in ("set", "unordered_set")
+
 
 class Cursor(NamedTuple):
-    """An iterator. For a `Dict` it holds a key, or `END`."""
+    """An iterator of a `Vector`."""
 
-    container: Any
-    at: Any
+    container: Vector
+    at: int
     step: int = 1
 
 
-END = object()
+class DictCursor(NamedTuple):
+    """An iterator of a `Dict`."""
+
+    container: Dict
+    key: Key | None  # None for `end()`
+
+
+class Pointer(NamedTuple):
+    target: Operand
+
+
+class Symbol:
+    """What a name can stand for besides data and types: a function, a namespace or an unevaluated declaration."""
 
 
 @dataclass(frozen=True)
@@ -96,8 +159,15 @@ class Unknown:
         return UnknownNameError(f"opgen does not know '{self.name}'", self.node)
 
 
+class Unset:
+    """The content of a variable that is uninitialised or was moved from."""
+
+
+UNSET = Unset()
+
+
 class Object:
-    """An instance of a class, the file's own or CANN's."""
+    """An instance of a class, which is either the file's own or one of CANN's."""
 
     type: Type
 
@@ -110,69 +180,91 @@ class Native(Object):
 
     methods: ClassVar[frozenset[str]] = frozenset()
 
-    def call(self, method: str, args: list[Any], site: Node) -> Any:
-        raise NotImplementedError
-
-
-UNSET = object()
+    def call(self, method: str, args: list[Value], site: Node) -> Value:
+        raise UnsupportedError(f"{self.type} has no setter {method} that takes {len(args)} arguments")
 
 
 class Ref:
-    """A place that holds a value: an item of a container, or a variable, which has a list to itself."""
+    """A place that holds a value: an item of a container, or a variable, which is a list of one item."""
 
-    __slots__ = ("holder", "key", "type")
+    __slots__ = ("holder", "index", "type")
 
-    def __init__(self, type_: Type, holder: Any, key: Any = 0) -> None:
-        self.type, self.holder, self.key = type_, holder, key
+    def __init__(self, type_: Type, holder: list[Value], index: int = 0) -> None:
+        self.type = type_
+        self.holder = holder
+        self.index = index
 
-    def peek(self) -> Any:
-        """The value, or `UNSET`."""
+    def peek(self) -> Value:
+        """The value, which may be `UNSET`."""
         try:
-            return self.holder[self.key]
+            return self.holder[self.index]
         except IndexError:
-            raise UnsupportedError("this refers to an item that is gone") from None
+            raise UnsupportedError("this refers to an item that was removed") from None
 
-    def get(self) -> Any:
+    def get(self) -> Value:
         value = self.peek()
         if value is UNSET:
             raise UnsupportedError("this is read while it has no value")
         return value
 
-
-class Pointer(NamedTuple):
-    target: Any
-
-
-def read(value: Any) -> Any:
-    return value.get() if type(value) is Ref else value
+    def set(self, value: Value) -> None:
+        self.holder[self.index] = value
 
 
-def type_of(value: Any) -> Type:
-    if type(value) in NUMBERS or isinstance(value, str):
-        return Type(NUMBERS.get(type(value), "string"))
-    return value.type if isinstance(value, Enumerator | Vector | Dict | Object) else AUTO
+def read(operand: Operand) -> Value:
+    return operand.get() if isinstance(operand, Ref) else operand
 
 
-def mismatch(value: Any, wanted: object) -> UnsupportedError:
+def peek(operand: Operand) -> Value:
+    """Like `read`, but a variable without a value gives `UNSET`."""
+    return operand.peek() if isinstance(operand, Ref) else operand
+
+
+def type_of(value: Value) -> Type:
+    if isinstance(value, int | float):
+        return Type(NUMBERS[type(value)])
+    if isinstance(value, str):
+        return STRING
+    if isinstance(value, Enumerator | Vector | Dict | Object):
+        return value.type
+    return AUTO
+
+
+def mismatch(value: Value, expected: Type | str) -> UnsupportedError:
     if isinstance(value, Unknown):
         return value.error()
-    found = "a braced list" if isinstance(value, Braces) else "this" if type_of(value) == AUTO else type_of(value)
-    return UnsupportedError(f"opgen cannot take {found} as {wanted}")
+    if isinstance(value, Braces):
+        found = "a braced list"
+    elif type_of(value) == AUTO:
+        found = "this"
+    else:
+        found = str(type_of(value))
+    return UnsupportedError(f"opgen cannot use {found} as {expected}")
 
 
 def check_size(size: int) -> int:
     if not 0 <= size <= limits.CPP_ITEMS:
-        raise LimitError(f"a container or string passes the limit of {limits.CPP_ITEMS:,} items")
+        raise LimitError(f"a container or string exceeds the limit of {limits.CPP_ITEMS:,} items")
     return size
 
 
 class Budget:
-    """Bounds the work on one file."""
+    """Limits the work on one file. A step is one expression or statement, or copying a few items."""
+
+    ITEMS_PER_STEP = 8
 
     def __init__(self) -> None:
-        self.left = limits.CPP_STEPS * 8
+        self.items_left = limits.CPP_STEPS * self.ITEMS_PER_STEP
 
     def spend(self, steps: int = 1, items: int = 0) -> None:
-        self.left -= steps * 8 + items
-        if self.left < 0:
-            raise LimitError(f"evaluation passes the limit of {limits.CPP_STEPS:,} steps")
+        self.items_left -= steps * self.ITEMS_PER_STEP + items
+        if self.items_left < 0:
+            raise LimitError(f"evaluation exceeds the limit of {limits.CPP_STEPS:,} steps")
+
+
+class Context:
+    """The state that all evaluation in one file shares."""
+
+    def __init__(self) -> None:
+        self.budget = Budget()
+        self.site: Node | None = None  # the current declaration or call, for objects that record where they were made

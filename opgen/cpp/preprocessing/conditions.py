@@ -13,11 +13,13 @@ _DEFINED = re.compile(r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 
 
 def holds(condition: str, macros: Macros, undefined: Set[str]) -> bool | None:
-    """None where the answer depends on a name that the build may or may not define."""
+    """Evaluate a condition. The result is None if it depends on a name that the build may or may not define."""
 
     def is_defined(match: re.Match[str]) -> str:
         name = match[1] or match[2]
-        return "1" if name in macros.defined else "0" if name in undefined else "__unknown"
+        if name in macros.defined:
+            return "1"
+        return "0" if name in undefined else "__unknown"
 
     expanded = macros.expand(_DEFINED.sub(is_defined, condition))
     try:

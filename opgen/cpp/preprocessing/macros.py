@@ -9,114 +9,179 @@ from opgen.cpp.lexer import IDENTIFIER, is_blank, tokens
 
 _DEFINITION = re.compile(r"(\w+)(?:\(([^)]*)\))?(.*)", re.DOTALL)
 
-# A token, and the macros that it came out of, which it does not start again.
-Token = tuple[str, frozenset[str]]
+
+class Token(NamedTuple):
+    text: str
+    expanded_from: frozenset[str] = frozenset()  # these macros are not expanded again in this token
+
+
+_SPACE = Token(" ")
 
 
 class Macro(NamedTuple):
-    parameters: list[str] | None
+    parameters: list[str] | None  # None for a macro that is used without parentheses
     body: list[str]
+    built_in: bool  # opgen's own version of one of CANN's macros, which does not count against the limits
+
+
+class _Call(NamedTuple):
+    arguments: dict[str, list[Token]]
+    line_breaks: int
 
 
 class Macros:
     def __init__(self) -> None:
         self.defined: dict[str, Macro] = {}
-        self.spent = 0
-        self.lines_done = 0  # in the text that is being expanded, to say where that failed
+        self.lines_done = 0  # in the text that is being expanded, to locate an error
+        self._tokens_produced = 0
+        self._characters_produced = 0
 
-    def define(self, definition: str) -> None:
+    def define(self, definition: str, *, built_in: bool = False) -> None:
         match = _DEFINITION.match(definition)
         if match is None:
             raise UnsupportedError("this #define has no name")
-        name, parameters, body = match.groups()
-        names = None if parameters is None else [word.strip() for word in parameters.split(",") if word.strip()]
-        self.defined[name] = Macro(names, [token for token in tokens(body) if not is_blank(token)])
+        name, parameter_list, body = match.groups()
+        parameters = None
+        if parameter_list is not None:
+            parameters = [word.strip() for word in parameter_list.split(",") if word.strip()]
+        self.defined[name] = Macro(parameters, [token for token in tokens(body) if not is_blank(token)], built_in)
 
     def expand(self, text: str) -> str:
-        """The text with macros expanded and every line where it was."""
+        """The text with macros expanded. Every line keeps its number."""
         self.lines_done = 0
         used = self.defined.keys() & IDENTIFIER.findall(text)
         if not used:
             return text
-        # Most of a def comes before its first macro, and need not be taken apart.
+        # Most of a def comes before its first macro, and does not need to be split into tokens.
         start = text.rfind("\n", 0, min(map(text.find, used))) + 1
-        start = 0 if 'R"' in text[:start] or text[:start].endswith("\\\n") else start
+        if 'R"' in text[:start] or text[:start].endswith("\\\n"):
+            start = 0  # that line may start inside a string
         self.lines_done = text.count("\n", 0, start)
-        source: list[Token] = [(token, frozenset()) for token in tokens(text[start:])]
-        return text[:start] + "".join(token for token, _ in self._expand(source, 0))
+        source = [Token(token) for token in tokens(text[start:])]
+        return text[:start] + "".join(token.text for token in self._expand(source, 0))
 
     def _expand(self, source: list[Token], depth: int) -> list[Token]:
-        if depth > limits.NESTING:
-            raise LimitError(f"macros are nested more than {limits.NESTING} deep")
-        pending, done = source[::-1], []
+        """Expand tokens that are inside the arguments of `depth` macros."""
+        pending = source[::-1]  # a stack, with the next token on top
+        done: list[Token] = []
         while pending:
-            name, hidden = token = pending.pop()
-            macro = None if name in hidden else self.defined.get(name)
-            if macro and macro.parameters is not None:
-                following = next((text for text, _ in reversed(pending) if not is_blank(text)), "")
-                macro = macro if following == "(" else None
+            token = pending.pop()
+            macro = self._macro_to_expand(token, pending)
             if macro is None:
                 done.append(token)
-                self.lines_done += name.count("\n") * (depth == 0)
+                if depth == 0:
+                    self.lines_done += token.text.count("\n")
                 continue
-            arguments, breaks = _take_arguments(name, macro.parameters, pending)
-            body = self._substitute(macro, arguments, depth)
-            hidden |= {name}
-            pending += [
-                ("\n" * breaks + " ", hidden),
-                *((text, own | hidden) for text, own in body[::-1]),
-                (" ", hidden),
-            ]
+            if max(depth, len(token.expanded_from)) >= limits.NESTING:
+                raise LimitError(f"macros are nested more than the limit of {limits.NESTING} deep")
+            call = _take_call(token.text, macro.parameters, pending)
+            body = self._substitute(macro, call.arguments, depth)
+            origin = token.expanded_from | {token.text}
+            pending.append(Token("\n" * call.line_breaks + " "))
+            pending += [Token(item.text, item.expanded_from | origin) for item in reversed(body)]
+            pending.append(_SPACE)
         return done
 
+    def _macro_to_expand(self, token: Token, pending: list[Token]) -> Macro | None:
+        macro = self.defined.get(token.text)
+        if macro is None or token.text in token.expanded_from:
+            return None
+        if macro.parameters is None:
+            return macro
+        following = next((item.text for item in reversed(pending) if not is_blank(item.text)), "")
+        return macro if following == "(" else None
+
     def _substitute(self, macro: Macro, arguments: dict[str, list[Token]], depth: int) -> list[Token]:
+        """The body of a macro, with its parameters replaced and `#` and `##` applied."""
         words = macro.body
         result: list[Token] = []
-        for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
-            if word == "##" or (word == "#" and after in arguments):
+        for previous, word, following in zip(["", *words], words, [*words[1:], ""], strict=False):
+            if word == "##" or (word == "#" and following in arguments):
                 continue
-            new = arguments.get(word, [(word, frozenset())])
-            if word in arguments and before == "#":
-                text = "".join(text for text, _ in new)
-                new = [('"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"', frozenset())]
-            elif word in arguments and "##" not in (before, after):
-                new = self._expand(new, depth + 1)
-            if before == "##" and result[-1:] and result[-1][0] == ",":  # `, ##__VA_ARGS__`
-                result[-1:] = [*result[-1:], *new] if new else []
-            elif before == "##" and result and new:
-                result[-1:] = [(result[-1][0].strip() + new[0][0], frozenset()), *new[1:]]
+            if word not in arguments:
+                replacement = [Token(word)]
+            elif previous == "#":
+                replacement = [_stringify(arguments[word])]
+            elif "##" in (previous, following):
+                replacement = arguments[word]
             else:
-                result += [(" ", frozenset()), *new]
-            self.spent += 1 + len(new) + len(result[-1][0] if result else "") // 16
-            if self.spent > limits.MACRO_TOKENS:
-                raise LimitError(f"macros expand to more than the limit of {limits.MACRO_TOKENS:,} tokens")
+                replacement = self._expand(arguments[word], depth + 1)
+            if not macro.built_in:
+                self._count(replacement)
+            if previous == "##" and result:
+                _paste(result, replacement)
+            else:
+                result += [_SPACE, *replacement]
         return result
 
+    def _count(self, produced: list[Token]) -> None:
+        """An empty argument counts as one token, so that the limit also applies to work that produces nothing."""
+        self._tokens_produced += max(sum(not is_blank(token.text) for token in produced), 1)
+        if self._tokens_produced > limits.MACRO_TOKENS:
+            raise LimitError(f"macros expand to more than the limit of {limits.MACRO_TOKENS:,} tokens")
+        # `#` and `##` can double the length of one token at each level.
+        self._characters_produced += sum(len(token.text) for token in produced)
+        if self._characters_produced > limits.FILE_BYTES:
+            raise LimitError(f"macros expand to more than the limit of {limits.FILE_BYTES:,} characters")
 
-def _take_arguments(
-    name: str, parameters: list[str] | None, pending: list[Token]
-) -> tuple[dict[str, list[Token]], int]:
-    """Take a call's arguments off the input, and count the line breaks in it."""
+
+def _stringify(argument: list[Token]) -> Token:
+    text = "".join(token.text for token in argument)
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    return Token(f'"{escaped}"')
+
+
+def _paste(result: list[Token], right: list[Token]) -> None:
+    """Apply `##` to the last token of `result` and the first of `right`."""
+    if result[-1].text == ",":  # `, ##__VA_ARGS__` removes the comma if there are no arguments
+        if right:
+            result += right
+        else:
+            result.pop()
+    elif right:
+        left = result.pop()
+        result += [Token(left.text.strip() + right[0].text), *right[1:]]
+    else:
+        result.append(_SPACE)
+
+
+def _take_call(name: str, parameters: list[str] | None, pending: list[Token]) -> _Call:
+    """Remove the parentheses and arguments of a macro call from the input."""
     if parameters is None:
-        return {}, 0
+        return _Call({}, 0)
     names = ["__VA_ARGS__" if word == "..." else word.removesuffix("...") for word in parameters]
     variadic = bool(parameters) and parameters[-1].endswith("...")
     arguments: list[list[Token]] = [[]]
-    depth = breaks = 0
+    depth = line_breaks = 0
     while pending:
-        text, hidden = pending.pop()
-        depth += (text == "(") - (text == ")")
-        if is_blank(text):
-            breaks += text.count("\n")
-            arguments[-1] += [(" ", hidden)] if arguments[-1] else []
-        elif depth == 0:
-            arguments += [[]] * (variadic and len(arguments) == len(names) - 1)
-            if len(arguments) != max(len(names), 1):
-                raise UnsupportedError(f"the macro {name} is given {len(arguments)} arguments for {len(names)}")
-            trimmed = (argument[:-1] if argument and argument[-1][0] == " " else argument for argument in arguments)
-            return dict(zip(names, trimmed, strict=False)), breaks
-        elif text == "," and depth == 1 and not (variadic and len(arguments) == len(names)):
+        token = pending.pop()
+        if is_blank(token.text):
+            line_breaks += token.text.count("\n")
+            if arguments[-1]:
+                arguments[-1].append(_SPACE)
+            continue
+        if token.text == "(":
+            depth += 1
+        elif token.text == ")":
+            depth -= 1
+        if depth == 0:
+            return _Call(_name_arguments(name, names, arguments, variadic=variadic), line_breaks)
+        in_variadic_part = variadic and len(arguments) == len(names)
+        if token.text == "," and depth == 1 and not in_variadic_part:
             arguments.append([])
-        elif not (text == "(" and depth == 1):
-            arguments[-1].append((text, hidden))
+        elif not (token.text == "(" and depth == 1):
+            arguments[-1].append(token)
     raise UnsupportedError(f"the call of the macro {name} is never closed")
+
+
+def _name_arguments(
+    macro: str, names: list[str], arguments: list[list[Token]], *, variadic: bool
+) -> dict[str, list[Token]]:
+    if variadic and len(arguments) == len(names) - 1:
+        arguments.append([])
+    if len(arguments) != max(len(names), 1):
+        raise UnsupportedError(f"the macro {macro} takes {len(names)} arguments but is given {len(arguments)}")
+    for argument in arguments:
+        if argument and argument[-1].text == " ":
+            argument.pop()
+    return dict(zip(names, arguments, strict=False))

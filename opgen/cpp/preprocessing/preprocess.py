@@ -1,11 +1,11 @@
-"""Turn a file and its headers into one text for the parser, in which every line knows where it came from."""
+"""Turn a file and its headers into one text for the parser, and record where each line came from."""
 
 import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 from opgen.base import limits
 from opgen.base.findings import Finding, Location, OpgenError
@@ -34,19 +34,27 @@ _BUILT_IN = (
 )
 _CANN_HEADERS = ("register/", "graph/", "exe_graph/")
 _DIRECTIVE = re.compile(rf"{STRING}|^[ \t]*#[ \t]*(?P<word>\w*)(?P<rest>(?:\\\n|.)*)", re.MULTILINE)
+_BRACKET = re.compile(rf"{STRING}|(?P<open>[(\[{{])|(?P<close>[)\]}}])")
 _REGISTERS = re.compile(r"\b(OP_ADD|REGISTER_OP_AICORE_CONFIG)\b")
+
+
+class Origin(NamedTuple):
+    path: Path
+    line: int
 
 
 @dataclass
 class Unit:
+    """A file after preprocessing. A row is an index into `lines`."""
+
     lines: list[str] = field(default_factory=list)
-    origins: list[tuple[Path, int]] = field(default_factory=list)  # of each line
+    origins: list[Origin] = field(default_factory=list)  # of each line
     sources: dict[Path, list[str]] = field(default_factory=dict)
     undecided: list[int] = field(default_factory=list)  # rows where code was left out that a build flag may turn on
     missing: list[str] = field(default_factory=list)  # headers that were not found
 
     def locate(self, row: int, column: int = 0) -> Location:
-        """The place of a row and a byte in it."""
+        """The source location of a row and a byte offset in it."""
         row = min(row, len(self.lines) - 1)
         path, line = self.origins[row]
         source = self.sources[path][line - 1]
@@ -56,30 +64,31 @@ class Unit:
 
 @dataclass
 class _Branch:
-    live: bool
+    """The current branch of an open `#if`."""
+
+    active: bool
     settled: bool  # no later branch of this #if is taken
-    undecided: bool = False
+    undecided: bool = False  # a build flag decides which branch is taken
 
 
 def preprocess(text: str, path: Path, read: Read, include_dirs: Sequence[Path]) -> Unit:
     preprocessor = _Preprocessor(read, include_dirs)
-    preprocessor.file(text, path, 0)
+    preprocessor.add_file(text, path, 0)
     return preprocessor.unit
 
 
-def _check_brackets(code: str, path: Path) -> None:
-    """The parser is slow to recover from brackets that never close."""
+def _check_brackets(code: str, source: str, path: Path) -> None:
+    """Refuse deep nesting early, because the parser is slow to recover from brackets that are never closed."""
     depth = 0
-    for row, line in enumerate(code.split("\n"), 1):
-        opened = line.count("(") + line.count("{") + line.count("[")
-        if depth + opened > limits.CPP_BRACKETS:
-            steps = (1 if bracket in "({[" else -1 for bracket in re.findall(r"[(){}\[\]]", line))
-            if any(level > limits.CPP_BRACKETS for level in accumulate(steps, initial=depth)):
-                message = f"brackets are nested more than the limit of {limits.CPP_BRACKETS} deep"
-                raise OpgenError(
-                    Finding("limit-exceeded", Location(path, row, 1, line), message, "close them, or nest fewer")
-                )
-        depth = max(depth + opened - line.count(")") - line.count("}") - line.count("]"), 0)
+    for match in _BRACKET.finditer(code):
+        if match["close"]:
+            depth = max(depth - 1, 0)
+        elif match["open"]:
+            depth += 1
+        if depth > limits.CPP_BRACKETS:
+            location = Location.at_offset(path, source, match.start())
+            message = f"brackets are nested more than the limit of {limits.CPP_BRACKETS} deep"
+            raise OpgenError(Finding("limit-exceeded", location, message, "close them, or reduce the nesting"))
 
 
 class _Preprocessor:
@@ -90,60 +99,55 @@ class _Preprocessor:
         self.macros = Macros()
         self.undefined: set[str] = set()  # names that no build flag sets, as far as this file can tell
         self.once: set[Path] = set()
-        self.includes = self.size = 0
+        self.included_files = 0
+        self.included_bytes = 0
         for definition in _BUILT_IN:
-            self.macros.define(definition)
+            self.macros.define(definition, built_in=True)
 
-    def file(self, text: str, path: Path, depth: int) -> None:
+    def add_file(self, text: str, path: Path, depth: int) -> None:
         source = self.unit.sources[path] = text.split("\n")
         code = without_comments(text)
-        _check_brackets(code, path)
+        _check_brackets(code, text, path)
         branches: list[_Branch] = []
         directives = [match for match in _DIRECTIVE.finditer(code) if match["word"] is not None]
         position, line = 0, 1
         try:
             for match, following in zip(directives, [*directives[1:], None], strict=False):
-                line = self.code(code[position : match.start()], path, line, branches)
+                line = self.add_code(code[position : match.start()], path, line, branches)
                 word, rest = match["word"], match["rest"].replace("\\\n", "").strip()
                 self.macros.lines_done = 0
-                if word == "ifndef" and following and following["word"] == "define":
-                    self.undefined |= {rest} & set(following["rest"].split()[:1])  # a guard, or a default
+                if word == "ifndef" and following and _defines(following, rest):
+                    self.undefined.add(rest)  # an include guard, or a default value
                 self.directive(word, rest, path, depth, branches)
                 line += match[0].count("\n")
                 position = match.end()
-            self.code(code[position:], path, line, branches)
+            self.add_code(code[position:], path, line, branches)
             if branches:
                 raise UnsupportedError("an #if is never closed")
         except UnsupportedError as error:
             line = min(line + self.macros.lines_done, len(source))
-            hint = "mend this, or write the op's spec by hand"
+            hint = "fix this, or write the op's spec by hand"
             raise OpgenError(Finding(error.rule, Location(path, line, 1, source[line - 1]), str(error), hint)) from None
 
-    def code(self, text: str, path: Path, line: int, branches: list[_Branch]) -> int:
+    def add_code(self, text: str, path: Path, line: int, branches: list[_Branch]) -> int:
         """Add the code between two directives, and return the line on which it ends."""
-        if all(branch.live for branch in branches):
+        if _is_active(branches):
             lines = self.macros.expand(PROTOTYPE.sub(lambda match: blank(match[0]), text)).split("\n")
             self.unit.lines += lines
-            self.unit.origins += [(path, line + row) for row in range(len(lines))]
+            self.unit.origins += [Origin(path, line + row) for row in range(len(lines))]
         elif _is_undecided(branches) and (match := _REGISTERS.search(text)):
             self.macros.lines_done = text.count("\n", 0, match.start())
             raise UnsupportedError(f"whether this {match[0]} is compiled depends on a build flag")
         return line + text.count("\n")
 
     def directive(self, word: str, rest: str, path: Path, depth: int, branches: list[_Branch]) -> None:
-        live = all(branch.live for branch in branches)
-        if word in ("if", "ifdef", "ifndef"):
-            branches.append(_Branch(live=False, settled=not live, undecided=_is_undecided(branches)))
-            self.branch(branches[-1], {"if": rest, "ifdef": f"defined {rest}", "ifndef": f"!defined {rest}"}[word])
-        elif word in ("elif", "else", "endif"):
-            if not branches:
-                raise UnsupportedError(f"this #{word} has no #if")
-            self.branch(branches.pop() if word == "endif" else branches[-1], {"elif": rest, "else": "1"}.get(word, "0"))
+        if word in ("if", "ifdef", "ifndef", "elif", "else", "endif"):
+            self.conditional(word, rest, branches)
         elif word in ("define", "undef") and _is_undecided(branches):
             name = re.split(r"\W", rest)[0]
             self.macros.defined.pop(name, None)
             self.undefined.discard(name)
-        elif not live:
+        elif not _is_active(branches):
             return
         elif word == "define":
             self.macros.define(rest)
@@ -151,18 +155,36 @@ class _Preprocessor:
             self.macros.defined.pop(rest, None)
             self.undefined.add(rest)
         elif word == "include":
-            self.include(rest if rest[:1] in '<"' else self.macros.expand(rest).strip(), path, depth)
+            target = rest if rest.startswith(("<", '"')) else self.macros.expand(rest).strip()
+            self.include(target, path, depth)
         elif word == "error":
             raise UnsupportedError(f"#error {rest}")
-        elif (word, rest) == ("pragma", "once"):
+        elif word == "pragma" and rest == "once":
             self.once.add(path)
 
-    def branch(self, branch: _Branch, condition: str) -> None:
+    def conditional(self, word: str, rest: str, branches: list[_Branch]) -> None:
+        if word in ("if", "ifdef", "ifndef"):
+            branches.append(_Branch(active=False, settled=not _is_active(branches), undecided=_is_undecided(branches)))
+        elif not branches:
+            raise UnsupportedError(f"this #{word} has no #if")
+        match word:
+            case "if" | "elif":
+                self.enter_branch(branches[-1], rest)
+            case "ifdef":
+                self.enter_branch(branches[-1], f"defined {rest}")
+            case "ifndef":
+                self.enter_branch(branches[-1], f"!defined {rest}")
+            case "else":
+                self.enter_branch(branches[-1], "1")
+            case "endif":
+                branches.pop()
+
+    def enter_branch(self, branch: _Branch, condition: str) -> None:
         holds = False if branch.settled else conditions.holds(condition, self.macros, self.undefined)
         if holds is None:
             branch.undecided = True
             self.unit.undecided.append(len(self.unit.lines) - 1)
-        branch.live = bool(holds)
+        branch.active = bool(holds)
         branch.settled |= holds is not False
 
     def include(self, target: str, includer: Path, depth: int) -> None:
@@ -174,16 +196,30 @@ class _Preprocessor:
             if path in self.once:
                 return
             if (text := self.read(path)) is not None:
-                self.includes += 1
-                self.size += len(text)
-                if self.includes > limits.INCLUDES or depth >= limits.NESTING or self.size > limits.INCLUDED_BYTES:
-                    most = f"{limits.INCLUDES} files, {limits.NESTING} levels or {limits.INCLUDED_BYTES:,} bytes"
-                    raise LimitError(f"the includes pass the limit of {most}")
-                self.file(text, path, depth + 1)
+                self.count_include(text, depth + 1)
+                self.add_file(text, path, depth + 1)
                 return
         if target.startswith('"'):
             self.unit.missing.append(name)
             self.unit.undecided.append(len(self.unit.lines) - 1)
+
+    def count_include(self, text: str, depth: int) -> None:
+        self.included_files += 1
+        self.included_bytes += len(text.encode())
+        if depth > limits.NESTING:
+            raise LimitError(f"includes are nested more than the limit of {limits.NESTING} deep")
+        if self.included_files > limits.INCLUDES:
+            raise LimitError(f"the includes exceed the limit of {limits.INCLUDES} files")
+        if self.included_bytes > limits.INCLUDED_BYTES:
+            raise LimitError(f"the includes exceed the limit of {limits.INCLUDED_BYTES:,} bytes")
+
+
+def _defines(directive: re.Match[str], name: str) -> bool:
+    return directive["word"] == "define" and directive["rest"].split()[:1] == [name]
+
+
+def _is_active(branches: list[_Branch]) -> bool:
+    return all(branch.active for branch in branches)
 
 
 def _is_undecided(branches: list[_Branch]) -> bool:

@@ -1,0 +1,170 @@
+"""Stand-ins for an op's inputs and outputs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from opgen.base.widths import short_float32
+from opgen.cpp.cann.stand_in import Recording, StandIn
+from opgen.cpp.evaluation import library
+from opgen.cpp.evaluation.operators import integer, number
+from opgen.cpp.evaluation.values import (
+    Braces,
+    Enumerator,
+    Value,
+    Vector,
+    mismatch,
+    read,
+)
+from opgen.model import vocabulary as cann
+from opgen.model.definition import Where
+from opgen.model.op import InitValue, Tensor
+from opgen.model.terms import SIDES, DependScope, FollowType, ListKey, ParamType, Side, Switch, ValueDepend
+
+SIDE_BY_METHOD = {"Input": Side.INPUTS, "Output": Side.OUTPUTS}
+
+_LISTS = {key.setter: key for key in ListKey}
+_SWITCHES = {switch.setter: switch for switch in Switch}
+
+
+class Scalar(StandIn, name="ScalarVar", argument_counts=(0, 2)):
+    def __init__(self, recording: Recording, site: Node, type_: Value = None, value: Value = 0) -> None:
+        super().__init__(recording, site)
+        if type_ is None:
+            self.remark("invalid-init-value", site, "this ScalarVar has no type", "give it a type and a value")
+            dtype = "float32"
+        else:
+            dtype = recording.word(type_, library.SCALAR_TYPE)
+        if dtype in cann.INTEGER_DTYPES:
+            self.value = InitValue(dtype, integer(value, dtype))
+        else:
+            self.value = InitValue(dtype, short_float32(number("float", value)))
+
+
+class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
+    def __init__(self, recording: Recording, site: Node, name: Value) -> None:
+        super().__init__(recording, site)
+        self.tensor = Tensor(recording.text(name))
+
+    @property
+    def name(self) -> str:
+        return self.tensor.name
+
+    def call(self, method: str, args: list[Value], site: Node) -> Value:
+        word, text = self.recording.word, self.recording.text
+        tensor = self.tensor
+        match method, args:
+            case _, [words] if method in _LISTS:
+                self._set_list(_LISTS[method], words, site)
+            case _, [] if method in _SWITCHES:
+                switch = _SWITCHES[method]
+                self._update(replace(tensor, switches=tensor.switches | {switch}), site, switch.value)
+            case "ParamType", [option]:
+                self._update(replace(tensor, param_type=ParamType(word(option, library.OPTION))), site, "param_type")
+            case "ValueDepend", [option, *scope] if len(scope) < 2:
+                self._set_value_depend(option, scope, site)
+            case "Follow", [name, *how] if len(how) < 2:
+                follow = text(name)
+                follow_type = FollowType(word(how[0], library.FOLLOW_TYPE)) if how else FollowType.ALL
+                self._update(replace(tensor, follow=follow, follow_type=follow_type), site, "follow", "follow_type")
+            case "To", [_] if not tensor.is_scalar:
+                message = f"'{self.name}' is not a scalar yet, so CANN drops this call"
+                self.remark("invalid-to", site, message, "call Scalar() or ScalarList() first")
+            case "To", [str() as input_name]:
+                self._update(replace(tensor, to_input=input_name), site, "to")
+            case "To", [dtype]:
+                self._update(replace(tensor, to_dtype=word(dtype, library.DATA_TYPE)), site, "to")
+            case "InitValue", [value]:
+                self._set_init_value(value, site)
+            case "Version", [version]:
+                self._update(replace(tensor, version=integer(version, "uint32")), site, "version")
+            case "Comment", [comment]:
+                self._update(replace(tensor, comment=text(comment)), site, "comment")
+            case _:
+                return super().call(method, args, site)
+        return self
+
+    def _update(self, tensor: Tensor, site: Node, *changed_keys: str) -> None:
+        self.tensor = tensor
+        for key in changed_keys:
+            self.sites[(key,)] = site
+
+    def _set_list(self, key: ListKey, value: Value, site: Node) -> None:
+        enum = library.DATA_TYPE if key.kind == "dtype" else library.FORMAT
+        words = tuple(self.recording.word(member, enum) for member in self.recording.convert_to_vector(value, enum))
+        if words or key is ListKey.UNKNOWN_SHAPE_FORMAT:
+            self._update(self.tensor.with_list(key, words), site, key.value)
+        else:
+            message = f"the {key.setter} of '{self.name}' is empty"
+            self.remark("empty-list", site, message, "fill it in, or remove the call")
+
+    def _set_value_depend(self, option: Value, scope: list[Value], site: Node) -> None:
+        word = self.recording.word(option, library.OPTION)
+        value_depend, depend_scope = None, DependScope.ALL
+        if word in tuple(ValueDepend):
+            value_depend = ValueDepend(word)
+            if scope:
+                depend_scope = DependScope(self.recording.word(scope[0], library.DEPEND_SCOPE))
+        else:
+            self.remark(
+                "ignored-setting", site, f"CANN ignores ValueDepend({word.upper()})", "use REQUIRED or OPTIONAL"
+            )
+        tensor = replace(self.tensor, value_depend=value_depend, depend_scope=depend_scope)
+        self._update(tensor, site, "value_depend", "depend_scope")
+
+    def _set_init_value(self, value: Value, site: Node) -> None:
+        old, new = self.tensor.init_value, self._read_init_value(value)
+        if old is not None and type(old) is not type(new):
+            message = f"'{self.name}' has both a bare and a typed init value"
+            self.remark("invalid-init-value", site, message, "keep one of the two")
+        elif old:
+            message = f"this replaces the init value of '{self.name}'"
+            self.remark("ignored-setting", site, message, "keep one of the two")
+        self._update(replace(self.tensor, init_value=None if new == () else new), site, "init_value")
+
+    def _read_init_value(self, value: Value) -> int | tuple[InitValue, ...]:
+        """The argument of `InitValue`: a number, one `ScalarVar`, or a list of them."""
+        starts_with_type = isinstance(value, Braces) and value and isinstance(read(value[0]), Enumerator)
+        if isinstance(value, Scalar) or starts_with_type:
+            scalars = [self.recording.convert(value, Scalar.type)]
+        elif isinstance(value, Braces | Vector):
+            scalars = self.recording.convert_to_vector(value, Scalar.type)
+        else:
+            return integer(value, "uint64")
+        return tuple(map(_init_value, scalars))
+
+
+def _init_value(scalar: Value) -> InitValue:
+    if not isinstance(scalar, Scalar):
+        raise mismatch(scalar, Scalar.type)
+    return scalar.value
+
+
+class Params:
+    """The inputs and outputs of an op or a config. Asking for a name twice gives the same object."""
+
+    def __init__(self) -> None:
+        self._sides: dict[Side, dict[str, Param]] = {side: {} for side in SIDES}
+
+    def count(self) -> int:
+        return sum(map(len, self._sides.values()))
+
+    def get(self, recording: Recording, side: Side, name: Value, site: Node) -> Param:
+        param = Param(recording, site, name)
+        return self._sides[side].setdefault(param.name, param)
+
+    def tensors(self, side: Side) -> tuple[Tensor, ...]:
+        return tuple(param.tensor for param in self._sides[side].values())
+
+    def sites(self) -> Iterator[tuple[Where, Node]]:
+        for side, params in self._sides.items():
+            for name, param in params.items():
+                for key, site in param.sites.items():
+                    yield (side, name, *key), site
+
+    def copy(self) -> "Params":
+        duplicate = Params()
+        for side, params in self._sides.items():
+            duplicate._sides[side] = {name: param.copy() for name, param in params.items()}
+        return duplicate
