@@ -1,17 +1,30 @@
 """The `opgen` program."""
 
 import gc
+import io
+import os
+import sys
 
 
 def run() -> None:
     # A short run makes few reference cycles, and looking for them, above all on the way out, is a tenth of its time.
     gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the terminal's encoding may lack a character
     from opgen.cli import main
 
     try:
         main(prog_name="opgen")
+    except OSError as error:  # a failure that is not about one of the user's files, such as a full standard output
+        _discard_output()
+        sys.exit(f"opgen: error: {error.strerror or error}")
     finally:
         gc.freeze()
+
+
+def _discard_output() -> None:
+    """Python flushes standard output on exit, which would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 if __name__ == "__main__":

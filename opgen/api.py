@@ -8,9 +8,9 @@ from typing import Any
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.model.registration import registration
 from opgen.project import sources
-from opgen.project.linter import lint_file
-from opgen.project.outputs import emit
-from opgen.project.settings import Project, find_project, find_root
+from opgen.project.linter import all_findings, lint_file
+from opgen.project.plan import plan_definition
+from opgen.project.settings import project_of
 from opgen.rules import review
 
 
@@ -18,7 +18,7 @@ class Spec:
     """A spec without errors, as `load` returns it."""
 
     def __init__(self, path: Path) -> None:
-        self._project = _project_of(path)
+        self._project = project_of(path)
         self._definition = sources.load_spec(path, self._project)
         findings = review(self._definition, self._project.extra_socs)
         if errors(findings):
@@ -41,22 +41,23 @@ def load(path: str | PathLike[str]) -> Spec:
 
 
 def render(spec: Spec) -> dict[str, str]:
-    """The text of each output, under its path from the project's root."""
-    project = spec._project
-    paths = project.outputs_of(project.relative(spec.path))
-    return {paths[kind]: text for kind, text in emit(spec._definition, project).items()}
+    """The text of each output, under its path from the project's root.
+
+    Raises `OpgenError` if `opgen render` could not write them, as when two outputs clash. A hand-written file in an
+    output's place is no error here, because nothing is written.
+    """
+    plan = plan_definition(spec._definition, spec._project)
+    if found := [finding for finding in errors(plan.findings) if finding.rule != "foreign-file"]:
+        raise OpgenError(*found)
+    return {output.name: output.text for output in [*plan.outputs, *plan.blocked]}
 
 
 def lint(path: str | PathLike[str], *, include_dirs: Iterable[str | PathLike[str]] = ()) -> list[Finding]:
     """The findings in a spec, a def or a folder of them. A file that cannot be read is a finding too."""
     folders = [Path(folder) for folder in include_dirs]
     try:
-        project = _project_of(Path(path))
+        project = project_of(Path(path))
         selected = sources.select([Path(path)], project)
     except OpgenError as error:
         return list(error.findings)
-    return [finding for file in selected for finding in lint_file(file, project, folders)]
-
-
-def _project_of(path: Path) -> Project:
-    return find_project(find_root(path) or Path())
+    return list(all_findings(lint_file(file, project, folders) for file in selected))

@@ -36,3 +36,11 @@ def test_lint_returns_findings_and_never_raises(ws):
     [finding] = opgen.lint("ops")
     assert (finding.rule, finding.severity, finding.location.line) == ("unused-config", "warning", 11)
     assert [finding.rule for finding in opgen.lint("nowhere.yaml")] == ["unreadable-file"]
+
+
+def test_render_raises_for_a_clash_but_not_for_a_hand_written_file(ws):
+    ws.write("opgen.yaml", "files: {def: out.h, proto: out.h}")
+    with pytest.raises(opgen.OpgenError, match="output-clash"):
+        opgen.render(opgen.load(ws.spec()))
+    ws.write("out.h", "// by hand\n")
+    assert "OP_ADD" in opgen.render(opgen.load(ws.spec("skip: [proto]")))["out.h"]

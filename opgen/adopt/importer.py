@@ -11,7 +11,6 @@ from opgen.adopt.msopgen import read_msopgen
 from opgen.adopt.writer import dump
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError, errors
-from opgen.base.mark import marked_spec
 from opgen.base.workers import mapped
 from opgen.cpp.carry import carry
 from opgen.cpp.read import read_defs
@@ -20,9 +19,9 @@ from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
 from opgen.model.registration import registration, tensor_json
 from opgen.project import sources
-from opgen.project.settings import Project
+from opgen.project.layout import Project
+from opgen.project.settings import project_of
 from opgen.rules import review
-from opgen.spec.build import read_spec
 
 
 class Job(NamedTuple):
@@ -47,7 +46,7 @@ class Importer:
     def jobs(self, paths: Sequence[Path], folder: Path | None) -> list[Job]:
         jobs: dict[str, Job] = {}
         for path in paths:
-            for source in sources.select([path], self.project, specs=False):
+            for source in sources.select([path], self.project, sources.Search.DEFS):
                 below = source.parent.relative_to(path) if path.is_dir() else Path()
                 jobs.setdefault(os.path.realpath(source), Job(source, folder / below if folder else source.parent))
         return list(jobs.values())
@@ -76,10 +75,12 @@ class Importer:
     def convert(self, job: Job) -> list[Outcome]:
         """The specs for one file, as text."""
         try:
-            definitions = self._read(job.source)
+            # The spec will be read with the sets of the project that it is written into.
+            importer = replace(self, project=project_of(job.folder / job.source.name, self.project))
+            definitions = importer._read(job.source)
         except OpgenError as error:
             return [Outcome("refused", error.findings)]
-        return [self._convert(definition, job.folder) for definition in definitions] or [Outcome("generated")]
+        return [importer._convert(definition, job.folder) for definition in definitions] or [Outcome("generated")]
 
     def _read(self, source: Path) -> list[Definition]:
         if sources.is_spec(source):
@@ -88,7 +89,8 @@ class Importer:
             socs = [soc for name in self.socs for soc in self.project.sets.get(name, name.split(","))]
             return read_msopgen(files.read_text(source), source, socs)
         text = files.read_code(source)
-        if (spec := marked_spec(text)) and (self.project.root / spec).is_file():
+        specs = sources.generating_specs(text, source, project_of(source, self.project))
+        if specs and all(map(os.path.isfile, specs)):
             return []
         return carry(text, read_defs(text, source, files.read_header, self.include_dirs))
 
@@ -101,18 +103,18 @@ class Importer:
         for plain in (False, True):
             try:
                 text = dump(factor(original, self.project.sets, plain=plain))
-                fault = self._disproof(original, known, text, spec)
+                fault = self._mismatch(original, known, text, spec)
             except OpgenError as error:
                 fault = error.findings[0].message
             if fault is None:
                 return Outcome("written", findings, spec, text)
         message = f"no spec says what this def does: {fault}"
-        hint = "mend what else is reported here and import it again, or write the spec by hand"
+        hint = "fix what else is reported here and import it again, or write the spec by hand"
         return Outcome("refused", [*findings, Finding("import-mismatch", original.locate(()), message, hint)])
 
-    def _disproof(self, original: Definition, known: set[str], text: str, spec: Path) -> str | None:
+    def _mismatch(self, original: Definition, known: set[str], text: str, spec: Path) -> str | None:
         """Why the spec, rendered and read back, is not the original, which breaks the rules in `known`."""
-        built = read_spec(text, spec, self.project.sets)
+        built = sources.parse_spec(text, spec, self.project)
         if new := [f for f in errors(review(built)) if f.rule not in known or f in built.findings]:
             return new[0].message
         rendered = op_def.emit(built, Banner(built.extras.header or "", spec.name, original.path.name))

@@ -12,10 +12,10 @@ from opgen.model.op import Attr, Chip, Op, Tensor, Value
 from opgen.model.terms import AttrType, ParamType
 from opgen.model.vocabulary import DEFAULT_CONFIG
 from opgen.spec.lexicon import Lexicon
-from opgen.spec.schema import one_of
 from opgen.spec.values import read_value, typed_value
 from opgen.yamldoc.node import Node
 from opgen.yamldoc.parser import parse
+from opgen.yamldoc.schemas import one_of
 from opgen.yamldoc.validate import Schema, Validator
 
 _LISTS = {"inputs": "input_desc", "outputs": "output_desc", "attrs": "attr"}

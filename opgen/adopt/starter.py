@@ -9,9 +9,10 @@ from opgen.adopt.writer import scalar
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import is_identifier, pascal_case, snake_case
+from opgen.emit import BACKENDS
 from opgen.emit.layout import render
 from opgen.model.vocabulary import CPP_KEYWORDS, OPDEF_NAMES
-from opgen.project.settings import Project
+from opgen.project.layout import Project
 from opgen.spec.schema import spec_schema
 
 SCHEMA_PATH = ".opgen/schema.json"
@@ -34,7 +35,8 @@ def starter_files(op: str, project: Project, folder: Path | None) -> dict[Path, 
     schema = files.shown(project.root / SCHEMA_PATH)
     link = Path(os.path.relpath(schema, spec.parent)).as_posix()
     texts = {spec: render("new.yaml.j2", op=scalar(pascal_case(op)), schema=link)}
-    if files.read_output(schema) != (text := json.dumps(spec_schema(), indent=2) + "\n"):
+    text = json.dumps(spec_schema(BACKENDS), indent=2) + "\n"
+    if files.normalised(files.read_output(schema) or "") != text:
         texts[schema] = text
     return texts
 

@@ -17,7 +17,7 @@ ERRORS = frozenset({
     "invalid-comment", "invalid-name",
     # Outputs
     "no-specs", "output-clash", "output-outside", "foreign-file", "unwritable-file", "stale-output", "missing-output",
-    "orphaned-output",
+    "orphaned-output", "invalid-region", "orphaned-region", "invalid-template",
     # Commands
     "spec-exists", "import-mismatch",
 })  # fmt: skip
@@ -34,6 +34,8 @@ WARNINGS = frozenset({
     # Hand-kept siblings that disagree with the def
     "proto-names", "proto-optionality", "proto-attr-type", "proto-default", "proto-dtypes", "kernel-list-names",
     "kernel-list-optionality", "kernel-list-missing", "kernel-list-extra", "kernel-list-soc", "unreadable-sibling",
+    # A project as a whole
+    "ignored-file", "duplicate-op",
     # Import
     "not-carried-over",
 })  # fmt: skip

@@ -1,5 +1,6 @@
 """Reading text and writing it safely. No other module writes to disk."""
 
+import codecs
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,6 +9,8 @@ from pathlib import Path
 
 from opgen.base import limits
 from opgen.base.findings import Finding, Location, OpgenError
+
+_SAVE_AS_UTF8 = "save the file as UTF-8"
 
 
 def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
@@ -21,12 +24,14 @@ def decode(data: bytes, path: Path, errors: str = "strict", most: int = limits.F
     if len(data) > most:
         message = f"the file is longer than the limit of {most:,} bytes"
         raise OpgenError(Finding("limit-exceeded", Location(path), message, "keep one op in each file"))
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
+        raise OpgenError(Finding("unreadable-file", Location(path), "this is UTF-16, not UTF-8", _SAVE_AS_UTF8))
     try:
         return data.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode()
         location = Location.at_offset(path, before, len(before))
-        raise OpgenError(Finding("unreadable-file", location, "this is not UTF-8", "save the file as UTF-8")) from None
+        raise OpgenError(Finding("unreadable-file", location, "this is not UTF-8", _SAVE_AS_UTF8)) from None
 
 
 def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
@@ -44,12 +49,17 @@ def read_header(path: Path) -> str | None:
 
 
 def read_output(path: Path) -> str | None:
-    """What stands at an output's path now, if anything. Outputs have no size limit."""
+    """The file at an output's path, if any. `write` gives the same bytes back. Outputs have no size limit."""
     with _reported("unreadable-file", path, "read"):
         try:
-            return path.read_text(encoding="utf-8-sig", errors="replace")
+            return path.read_bytes().decode(errors="surrogateescape")
         except (FileNotFoundError, NotADirectoryError):
             return None
+
+
+def normalised(text: str) -> str:
+    """Text without a byte-order mark, with LF for line ends."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write(texts: Mapping[Path, str]) -> None:
@@ -61,7 +71,7 @@ def write(texts: Mapping[Path, str]) -> None:
             staged[path] = path.with_name(f".opgen-{os.getpid()}-{number}.tmp")
             with _reported("unwritable-file", path, "write"):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                staged[path].write_text(text, encoding="utf-8", newline="\n")
+                staged[path].write_text(text, encoding="utf-8", errors="surrogateescape", newline="\n")
                 if path.exists():
                     shutil.copymode(path, staged[path])
         for path, temporary in staged.items():
@@ -76,6 +86,16 @@ def delete(paths: Iterable[Path]) -> None:
     for path in paths:
         with _reported("unwritable-file", path, "delete"):
             path.unlink()
+
+
+def real(path: str | Path) -> Path:
+    """An absolute path without symbolic links. Unlike `Path.resolve`, it does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def real_place(path: Path) -> Path:
+    """Like `real`, but a file that is itself a link is not followed."""
+    return real(path.parent) / path.name
 
 
 def shown(path: Path) -> Path:

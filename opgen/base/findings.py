@@ -28,7 +28,7 @@ class Location:
 
 @dataclass(frozen=True)
 class Finding:
-    """One problem. `hint` says how to mend it, and `related` is the other place where two files disagree."""
+    """One problem. `hint` says how to fix it, and `related` is the other place where two files disagree."""
 
     rule: str
     location: Location

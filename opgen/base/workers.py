@@ -20,11 +20,29 @@ def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
         yield from map(function, items)
         return
 
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    # Ctrl-C reaches every process. The workers ignore it, and this one winds them down.
-    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker)
     try:
         yield from pool.map(function, items, chunksize=_BATCH)
+    except BrokenExecutor:
+        raise ChildProcessError("a worker process was killed, perhaps because memory ran out") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    import threading
+
+    # Ctrl-C reaches every process. The workers ignore it, and the parent shuts them down.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, and they would keep its output pipes open for ever."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -5,9 +5,14 @@ import os
 import click
 
 from opgen import __version__
-from opgen.cli.adopt import import_, new, schema
-from opgen.cli.generate import check, render
-from opgen.cli.review import diff, lint, show
+from opgen.cli.check import check
+from opgen.cli.diff import diff
+from opgen.cli.import_ import import_
+from opgen.cli.lint import lint
+from opgen.cli.new import new
+from opgen.cli.render import render
+from opgen.cli.schema import schema
+from opgen.cli.show import show
 
 
 @click.group(commands=[render, check, lint, show, import_, diff, new, schema])

@@ -7,6 +7,7 @@ import click
 EXISTING = click.Path(exists=True, readable=False, path_type=Path)
 SETTINGS = {"help_option_names": ["-h", "--help"]}
 
+specs = click.argument("specs", nargs=-1, type=EXISTING, metavar="[SPEC]...")
 strict = click.option("--strict", is_flag=True, help="Treat warnings as errors.")
 findings_format = click.option(
     "--format",

@@ -44,6 +44,10 @@ class Report:
             else:
                 click.echo("\n".join(_as_text(finding)), err=True)
 
+    def progress(self, line: str) -> None:
+        """Say what was done, on standard output unless the findings go there."""
+        click.echo(visible(line), err=self.style != "text")
+
     def __enter__(self) -> "Report":
         return self
 
@@ -80,10 +84,14 @@ def _excerpt(location: Location) -> Iterator[str]:
     if not location.source.strip():
         return
     start = max(location.column - _SOURCE_WIDTH // 2, 0) if len(location.source) > _SOURCE_WIDTH else 0
-    before = "..." * bool(start) + _line(location.source[start : location.column - 1])
+    before = _line(location.source[start : location.column - 1])
     after = _line(location.source[location.column - 1 : start + _SOURCE_WIDTH])
+    if start:
+        before = f"...{before}"
+    if len(location.source) > start + _SOURCE_WIDTH:
+        after = f"{after}..."
     indent = sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in before)
-    yield f"    {before}{after}{'...' * (len(location.source) > start + _SOURCE_WIDTH)}".rstrip()
+    yield f"    {before}{after}".rstrip()
     yield f"    {' ' * indent}{click.style('^', fg='green', bold=True)}"
 
 

@@ -37,7 +37,7 @@ def _section(title: str, lines: Sequence[str]) -> list[str]:
 
 
 def _indented(lines: Sequence[str]) -> list[str]:
-    return [line and f"  {line}" for line in lines]
+    return [f"  {line}" if line else "" for line in lines]
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -50,20 +50,25 @@ def _settings(config: Mapping[str, str]) -> list[str]:
 
 
 def _chip(table: Table) -> list[str]:
-    rows = _signatures(table)
-    return [*_tensors(table, most=3), *([""] if rows else []), *rows]
+    lines = _tensors(table, most=3)
+    if rows := _signatures(table):
+        lines += ["", *rows]
+    return lines
 
 
 def _tensors(tensors: Tensors, most: int) -> list[str]:
     def row(side: Side, tensor: Tensor) -> list[str]:
         dtypes, formats = (listing(dict.fromkeys(words or "-"), most) for words in (tensor.dtype, tensor.format))
-        notes = [
-            key if value is True else f"{key}={value if isinstance(value, str) else value_text(value)}"
-            for key, value in tensor_settings(tensor).items()
-        ]
+        notes = [_note(key, value) for key, value in tensor_settings(tensor).items()]
         return [side.noun, tensor.name, tensor.param_type, dtypes, formats, " ".join(notes)]
 
     return _aligned([row(side, tensor) for side, tensor in tensors.tensors()])
+
+
+def _note(key: str, value: object) -> str:
+    if value is True:
+        return key
+    return f"{key}={value if isinstance(value, str) else value_text(value)}"
 
 
 def _signatures(table: Table) -> list[str]:
@@ -78,12 +83,17 @@ def _signatures(table: Table) -> list[str]:
         return []
     room = _WIDTH // len(groups) - 2
     titles = (", ".join(dict.fromkeys(name + suffix for _, name, suffix in keys)) for keys in groups.values())
-    heads = zip_longest(["#"], *(textwrap.wrap(title, max(room, 8), break_long_words=False) for title in titles))
+    wrapped = [textwrap.wrap(title, max(room, 8), break_long_words=False) for title in titles]
+    heads = zip_longest(["#"], *wrapped, fillvalue="")
     body = ([str(number), *row] for number, row in enumerate(zip(*groups, strict=False), 1))
-    return _aligned([*([cell or "" for cell in head] for head in heads), *body])
+    return _aligned([*heads, *body])
 
 
 def _attr(attr: Attr) -> list[str]:
     default = attr.default_or_zero if attr.type == "dtype" else value_text(attr.default_or_zero)
-    notes = [f"default {default}"] * attr.optional + [f"version {attr.version}"] * bool(attr.version)
+    notes = []
+    if attr.optional:
+        notes.append(f"default {default}")
+    if attr.version:
+        notes.append(f"version {attr.version}")
     return [attr.name, attr.type, "optional" if attr.optional else "required", ", ".join(notes)]

@@ -48,7 +48,7 @@ class Revision:
 
     def read_code(self, path: Path) -> str | None:
         """Like `files.read_header`. One outside the project has no other version than today's."""
-        if not path.resolve().is_relative_to(self.root):
+        if not files.real(path).is_relative_to(self.root):
             return files.read_header(path)
         data = self.read_all([path]).get(path)
         return None if data is None else files.decode(data, path, "replace")

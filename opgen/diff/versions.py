@@ -1,6 +1,7 @@
 """Gather the old and the new ops, and pair them up."""
 
 import os
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -8,16 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base import files
+from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.mark import marked_spec
+from opgen.base.regions import find_regions
 from opgen.diff.change import Change, Delta
 from opgen.diff.ops import compare
 from opgen.diff.revision import Revision
 from opgen.model.definition import Definition
 from opgen.project import sources
-from opgen.project.settings import FILE_NAME, Project, parse_project
+from opgen.project.layout import FILE_NAME, Project
+from opgen.project.settings import parse_project, project_of
 from opgen.rules import review
-from opgen.spec.build import read_spec
 
 
 class Comparison(NamedTuple):
@@ -32,15 +35,17 @@ class _Version:
     findings: list[Finding] = field(default_factory=list)
     broken: set[str] = field(default_factory=set)  # the names of files whose ops are not known
 
-    def add(self, path: Path, load: Callable[[], list[Definition]]) -> None:
+    def add(self, path: Path, load: Callable[[], list[Definition]]) -> list[Definition]:
         try:
             definitions = load()
             if found := errors(finding for definition in definitions for finding in review(definition)):
                 raise OpgenError(*found)
-            self.definitions += definitions
         except OpgenError as error:
             self.findings += errors(error.findings)
             self.broken.add(path.stem.removesuffix("_def"))
+            return []
+        self.definitions += definitions
+        return definitions
 
     def place(self, definition: Definition) -> Path:
         """Where the op lies within this version, whether a spec or a def states it."""
@@ -51,7 +56,7 @@ def between(old: Path, new: Path, project: Project, include_dirs: Sequence[Path]
     before, after = _Version(old), _Version(new)
     for version, given in ((before, old), (after, new)):
         for path in sources.select([given], project):
-            version.add(path, partial(sources.load, path, project, include_dirs))
+            version.add(path, partial(_load, path, project, include_dirs))
     findings = [*before.findings, *after.findings]
     if old.is_dir() or new.is_dir() or len(before.definitions) > 1 or len(after.definitions) > 1:
         return Comparison(_changes(before, after), findings)
@@ -63,26 +68,35 @@ def since(name: str, project: Project, include_dirs: Sequence[Path]) -> Comparis
     revision = Revision(name, project.root)
     settings = files.shown(project.root / FILE_NAME)
     then = parse_project(files.decode(revision.read_all([settings]).get(settings, b""), settings), project.root)
-    texts = revision.read_all(sorted(revision.glob(then.specs) - {settings}))
+    listed = {path for path in revision.glob(then.specs) if path.name != FILE_NAME}
+    texts = revision.read_all(sorted(path for path in listed if not then.excludes(path) and not then.is_nested(path)))
     before, after = _Version(Path()), _Version(Path())
+    compared: set[Path] = set()
     for path in project.find_specs() if texts else sources.project_specs(project):
         if then.sets == project.sets and path in texts and texts[path] == files.read_bytes(path):
             del texts[path]
             continue
-        after.add(path, partial(sources.load, path, project))
-        planned = project.outputs_of(project.relative(path)).get("def")
+        loaded = after.add(path, partial(sources.load, path, project))
+        own_files = loaded[0].extras.files if loaded else None
+        planned = project.outputs_of(project.relative(path), own_files).get("def")
         if path not in texts and planned:
             replaced = files.shown(project.root / planned)
-            before.add(replaced, partial(_hand_written, replaced, revision, include_dirs))
+            if replaced not in compared:  # one file may hold the regions of several specs
+                compared.add(replaced)
+                before.add(replaced, partial(_hand_written, replaced, revision, include_dirs))
     for path, data in texts.items():
         before.add(path, partial(_spec, path, data, then))
-    # The past cannot be mended, so its errors must not fail the change that mends them.
+    # An old revision cannot be fixed, so its errors must not fail the change that fixes them.
     past = [replace(f, message=f"not compared, since at {name} {f.message}", lenient=True) for f in before.findings]
     return Comparison(_changes(before, after), [*past, *after.findings])
 
 
+def _load(path: Path, current: Project, include_dirs: Sequence[Path]) -> list[Definition]:
+    return sources.load(path, project_of(path, current), include_dirs)
+
+
 def _spec(path: Path, data: bytes, project: Project) -> list[Definition]:
-    return [read_spec(files.decode(data, path), path, project.sets)]
+    return [sources.parse_spec(files.decode(data, path), path, project)]
 
 
 def _hand_written(path: Path, revision: Revision, include_dirs: Sequence[Path]) -> list[Definition]:
@@ -92,7 +106,9 @@ def _hand_written(path: Path, revision: Revision, include_dirs: Sequence[Path]) 
 
     from opgen.cpp.read import read_defs
 
-    return read_defs(text, path, revision.read_code, include_dirs)
+    generated = [region for region in find_regions(text, path, CommentStyle.CPP) if region.spec]
+    classes = {name for region in generated for name in re.findall(r"\bclass (\w+)", text[region.start : region.end])}
+    return [each for each in read_defs(text, path, revision.read_code, include_dirs) if each.op.type not in classes]
 
 
 def _changes(before: _Version, after: _Version) -> list[Change]:

@@ -1,14 +1,49 @@
-"""Pure functions from a definition to the text of its files."""
+"""Pure functions from a definition to the text of its files, and the table of back ends."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from enum import Enum
 
+from opgen.base.comments import CommentStyle
 from opgen.emit import docs, op_def, proto, reference
-from opgen.emit.banner import Banner
-from opgen.model.definition import Definition
+from opgen.emit.backend import Backend
 
-EMITTERS: Mapping[str, Callable[[Definition, Banner], str]] = {
-    "def": op_def.emit,
-    "reference": reference.emit,
-    "proto": proto.emit,
-    "docs": docs.emit,
-}
+
+class Kind(Enum):
+    """The built-in kinds of output. The schemas and the plan follow from this table."""
+
+    DEF = Backend(
+        summary="the C++ that registers the op",
+        default_path="generated/op_host/{name}_def.cpp",
+        on_by_default=True,
+        comments=CommentStyle.CPP,
+        emit=op_def.emit,
+        regions=op_def.emit_regions,
+    )
+    REFERENCE = Backend(
+        summary="the NumPy kernel",
+        default_path="generated/reference/{name}_ref.py",
+        on_by_default=True,
+        applies=lambda definition: definition.extras.reference is not None,
+        comments=CommentStyle.HASH,
+        emit=reference.emit,
+    )
+    PROTO = Backend(
+        summary="the graph prototype",
+        default_path="generated/op_graph/{name}_proto.h",
+        comments=CommentStyle.CPP,
+        emit=proto.emit,
+    )
+    DOCS = Backend(
+        summary="the Markdown page",
+        default_path="generated/docs/{name}.md",
+        comments=CommentStyle.MARKUP,
+        emit=docs.emit,
+    )
+
+    @property
+    def key(self) -> str:
+        """The kind's name in `files` and `skip`."""
+        return self.name.lower()
+
+
+BACKENDS: Mapping[str, Backend] = {kind.key: kind.value for kind in Kind}

@@ -1,15 +1,16 @@
-"""What stands on top of every output."""
+"""What is written at the top of every output."""
 
 from typing import NamedTuple
 
-from opgen.base.mark import mark
+from opgen.base.mark import Mark
 
 
 class Banner(NamedTuple):
     header: str
-    spec: str  # from the project's root
+    spec: str  # relative to the project's root
     file_name: str
+    own_path: str = ""  # the output's path, if the spec's own `files` chose it
 
     @property
     def mark(self) -> str:
-        return mark(self.spec)
+        return str(Mark(self.spec, self.own_path))

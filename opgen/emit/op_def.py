@@ -15,6 +15,7 @@ from opgen.model.op import Attr, Chip, Column, InitValue, Op, Tensor, Tensors
 
 _STATEMENT = 8  # the indentation in the constructor
 _CHAINED = 12
+_INCLUDED_BY_EVERY_DEF = ('"register/op_def_registry.h"', "<vector>")
 
 
 class _Check(NamedTuple):
@@ -38,11 +39,36 @@ def emit(definition: Definition, banner: Banner) -> str:
         style=style,
         preamble=style.preamble.strip("\n"),
         epilogue=style.epilogue.strip("\n"),
-        constants=[(_number_type(value), name, number(value)) for name, value in style.constants.items()],
-        tables=[_table(name, words, scope) for name, words in style.table_words.items()],
+        constants=_constants(style),
+        tables=[_table(name, words, scope, 4) for name, words in style.table_words.items()],
         checks=[_check(op, style, bound, taken) for bound in style.bounds],
         blocks=[block for block in _constructor(op, style, taken) if block],
     )
+
+
+def emit_regions(definition: Definition) -> dict[str, str]:
+    """The class alone, for a place inside `namespace ops`.
+
+    Tables and the support check go inside the class, where their names cannot clash with the rest of the file.
+    """
+    op, style = definition.op, definition.style
+    taken = {op.type, *style.constants, *style.table_words}
+    text = render(
+        "def_region.cpp.j2",
+        op=op.type,
+        includes=[include for include in _includes(op, style) if include not in _INCLUDED_BY_EVERY_DEF],
+        preamble=style.preamble.strip("\n"),
+        epilogue=style.epilogue.strip("\n"),
+        constants=_constants(style),
+        tables=[_table(name, words, "ge::", _CHAINED) for name, words in style.table_words.items()],
+        checks=[_check(op, style, bound, taken) for bound in style.bounds],
+        blocks=[block for block in _constructor(op, style, taken) if block],
+    )
+    return {op.type: text}
+
+
+def _constants(style: CppStyle) -> list[tuple[str, str, str]]:
+    return [(_number_type(value), name, number(value)) for name, value in style.constants.items()]
 
 
 def _includes(op: Op, style: CppStyle) -> list[str]:
@@ -58,9 +84,9 @@ def _includes(op: Op, style: CppStyle) -> list[str]:
     return list(dict.fromkeys([*filter(wanted.get, wanted), *style.includes]))
 
 
-def _table(name: str, words: Column, scope: str) -> tuple[str, str, str]:
+def _table(name: str, words: Column, scope: str, indent: int) -> tuple[str, str, str]:
     type_ = "Format" if words[0] in cann.FORMATS else "DataType"
-    return type_, name, fill(enclose("", ([scope + cann.ENUMERATORS[word]] for word in words), "}"), 4, 0)
+    return type_, name, fill(enclose("", ([scope + cann.ENUMERATORS[word]] for word in words), "}"), indent, 0)
 
 
 def _number_type(*values: float) -> str:
@@ -79,7 +105,7 @@ def _check(op: Op, style: CppStyle, bound: Bound, taken: set[str]) -> _Check:
 
 
 def _constructor(op: Op, style: CppStyle, taken: set[str]) -> Iterator[list[str]]:
-    """Its statements, in the blocks that blank lines part."""
+    """Its statements, in blocks that are separated by blank lines."""
     yield list(_tensors("this->", op, style.table_names, ()))
     yield [_chain(f"this->{_call('Attr', literal(attr.name))}", list(_attr_calls(attr))) for attr in op.attrs]
     functions = {**style.callbacks, **({"check_support": "CheckIfAICoreSupported"} if style.bounds else {})}

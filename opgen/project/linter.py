@@ -1,22 +1,42 @@
-"""Everything that opgen can find wrong with one file."""
+"""Everything that opgen can find wrong with specs and defs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.project import sources
-from opgen.project.settings import Project
+from opgen.project.layout import Project
+from opgen.project.settings import project_of
+from opgen.project.survey import StatedOp, duplicate_ops
 from opgen.rules import review, unsilenced
 from opgen.rules.drift import drift
 
 
-def lint_file(path: Path, project: Project, include_dirs: Sequence[Path] = ()) -> list[Finding]:
+class Linted(NamedTuple):
+    findings: list[Finding]
+    ops: list[StatedOp]
+
+
+def lint_file(path: Path, project: Project, include_dirs: Sequence[Path] = ()) -> Linted:
     try:
+        project = project_of(path, project)
         definitions = sources.load(path, project, include_dirs)
     except OpgenError as error:
-        return list(error.findings)
+        return Linted(list(error.findings), [])
     findings = []
     for definition in definitions:
         found = review(definition, project.extra_socs)
-        findings += found if errors(found) else [*found, *unsilenced(definition, drift(definition))]
-    return findings
+        findings += found
+        if not errors(found):
+            findings += unsilenced(definition, drift(definition))
+    return Linted(findings, [StatedOp.of(definition) for definition in definitions if definition.is_spec])
+
+
+def all_findings(results: Iterable[Linted]) -> Iterator[Finding]:
+    """The findings in each file as it is done, and then those that involve several files."""
+    ops = []
+    for result in results:
+        yield from result.findings
+        ops += result.ops
+    yield from duplicate_ops(ops)

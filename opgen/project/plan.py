@@ -1,131 +1,141 @@
-"""What the outputs should be, set against what is on disk. `render` carries the plan out and `check` reports it."""
+"""What the outputs should be, compared with what is on disk.
 
-import glob
-import os
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+`render` carries the plan out, `check` reports it, and the Python API returns its texts.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base import files
-from opgen.base.findings import Finding, Location, OpgenError, errors
-from opgen.base.mark import marked_spec
+from opgen.base.findings import Finding, OpgenError, errors
+from opgen.base.regions import fill_regions
 from opgen.base.workers import mapped
+from opgen.model.definition import Definition
 from opgen.project import sources
-from opgen.project.outputs import emit
-from opgen.project.settings import FILE_NAME, Project, find_root
+from opgen.project.layout import Project
+from opgen.project.orphans import find_orphans
+from opgen.project.ownership import Claim, Target, clash, outputs_of
+from opgen.project.settings import project_of
+from opgen.project.survey import StatedOp, duplicate_ops
 from opgen.rules import review
 
 
-class Change(NamedTuple):
-    """An output that is missing or stale."""
+class Output(NamedTuple):
+    """A file as it should be."""
 
-    path: Path
+    name: str  # relative to the project's root
+    path: Path  # as the user would type it
     spec: Path
     text: str
+    is_current: bool
 
 
 @dataclass
 class Plan:
     findings: list[Finding] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
-    outputs: dict[str, Path] = field(default_factory=dict)  # from the root, each with its spec
+    outputs: list[Output] = field(default_factory=list)
+    blocked: list[Output] = field(default_factory=list)  # those that need --force; each has a finding
     orphans: list[Path] = field(default_factory=list)
-    broken: set[str] = field(default_factory=set)  # specs whose outputs are not known
+
+    @property
+    def changes(self) -> list[Output]:
+        """The outputs that are missing or stale."""
+        return [output for output in self.outputs if not output.is_current]
+
+
+@dataclass
+class _SpecPlan:
+    name: str  # relative to the project's root
+    findings: list[Finding] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    op: StatedOp | None = None
 
 
 def make_plan(project: Project, paths: Sequence[Path], folder: Path | None = None, *, force: bool = False) -> Plan:
-    """The plan for some specs, or for all of them. `folder` takes the place of the root as the outputs' home."""
-    root = project.root if folder is None else folder.resolve()
-    plan = Plan()
-    owners: dict[str, Path] = {}
-    specs = sources.select(paths, project, defs=False)
-    for part in mapped(partial(_plan_spec, project, root, force, bool(paths)), specs):
-        plan.findings += part.findings
-        plan.changes += part.changes
-        plan.broken |= part.broken
-        plan.outputs |= part.outputs
-        for output, spec in part.outputs.items():
-            if (other := owners.setdefault(output.casefold(), spec)) != spec:  # some file systems ignore case
-                plan.findings.append(_clash(spec, output, f"for {other}"))
+    """The plan for some specs, or for all of them. With `folder`, the outputs go there instead of under the root."""
+    home = files.real(folder) if folder else None
+    specs = sources.select(paths, project, sources.Search.SPECS)
+    parts = list(mapped(partial(_plan_file, project, home, bool(paths)), specs))
+    plan = _combine(parts, force=force)
     if not paths:
-        plan.orphans = sorted(set(_orphans(replace(project, root=root), plan)))
+        claims = [claim for part in parts for claim in part.claims]
+        broken = {part.name for part in parts if errors(part.findings)}
+        orphans = find_orphans(project, home or project.root, claims, broken)
+        plan.orphans = orphans.files
+        plan.findings += orphans.regions
     return plan
 
 
-def _plan_spec(project: Project, root: Path, force: bool, is_alone: bool, spec: Path) -> Plan:
-    plan = Plan()
-    name = project.relative(spec)
+def plan_definition(definition: Definition, project: Project) -> Plan:
+    """The plan for one spec that has been read and has no errors."""
+    part = _SpecPlan(project.spec_name(definition.path))
+    _add_claims(part, definition, project, project.root)
+    return _combine([part], force=False)
+
+
+def _plan_file(project: Project, home: Path | None, is_given: bool, spec: Path) -> _SpecPlan:
+    """A spec that the user gave may be in another project, or be reached through a link."""
+    part = _SpecPlan(project.relative(spec))
     try:
+        if is_given:
+            project = project_of(spec, project)
+            part.name = project.spec_name(spec)
         definition = sources.load_spec(spec, project)
-        plan.findings = review(definition, project.extra_socs)
-        if errors(plan.findings):
-            plan.broken.add(name)
-            return plan
-        paths = project.outputs_of(name)
-        for kind, text in emit(definition, project).items():
-            output = paths[kind]
-            _check_place(root, output, spec, plan)
-            plan.outputs[output] = spec
-            if (old := files.read_output(root / output)) != text:
-                path = files.shown(root / output)
-                if old is not None and not force:
-                    _check_owner(project, path, marked_spec(old), spec, is_alone=is_alone)
-                plan.changes.append(Change(path, spec, text))
     except OpgenError as error:
-        plan.findings += error.findings
-        plan.broken.add(name)
+        part.findings += error.findings
+        return part
+    part.findings += review(definition, project.extra_socs)
+    if not errors(part.findings):
+        part.op = StatedOp.of(definition)
+        _add_claims(part, definition, project, home or project.root)
+    return part
+
+
+def _add_claims(part: _SpecPlan, definition: Definition, project: Project, home: Path) -> None:
+    for kind, output in outputs_of(definition, part.name, project).items():
+        try:
+            part.claims.append(Target(project, home, definition, part.name, kind, output).claim())
+        except OpgenError as error:
+            part.findings += error.findings
+
+
+def _combine(parts: Sequence[_SpecPlan], *, force: bool) -> Plan:
+    plan = Plan([finding for part in parts for finding in part.findings])
+    by_file: dict[str, list[Claim]] = {}
+    for part in parts:
+        for claim in part.claims:
+            by_file.setdefault(str(claim.path).casefold(), []).append(claim)  # some file systems ignore letter case
+    for claims in by_file.values():
+        objections = [claim.objection for claim in claims if claim.objection and not force]
+        if clashes := list(_clashes(claims)):
+            plan.findings += clashes
+        elif objections:
+            plan.findings += objections
+            plan.blocked.append(_output(claims))
+        else:
+            plan.outputs.append(_output(claims))
+    plan.findings += duplicate_ops(part.op for part in parts if part.op)
     return plan
 
 
-def _check_place(root: Path, output: str, spec: Path, plan: Plan) -> None:
-    if not _is_inside(str(root), os.path.dirname(output)) or output.startswith(".."):  # noqa: PTH120
-        message = f"the output {output} lies outside {files.shown(root)}{os.sep}"
-        hint = f"change 'files' in {FILE_NAME}, or move the spec; a link that leads out counts as outside"
-        raise OpgenError(Finding("output-outside", Location(spec), message, hint))
-    if output in plan.outputs:
-        raise OpgenError(_clash(spec, output, "for another kind of output"))
-    if output.endswith(sources.SPEC_SUFFIXES):
-        raise OpgenError(_clash(spec, output, "the name of a spec"))
+def _clashes(claims: Iterable[Claim]) -> Iterator[Finding]:
+    """Several specs can share a file only if each has its own regions in it."""
+    first, *others = claims
+    owners = dict.fromkeys(first.bodies, first)
+    for claim in others:
+        rivals = [owners[region] for region in claim.bodies if region in owners]
+        if not first.bodies or not claim.bodies or claim.path != first.path:
+            rivals = [first]
+        if rivals:
+            other = "another kind of output" if rivals[0].spec == claim.spec else rivals[0].spec
+            yield clash(claim.spec, claim.output, f"for {other}")
+        owners |= dict.fromkeys(claim.bodies, claim)
 
 
-@lru_cache(maxsize=256)
-def _is_inside(root: str, folder: str) -> bool:
-    return Path(root, folder).resolve().is_relative_to(root)
-
-
-def _check_owner(project: Project, path: Path, owner: str | None, spec: Path, *, is_alone: bool) -> None:
-    if owner is None:
-        message = f"{spec} would replace this file, which opgen did not write"
-        hint = "to hand it over, run 'opgen render --force'; to keep it, list its kind under 'skip' in the spec"
-        raise OpgenError(Finding("foreign-file", Location(path), message, hint))
-    # A run on all specs sees every clash. One on a few has only the mark to go by.
-    output, other = project.relative(path), files.shown(project.root / owner)
-    if (
-        is_alone
-        and owner != project.relative(spec)
-        and other.is_file()
-        and output in project.outputs_of(owner).values()
-    ):
-        raise OpgenError(_clash(spec, output, f"for {other}"))
-
-
-def _clash(spec: Path, output: str, other: str) -> Finding:
-    hint = f"rename a spec, or tell the paths apart under 'files' in {FILE_NAME} with {{name}} and {{spec_dir}}"
-    return Finding("output-clash", Location(spec), f"the output {output} is also {other}", hint)
-
-
-def _orphans(project: Project, plan: Plan) -> Iterator[Path]:
-    for pattern in project.files.values():
-        wild = glob.escape(pattern).replace("{name}", "*")
-        for path in project.glob(re.sub(r"\{spec_dir\}(/\.\.)*", "**", wild)):
-            output = project.relative(path)
-            if output in plan.outputs or not _is_inside(str(project.root), os.path.dirname(output)):  # noqa: PTH120
-                continue
-            owner = marked_spec(files.read_output(path) or "")
-            home = find_root(path.parent)
-            in_nested_project = home is not None and project.root in home.parents
-            if owner is not None and owner not in plan.broken and not in_nested_project:
-                yield path
+def _output(claims: Sequence[Claim]) -> Output:
+    bodies = {region: body for claim in claims for region, body in claim.bodies.items()}
+    claim = next((claim for claim in claims if not claim.is_current), claims[0])
+    return Output(claim.output, files.shown(claim.path), claim.spec, fill_regions(claim.text, bodies), claim.is_current)

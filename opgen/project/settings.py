@@ -1,82 +1,69 @@
-"""The project file: where the specs are, where their outputs go, and the words that they share."""
+"""Find and read the project file."""
 
-import glob
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from opgen.base import files, limits
 from opgen.base.findings import OpgenError
 from opgen.base.words import plain_spaces, suggest
+from opgen.emit import BACKENDS
 from opgen.model.vocabulary import SOCS, WORDS, kind_of
-from opgen.spec.schema import project_schema
+from opgen.project.layout import DEFAULT_FILES, FILE_NAME, PLACEHOLDER, Project, find_root
+from opgen.project.schema import project_schema
 from opgen.yamldoc.document import Document, Keys
 from opgen.yamldoc.parser import parse
 from opgen.yamldoc.validate import Validator
 
-FILE_NAME = "opgen.yaml"
 VERSION = 1
-DEFAULT_FILES = {"def": "generated/op_host/{name}_def.cpp", "reference": "generated/reference/{name}_ref.py"}
-PLACEHOLDER = re.compile(r"\{(name|spec_dir)\}")
 
-
-@dataclass(frozen=True)
-class Project:
-    root: Path  # absolute
-    specs: tuple[str, ...] = ("specs/**/*.yaml",)
-    files: Mapping[str, str] = field(default_factory=lambda: DEFAULT_FILES)
-    header: str = ""
-    sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    extra_socs: tuple[str, ...] = ()
-
-    def glob(self, pattern: str) -> list[Path]:
-        """The files that match, as the user would type them. Hidden folders are not searched."""
-        matches = (self.root / match for match in glob.glob(pattern, root_dir=self.root, recursive=True))  # noqa: PTH207
-        return [files.shown(path) for path in matches if not path.is_dir()]
-
-    def find_specs(self) -> list[Path]:
-        return sorted({path for pattern in self.specs for path in self.glob(pattern) if path.name != FILE_NAME})
-
-    def relative(self, path: Path) -> str:
-        """A path from the project's root, the same on every system."""
-        return files.relative(path, self.root).replace(os.sep, "/")
-
-    def outputs_of(self, spec: str) -> dict[str, str]:
-        """The path of each kind of output for a spec. All are relative to the root."""
-        values = {"name": Path(spec).stem, "spec_dir": spec.rpartition("/")[0] or "."}
-        return {
-            kind: os.path.normpath(PLACEHOLDER.sub(lambda match: values[match[1]], pattern))
-            for kind, pattern in self.files.items()
-        }
-
-
-def find_root(start: Path) -> Path | None:
-    """The nearest folder, from `start` upwards, that has a project file."""
-    start = start.resolve()
-    return next((folder for folder in (start, *start.parents) if os.path.isfile(folder / FILE_NAME)), None)  # noqa: PTH113
+# An entry of `files`: a path pattern, a mapping of `path` and `template`, or null.
+_Entry = str | dict[str, str] | None
 
 
 def find_project(start: Path = Path()) -> Project:
     root = find_root(start)
-    return parse_project(files.read_text(files.shown(root / FILE_NAME)), root) if root else Project(start.resolve())
+    if root is None:
+        return Project(files.real(start))
+    return parse_project(files.read_text(files.shown(root / FILE_NAME)), root)
 
 
+def project_of(path: Path, current: Project | None = None) -> Project:
+    """The project nearest to a file or folder. One that is in no project belongs to the current folder's."""
+    root = find_root(path if os.path.isdir(path) else path.parent)  # noqa: PTH112
+    if current is None:
+        return find_project(root or Path())
+    # A spec that the current project lists is its own, unless a project inside the current one holds it.
+    if root is None or root == current.root or _is_listed_from_outside(path, root, current):
+        return current
+    return find_project(root)
+
+
+def _is_listed_from_outside(path: Path, root: Path, current: Project) -> bool:
+    return not root.is_relative_to(current.root) and files.shown(path) in current.find_specs()
+
+
+@lru_cache(maxsize=16)
 def parse_project(text: str, root: Path) -> Project:
     document = parse(text, files.shown(root / FILE_NAME))
     if document.data is None:
         return Project(root)
-    if isinstance(document.data, dict) and document.data.get("version", VERSION) != VERSION:
-        message = f"this opgen reads version {VERSION} of the format"
-        document.refuse("invalid-value", ("version",), message, f"upgrade opgen, or write 'version: {VERSION}'")
+    if isinstance(document.data, dict):
+        if document.data.get("version", VERSION) != VERSION:
+            message = f"this opgen reads version {VERSION} of the format"
+            document.refuse("invalid-value", ("version",), message, f"upgrade opgen, or write 'version: {VERSION}'")
+        _report_unknown_kinds(document)
     Validator(project_schema())(document)
     data = document.data if isinstance(document.data, dict) else {}
-    specs = data.get("specs", Project.specs)
+    entries = data.get("files", DEFAULT_FILES)
     project = Project(
         root,
-        specs=(specs,) if isinstance(specs, str) else tuple(specs),
-        files=_patterns(document, data.get("files", DEFAULT_FILES)),
+        specs=_as_tuple(data.get("specs", Project.specs)),
+        exclude=_as_tuple(data.get("exclude", ())),
+        files=_patterns(document, entries),
+        templates={kind: entry.get("template", "") for kind, entry in entries.items() if isinstance(entry, dict)},
         header=plain_spaces(data.get("header", "")),
         sets=_sets(document, data.get("sets", {})),
         extra_socs=tuple(data.get("extra_socs", ())),
@@ -86,12 +73,33 @@ def parse_project(text: str, root: Path) -> Project:
     return project
 
 
-def _patterns(document: Document, patterns: Mapping[str, str | None]) -> dict[str, str]:
-    for kind, pattern in patterns.items():
-        if unknown := re.search(r"\{[^{}]*\}?|\}", PLACEHOLDER.sub("", pattern or "")):
+def _as_tuple(value: str | list[str]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
+
+
+def _report_unknown_kinds(document: Document) -> None:
+    """An unknown kind without a template is most likely a typing mistake, which the schema cannot say."""
+    entries = document.data.get("files")
+    if not isinstance(entries, dict):
+        return
+    for kind, entry in list(entries.items()):
+        if kind not in BACKENDS and not isinstance(entry, dict):
+            hint = suggest(kind, BACKENDS, f"choose from {', '.join(BACKENDS)}, or give it a 'path' and a 'template'")
+            document.report("unknown-key", ("files", kind), f"unknown kind of output '{kind}'", hint, at_key=True)
+            del entries[kind]
+
+
+def _patterns(document: Document, entries: Mapping[str, _Entry]) -> dict[str, str]:
+    patterns = {}
+    for kind, entry in entries.items():
+        pattern = entry.get("path") if isinstance(entry, dict) else entry
+        if not pattern:
+            continue
+        if unknown := re.search(r"\{[^{}]*\}?|\}", PLACEHOLDER.sub("", pattern)):
             hint = suggest(unknown[0], ("{name}", "{spec_dir}"))
             document.report("invalid-value", ("files", kind), f"unknown placeholder '{unknown[0]}'", hint)
-    return {kind: pattern for kind, pattern in patterns.items() if pattern}
+        patterns[kind] = pattern
+    return patterns
 
 
 def _sets(document: Document, written: Mapping[str, str | list[str]]) -> dict[str, tuple[str, ...]]:

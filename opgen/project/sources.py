@@ -1,30 +1,46 @@
-"""Find the files that state ops, and read either kind into definitions."""
+"""Find the files that state ops, and read specs and defs into definitions."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from enum import Enum
 from pathlib import Path
 
 from opgen.base import files
+from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.base.mark import marked_spec
+from opgen.base.mark import read_mark
+from opgen.base.regions import find_regions
 from opgen.model.definition import Definition
-from opgen.project.settings import FILE_NAME, Project
+from opgen.project.layout import FILE_NAME, Project
+from opgen.project.settings import project_of
 from opgen.spec.build import read_spec
 
 SPEC_SUFFIXES = (".yaml", ".yml")
 DEF_SUFFIXES = (".cpp", ".cc", ".cxx")
 
-_STATES_AN_OP = re.compile(rb"""^(\xef\xbb\xbf)?(\{.*\b|.*["'])?(op|signatures|aicore)["']? *:""", re.MULTILINE)
-_REGISTERS_AN_OP = re.compile(rb"^[^/*#\n]*\bOP_ADD\s*\(|:\s*public\s+(ops::)?OpDef\b", re.MULTILINE)
+_STATES_AN_OP = re.compile(r"""^(\{.*\b|.*["'])?(op|signatures|aicore)["']? *:""", re.MULTILINE)
+_REGISTERS_AN_OP = re.compile(r"^[^/*#\n]*\bOP_ADD\s*\(|:\s*public\s+(ops::)?OpDef\b", re.MULTILINE)
+
+
+class Search(Enum):
+    """What to look for in a folder."""
+
+    SPECS = "spec"
+    DEFS = "def"
+    BOTH = "spec or def"
 
 
 def is_spec(path: Path) -> bool:
     return path.suffix.lower() in SPEC_SUFFIXES
 
 
+def parse_spec(text: str, path: Path, project: Project) -> Definition:
+    return read_spec(text, path, project.sets, kinds=project.kinds)
+
+
 def load_spec(path: Path, project: Project) -> Definition:
-    return read_spec(files.read_text(path), path, project.sets)
+    return parse_spec(files.read_text(path), path, project)
 
 
 def load(path: Path, project: Project, include_dirs: Sequence[Path] = ()) -> list[Definition]:
@@ -41,48 +57,80 @@ def project_specs(project: Project) -> list[Path]:
     if specs := project.find_specs():
         return specs
     message = f"no spec matches {', '.join(project.specs)}"
-    hint = f"start one with 'opgen new', bring one in with 'opgen import', or set 'specs' in {FILE_NAME}"
+    hint = f"start one with 'opgen new', import one with 'opgen import', or set 'specs' in {FILE_NAME}"
     raise OpgenError(Finding("no-specs", Location(files.shown(project.root / FILE_NAME)), message, hint))
 
 
-def select(paths: Iterable[Path], project: Project, *, specs: bool = True, defs: bool = True) -> list[Path]:
-    """The files among `paths` and those that their folders hold, each once. Without any, the project's specs."""
-    selected: dict[str, Path] = {}
-    for path in (path for path in paths if path.name != FILE_NAME):
-        found = in_folder(path, project, specs=specs, defs=defs) if path.is_dir() else [path]
+def select(paths: Iterable[Path], project: Project, search: Search = Search.BOTH) -> list[Path]:
+    """The files among `paths` and those in their folders, each once. Without any paths, the project's specs."""
+    selected: dict[Path, Path] = {}
+    for path in paths:
+        if path.name == FILE_NAME:  # a shell pattern may match it
+            continue
+        found = _in_folder(path, project_of(path, project), search) if os.path.isdir(path) else [path]  # noqa: PTH112
         if not found:
-            wanted = " or ".join(["spec"] * specs + ["def"] * defs)
             hint = "a spec is a .yaml file with an 'op' key, and a def is a .cpp file with OP_ADD"
-            raise OpgenError(Finding("no-specs", Location(path), f"the folder holds no {wanted}", hint))
+            raise OpgenError(Finding("no-specs", Location(path), f"the folder holds no {search.value}", hint))
         for file in found:
-            selected.setdefault(os.path.realpath(file), file)
+            selected.setdefault(files.real(file), file)
     return list(selected.values()) or project_specs(project)
 
 
-def in_folder(folder: Path, project: Project, *, specs: bool, defs: bool) -> list[Path]:
-    """A folder's specs and defs. A def that was generated from one of those specs would only repeat it."""
-    candidates = sorted(_walk(folder, SPEC_SUFFIXES * specs + DEF_SUFFIXES * defs))
-    listed = {project.relative(path) for path in project.find_specs()} if specs else set()
-    found = [p for p in candidates if is_spec(p) and (project.relative(p) in listed or _STATES_AN_OP.search(_peek(p)))]
-    sources = {project.relative(path) for path in found}
-    for path in (path for path in candidates if not is_spec(path)):
-        data = _peek(path)
-        is_def = (b"OP_ADD" in data or b"OpDef" in data) and _REGISTERS_AN_OP.search(data)
-        if is_def and marked_spec(data.decode(errors="replace")) not in sources:
-            found.append(path)
-    return sorted(found)
+def may_be_spec(path: Path) -> bool:
+    """A file that cannot be read counts, so that loading it reports the reason."""
+    text = _preview(path)
+    return text is None or bool(_STATES_AN_OP.search(text))
 
 
-def _walk(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        wanted = (name for name in names if name.lower().endswith(suffixes) and name[0] != "." and name != FILE_NAME)
-        yield from (Path(parent, name) for name in wanted)
+def _in_folder(folder: Path, project: Project, search: Search) -> list[Path]:
+    # Only the commands that write outputs search for specs alone, and they leave nested projects alone.
+    nested = search is not Search.SPECS
+    specs = []
+    if search is not Search.DEFS:
+        listed = set(project.find_specs())
+        candidates = project.walk(folder, SPEC_SUFFIXES, nested=nested)
+        specs = [path for path in candidates if files.shown(path) in listed or may_be_spec(path)]
+    defs = []
+    if search is not Search.SPECS:
+        known = {files.real(path) for path in specs}
+        candidates = project.walk(folder, DEF_SUFFIXES, nested=nested)
+        defs = [path for path in candidates if _may_be_new_def(path, project, known)]
+    return sorted([*specs, *defs])
 
 
-def _peek(path: Path) -> bytes:
-    """A file that cannot be read passes for an op's, so that loading it reports why."""
+def _may_be_new_def(path: Path, project: Project, specs: set[Path]) -> bool:
+    """Whether a C++ file may register an op, and does not just repeat some of the `specs`."""
+    text = _preview(path)
+    if text is None:
+        return True
+    if "OP_ADD" not in text and "OpDef" not in text:  # much quicker than the pattern
+        return False
+    if not _REGISTERS_AN_OP.search(text):
+        return False
     try:
-        return files.read_bytes(path)
+        origins = generating_specs(text, path, project_of(path, project))
     except OpgenError:
-        return b"op: OP_ADD("
+        return True
+    return not origins or not specs.issuperset(origins)
+
+
+def generating_specs(code: str, path: Path, project: Project) -> list[Path]:
+    """The specs that all the ops in a C++ file come from. It is empty if any op is hand-written."""
+    if mark := read_mark(code, CommentStyle.CPP):
+        spec = files.real(project.root / mark.spec)
+        output = mark.output or project.outputs_of(mark.spec).get("def", path.name)
+        # Under another name, it is a copy that was made to start another op.
+        return [spec] if Path(output).name == path.name else []
+    regions = find_regions(code, path, CommentStyle.CPP)
+    specs = [files.real(project.root / region.spec) for region in regions if region.spec]
+    return specs if len(specs) >= len(re.findall(r"\bpublic\s+(?:ops::)?OpDef\b", code)) else []
+
+
+def _preview(path: Path) -> str | None:
+    """Enough of a file's text to tell what it is, or None if it cannot be read."""
+    try:
+        data = files.read_bytes(path)
+    except OpgenError:
+        return None
+    # Without its zero bytes and byte-order mark, the ASCII in a UTF-16 file can be searched too.
+    return data.replace(b"\0", b"").decode("utf-8-sig", "ignore")

@@ -6,21 +6,21 @@ from pathlib import Path
 
 from opgen.base import files
 from opgen.base.findings import Finding, Location
-from opgen.project.plan import Change
+from opgen.project.plan import Output
 
 
-def out_of_date(change: Change) -> Finding:
+def out_of_date(output: Output) -> Finding:
     """A finding at the first line that differs."""
-    old = files.read_output(change.path)
+    old = files.read_output(output.path)
     if old is None:
-        message = f"{change.spec} has not been rendered to this file"
-        return Finding("missing-output", Location(change.path), message, "run 'opgen render'")
-    lines, wanted = old.split("\n"), change.text.split("\n")
-    pairs = zip(lines, wanted, strict=False)
-    row = next((row for row, (a, b) in enumerate(pairs) if a != b), min(len(lines), len(wanted)) - 1)
+        message = f"{output.spec} has not been rendered to this file"
+        return Finding("missing-output", Location(output.path), message, "run 'opgen render'")
+    lines, wanted = _lines(old), _lines(output.text)
+    last = min(len(lines), len(wanted)) - 1
+    row = next((row for row in range(last) if lines[row] != wanted[row]), last)
     hint = "run 'opgen render'; a change made here by hand belongs in the spec"
-    location = Location(change.path, row + 1, 1, lines[row])
-    return Finding("stale-output", location, f"this file is not what {change.spec} renders", hint)
+    location = Location(output.path, row + 1, 1, lines[row])
+    return Finding("stale-output", location, f"this file is not what {output.spec} renders", hint)
 
 
 def orphaned(path: Path, *, lenient: bool = False) -> Finding:
@@ -28,10 +28,13 @@ def orphaned(path: Path, *, lenient: bool = False) -> Finding:
     return Finding("orphaned-output", Location(path), "no spec renders this file any more", hint, lenient=lenient)
 
 
-def unified_diff(change: Change) -> Iterator[str]:
+def unified_diff(output: Output) -> Iterator[str]:
     """The lines of a patch that brings a stale file up to date."""
-    old = files.read_output(change.path)
+    old = files.read_output(output.path)
     if old is not None:
-        before, after = (text.removesuffix("\n").split("\n") for text in (old, change.text))
-        name = change.path.as_posix()
-        yield from difflib.unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="")
+        name = output.path.as_posix()
+        yield from difflib.unified_diff(_lines(old), _lines(output.text), f"a/{name}", f"b/{name}", lineterm="")
+
+
+def _lines(text: str) -> list[str]:
+    return files.normalised(text).removesuffix("\n").split("\n")

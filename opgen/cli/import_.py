@@ -1,6 +1,5 @@
-"""`import`, `new` and `schema`: the ways to a first spec."""
+"""`opgen import`."""
 
-import json
 import sys
 import time
 from collections import Counter
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from opgen.base.words import count, visible
+from opgen.base.words import count
 from opgen.cli import options
 from opgen.cli.report import Report
 
@@ -43,63 +42,23 @@ def import_(
       opgen import add_custom.json --soc ascend910b -o specs
     """
     from opgen.adopt.importer import Importer
-    from opgen.project.settings import find_project
+    from opgen.cli.project import current_project
 
     if not socs and any(path.suffix == ".json" for path in paths):
         raise click.UsageError("msopgen's JSON names no chips, so give them with --soc.")
     with Report(style, strict=strict) as report:
-        importer = Importer(find_project(), include_dirs, socs, force=force)
+        importer = Importer(current_project(report), include_dirs, socs, force=force)
         jobs = importer.jobs(paths, folder)
         tally: Counter[str] = Counter()
-        told = time.monotonic()
+        last_progress = time.monotonic()
         for number, outcomes in enumerate(importer.run(jobs), 1):
             for outcome in outcomes:
                 report.add(outcome.findings)
                 tally[outcome.status] += 1
                 if outcome.status == "written":
-                    click.echo(visible(f"wrote {outcome.spec}"), err=style != "text")
-            if time.monotonic() > told + _PROGRESS_EVERY:
+                    report.progress(f"wrote {outcome.spec}")
+            if time.monotonic() > last_progress + _PROGRESS_EVERY:
                 click.echo(f"{number:,} of {count(len(jobs), 'file')} done", file=sys.stderr)
-                told = time.monotonic()
+                last_progress = time.monotonic()
         skipped = f", {tally['generated']:,} skipped as generated" if tally["generated"] else ""
         report.closing = f"{count(tally['written'], 'spec')} written, {tally['refused']:,} refused{skipped}"
-
-
-@click.command(context_settings=options.SETTINGS)
-@click.argument("op")
-@options.output_folder
-def new(op: str, folder: Path | None) -> None:
-    """Start a spec for the op OP.
-
-    It also writes the schema to .opgen/schema.json, where the spec tells editors to find it.
-
-    \b
-    Example:
-      opgen new ScaledAdd
-    """
-    from opgen.adopt.starter import name_fault, starter_files
-    from opgen.base import files
-    from opgen.project.settings import find_project
-
-    if fault := name_fault(op):
-        raise click.BadParameter(fault, param_hint="OP")
-    with Report() as report:
-        texts = starter_files(op, find_project(), folder)
-        files.write(texts)
-        for path in texts:
-            click.echo(visible(f"wrote {path}"))
-        report.closing = "Edit the spec, then run 'opgen render'"
-
-
-@click.command(context_settings=options.SETTINGS)
-@click.option("--project", is_flag=True, help="Print the schema of opgen.yaml.")
-def schema(project: bool) -> None:
-    """Print the JSON Schema of a spec.
-
-    \b
-    Example:
-      opgen schema > .opgen/schema.json
-    """
-    from opgen.spec.schema import project_schema, spec_schema
-
-    click.echo(json.dumps(project_schema() if project else spec_schema(), indent=2))

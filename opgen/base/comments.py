@@ -1,0 +1,63 @@
+"""How each language that opgen writes spells a comment."""
+
+import os
+import re
+from collections.abc import Iterator
+from enum import Enum
+
+_CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".h", ".hpp")
+_MARKUP_SUFFIXES = (".md", ".html", ".xml")
+
+
+class CommentStyle(Enum):
+    CPP = "// {}"
+    HASH = "# {}"
+    MARKUP = "<!-- {} -->"
+    CSV = "{}"  # CSV has no comments, so the first row's `remark` is used
+
+    @classmethod
+    def of_file(cls, path: str) -> "CommentStyle":
+        suffix = os.path.splitext(path)[1].lower()  # noqa: PTH122
+        return next((style for style in cls if suffix in style.suffixes), cls.HASH)
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        """The usual extensions of files in this style."""
+        return _SUFFIXES[self]
+
+    def line(self, text: str) -> str:
+        return self.value.format(text)
+
+    def leading(self, text: str) -> Iterator[str]:
+        """The text of each comment that comes before the file's content."""
+        text = text.removeprefix("\ufeff")
+        if self is CommentStyle.CSV:
+            yield _first_remark(text)
+            return
+        position = 0
+        while match := _COMMENTS[self].match(text, position):
+            yield match[match.lastindex or 0].strip()
+            position = match.end()
+
+
+_SUFFIXES = {
+    CommentStyle.CPP: _CPP_SUFFIXES,
+    CommentStyle.HASH: (".py",),
+    CommentStyle.MARKUP: _MARKUP_SUFFIXES,
+    CommentStyle.CSV: (".csv",),
+}
+_COMMENTS = {
+    CommentStyle.CPP: re.compile(r"\s*(?://([^\r\n]*)|/\*(.*?)\*/)", re.DOTALL),
+    CommentStyle.HASH: re.compile(r"\s*#([^\r\n]*)"),
+    CommentStyle.MARKUP: re.compile(r"\s*(?:<!--(.*?)-->|<\?(.*?)\?>)", re.DOTALL),
+}
+
+
+def _first_remark(text: str) -> str:
+    import csv
+
+    try:
+        row = next(csv.DictReader(text.splitlines(keepends=True)), None)
+    except csv.Error:
+        return ""
+    return (row.get("remark") or "").strip() if row else ""

@@ -1,0 +1,53 @@
+"""`opgen show`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from opgen.base.findings import OpgenError
+from opgen.base.words import visible
+from opgen.cli import options
+from opgen.cli.report import Report
+
+
+@click.command(context_settings=options.SETTINGS)
+@click.argument("paths", nargs=-1, required=True, type=options.EXISTING, metavar="PATH...")
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each op.")
+@options.include_dirs
+def show(paths: tuple[Path, ...], as_json: bool, include_dirs: tuple[Path, ...]) -> None:
+    """Print what CANN will register.
+
+    A PATH is a spec, a def or a folder of them.
+
+    \b
+    Example:
+      opgen show specs/scaled_add.yaml
+      opgen show --json op_host/add_def.cpp
+    """
+    from opgen.base.findings import errors
+    from opgen.cli.project import current_project
+    from opgen.cli.summary import summary
+    from opgen.model.registration import registration
+    from opgen.project import sources
+    from opgen.project.settings import project_of
+    from opgen.rules import review
+
+    with Report() as report:
+        current = current_project(report)
+        gap = ""
+        for path in sources.select(paths, current):
+            try:
+                project = project_of(path, current)
+                for definition in sources.load(path, project, include_dirs):
+                    broken = errors(review(definition, project.extra_socs))
+                    report.add(broken)
+                    if broken and definition.is_spec:  # it renders nothing, whereas CANN runs a def as it is
+                        continue
+                    if as_json:
+                        click.echo(json.dumps({"file": str(path), **registration(definition)}))
+                    else:
+                        click.echo(gap + "\n".join(map(visible, summary(definition))))
+                        gap = "\n"
+            except OpgenError as error:
+                report.add(error.findings)

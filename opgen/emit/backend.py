@@ -1,0 +1,22 @@
+"""What opgen needs to know about one kind of output."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from opgen.base.comments import CommentStyle
+from opgen.emit.banner import Banner
+from opgen.model.definition import Definition
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backend:
+    summary: str
+    default_path: str
+    comments: CommentStyle
+    emit: Callable[[Definition, Banner], str]  # the whole file
+    applies: Callable[[Definition], bool] = lambda _: True
+    on_by_default: bool = False  # whether a project without `files` gets it
+    # The text of each region, by name, for a kind that can be part of a file that people keep.
+    regions: Callable[[Definition], Mapping[str, str]] | None = None
+    # If set, `emit` only starts a missing file, with region markers in it. From then on people keep the file.
+    starts_once: bool = False

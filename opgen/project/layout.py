@@ -1,0 +1,111 @@
+"""A project: which files are its specs, and where their outputs go."""
+
+import glob
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from opgen.base import files
+from opgen.emit import BACKENDS
+from opgen.emit.backend import Backend
+from opgen.project.globs import covers
+
+FILE_NAME = "opgen.yaml"
+PLACEHOLDER = re.compile(r"\{(name|spec_dir)\}")
+DEFAULT_FILES = {kind: backend.default_path for kind, backend in BACKENDS.items() if backend.on_by_default}
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path  # absolute, with no symbolic link in it
+    specs: tuple[str, ...] = ("specs/**/*.yaml",)
+    exclude: tuple[str, ...] = ()
+    files: Mapping[str, str] = field(default_factory=lambda: DEFAULT_FILES)  # a path pattern for each kind
+    templates: Mapping[str, str] = field(default_factory=dict)  # for the team's own kinds
+    header: str = ""
+    sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    extra_socs: tuple[str, ...] = ()
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The names that a spec may use in `skip` and `files`."""
+        return (*BACKENDS, *self.templates)
+
+    def backend(self, kind: str) -> Backend:
+        if kind in BACKENDS:
+            return BACKENDS[kind]
+
+        from opgen.emit.custom import template_backend
+
+        return template_backend(self.root / self.templates[kind], self.files[kind])
+
+    def glob(self, pattern: str) -> list[Path]:
+        """The files that match, as the user would type them. Hidden, excluded and nested ones are left out."""
+        matches = (self.root / match for match in glob.glob(pattern, root_dir=self.root, recursive=True))  # noqa: PTH207
+        found = (path for path in matches if not os.path.isdir(path))  # noqa: PTH112
+        return [files.shown(path) for path in found if not self.excludes(path) and not self.is_nested(path)]
+
+    def walk(self, folder: Path, suffixes: tuple[str, ...], *, nested: bool) -> Iterator[Path]:
+        """The files below a folder that are not hidden or excluded. `nested` searches other projects too."""
+        for parent, folders, names in os.walk(folder):
+            if not nested and FILE_NAME in names and Path(parent) != folder and files.real(parent) != self.root:
+                folders.clear()
+                continue
+            folders[:] = [name for name in folders if name[0] != "." and not self.excludes(Path(parent, name))]
+            for name in names:
+                if name.lower().endswith(suffixes) and name[0] != "." and name != FILE_NAME:
+                    path = Path(parent, name)
+                    if not self.excludes(path):
+                        yield path
+
+    def excludes(self, path: Path) -> bool:
+        return bool(self.exclude) and covers(self.exclude, self.relative(path))
+
+    def is_nested(self, path: Path) -> bool:
+        """Whether a file belongs to another project inside this one."""
+        home = find_root(path.parent)
+        return home is not None and home != self.root and home.is_relative_to(self.root)
+
+    def find_specs(self) -> list[Path]:
+        """Each spec once. If links give it several paths, the one without a link is used."""
+        matches = {path for pattern in self.specs for path in self.glob(pattern) if path.name != FILE_NAME}
+        specs: dict[Path, Path] = {}
+        for path in sorted(matches):
+            place = files.real_place(path)
+            if place not in specs or files.shown(place) == path:
+                specs[place] = path
+        return sorted(specs.values())
+
+    def relative(self, path: Path) -> str:
+        """A path from the project's root, the same on every system."""
+        return files.relative(path, self.root).replace(os.sep, "/")
+
+    def spec_name(self, spec: Path) -> str:
+        """Like `relative`, but the same through whichever link the spec was reached."""
+        place = files.real_place(spec)
+        if self.relative(place) == self.relative(spec):
+            return self.relative(spec)
+        for listed in self.find_specs():
+            if files.real_place(listed) == place:
+                return self.relative(listed)
+        return self.relative(place if place.is_relative_to(self.root) else spec)
+
+    def outputs_of(self, spec: str, own_files: Mapping[str, str] | None = None) -> dict[str, str]:
+        """The path of each kind of output for a spec with these `files`. All are relative to the root."""
+        patterns = dict(self.files)
+        for kind, path in (own_files or {}).items():
+            patterns[kind] = posixpath.join("{spec_dir}", path.removeprefix("{spec_dir}/"))
+        values = {"name": Path(spec).stem, "spec_dir": posixpath.dirname(spec) or "."}
+        return {
+            kind: posixpath.normpath(PLACEHOLDER.sub(lambda match: values[match[1]], pattern))
+            for kind, pattern in patterns.items()
+        }
+
+
+def find_root(start: Path) -> Path | None:
+    """The nearest folder, from `start` upwards, that has a project file."""
+    start = files.real(start)
+    return next((folder for folder in (start, *start.parents) if os.path.isfile(folder / FILE_NAME)), None)  # noqa: PTH113
