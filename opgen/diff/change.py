@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Delta(NamedTuple):
-    """A difference, before it is known on which chips it holds."""
+    """A difference, before it is known which chips it applies to."""
 
     kind: str
     message: str
@@ -16,7 +16,7 @@ class Change(NamedTuple):
     op: str
     path: Path
     delta: Delta
-    socs: tuple[str, ...] = ()  # none where it concerns the op as a whole
+    socs: tuple[str, ...] = ()  # empty if it applies to the op as a whole
 
     @property
     def text(self) -> str:

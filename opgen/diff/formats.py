@@ -9,28 +9,40 @@ from opgen.base.words import count, one_line
 from opgen.diff.change import Change
 
 
-def _tally(changes: Sequence[Change]) -> str:
+def _summary(changes: Sequence[Change]) -> str:
+    if not changes:
+        return "No change in meaning."
     breaking = sum(change.delta.breaking for change in changes)
-    return f"{count(len(changes), 'change')}, {breaking or 'none'} breaking." if changes else "No change in meaning."
+    return f"{count(len(changes), 'change')}, {breaking or 'none'} breaking."
 
 
 def _text(changes: Sequence[Change]) -> str:
     lines = []
-    for (op, path), its in groupby(changes, lambda change: (change.op, change.path)):
-        lines += [f"{op} ({path})", *(f"  {'[breaking] ' * c.delta.breaking}{c.text}" for c in its), ""]
-    return "\n".join(map(one_line, [*lines, _tally(changes)]))
+    for (op, path), group in groupby(changes, lambda change: (change.op, change.path)):
+        lines.append(f"{op} ({path})")
+        for change in group:
+            label = "[breaking] " if change.delta.breaking else ""
+            lines.append(f"  {label}{change.text}")
+        lines.append("")
+    lines.append(_summary(changes))
+    return "\n".join(map(one_line, lines))
 
 
 def _markdown(changes: Sequence[Change]) -> str:
-    lines = [f"**{_tally(changes)}**"]
-    for (op, path), its in groupby(changes, lambda change: (change.op, change.path)):
-        lines += ["", f"### {escape(one_line(f'{op} ({path.as_posix()})'))}", ""]
-        lines += [f"- {'**Breaking:** ' * change.delta.breaking}{escape(one_line(change.text))}" for change in its]
+    lines = [f"**{_summary(changes)}**"]
+    for (op, path), group in groupby(changes, lambda change: (change.op, change.path)):
+        title = f"{op} ({path.as_posix()})"
+        lines += ["", f"### {escape(one_line(title))}", ""]
+        for change in group:
+            label = "**Breaking:** " if change.delta.breaking else ""
+            lines.append(f"- {label}{escape(one_line(change.text))}")
     return "\n".join(lines)
 
 
 def _json(changes: Sequence[Change]) -> str:
-    entries = [{"op": c.op, "file": str(c.path), "socs": c.socs, **c.delta._asdict()} for c in changes]
+    entries = [
+        {"op": change.op, "file": str(change.path), "socs": change.socs, **change.delta._asdict()} for change in changes
+    ]
     return json.dumps({"breaking": any(change.delta.breaking for change in changes), "changes": entries}, indent=2)
 
 

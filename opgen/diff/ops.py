@@ -1,113 +1,90 @@
 """All the changes between two versions of one op."""
 
-import ast
-import warnings
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from opgen.base.words import listing
 from opgen.diff.change import Change, Delta
 from opgen.diff.parameters import attr_changes, setting_changes, tensor_changes
 from opgen.diff.signatures import signature_changes
+from opgen.diff.spec_only import spec_only_changes
 from opgen.model.definition import Definition
 from opgen.model.op import Tensor, Tensors
 from opgen.model.registration import cpu_config, op_settings
 from opgen.model.resolve import as_sets
-from opgen.model.terms import SIDES
+from opgen.model.terms import SIDES, Side
 from opgen.model.vocabulary import CPU_SETTINGS
+
+_UNNAMED = ""  # the target of an op that names no chip and no CPU engine
+
+
+class _Target(NamedTuple):
+    """What an op is on one chip or CPU engine."""
+
+    tensors: Tensors
+    config: Mapping[str, str]
 
 
 def compare(old: Definition, new: Definition) -> list[Change]:
-    """What breaks comes first. What holds on several chips is said once."""
-    before, after = _views(old), _views(new)
-    common = [soc for soc in after if soc in before]
-    places: dict[Delta, list[str]] = {delta: [] for delta in _whole_op(old, new)}
-    for soc in before | after:
-        for delta in _one_chip(soc, old, new, before, after):
-            places.setdefault(delta, []).append(soc)
+    """Breaking changes come first. A change that applies to several chips is listed once."""
+    before, after = _targets(old), _targets(new)
+    common = [name for name in before if name in after]
+    targets_by_delta: dict[Delta, list[str]] = {delta: [] for delta in _whole_op_changes(old, new)}
+    for name in before | after:
+        for delta in _target_changes(name, before.get(name), after.get(name)):
+            targets_by_delta.setdefault(delta, []).append(name)
     if not common:
-        places |= {delta: [] for delta in _tensors(_as_called(old), _as_called(new))}
+        for delta in _tensor_changes(_parameters(old), _parameters(new)):
+            targets_by_delta[delta] = []
+
     changes = []
-    for delta, socs in places.items():
-        everywhere = delta.kind in ("input", "output") and socs == [soc for soc in before if soc in common]
-        changes.append(Change(new.op.type, new.path, delta, () if everywhere else tuple(filter(None, socs))))
+    for delta, names in targets_by_delta.items():
+        applies_everywhere = delta.kind in ("input", "output") and names == common
+        socs = () if applies_everywhere else tuple(name for name in names if name != _UNNAMED)
+        changes.append(Change(new.op.type, new.path, delta, socs))
     return sorted(changes, key=lambda change: not change.delta.breaking)
 
 
-def _views(definition: Definition) -> dict[str, Tensors]:
-    """The tensors on each chip and CPU engine, or under "" for an op that names neither."""
+def _targets(definition: Definition) -> dict[str, _Target]:
     op = definition.op
-    views: dict[str, Tensors] = dict(definition.tables)
-    views |= {engine: as_sets(op) for engine in CPU_SETTINGS if cpu_config(op, engine)}
-    return views or {"": as_sets(op)}
+    targets = {soc: _Target(table, op.socs[soc].config) for soc, table in definition.tables.items()}
+    for engine in CPU_SETTINGS:
+        if config := cpu_config(op, engine):
+            targets[engine] = _Target(as_sets(op), config)
+    return targets or {_UNNAMED: _Target(as_sets(op), {})}
 
 
-def _as_called(definition: Definition) -> Tensors:
-    inputs, outputs = (
-        tuple(Tensor(p.name, p.param_type) for p in definition.ports if p.side == side) for side in SIDES
-    )
-    return Tensors(inputs=inputs, outputs=outputs)
+def _parameters(definition: Definition) -> Tensors:
+    """The tensors with only their names and parameter types."""
+
+    def of(side: Side) -> tuple[Tensor, ...]:
+        return tuple(Tensor(port.name, port.param_type) for port in definition.ports_of(side))
+
+    return Tensors(inputs=of(Side.INPUTS), outputs=of(Side.OUTPUTS))
 
 
-def _tensors(old: Tensors, new: Tensors) -> Iterator[Delta]:
+def _tensor_changes(old: Tensors, new: Tensors) -> Iterator[Delta]:
     for side in SIDES:
         yield from tensor_changes(side, old.side(side), new.side(side))
 
 
-def _one_chip(
-    soc: str, old: Definition, new: Definition, before: Mapping[str, Tensors], after: Mapping[str, Tensors]
-) -> Iterator[Delta]:
-    if soc in before and soc in after:
-        yield from _tensors(before[soc], after[soc])
-        yield from signature_changes(before[soc], after[soc])
-        configs = (cpu_config(d.op, soc) if soc in CPU_SETTINGS else d.op.socs[soc].config for d in (old, new) if soc)
-        yield from (Delta("config", message) for _, message in (setting_changes(*configs) if soc else ()))
-    elif soc:
-        noun = "engine" if soc in CPU_SETTINGS else "chip"
-        yield Delta(noun, f"{noun} {'added' if soc in after else 'removed'}", soc in before)
+def _target_changes(name: str, old: _Target | None, new: _Target | None) -> Iterator[Delta]:
+    if old and new:
+        yield from _tensor_changes(old.tensors, new.tensors)
+        yield from signature_changes(old.tensors, new.tensors)
+        for message in setting_changes(old.config, new.config).values():
+            yield Delta("config", message)
+    elif name != _UNNAMED:
+        noun = "engine" if name in CPU_SETTINGS else "chip"
+        yield Delta(noun, f"{noun} added") if new else Delta(noun, f"{noun} removed", breaking=True)
 
 
-def _whole_op(old: Definition, new: Definition) -> Iterator[Delta]:
+def _whole_op_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     if old.op.type != new.op.type:
-        yield Delta("op", f"op renamed from {old.op.type}", True)
+        yield Delta("op", f"op renamed from {old.op.type}", breaking=True)
     yield from attr_changes(old, new)
-    yield from (Delta("setting", message) for _, message in setting_changes(op_settings(old.op), op_settings(new.op)))
+    for message in setting_changes(op_settings(old.op), op_settings(new.op)).values():
+        yield Delta("setting", message)
     if old.op.comments != new.op.comments:
         yield Delta("setting", "the op's comments changed")
     if old.is_spec and new.is_spec:
-        yield from _beyond_the_def(old, new)
-
-
-def _beyond_the_def(old: Definition, new: Definition) -> Iterator[Delta]:
-    """What only specs state, so that a def has nothing to set against it."""
-    was, now = (_kernel(each.extras.reference) for each in (old, new))
-    if was != now:
-        yield Delta("kernel", f"reference kernel {'changed' if was and now else 'added' if now else 'removed'}")
-    for _, message in setting_changes(old.extras.binds, new.extras.binds):
-        yield Delta("kernel", f"outputs typed by {message}")
-    yield from (Delta("setting", f"support check of {text}") for _, text in setting_changes(_bounds(old), _bounds(new)))
-    if _code(old) != _code(new):
-        yield Delta("setting", "C++ code changed")
-    for verb, ours, theirs in (("removed", old, new), ("added", new, old)):
-        for port in theirs.ports:
-            known = port.dtypes + theirs.extras.proto_dtypes.get((port.side, port.name), ())
-            if extra := [d for d in ours.extras.proto_dtypes.get((port.side, port.name), ()) if d not in known]:
-                yield Delta("prototype", f"{listing(extra)} {verb} for {port.name} in the prototype", ours is old)
-
-
-def _kernel(body: str | None) -> str | None:
-    """A body without its comments and layout."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return body and ast.dump(ast.parse(body))
-
-
-def _bounds(definition: Definition) -> dict[str, str]:
-    def end(value: float | str | None, otherwise: str) -> str:
-        return otherwise if value is None else str(definition.style.constants.get(str(value), value))
-
-    return {bound.attr: f"[{end(bound.min, '-inf')}, {end(bound.max, 'inf')}]" for bound in definition.style.bounds}
-
-
-def _code(definition: Definition) -> object:
-    style = definition.style
-    return dict(style.callbacks), f"{style.preamble} {style.epilogue}".split()
+        yield from spec_only_changes(old, new)

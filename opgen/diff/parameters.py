@@ -1,98 +1,132 @@
 """Changes to what a caller passes: inputs, outputs and attributes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TypeVar
 
 from opgen.base.words import listing, value_text
 from opgen.diff.change import Delta
 from opgen.model.definition import Definition
-from opgen.model.op import Attr, Tensor
-from opgen.model.registration import json_value, tensor_settings
-from opgen.model.terms import Side
+from opgen.model.op import Attr, Tensor, Value
+from opgen.model.registration import Json, json_value, tensor_settings
+from opgen.model.terms import AttrType, ParamType, Side, Switch
+
+_Parameter = TypeVar("_Parameter", Tensor, Attr)
 
 
-def counterparts(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
-    """Each old name's new one. A name that gives way to another in the same place was renamed."""
-    renamed = {a: b for a, b in zip(old, new, strict=False) if a not in new and b not in old}
-    return {name: renamed.get(name, name) for name in old if name in new or name in renamed}
+def counterparts(old: Sequence[_Parameter], new: Sequence[_Parameter]) -> list[tuple[_Parameter, _Parameter]]:
+    """Each old parameter with its new version. One whose position has a new name was renamed."""
+    old_names = {parameter.name for parameter in old}
+    new_by_name = {parameter.name: parameter for parameter in new}
+    pairs = []
+    for position, parameter in enumerate(old):
+        if parameter.name in new_by_name:
+            pairs.append((parameter, new_by_name[parameter.name]))
+        elif position < len(new) and new[position].name not in old_names:
+            pairs.append((parameter, new[position]))
+    return pairs
 
 
-def _names(noun: str, old: Sequence[str], new: Mapping[str, bool]) -> Iterator[Delta]:
-    """`new` says which are optional. Callers go by position as well as by name."""
-    pairs = counterparts(old, list(new))
-    kept = list(pairs.values())
-    for name in old:
-        if name not in pairs:
-            yield Delta(noun, f"{noun} {name} removed", True)
-        elif pairs[name] != name:
-            yield Delta(noun, f"{noun} {name} renamed to {pairs[name]}", True)
-    if kept != (order := [name for name in new if name in kept]):
-        yield Delta(noun, f"{noun}s reordered from {listing(kept)} to {listing(order)}", True)
-    for index, (name, optional) in enumerate(new.items()):
-        if name not in kept:
-            moved = next((later for later in list(new)[index:] if later in kept), None)
-            message = f"{'optional' if optional else 'required'} {noun} {name} added"
-            yield Delta(noun, f"{message} before {moved}" if moved else message, bool(moved) or not optional)
+def _is_optional(parameter: Tensor | Attr) -> bool:
+    return parameter.optional if isinstance(parameter, Attr) else parameter.param_type.is_optional
+
+
+def _list_changes(noun: str, old: Sequence[_Parameter], new: Sequence[_Parameter]) -> Iterator[Delta]:
+    """What was removed, renamed, moved or added. Callers pass parameters by position as well as by name."""
+    new_names = {before.name: after.name for before, after in counterparts(old, new)}
+    for parameter in old:
+        name = parameter.name
+        if name not in new_names:
+            yield Delta(noun, f"{noun} {name} removed", breaking=True)
+        elif new_names[name] != name:
+            yield Delta(noun, f"{noun} {name} renamed to {new_names[name]}", breaking=True)
+
+    old_order = list(new_names.values())
+    kept = set(old_order)
+    new_order = [parameter.name for parameter in new if parameter.name in kept]
+    if old_order != new_order:
+        yield Delta(noun, f"{noun}s reordered from {listing(old_order)} to {listing(new_order)}", breaking=True)
+
+    for position, parameter in enumerate(new):
+        if parameter.name in kept:
+            continue
+        optional = _is_optional(parameter)
+        message = f"{'optional' if optional else 'required'} {noun} {parameter.name} added"
+        if displaced := next((later.name for later in new[position:] if later.name in kept), None):
+            yield Delta(noun, f"{message} before {displaced}", breaking=True)
+        else:
+            yield Delta(noun, message, breaking=not optional)
 
 
 def tensor_changes(side: Side, old: Sequence[Tensor], new: Sequence[Tensor]) -> Iterator[Delta]:
     noun = side.noun
-    before, after = ({tensor.name: tensor for tensor in tensors} for tensors in (old, new))
-    yield from _names(noun, list(before), {t.name: t.param_type not in ("required", "dynamic") for t in new})
-    for name, its in counterparts(list(before), list(after)).items():
-        was, now = before[name], after[its]
-        if was.param_type != now.param_type:
-            eased = (was.param_type, now.param_type) == ("required", "optional")
-            yield Delta(noun, f"{noun} {its} is now {now.param_type}, not {was.param_type}", not eased)
-        retyped = any(switch.startswith("scalar") for switch in was.switches ^ now.switches)
-        for key, message in setting_changes(_settings(was), _settings(now)):
-            yield Delta(noun, f"{noun} {its}: {message}", retyped and key.startswith("scalar"))
+    yield from _list_changes(noun, old, new)
+    for before, after in counterparts(old, new):
+        if before.param_type != after.param_type:
+            relaxed = before.param_type is ParamType.REQUIRED and after.param_type is ParamType.OPTIONAL
+            message = f"{noun} {after.name} is now {after.param_type}, not {before.param_type}"
+            yield Delta(noun, message, breaking=not relaxed)
+        for key, message in setting_changes(_settings(before), _settings(after)).items():
+            changes_aclnn_type = key in (Switch.SCALAR, Switch.SCALAR_LIST)
+            yield Delta(noun, f"{noun} {after.name}: {message}", breaking=changes_aclnn_type)
 
 
-def _settings(tensor: Tensor) -> dict[str, Any]:
+def _settings(tensor: Tensor) -> Json:
     settings = tensor_settings(tensor)
-    if isinstance(values := settings.get("init_value"), list):  # one for each signature would change along with them
-        settings["init_value"] = sorted({f"{item['type']} {item['value']}" for item in values})
+    if isinstance(tensor.init_value, tuple):
+        # A list with one value per signature changes with the signatures, so only the distinct values count.
+        settings["init_value"] = sorted({f"{item.type} {json_value(item.value)}" for item in tensor.init_value})
     return settings
 
 
-def setting_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """Each key that differs, with a sentence about it."""
-
-    def text(value: Any) -> str:
-        return value if isinstance(value, str) and value else value_text(value)
-
+def setting_changes(old: Mapping[str, object], new: Mapping[str, object]) -> dict[str, str]:
+    """A sentence for each key that differs."""
+    changes = {}
     for key in {**old, **new}:
         if key not in new:
-            yield key, f"{key} unset (was {text(old[key])})"
+            changes[key] = f"{key} unset (was {_setting_text(old[key])})"
         elif key not in old:
-            yield key, f"{key} set to {text(new[key])}"
+            changes[key] = f"{key} set to {_setting_text(new[key])}"
         elif old[key] != new[key]:
-            yield key, f"{key} changed from {text(old[key])} to {text(new[key])}"
+            changes[key] = f"{key} changed from {_setting_text(old[key])} to {_setting_text(new[key])}"
+    return changes
+
+
+def _setting_text(value: object) -> str:
+    return value if isinstance(value, str) and value else value_text(value)
 
 
 def attr_changes(old: Definition, new: Definition) -> Iterator[Delta]:
-    before, after = ({attr.name: attr for attr in each.op.attrs} for each in (old, new))
-    yield from _names("attribute", list(before), {name: attr.optional for name, attr in after.items()})
-    for name, its in counterparts(list(before), list(after)).items():
-        was, now = before[name], after[its]
-        subject = f"attribute {its}"
-        if was.type.registered != now.type.registered:
-            yield Delta("attribute", f"{subject} retyped from {was.type} to {now.type}", True)
-        elif was.optional != now.optional:
-            yield Delta("attribute", f"{subject} is now {'optional' if now.optional else 'required'}", was.optional)
-        elif change := _default_change(old, was, new, now):
-            ignored = "" if now.optional else ", which CANN ignores since it is required"
-            yield Delta("default", f"default of {its} changed from {change}{ignored}", now.optional)
-        notes = ({k: v for k, v in (("version", a.version), ("comment", a.comment)) if v} for a in (was, now))
-        yield from (Delta("attribute", f"{subject}: {message}") for _, message in setting_changes(*notes))
+    yield from _list_changes("attribute", old.op.attrs, new.op.attrs)
+    for before, after in counterparts(old.op.attrs, new.op.attrs):
+        subject = f"attribute {after.name}"
+        if before.type.registered != after.type.registered:
+            yield Delta("attribute", f"{subject} retyped from {before.type} to {after.type}", breaking=True)
+        elif before.optional != after.optional:
+            message = f"{subject} is now {'optional' if after.optional else 'required'}"
+            yield Delta("attribute", message, breaking=not after.optional)
+        elif change := _default_change(old, before, new, after):
+            message = f"default of {after.name} changed from {change}"
+            if not after.optional:
+                message += ", which CANN ignores since it is required"
+            yield Delta("default", message, breaking=after.optional)
+        for message in setting_changes(_attr_settings(before), _attr_settings(after)).values():
+            yield Delta("attribute", f"{subject}: {message}")
 
 
-def _default_change(old: Definition, was: Attr, new: Definition, now: Attr) -> str | None:
-    pairs = [(was.default_or_zero, now.default_or_zero)]
-    if old.is_spec and new.is_spec:  # a def has no way to state an implied default
-        pairs.insert(0, (old.default_of(was.name), new.default_of(now.name)))
-    for before, after in pairs:
-        if json_value(was.registered(before)) != json_value(now.registered(after)):
-            return " to ".join(str(v) if a.type == "dtype" else value_text(v) for a, v in ((was, before), (now, after)))
+def _attr_settings(attr: Attr) -> Json:
+    settings: Json = {"version": attr.version, "comment": attr.comment}
+    return {key: value for key, value in settings.items() if value}
+
+
+def _default_change(old: Definition, before: Attr, new: Definition, after: Attr) -> str | None:
+    defaults = [(before.default_or_zero, after.default_or_zero)]
+    if old.is_spec and new.is_spec:  # a def cannot state an implied default
+        defaults.insert(0, (old.default_of(before.name), new.default_of(after.name)))
+    for old_value, new_value in defaults:
+        if json_value(before.registered(old_value)) != json_value(after.registered(new_value)):
+            return f"{_default_text(before, old_value)} to {_default_text(after, new_value)}"
     return None
+
+
+def _default_text(attr: Attr, value: Value) -> str:
+    return str(value) if attr.type is AttrType.DTYPE else value_text(value)

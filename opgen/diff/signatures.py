@@ -1,6 +1,7 @@
-"""Changes to the dtypes and formats that one chip or engine takes."""
+"""Changes to the dtypes and formats that one chip or engine accepts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from opgen.base.words import count, listing
 from opgen.diff.change import Delta
@@ -8,10 +9,9 @@ from opgen.diff.parameters import counterparts
 from opgen.model import grid
 from opgen.model.op import Tensor, Tensors
 from opgen.model.resolve import Signature, Table, signatures_of
-from opgen.model.terms import SIDES
-from opgen.model.vocabulary import WORDS
+from opgen.model.terms import SIDES, WORD_KINDS, ListKey
 
-_SIDE_LISTS = ("unknown_shape_format", "dtype_for_bin_query", "format_for_bin_query")
+_SECONDARY_LISTS = (ListKey.UNKNOWN_SHAPE_FORMAT, ListKey.DTYPE_FOR_BIN_QUERY, ListKey.FORMAT_FOR_BIN_QUERY)
 _EXAMPLES = 3
 
 
@@ -20,70 +20,88 @@ def signature_changes(old: Tensors, new: Tensors) -> Iterator[Delta]:
     before: list[Tensor] = []
     after: list[Tensor] = []
     for side in SIDES:
-        was, now = ({tensor.name: tensor for tensor in view.side(side)} for view in (old, new))
-        for name, its in counterparts(list(was), list(now)).items():
-            before.append(was[name])
-            after.append(now[its])
-    names = [tensor.name for tensor in after]
-    zipped = isinstance(old, Table)
+        for old_tensor, new_tensor in counterparts(old.side(side), new.side(side)):
+            before.append(replace(old_tensor, name=new_tensor.name))
+            after.append(new_tensor)
+
+    has_signatures = isinstance(old, Table)  # on a CPU, each tensor only has a set of dtypes
     for verb, ours, theirs in (("removed", before, after), ("added", after, before)):
-        for message in (*_words(verb, names, ours, theirs), *(_rows(verb, names, ours, theirs) if zipped else ())):
-            yield Delta("signature", message, verb == "removed")
-    if zipped:
-        same_tensors = len(names) == len([*old.tensors()]) == len([*new.tensors()])
-        yield from _order(signatures_of(before), signatures_of(after), same_tensors=same_tensors)
-    for key in _SIDE_LISTS:
-        if changed := [b.name for a, b in zip(before, after, strict=True) if _differs(key, a, b, before, after)]:
+        messages = list(_unique_words(verb, ours, theirs))
+        if has_signatures:
+            messages += _unique_signatures(verb, ours, theirs)
+        for message in messages:
+            yield Delta("signature", message, breaking=verb == "removed")
+
+    old_rows, new_rows = signatures_of(before), signatures_of(after)
+    if has_signatures:
+        same_tensors = len(after) == len(old.inputs + old.outputs) == len(new.inputs + new.outputs)
+        yield from _order_changes(old_rows, new_rows, same_tensors=same_tensors)
+    for key in _SECONDARY_LISTS:
+        changed = [
+            new_tensor.name
+            for old_tensor, new_tensor in zip(before, after, strict=True)
+            if _secondary_list_differs(key, old_tensor, new_tensor, old_rows, new_rows)
+        ]
+        if changed:
             yield Delta("signature", f"{key} changed for {listing(dict.fromkeys(changed))}")
 
 
-def _words(verb: str, names: list[str], ours: list[Tensor], theirs: list[Tensor]) -> Iterator[str]:
-    """The dtypes and formats that a tensor has in one version only."""
-    for kind in WORDS:
-        holders: dict[str, tuple[str, ...]] = {}
-        for name, tensor, other in zip(names, ours, theirs, strict=True):
-            for word in dict.fromkeys(getattr(tensor, kind) or ()):
-                if word not in (getattr(other, kind) or ()) and name not in holders.get(word, ()):
-                    holders[word] = (*holders.get(word, ()), name)
-        for tensors, words in grid.tied(holders).items():
-            yield f"{'format ' * (kind == 'format')}{', '.join(words)} {verb} for {', '.join(tensors)}"
+def _unique_words(verb: str, ours: list[Tensor], theirs: list[Tensor]) -> Iterator[str]:
+    """The dtypes and formats that a tensor has in our version only."""
+    for kind in WORD_KINDS:
+        tensors_by_word: dict[str, dict[str, None]] = {}
+        for tensor, other in zip(ours, theirs, strict=True):
+            known = set(other.zipped(kind) or ())
+            for word in tensor.zipped(kind) or ():
+                if word not in known:
+                    tensors_by_word.setdefault(word, {})[tensor.name] = None
+        prefix = "format " if kind == "format" else ""
+        for names, words in grid.tied({word: tuple(names) for word, names in tensors_by_word.items()}).items():
+            yield f"{prefix}{', '.join(words)} {verb} for {', '.join(names)}"
 
 
-def _rows(verb: str, names: list[str], ours: list[Tensor], theirs: list[Tensor]) -> Iterator[str]:
-    """The combinations that one version lacks although it has each of their parts."""
-    known = [(set(tensor.dtype or ()), set(tensor.format or ())) for tensor in theirs]
-    others = set(signatures_of(theirs))
-    rows = [
-        row
-        for row in dict.fromkeys(signatures_of(ours))
-        if row not in others and all(d in ds and f in fs for (d, f), (ds, fs) in zip(row, known, strict=True))
-    ]
-    varying = [index for index, (dtypes, formats) in enumerate(known) if len(dtypes) > 1 or len(formats) > 1]
+def _unique_signatures(verb: str, ours: list[Tensor], theirs: list[Tensor]) -> Iterator[str]:
+    """The combinations that their version lacks, although it has each of the dtypes and formats."""
+    dtypes = [set(tensor.dtype or ()) for tensor in theirs]
+    formats = [set(tensor.format or ()) for tensor in theirs]
 
-    def text(row: Signature) -> str:
-        cells = (f"{names[i]}={row[i][0]}" + f"/{row[i][1]}" * (len(known[i][1]) > 1) for i in varying)
+    def has_known_parts(signature: Signature) -> bool:
+        return all(dtype in dtypes[index] and fmt in formats[index] for index, (dtype, fmt) in enumerate(signature))
+
+    def describe(signature: Signature) -> str:
+        cells = []
+        for index, (dtype, format_) in enumerate(signature):
+            if len(formats[index]) > 1:
+                cells.append(f"{ours[index].name}={dtype}/{format_}")
+            elif len(dtypes[index]) > 1:
+                cells.append(f"{ours[index].name}={dtype}")
         return f"({', '.join(cells)})"
 
+    their_rows = set(signatures_of(theirs))
+    rows = [row for row in dict.fromkeys(signatures_of(ours)) if row not in their_rows and has_known_parts(row)]
     if rows:
-        yield f"{count(len(rows), 'signature')} {verb}: {listing(map(text, rows), _EXAMPLES)}"
+        yield f"{count(len(rows), 'signature')} {verb}: {listing(map(describe, rows), _EXAMPLES)}"
 
 
-def _order(old: list[Signature], new: list[Signature], *, same_tensors: bool) -> Iterator[Delta]:
+def _order_changes(old: list[Signature], new: list[Signature], *, same_tensors: bool) -> Iterator[Delta]:
     common = set(old) & set(new)
-    was, now = ([row for row in rows if row in common] for rows in (old, new))
-    if list(dict.fromkeys(was)) != list(dict.fromkeys(now)):
+    old = [row for row in old if row in common]
+    new = [row for row in new if row in common]
+    if list(dict.fromkeys(old)) != list(dict.fromkeys(new)):
         yield Delta("signature", "signatures reordered")
-    elif was != now and same_tensors:
+    elif old != new and same_tensors:
         yield Delta("signature", "repeated signatures added or removed")
 
 
-def _differs(key: str, was: Tensor, now: Tensor, before: list[Tensor], after: list[Tensor]) -> bool:
-    """Whether a list that goes with the signatures says something else for any that both versions have."""
-    old, new = getattr(was, key) or (), getattr(now, key) or ()
-    if (old, new) == (was.format, now.format) or not (old or new):
+def _secondary_list_differs(
+    key: ListKey, before: Tensor, after: Tensor, old_rows: list[Signature], new_rows: list[Signature]
+) -> bool:
+    """Whether the list has another entry for any signature that both versions have."""
+    old, new = before.lists.get(key, ()), after.lists.get(key, ())
+    if not (old or new) or (old == before.format and new == after.format):
         return False
-    rows, later = signatures_of(before), signatures_of(after)
-    if (len(old), len(new)) != (len(rows), len(later)):
+    if len(old) != len(old_rows) or len(new) != len(new_rows):
         return old != new
-    by_row = dict(zip(later, new, strict=True))
-    return any(by_row.get(row, word) != word for row, word in dict(zip(rows, old, strict=True)).items())
+    old_entries = dict(zip(old_rows, old, strict=True))
+    new_entries = dict(zip(new_rows, new, strict=True))
+    return any(new_entries.get(row, word) != word for row, word in old_entries.items())
