@@ -7,12 +7,16 @@ from collections.abc import Iterable
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
 
+def plural(noun: str, number: int) -> str:
+    return noun if number == 1 else f"{noun}s"
+
+
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {plural(noun, number)}"
 
 
 def listing(items: Iterable[str], most: int = 12) -> str:
-    """A comma-separated list, cut short where it would bury the sentence."""
+    """A comma-separated list, cut short after `most` items."""
     items = list(items)
     rest = f" and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest
@@ -28,11 +32,13 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | Non
 
 
 def suggest(word: str, choices: Iterable[str], otherwise: str = "") -> str:
-    """A hint that names the near miss, or else the choices."""
+    """A hint that names the closest choice, or else lists the choices."""
     choices = list(choices)
     if match := nearest(word, choices):
         return f"did you mean '{match}'?"
-    return otherwise or (f"choose from {listing(choices, 24)}" if choices else "remove it")
+    if otherwise:
+        return otherwise
+    return f"choose from {listing(choices, 24)}" if choices else "remove it"
 
 
 def snake_case(name: str) -> str:
@@ -63,12 +69,12 @@ def plain_spaces(prose: str) -> str:
 
 
 def visible(prose: str) -> str:
-    """Prose with control characters spelt out, since they can end a comment or reorder a line."""
+    """Prose with control characters written out, since they can end a comment or reorder a line."""
     return _INVISIBLE.sub(lambda match: f"U+{ord(match[0]):04X}", prose)
 
 
 def one_line(prose: str) -> str:
-    """Like `visible`, with line breaks spelt out too."""
+    """Like `visible`, with line breaks written out too."""
     return visible(prose).replace("\n", "\\n")
 
 

@@ -105,6 +105,7 @@ SOCS = (
     "ascend910_93", "ascend910_95", "ascend910_96", "ascend950", "bs9sx1a", "bs9sx2a", "kirin9030", "kirinx90",
     "mc61am21a", "mc62", "mc62cm12a",
 )  # fmt: skip
+SOC_ALIASES = {"ascend910_95": "ascend950", "ascend950": "ascend910_95"}  # two names of one chip
 
 
 class Setting(NamedTuple):

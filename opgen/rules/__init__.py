@@ -12,7 +12,7 @@ RULES: tuple[Rule, ...] = (*lists.RULES, *links.RULES, *settings.RULES, *names.R
 
 
 def review(definition: Definition, extra_socs: Iterable[str] = ()) -> list[Finding]:
-    """What the reader and the rules have to say about an op."""
+    """The findings of the reader and of the rules."""
     try:
         problems = [problem for rule in RULES for problem in rule(definition)]
     except OpgenError as error:

@@ -1,79 +1,87 @@
 """Rules about what breaks only when `op_build` also writes the op's aclnn API. Many ops turn that off."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from opgen.base.words import listing, pascal_case, suggest
 from opgen.model.definition import Definition, Where
 from opgen.model.op import Op, Tensor
-from opgen.model.terms import Side, Switch
+from opgen.model.resolve import Signature
+from opgen.model.terms import WORD_KINDS, AttrType, DependScope, ParamType, Side, Switch, ValueDepend
 from opgen.model.vocabulary import INTEGER_DTYPES, UNKNOWN_TO_ACLNN
-from opgen.rules.problem import Problem, Problems, each_declared, each_table
+from opgen.rules.problem import Chips, Declared, Problem, Problems, each_declared, each_table
 
-_ONLY = "; this matters only where op_build writes the aclnn API"
+
+def _problem(rule: str, where: Where, message: str, hint: str) -> Problem:
+    return Problem(rule, where, message, f"{hint}; this matters only where op_build writes the aclnn API")
 
 
 def tensor_settings(definition: Definition) -> Problems:
-    for where, side, tensor in each_declared(definition):
-        for rule, key, fault, hint in _tensor_faults(side, tensor):
-            yield Problem(rule, (*where, key), f"{side.noun} '{tensor.name}' {fault}", hint + _ONLY)
+    for declared in each_declared(definition):
+        yield from _value_dependence(declared)
+        tensor = declared.tensor
+        if Switch.AUTO_CONTIGUOUS in tensor.switches and Switch.IGNORE_CONTIGUOUS in tensor.switches:
+            message = f"{declared} has both auto_contiguous and ignore_contiguous"
+            yield _problem("aclnn-contiguous", declared.where("ignore_contiguous"), message, "keep one of the two")
+        if Switch.OUTPUT_SHAPE_DEPEND_ON_COMPUTE in tensor.switches and declared.side is Side.INPUTS:
+            where = declared.where(Switch.OUTPUT_SHAPE_DEPEND_ON_COMPUTE)
+            message = f"{declared} has a shape that depends on the computation"
+            yield _problem("aclnn-shape-depend", where, message, "set this on an output")
+        if tensor.version and (declared.side is Side.OUTPUTS or tensor.param_type is not ParamType.OPTIONAL):
+            hint = "only optional inputs and attributes can have one"
+            yield _problem("aclnn-version", declared.where("version"), f"{declared} has a version", hint)
 
 
-def _tensor_faults(side: Side, tensor: Tensor) -> Iterator[tuple[str, str, str, str]]:
-    if tensor.value_depend and (side == "outputs" or tensor.is_scalar):
-        fault = "is value-dependent, as only an input that is no scalar can be"
-        yield "aclnn-value-depend", "value_depend", fault, "remove the dependence"
-    elif tensor.depend_scope == "tiling" and tensor.value_depend == "required":
-        fault = "is value-dependent for tiling alone, which must be optional"
-        yield "aclnn-value-depend", "value_depend", fault, "make the dependence optional"
-    if Switch.AUTO_CONTIGUOUS in tensor.switches and Switch.IGNORE_CONTIGUOUS in tensor.switches:
-        yield (
-            "aclnn-contiguous",
-            "ignore_contiguous",
-            "is both made contiguous and left as it is",
-            "keep one of the two",
-        )
-    if Switch.OUTPUT_SHAPE_DEPEND_ON_COMPUTE in tensor.switches and side == "inputs":
-        fault = "has a shape that depends on the computation"
-        yield "aclnn-shape-depend", "output_shape_depend_on_compute", fault, "say that of an output"
-    if tensor.version and (side == "outputs" or tensor.param_type != "optional"):
-        yield "aclnn-version", "version", "has a version", "only optional inputs and attributes can have one"
+def _value_dependence(declared: Declared) -> Problems:
+    tensor = declared.tensor
+    if tensor.value_depend and (declared.side is Side.OUTPUTS or tensor.is_scalar):
+        message = f"{declared} is value-dependent, which only an input that is not a scalar can be"
+        yield _problem("aclnn-value-depend", declared.where("value_depend"), message, "remove value_depend")
+    elif tensor.value_depend is ValueDepend.REQUIRED and tensor.depend_scope is DependScope.TILING:
+        message = f"{declared} is value-dependent for tiling only, so the dependence must be optional"
+        yield _problem("aclnn-value-depend", declared.where("value_depend"), message, "make value_depend optional")
 
 
 def dtypes(definition: Definition) -> Problems:
     for chips in each_table(definition):
-        for side, tensor in chips.table.tensors():
-            for key, words in (("dtype", tensor.dtype), ("format", tensor.format)):
-                if unknown := UNKNOWN_TO_ACLNN.intersection(words or ()):
-                    message = f"aclnn has no name for the {key} {listing(sorted(unknown))} of '{tensor.name}'{chips.on}"
-                    yield Problem(
-                        "aclnn-unknown-type", chips.where(side, tensor.name, key), message, "remove it" + _ONLY
-                    )
-        integers = []
-        for index, tensor in enumerate(chips.table.inputs):
-            if not (tensor.value_depend and tensor.dtype):
-                continue
-            if INTEGER_DTYPES.issuperset(tensor.dtype):
-                integers.append(index)
-            elif set(tensor.dtype) not in ({"float32"}, {"bool"}):
-                message = f"value-dependent '{tensor.name}' is {listing(dict.fromkeys(tensor.dtype), 4)}{chips.on}"
-                hint = "make it all float32, all bool or all integers" + _ONLY
-                yield Problem(
-                    "aclnn-value-depend", chips.where(Side.INPUTS, tensor.name, "value_depend"), message, hint
-                )
-        if integers and (number := _first_without_twin(chips.table.signatures(), integers)):
-            names = [chips.table.inputs[index].name for index in integers]
-            message = f"signature {number} has no twin with int64 for {listing(names)}{chips.on}"
-            hint = "aclnn passes such values as int64, so add that signature" + _ONLY
-            yield Problem("aclnn-int64-twin", chips.where(Side.INPUTS, names[0], "value_depend"), message, hint)
+        yield from _unknown_words(chips)
+        yield from _value_dependent_dtypes(chips)
 
 
-def _first_without_twin(signatures: list[tuple[tuple[str, str], ...]], integers: list[int]) -> int | None:
+def _unknown_words(chips: Chips) -> Problems:
+    for side, tensor in chips.table.tensors():
+        for kind in WORD_KINDS:
+            if unknown := UNKNOWN_TO_ACLNN.intersection(tensor.zipped(kind) or ()):
+                message = f"aclnn has no name for the {kind} {listing(sorted(unknown))} of '{tensor.name}'{chips.on}"
+                yield _problem("aclnn-unknown-type", chips.where(side, tensor.name, kind), message, "remove it")
+
+
+def _value_dependent_dtypes(chips: Chips) -> Problems:
+    integer_inputs: dict[int, str] = {}  # names by position
+    for index, tensor in enumerate(chips.table.inputs):
+        if not (tensor.value_depend and tensor.dtype):
+            continue
+        if INTEGER_DTYPES.issuperset(tensor.dtype):
+            integer_inputs[index] = tensor.name
+        elif set(tensor.dtype) not in ({"float32"}, {"bool"}):
+            where = chips.where(Side.INPUTS, tensor.name, "value_depend")
+            message = f"value-dependent '{tensor.name}' is {listing(dict.fromkeys(tensor.dtype), 4)}{chips.on}"
+            yield _problem("aclnn-value-depend", where, message, "make it all float32, all bool or all integers")
+    if integer_inputs and (number := _first_without_int64_version(chips.table.signatures(), list(integer_inputs))):
+        names = list(integer_inputs.values())
+        where = chips.where(Side.INPUTS, names[0], "value_depend")
+        message = f"signature {number} has no counterpart with int64 for {listing(names)}{chips.on}"
+        yield _problem("aclnn-int64-twin", where, message, "aclnn passes such values as int64, so add that signature")
+
+
+def _first_without_int64_version(signatures: list[Signature], positions: list[int]) -> int | None:
     known = set(signatures)
     for number, signature in enumerate(signatures, 1):
-        twin = list(signature)
-        for index in integers:
-            twin[index] = ("int64", signature[index][1])
-        if tuple(twin) not in known:
+        with_int64 = list(signature)
+        for position in positions:
+            _, format_ = signature[position]
+            with_int64[position] = ("int64", format_)
+        if tuple(with_int64) not in known:
             return number
     return None
 
@@ -83,50 +91,62 @@ def attributes(definition: Definition) -> Problems:
     if not op.socs:
         return
     for attr in op.attrs:
-        if attr.type == "list_list_int":
+        if attr.type is AttrType.LIST_LIST_INT:
             message = f"aclnn cannot pass '{attr.name}', a list_list_int"
-            yield Problem("aclnn-attr-type", ("attrs", attr.name, "type"), message, "use a flat list_int" + _ONLY)
+            yield _problem("aclnn-attr-type", ("attrs", attr.name, "type"), message, "use a flat list_int")
         if attr.version and not attr.optional:
-            message, hint = f"required attribute '{attr.name}' has a version", "make it optional" + _ONLY
-            yield Problem("aclnn-version", ("attrs", attr.name, "version"), message, hint)
-    strings = [attr.name for attr in op.attrs if attr.type == "string"]
+            message = f"required attribute '{attr.name}' has a version"
+            yield _problem("aclnn-version", ("attrs", attr.name, "version"), message, "make it optional")
+    strings = [attr.name for attr in op.attrs if attr.type is AttrType.STRING]
     for group in op.hccl_groups:
         if group not in strings:
-            hint = suggest(group, strings, f"add the attribute '{group}: string'" + _ONLY)
-            yield Problem(
-                "aclnn-hccl-group", ("hccl_groups",), f"the HCCL group '{group}' is no string attribute", hint
-            )
+            hint = suggest(group, strings, f"add the attribute '{group}: string'")
+            message = f"the HCCL group '{group}' is not a string attribute"
+            yield _problem("aclnn-hccl-group", ("hccl_groups",), message, hint)
+
+
+class _CParameter(NamedTuple):
+    name: str
+    owner: str  # such as "input 'x'"
+    where: Where
 
 
 def parameter_names(definition: Definition) -> Problems:
     if not definition.op.socs:
         return
     owners = dict.fromkeys(("executor", "workspaceSize"), "one that aclnn adds")
-    for where, parameter in _c_parameters(definition.op):
-        owner = f"{where[0][:-1].replace('attr', 'attribute')} '{where[1]}'"
-        if owners.setdefault(parameter, owner) != owner:
-            message = f"{owner} becomes the C parameter '{parameter}', and so does {owners[parameter]}"
-            yield Problem("aclnn-name-clash", where, message, "rename it" + _ONLY)
+    for parameter in _c_parameters(definition.op):
+        first_owner = owners.setdefault(parameter.name, parameter.owner)
+        if first_owner != parameter.owner:
+            message = f"{parameter.owner} becomes the C parameter '{parameter.name}', and so does {first_owner}"
+            yield _problem("aclnn-name-clash", parameter.where, message, "rename it")
 
 
-def _c_parameters(op: Op) -> Iterator[tuple[Where, str]]:
+def _c_parameters(op: Op) -> Iterator[_CParameter]:
     """The parameters of the op's aclnn function, as `op_build` names them."""
-
-    def camel(name: str, optional: bool, suffix: str = "") -> str:
-        return name[:1].lower() + pascal_case(name)[1:] + suffix + "Optional" * optional
-
-    def optional(tensor: Tensor) -> bool:
-        return tensor.param_type in ("optional", "virtual")
-
     in_place = {tensor.name for tensor in op.inputs} & {tensor.name for tensor in op.outputs}
-    outputs = [tensor for tensor in op.outputs if tensor.name not in in_place]
-    for tensor in outputs:
-        name = camel("out", optional(tensor)) if len(op.outputs) == 1 else camel(tensor.name, optional(tensor), "Out")
-        yield ("outputs", tensor.name), name
+    for tensor in op.outputs:
+        if tensor.name not in in_place:
+            name = "out" if len(op.outputs) == 1 else _camel_case(tensor.name) + "Out"
+            yield _tensor_parameter(name, Side.OUTPUTS, tensor)
     for tensor in op.inputs:
-        yield ("inputs", tensor.name), camel(tensor.name, optional(tensor), "Ref" * (tensor.name in in_place))
+        suffix = "Ref" if tensor.name in in_place else ""
+        yield _tensor_parameter(_camel_case(tensor.name) + suffix, Side.INPUTS, tensor)
     for attr in op.attrs:
-        yield ("attrs", attr.name), camel(attr.name, attr.optional and attr.type.startswith(("string", "list")))
+        name = _camel_case(attr.name)
+        if attr.optional and (attr.type is AttrType.STRING or attr.type.item):  # these are passed as pointers
+            name += "Optional"
+        yield _CParameter(name, f"attribute '{attr.name}'", ("attrs", attr.name))
+
+
+def _tensor_parameter(name: str, side: Side, tensor: Tensor) -> _CParameter:
+    if tensor.param_type.is_optional:
+        name += "Optional"
+    return _CParameter(name, f"{side.noun} '{tensor.name}'", (side, tensor.name))
+
+
+def _camel_case(name: str) -> str:
+    return name[:1].lower() + pascal_case(name)[1:]
 
 
 RULES = (tensor_settings, dtypes, attributes, parameter_names)

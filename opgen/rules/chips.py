@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 
 from opgen.base.words import is_identifier, listing, suggest
 from opgen.model.definition import Definition, Where
-from opgen.model.vocabulary import CONFIG_KEYS, CPU_KEYS, CPU_SETTINGS, DEFAULT_CONFIG, SOCS, TENSOR_SWITCHES
+from opgen.model.vocabulary import CONFIG_KEYS, CPU_KEYS, CPU_SETTINGS, DEFAULT_CONFIG, SOCS
 from opgen.rules.problem import Problem, Problems, distinct_overrides
 
 _CHIP_KEYS = (*DEFAULT_CONFIG, *CONFIG_KEYS)
 _CPU_KEYS = (*(setting.key for setting in CPU_SETTINGS["aicpu"].values()), *CPU_KEYS)
-_TWO_READINGS = (
+_AMBIGUOUS_910B = (
     "a def calls the second generation (Atlas A2) 'ascend910b'; "
     "hardware tools print 'Ascend910B' for a first-generation chip, which a def calls 'ascend910'"
 )
@@ -17,14 +17,15 @@ _TWO_READINGS = (
 
 def unknown_socs(definition: Definition, extra_socs: Iterable[str]) -> Problems:
     op, known = definition.op, (*SOCS, *extra_socs)
-    named: dict[str, Where] = {soc: ("hccl_server_types", soc) for soc in op.hccl_server_types if soc}
-    for soc, where in (named | {soc: ("socs", soc) for soc in op.socs}).items():
+    places: dict[str, Where] = {soc: ("hccl_server_types", soc) for soc in op.hccl_server_types if soc}
+    places |= {soc: ("socs", soc) for soc in op.socs}
+    for soc, where in places.items():
         if not is_identifier(f"_{soc}") or not soc:
             hint = "name one chip with letters, digits and underscores; list several as [a, b]"
             yield Problem("invalid-name", where, f"'{soc}' cannot be the name of a chip", hint)
         elif soc not in known:
             near = suggest(soc, known, "check the spelling.")
-            hint = _TWO_READINGS if soc == "Ascend910B" else f"{near} A new chip goes under extra_socs in opgen.yaml"
+            hint = _AMBIGUOUS_910B if soc == "Ascend910B" else f"{near} A new chip goes under extra_socs in opgen.yaml"
             yield Problem("unknown-soc", where, f"unknown chip '{soc}'", hint)
         elif soc not in op.socs:
             message = f"an HCCL server type is set for {soc}, which is not a chip of the op"
@@ -49,7 +50,7 @@ def configs(definition: Definition) -> Problems:
 def _unknown_keys(where: Where, config: Mapping[str, str], known: tuple[str, ...]) -> Problems:
     for key in config:
         if key not in known:
-            hint = suggest(key, known, "CANN passes on any key without a check, so make sure of its spelling")
+            hint = suggest(key, known, "CANN accepts any key without checking it, so check the spelling")
             yield Problem("unknown-config-key", (*where, key), f"unknown config key '{key}'", hint)
 
 
@@ -58,20 +59,23 @@ def overrides(definition: Definition) -> Problems:
     op = definition.op
     if definition.is_spec or not (op.inputs or op.outputs):
         return
-    for soc, chip in distinct_overrides(definition):
+    for soc, chip in distinct_overrides(definition).items():
         for side, tensor in chip.tensors():
             where = ("socs", soc, side, tensor.name)
             own = op.find(side, tensor.name)
             if own is None:
                 message = f"the op has no {side.noun} '{tensor.name}', so this adds one on {soc}"
-                hint = suggest(tensor.name, (t.name for t in op.side(side)), "declare it on the op too")
+                hint = suggest(tensor.name, (each.name for each in op.side(side)), "declare it on the op too")
                 yield Problem("override-adds-tensor", where, message, hint)
                 continue
-            lost = [call for key, call in TENSOR_SWITCHES.items() if key in own.switches - tensor.switches]
-            lost += ["InitValue"] if own.init_value is not None and tensor.init_value is None else []
+            lost = [switch.setter for switch in own.switched_on if switch not in tensor.switches]
+            if own.init_value is not None and tensor.init_value is None:
+                lost.append("InitValue")
             if lost:
                 message = f"the override of '{tensor.name}' on {soc} loses {listing(lost)}"
-                yield Problem("override-drops-setting", where, message, "an override is no patch: make the call again")
+                yield Problem(
+                    "override-drops-setting", where, message, "an override resets the tensor, so repeat the call"
+                )
 
 
 RULES = (engines, configs, overrides)

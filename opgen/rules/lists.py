@@ -1,30 +1,29 @@
 """Rules about dtype and format lists, and the signatures that they make."""
 
-from collections import Counter
-
 from opgen.base.words import count, listing
 from opgen.model.definition import Definition
-from opgen.model.resolve import zipped_lists
-from opgen.model.terms import Side
-from opgen.model.vocabulary import WORDS
+from opgen.model.grid import most_common
+from opgen.model.resolve import Signature, zipped_lists
+from opgen.model.terms import WORD_KINDS, Side
 from opgen.rules.problem import Chips, Problem, Problems, each_declared, each_table
 
 
 def declared_lists(definition: Definition) -> Problems:
-    for where, _, tensor in each_declared(definition):
-        for kind in WORDS:
-            zipped, crossed = getattr(tensor, kind), getattr(tensor, f"{kind}_list")
+    for declared in each_declared(definition):
+        tensor = declared.tensor
+        for kind in WORD_KINDS:
+            zipped, crossed = tensor.zipped(kind), tensor.crossed(kind)
             if zipped and crossed:
                 message = f"'{tensor.name}' has both {kind} and {kind}_list"
-                hint = f"keep {kind} to zip it with the other tensors, or {kind}_list to cross it with them"
-                yield Problem("rival-lists", (*where, f"{kind}_list"), message, hint)
+                hint = f"keep {kind} for one entry per signature, or {kind}_list to combine with every signature"
+                yield Problem("rival-lists", declared.where(f"{kind}_list"), message, hint)
             elif crossed and len(set(crossed)) < len(crossed):
-                message = f"the {kind}_list of '{tensor.name}' repeats {Counter(crossed).most_common(1)[0][0]}"
-                yield Problem("repeated-list-entry", (*where, f"{kind}_list"), message, "list each one once")
-            for_bin, words = getattr(tensor, f"{kind}_for_bin_query"), zipped or crossed
+                message = f"the {kind}_list of '{tensor.name}' repeats {most_common(crossed)}"
+                yield Problem("repeated-list-entry", declared.where(f"{kind}_list"), message, "list each one once")
+            for_bin, words = tensor.for_bin_query(kind), zipped or crossed
             if for_bin and words and len(for_bin) != len(words):
                 message = f"'{tensor.name}' has {count(len(words), kind)}, but {len(for_bin)} for the bin query"
-                yield Problem("bin-query-length", (*where, f"{kind}_for_bin_query"), message, "give one for each")
+                yield Problem("bin-query-length", declared.where(f"{kind}_for_bin_query"), message, "give one for each")
 
 
 def tables(definition: Definition) -> Problems:
@@ -38,20 +37,17 @@ def tables(definition: Definition) -> Problems:
 
 
 def _unequal_lengths(chips: Chips) -> Problems:
-    lists = [
-        (side, name, kind, len(words))
-        for (side, name, kind), words in zipped_lists(chips.table.uncrossed).items()
-    ]  # fmt: skip
-    if len({length for *_, length in lists}) < 2:
+    lengths = {list_id: len(words) for list_id, words in zipped_lists(chips.table.uncrossed).items()}
+    if len(set(lengths.values())) < 2:
         return
-    usual = Counter(length for *_, length in lists).most_common(1)[0][0]
-    _, model, model_kind, _ = next(entry for entry in lists if entry[3] == usual)
-    told = set()
-    for side, name, kind, length in lists:
-        if length != usual and (side, name) not in told:
-            told.add((side, name))
+    usual = most_common(lengths.values())
+    example = next(list_id for list_id, length in lengths.items() if length == usual)
+    reported = set()
+    for (side, name, kind), length in lengths.items():
+        if length != usual and (side, name) not in reported:
+            reported.add((side, name))
             message = f"{side.noun} '{name}' has {count(length, kind)}{chips.on}"
-            message += f", but '{model}' has {count(usual, model_kind)}"
+            message += f", but '{example.tensor}' has {count(usual, example.kind)}"
             hint = f"give it one {kind} for each of the {count(usual, 'signature')}"
             yield Problem("unequal-lengths", chips.where(side, name, kind), message, hint)
 
@@ -73,21 +69,26 @@ def _unknown_shape_formats(chips: Chips) -> Problems:
         if formats and tensor.dtype and len(formats) != len(tensor.dtype):
             message = f"'{tensor.name}' has {count(len(formats), 'unknown-shape format')}"
             message += f" for {count(len(tensor.dtype), 'signature')}{chips.on}"
-            hint = "CANN neither repeats nor crosses this list: give one for each signature, or none"
+            hint = "CANN does not expand this list: give one for each signature, or none"
             where = chips.where(side, tensor.name, "unknown_shape_format")
             yield Problem("unknown-shape-format-length", where, message, hint)
 
 
 def _repeated_signatures(chips: Chips) -> Problems:
-    signatures = chips.table.signatures()
-    if repeats := len(signatures) - len(set(signatures)):
-        first: dict[object, int] = {}
-        again = next(number for number, row in enumerate(signatures, 1) if first.setdefault(row, number) != number)
-        message = f"signature {again} repeats signature {first[signatures[again - 1]]}{chips.on}"
-        message += f", and {count(repeats - 1, 'more repeat')} follow" if repeats > 2 else ""
-        side, tensor = next(chips.table.tensors())
-        hint = "remove the repeats, or mend the entry that was meant to differ; 'opgen show' numbers the signatures"
-        yield Problem("repeated-signature", chips.where(side, tensor.name, "dtype"), message, hint)
+    first_numbers: dict[Signature, int] = {}
+    repeats = []
+    for number, signature in enumerate(chips.table.signatures(), 1):
+        first = first_numbers.setdefault(signature, number)
+        if first != number:
+            repeats.append(f"signature {number} repeats signature {first}")
+    if not repeats:
+        return
+    message = repeats[0] + chips.on
+    if len(repeats) > 1:
+        message += f" ({len(repeats)} repeats in all)"
+    side, tensor = next(chips.table.tensors())
+    hint = "remove the repeats, or fix the entry that was meant to differ; 'opgen show' numbers the signatures"
+    yield Problem("repeated-signature", chips.where(side, tensor.name, "dtype"), message, hint)
 
 
 def _in_place(chips: Chips) -> Problems:

@@ -9,14 +9,14 @@ from opgen.rules.problem import Problem, Problems, each_declared
 def identifiers(definition: Definition) -> Problems:
     op = definition.op
     names: list[tuple[Where, str]] = [(("op",), op.type)]
-    names += [(where, tensor.name) for where, _, tensor in each_declared(definition)]
+    names += [(declared.where(), declared.tensor.name) for declared in each_declared(definition)]
     names += [(("attrs", attr.name), attr.name) for attr in op.attrs]
     for where, name in names:
         if not is_identifier(name):
             hint = "use letters, digits and underscores, and do not start with a digit"
             yield Problem("invalid-name", where, f"'{name}' is not an ASCII identifier", hint)
         elif name in CPP_KEYWORDS:
-            hint = f"CANN writes it into C++ as it is, so rename it, say to '{name}_value'"
+            hint = f"CANN writes it into C++ as it is, so rename it, for example to '{name}_value'"
             yield Problem("invalid-name", where, f"'{name}' is a C++ keyword", hint)
 
 

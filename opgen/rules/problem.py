@@ -1,4 +1,4 @@
-"""What a rule is, and the ways in which rules walk an op."""
+"""What a rule is, and the ways in which rules walk through an op."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -11,9 +11,18 @@ from opgen.model.terms import Side
 
 
 class Problem(NamedTuple):
+    """A finding that names a part of the op. The reader of the op turns that into a place in the file."""
+
     rule: str
     where: Where
     message: str
+    hint: str
+
+
+class Fault(NamedTuple):
+    """What is wrong, as part of a sentence, and how to fix it."""
+
+    what: str
     hint: str
 
 
@@ -26,10 +35,25 @@ class Chips(NamedTuple):
 
     table: Table
     soc: str  # the first of them
-    on: str  # " on ascend950" to end a message with, or nothing where all chips are alike
+    on: str  # " on ascend950" to end a message with, or nothing if all chips are alike
 
     def where(self, side: Side, name: str, key: str = "") -> Where:
         return ("socs", self.soc, side, name, key)
+
+
+class Declared(NamedTuple):
+    """A tensor as the op declares it, or as a chip overrides it."""
+
+    soc: str | None
+    side: Side
+    tensor: Tensor
+
+    def where(self, *key: str) -> Where:
+        own = (self.side, self.tensor.name, *key)
+        return own if self.soc is None else ("socs", self.soc, *own)
+
+    def __str__(self) -> str:
+        return f"{self.side.noun} '{self.tensor.name}'"
 
 
 def each_table(definition: Definition) -> Iterator[Chips]:
@@ -38,18 +62,19 @@ def each_table(definition: Definition) -> Iterator[Chips]:
         yield Chips(table, socs[0], f" on {listing(socs, 3)}" if len(groups) > 1 else "")
 
 
-def each_declared(definition: Definition) -> Iterator[tuple[Where, Side, Tensor]]:
+def each_declared(definition: Definition) -> Iterator[Declared]:
     """The op's own tensors, then each distinct override."""
     for side, tensor in definition.op.tensors():
-        yield (side, tensor.name), side, tensor
-    for soc, chip in distinct_overrides(definition):
-        for side, tensor in chip.tensors():
-            yield ("socs", soc, side, tensor.name), side, tensor
+        yield Declared(None, side, tensor)
+    for soc, overrides in distinct_overrides(definition).items():
+        for side, tensor in overrides.tensors():
+            yield Declared(soc, side, tensor)
 
 
-def distinct_overrides(definition: Definition) -> Iterator[tuple[str, Tensors]]:
-    seen: set[tuple[tuple[Tensor, ...], tuple[Tensor, ...]]] = {((), ())}
+def distinct_overrides(definition: Definition) -> dict[str, Tensors]:
+    """Each distinct set of overrides, under the first chip that has it."""
+    first_chips: dict[Tensors, str] = {}
     for soc, chip in definition.op.socs.items():
-        if (chip.inputs, chip.outputs) not in seen:
-            seen.add((chip.inputs, chip.outputs))
-            yield soc, chip
+        if chip.inputs or chip.outputs:
+            first_chips.setdefault(Tensors(inputs=chip.inputs, outputs=chip.outputs), soc)
+    return {soc: overrides for overrides, soc in first_chips.items()}

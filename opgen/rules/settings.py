@@ -3,33 +3,38 @@
 from opgen.base.words import count
 from opgen.model.definition import Definition
 from opgen.model.op import Tensor
-from opgen.rules.problem import Problem, Problems, each_declared
+from opgen.model.terms import AttrType, ParamType, Side
+from opgen.rules.problem import Fault, Problem, Problems, each_declared
 
 
 def init_values(definition: Definition) -> Problems:
-    for where, side, tensor in each_declared(definition):
+    for declared in each_declared(definition):
+        tensor = declared.tensor
         if tensor.init_value is None:
             continue
         if fault := _init_fault(tensor):
-            yield Problem("invalid-init-value", (*where, "init_value"), f"'{tensor.name}' has {fault[0]}", fault[1])
-        elif side == "inputs":
+            yield Problem(
+                "invalid-init-value", declared.where("init_value"), f"'{tensor.name}' has {fault.what}", fault.hint
+            )
+        elif declared.side is Side.INPUTS:
             message = f"input '{tensor.name}' has an init value, which only outputs use"
-            yield Problem("ignored-setting", (*where, "init_value"), message, "remove it")
+            yield Problem("ignored-setting", declared.where("init_value"), message, "remove it")
 
 
-def _init_fault(tensor: Tensor) -> tuple[str, str] | None:
+def _init_fault(tensor: Tensor) -> Fault | None:
     values, dtypes = tensor.init_value, tensor.dtype or tensor.dtype_list
     if not isinstance(values, tuple):
         hint = f"a bare number can only be 0; give it a type, as in [{{type: int32, value: {values}}}]"
-        return (f"the init value {values}", hint) if values else None
+        return Fault(f"the init value {values}", hint) if values else None
     if len(values) == 1 or not dtypes:
         return None
     if len(values) != len(dtypes):
-        return f"{count(len(values), 'init value')} for {count(len(dtypes), 'dtype')}", "give one, or one for each"
+        what = f"{count(len(values), 'init value')} for {count(len(dtypes), 'dtype')}"
+        return Fault(what, "give one, or one for each")
     first: dict[str, str] = {}
     for dtype, value in zip(dtypes, map(repr, values), strict=True):
         if first.setdefault(dtype, value) != value:
-            return f"two init values for {dtype}", "give the same value wherever a dtype repeats"
+            return Fault(f"two init values for {dtype}", "give the same value wherever a dtype repeats")
     return None
 
 
@@ -43,19 +48,23 @@ def required_defaults(definition: Definition) -> Problems:
 
 def fall_back(definition: Definition) -> Problems:
     op = definition.op
-    if op.enable_fall_back:
-        obstacles = [f"output '{tensor.name}' is optional" for tensor in op.outputs if tensor.param_type == "optional"]
-        obstacles += [
-            f"attribute '{attr.name}' is a list_list_int" for attr in op.attrs if attr.type == "list_list_int"
-        ]
-        for obstacle in obstacles:
-            message = f"the op cannot fall back, since {obstacle}"
-            yield Problem("invalid-fall-back", ("enable_fall_back",), message, "change that, or do not fall back")
+    if not op.enable_fall_back:
+        return
+    obstacles = []
+    for tensor in op.outputs:
+        if tensor.param_type is ParamType.OPTIONAL:
+            obstacles.append(f"output '{tensor.name}' is optional")
+    for attr in op.attrs:
+        if attr.type is AttrType.LIST_LIST_INT:
+            obstacles.append(f"attribute '{attr.name}' is a list_list_int")
+    for obstacle in obstacles:
+        message = f"the op cannot fall back, since {obstacle}"
+        yield Problem("invalid-fall-back", ("enable_fall_back",), message, "change that, or do not fall back")
 
 
 def comments(definition: Definition) -> Problems:
     op = definition.op
-    empty = [(*where, "comment") for where, _, tensor in each_declared(definition) if tensor.comment == ""]
+    empty = [declared.where("comment") for declared in each_declared(definition) if declared.tensor.comment == ""]
     empty += [("attrs", attr.name, "comment") for attr in op.attrs if attr.comment == ""]
     empty += [("comment", section) for section, text in op.comments if not text]
     for where in empty:

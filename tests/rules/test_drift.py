@@ -106,6 +106,13 @@ def test_kernel_lists(ws, op, text, rules):
     assert ws.rules("lint", op) == rules
 
 
+@pytest.mark.parametrize(("soc", "folder"), [("ascend950", "ascend910_95"), ("ascend910_95", "ascend950")])
+def test_a_kernel_list_under_the_chips_other_name_is_compared(ws, soc, folder):
+    path = ws.write("scale/op_host/scale.yaml", SPEC.replace("ascend910b", soc))
+    ws.write(KERNELS.replace("ascend910b", folder), kernels("float16"))
+    assert ws.rules("lint", path) == ["kernel-list-missing"]
+
+
 def test_an_extra_kernel_is_pointed_at(ws, op):
     ws.write(KERNELS, kernels("float16", "int8", "float32"))
     assert "Scale_int8" in ws.findings("lint", op)[0]["related"]["source"]

@@ -1,26 +1,36 @@
-"""What the comparisons share."""
+"""What the comparisons with hand-written files share."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from opgen.base.findings import Finding, OpgenError
-from opgen.base.words import listing
+from opgen.base.words import listing, plural
 
-HINT = "mend whichever is wrong"
+HINT = "fix whichever is wrong"
 
 
-def names_fault(noun: str, ours: Sequence[str], theirs: Sequence[str], other: str) -> tuple[int, str] | None:
-    """The first position at which two lists of names part, and how they differ."""
+class NamesDifference(NamedTuple):
+    position: int  # the first at which the lists differ
+    message: str
+
+
+def compare_names(noun: str, ours: Sequence[str], theirs: Sequence[str], other_file: str) -> NamesDifference | None:
     if ours == theirs:
         return None
-    index = next((i for i, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), min(len(ours), len(theirs)))
-    here, there = [name for name in ours if name not in theirs], [name for name in theirs if name not in ours]
-    if not here and not there:
-        return index, f"the {noun}s are {listing(ours)} here, but {listing(theirs)} in the {other}"
-    if here and there:
-        return index, f"the {noun}s have {listing(here)} here, but {listing(there)} in the {other}"
-    if here:
-        return index, f"the {other} lacks the {noun}{'s' * (len(here) > 1)} {listing(here)}"
-    return index, f"only the {other} has the {noun}{'s' * (len(there) > 1)} {listing(there)}"
+    position = 0
+    while ours[position : position + 1] == theirs[position : position + 1]:
+        position += 1
+    only_here = [name for name in ours if name not in theirs]
+    only_there = [name for name in theirs if name not in ours]
+    if only_here and only_there:
+        message = f"the {noun}s have {listing(only_here)} here, but {listing(only_there)} in the {other_file}"
+    elif only_here:
+        message = f"the {other_file} lacks the {plural(noun, len(only_here))} {listing(only_here)}"
+    elif only_there:
+        message = f"only the {other_file} has the {plural(noun, len(only_there))} {listing(only_there)}"
+    else:
+        message = f"the {noun}s are {listing(ours)} here, but {listing(theirs)} in the {other_file}"
+    return NamesDifference(position, message)
 
 
 def unreadable(error: OpgenError) -> Finding:

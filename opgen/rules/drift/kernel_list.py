@@ -1,178 +1,145 @@
-"""Where `op_host/config/<soc>/*_binary.json`, the list of prebuilt kernels, disagrees with its op."""
+"""Where a list of prebuilt kernels disagrees with its op."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from opgen.base import files, limits
-from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.findings import Finding, OpgenError
 from opgen.base.words import count, listing
 from opgen.model.definition import Definition
 from opgen.model.op import Tensor
 from opgen.model.resolve import Signature, Table, signatures_of
-from opgen.model.terms import SIDES, Side
-from opgen.model.vocabulary import canonical, dtype_bits
-from opgen.rules.drift.common import HINT, names_fault, unreadable
+from opgen.model.terms import SIDES, ParamType, Side
+from opgen.model.vocabulary import SOC_ALIASES, dtype_bits
+from opgen.rules.drift.common import HINT, compare_names, unreadable
+from opgen.siblings.kernel_list import Kernel, KernelList, KernelTensor, read_kernel_list
 
-_SAME_CHIP = {"ascend910_95": "ascend950", "ascend950": "ascend910_95"}
 _PLAIN_FORMATS = ("ND", "NCHW", "NHWC", "NCDHW", "NDHWC", "NCL")
-_ENTRY = re.compile(r'"bin_filename"')
 
 
-class Slot(NamedTuple):
-    """One tensor of a kernel."""
-
-    name: str
-    param_type: str
-    dtype: str
-    format: str
-    by_size: bool  # it serves every dtype of the same width
-    format_mode: str
-
-    def serves(self, dtype: str, format_: str) -> bool:
-        dtype_fits = dtype == self.dtype or (self.by_size and dtype_bits(dtype) == dtype_bits(self.dtype))
-        by_default = self.format_mode == "FormatDefault" and format_ in _PLAIN_FORMATS
-        return dtype_fits and (format_ == self.format or self.format_mode == "FormatAgnostic" or by_default)
-
-
-class Kernel(NamedTuple):
-    offset: int
-    sides: dict[Side, list[Slot | None]]  # None for an optional tensor that it is built without
-
-    def serves(self, signature: Signature) -> bool:
-        slots = (slot for side in SIDES for slot in self.sides[side])
-        return all(slot is None or slot.serves(*cell) for slot, cell in zip(slots, signature, strict=True))
-
-
-class KernelList(NamedTuple):
-    path: Path
-    text: str
-    kernels: list[Kernel]
-
-    def at(self, offset: int = 0) -> Location:
-        return Location.at_offset(self.path, self.text, offset)
+class _Mismatch(NamedTuple):
+    rule: str
+    position: int  # of the tensor
+    message: str
 
 
 def kernel_list_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
     for path in sorted(folder.glob("*/*_binary.json")):
         try:
-            listed = _read(path, definition.op.type)
+            kernel_list = read_kernel_list(path)
         except OpgenError as error:
             yield unreadable(error)
             continue
-        if listed is None:
-            continue
-        name = path.parent.name
-        if soc := next((soc for soc in (name, _SAME_CHIP.get(name)) if soc in definition.tables), None):
-            yield from _tensors(definition, soc, listed)
-            if _fits(definition.tables[soc], listed):
-                yield from _signatures(definition, soc, listed)
-        else:
-            message, hint = (
-                f"there is a kernel list for {name}, which the op lacks",
-                "add the chip, or remove the folder",
-            )
-            place = definition.locate(("socs", next(iter(definition.tables))))
-            yield Finding("kernel-list-soc", place, message, hint, listed.at())
+        if kernel_list.op_type == definition.op.type:
+            yield from _compare(definition, kernel_list)
 
 
-def _read(path: Path, op: str) -> KernelList | None:
-    text = files.read_text(path, limits.KERNEL_LIST_BYTES)
-    try:
-        data = json.loads(text)
-        if data["op_type"] != op:
-            return None
-        offsets = [match.start() for match in _ENTRY.finditer(text)]
-        kernels = [
-            Kernel(offset, {side: [_slot(item) for item in entry.get(side, ())] for side in SIDES})
-            for entry, offset in zip(data["op_list"], offsets + [0] * len(data["op_list"]), strict=False)
-        ]
-    except json.JSONDecodeError as error:
-        place = Location.at_offset(path, text, error.pos)
-        raise OpgenError(Finding("unreadable-file", place, error.msg, "mend the JSON")) from None
-    except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
-        hint = "it has 'op_type' and 'op_list', and each kernel there has 'inputs' and 'outputs'"
-        raise OpgenError(Finding("unreadable-file", Location(path), "this is no kernel list", hint)) from None
-    return KernelList(path, text, kernels)
-
-
-def _slot(written: Any) -> Slot | None:
-    item = next(iter(written), None) if isinstance(written, list) else written  # a dynamic tensor is a list
-    if not item:
-        return None
-    dtype, format_ = str(item["dtype"]), str(item.get("format", "ND"))
-    return Slot(
-        str(item.get("name", "")),
-        str(item.get("paramType", "")),
-        canonical("dtype", dtype) or dtype,
-        canonical("format", format_) or format_,
-        item.get("dtype_match_mode") == "DtypeByte",
-        str(item.get("format_match_mode")),
-    )
-
-
-def _fits(table: Table, listed: KernelList) -> bool:
-    return all(len(kernel.sides[side]) == len(table.side(side)) for kernel in listed.kernels for side in SIDES)
-
-
-def _tensors(definition: Definition, soc: str, listed: KernelList) -> Iterator[Finding]:
-    """One finding of each kind for each side, at the first kernel that has the fault."""
-    for side in SIDES:
-        tensors = definition.tables[soc].side(side)
-        told = set()
-        for kernel in listed.kernels:
-            for rule, index, message in _side_faults(side, tensors, kernel.sides[side], f"kernel list of {soc}"):
-                if rule not in told:
-                    told.add(rule)
-                    where = ("socs", soc, side, tensors[min(index, len(tensors) - 1)].name) if tensors else ()
-                    yield Finding(rule, definition.locate(where), message, HINT, listed.at(kernel.offset))
-
-
-def _side_faults(
-    side: Side, tensors: Sequence[Tensor], slots: Sequence[Slot | None], other: str
-) -> Iterator[tuple[str, int, str]]:
-    ours = [tensor.name for tensor in tensors]
-    theirs = [(slot and slot.name) or [*ours[index:], "null"][0] for index, slot in enumerate(slots)]
-    if fault := names_fault(side.noun, ours, theirs, other):
-        yield "kernel-list-names", *fault
-    for index, (tensor, slot) in enumerate(zip(tensors, slots, strict=False)):
-        kind = slot.param_type if slot else "optional"
-        if theirs[index] == tensor.name and kind and tensor.param_type not in (kind, "virtual"):
-            message = f"{side.noun} '{tensor.name}' is {tensor.param_type} here, but {kind} in the {other}"
-            yield "kernel-list-optionality", index, message
-
-
-def _signatures(definition: Definition, soc: str, listed: KernelList) -> Iterator[Finding]:
-    table = definition.tables[soc]
-    signatures = dict(zip(table.signatures(), _looked_up_as(table), strict=True))
-    if not signatures:
+def _compare(definition: Definition, kernel_list: KernelList) -> Iterator[Finding]:
+    folder_name = kernel_list.path.parent.name
+    soc = folder_name if folder_name in definition.tables else SOC_ALIASES.get(folder_name)
+    if soc not in definition.tables:
+        place = definition.locate(("socs", next(iter(definition.tables))))
+        message = f"there is a kernel list for {folder_name}, which the op lacks"
+        yield Finding("kernel-list-soc", place, message, "add the chip, or remove the folder", kernel_list.locate())
         return
-    names = [tensor.name for _, tensor in table.tensors()]
+    table = definition.tables[soc]
+    for side in SIDES:
+        yield from _tensors(definition, soc, side, kernel_list)
+    if all(len(kernel.sides[side]) == len(table.side(side)) for kernel in kernel_list.kernels for side in SIDES):
+        yield from _signatures(definition, soc, kernel_list)
+
+
+def _tensors(definition: Definition, soc: str, side: Side, kernel_list: KernelList) -> Iterator[Finding]:
+    """One finding for each rule, at the first kernel that breaks it."""
+    tensors = definition.tables[soc].side(side)
+    reported = set()
+    for kernel in kernel_list.kernels:
+        for rule, position, message in _mismatches(side, tensors, kernel.sides[side], f"kernel list of {soc}"):
+            if rule not in reported:
+                reported.add(rule)
+                where = ("socs", soc, side, tensors[min(position, len(tensors) - 1)].name) if tensors else ()
+                yield Finding(rule, definition.locate(where), message, HINT, kernel_list.locate(kernel))
+
+
+def _mismatches(
+    side: Side, ours: Sequence[Tensor], theirs: Sequence[KernelTensor | None], other_file: str
+) -> Iterator[_Mismatch]:
+    our_names = [tensor.name for tensor in ours]
+    their_names = []
+    for position, listed in enumerate(theirs):
+        if listed and listed.name:
+            their_names.append(listed.name)
+        else:  # an absent or unnamed tensor matches by its position
+            their_names.append(our_names[position] if position < len(our_names) else "null")
+    if difference := compare_names(side.noun, our_names, their_names, other_file):
+        yield _Mismatch("kernel-list-names", difference.position, difference.message)
+
+    for position, (tensor, listed) in enumerate(zip(ours, theirs, strict=False)):
+        param_type = listed.param_type if listed else ParamType.OPTIONAL
+        is_comparable = their_names[position] == tensor.name and param_type
+        if is_comparable and tensor.param_type not in (param_type, ParamType.VIRTUAL):
+            message = f"{side.noun} '{tensor.name}' is {tensor.param_type} here, but {param_type} in the {other_file}"
+            yield _Mismatch("kernel-list-optionality", position, message)
+
+
+def _signatures(definition: Definition, soc: str, kernel_list: KernelList) -> Iterator[Finding]:
+    table = definition.tables[soc]
+    lookup_keys = dict(zip(table.signatures(), _lookup_keys(table), strict=True))
+    if not lookup_keys:
+        return
+    served: set[Signature] = set()
+    unused: list[Kernel] = []
+    for kernel in kernel_list.kernels:
+        its_signatures = [row for row, key in lookup_keys.items() if _serves(kernel, row) or _serves(kernel, key)]
+        served.update(its_signatures)
+        if not its_signatures:
+            unused.append(kernel)
+
     place = definition.locate(("socs", soc))
-    served = [{row for row, key in signatures.items() if k.serves(row) or k.serves(key)} for k in listed.kernels]
-    if missing := [row for row in signatures if not any(row in rows for rows in served)]:
-        message = f"{soc} has no kernel for {count(len(missing), 'signature')}: {_example(names, missing)}"
-        yield Finding("kernel-list-missing", place, message, "add the kernel, or remove the signature", listed.at())
-    if extra := [kernel for kernel, rows in zip(listed.kernels, served, strict=True) if not rows]:
-        slots = (slot for side in SIDES for slot in extra[0].sides[side])
-        row = tuple((slot.dtype, slot.format) if slot else ("none", "ND") for slot in slots)
-        message = f"{soc} has no signature for {count(len(extra), 'kernel')}: {_example(names, [row] * len(extra))}"
+    if missing := [signature for signature in lookup_keys if signature not in served]:
+        example = _example(table, missing[0], len(missing))
+        message = f"{soc} has no kernel for {count(len(missing), 'signature')}: {example}"
+        hint = "add the kernel, or remove the signature"
+        yield Finding("kernel-list-missing", place, message, hint, kernel_list.locate())
+    if unused:
+        first = tuple((tensor.dtype, tensor.format) if tensor else ("none", "ND") for tensor in unused[0].tensors)
+        message = f"{soc} has no signature for {count(len(unused), 'kernel')}: {_example(table, first, len(unused))}"
         hint = "add the signature, or remove the kernel"
-        yield Finding("kernel-list-extra", place, message, hint, listed.at(extra[0].offset))
+        yield Finding("kernel-list-extra", place, message, hint, kernel_list.locate(unused[0]))
 
 
-def _looked_up_as(table: Table) -> list[Signature]:
-    """The signatures by which kernels are found. A bin-query list sends several to one kernel."""
-    return signatures_of(
-        replace(t, dtype=t.dtype_for_bin_query or t.dtype, format=t.format_for_bin_query or t.format)
-        for _, t in table.tensors()
-    )
+def _lookup_keys(table: Table) -> list[Signature]:
+    """The signatures by which kernels are looked up. A bin-query list sends several signatures to one kernel."""
+    tensors = []
+    for _, tensor in table.tensors():
+        dtypes = tensor.dtype_for_bin_query or tensor.dtype
+        formats = tensor.format_for_bin_query or tensor.format
+        tensors.append(replace(tensor, dtype=dtypes, format=formats))
+    return signatures_of(tensors)
 
 
-def _example(names: Sequence[str], rows: Sequence[Signature]) -> str:
-    cells = zip(names, rows[0], strict=True)
-    words = listing(f"{name}={dtype}" + f"/{format_}" * (format_ != "ND") for name, (dtype, format_) in cells)
-    return words if len(rows) == 1 else f"the first is {words}"
+def _serves(kernel: Kernel, signature: Signature) -> bool:
+    for tensor, (dtype, format_) in zip(kernel.tensors, signature, strict=True):
+        if tensor and not (_accepts_dtype(tensor, dtype) and _accepts_format(tensor, format_)):
+            return False
+    return True
+
+
+def _accepts_dtype(tensor: KernelTensor, dtype: str) -> bool:
+    if tensor.dtype_match_mode == "DtypeByte":
+        return dtype_bits(dtype) == dtype_bits(tensor.dtype)
+    return dtype == tensor.dtype
+
+
+def _accepts_format(tensor: KernelTensor, format_: str) -> bool:
+    if format_ == tensor.format or tensor.format_match_mode == "FormatAgnostic":
+        return True
+    return tensor.format_match_mode == "FormatDefault" and format_ in _PLAIN_FORMATS
+
+
+def _example(table: Table, signature: Signature, total: int) -> str:
+    cells = []
+    for (_, tensor), (dtype, format_) in zip(table.tensors(), signature, strict=True):
+        cells.append(f"{tensor.name}={dtype}" if format_ == "ND" else f"{tensor.name}={dtype}/{format_}")
+    return listing(cells) if total == 1 else f"the first is {listing(cells)}"

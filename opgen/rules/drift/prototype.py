@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
@@ -11,12 +12,17 @@ from opgen.base.words import listing, value_text
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.op import Attr, Value
 from opgen.model.terms import SIDES
-from opgen.rules.drift.common import HINT, names_fault, unreadable
+from opgen.rules.drift.common import HINT, compare_names, unreadable
 from opgen.siblings.prototype import Declared, Prototype, read_prototype
 
 _NOUNS = {"inputs": "input", "outputs": "output", "attrs": "attribute"}
 
-Fault = tuple[str, Where, Location, str]  # the rule, both places and the message
+
+class _Mismatch(NamedTuple):
+    rule: str
+    here: Where
+    there: Location
+    message: str
 
 
 def prototype_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
@@ -29,15 +35,15 @@ def prototype_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
         if prototype := read_prototype(source, path, definition.op.type):
             if marked_spec(source) is None:
                 hint = f"{HINT}, or let opgen write the prototype"
-                for rule, where, there, message in _faults(definition, prototype):
+                for rule, where, there, message in _mismatches(definition, prototype):
                     yield Finding(rule, definition.locate_anywhere(where), message, hint, there)
             return
 
 
-def _faults(definition: Definition, prototype: Prototype) -> Iterator[Fault]:
+def _mismatches(definition: Definition, prototype: Prototype) -> Iterator[_Mismatch]:
     op = definition.op
     for side in SIDES:
-        ports = [port for port in definition.ports if port.side == side]
+        ports = definition.ports_of(side)
         names = [port.name for port in ports]
         yield from _names(side, names, prototype)
         for index, theirs in _pairs(names, prototype.parts[side]):
@@ -51,12 +57,13 @@ def _faults(definition: Definition, prototype: Prototype) -> Iterator[Fault]:
             yield from _attr(definition, op.attrs[index], theirs)
 
 
-def _names(part: str, ours: list[str], prototype: Prototype) -> Iterator[Fault]:
+def _names(part: str, ours: list[str], prototype: Prototype) -> Iterator[_Mismatch]:
     theirs = prototype.parts[part]
-    if fault := names_fault(_NOUNS[part], ours, [item.name for item in theirs], "prototype"):
-        index, message = fault
+    if difference := compare_names(_NOUNS[part], ours, [item.name for item in theirs], "prototype"):
+        index, message = difference
         where = (part, ours[min(index, len(ours) - 1)]) if ours else ()
-        yield "proto-names", where, theirs[index].location if index < len(theirs) else prototype.location, message
+        there = theirs[index].location if index < len(theirs) else prototype.location
+        yield _Mismatch("proto-names", where, there, message)
 
 
 def _pairs(ours: list[str], theirs: list[Declared]) -> Iterator[tuple[int, Declared]]:
@@ -69,38 +76,34 @@ def _pairs(ours: list[str], theirs: list[Declared]) -> Iterator[tuple[int, Decla
             yield index, theirs[index]
 
 
-def _tensor(port: Port, theirs: Declared) -> Iterator[Fault]:
+def _tensor(port: Port, theirs: Declared) -> Iterator[_Mismatch]:
     subject, where = f"{_NOUNS[port.side]} '{port.name}'", (port.side, port.name)
     kind = "optional" if port.optional else port.param_type
     # A prototype has no optional outputs. It states them as plain ones.
     if kind != theirs.kind and (port.side, kind, theirs.kind) != ("outputs", "optional", "required"):
         message = f"{subject} is {kind} here, but {theirs.kind} in the prototype"
-        yield "proto-optionality", (*where, "param_type"), theirs.location, message
+        yield _Mismatch("proto-optionality", (*where, "param_type"), theirs.location, message)
     if theirs.dtypes is not None and (missing := [dtype for dtype in port.dtypes if dtype not in theirs.dtypes]):
-        yield (
-            "proto-dtypes",
-            (*where, "dtype"),
-            theirs.location,
-            f"the prototype lacks {listing(missing)} for {subject}",
-        )
+        message = f"the prototype lacks {listing(missing)} for {subject}"
+        yield _Mismatch("proto-dtypes", (*where, "dtype"), theirs.location, message)
 
 
-def _attr(definition: Definition, attr: Attr, theirs: Declared) -> Iterator[Fault]:
+def _attr(definition: Definition, attr: Attr, theirs: Declared) -> Iterator[_Mismatch]:
     subject, where = f"attribute '{attr.name}'", ("attrs", attr.name)
     kind = "optional" if attr.optional else "required"
     if attr.type.registered != theirs.type:
         message = f"{subject} has the type {attr.type} here, but {theirs.type} in the prototype"
-        yield "proto-attr-type", (*where, "type"), theirs.location, message
+        yield _Mismatch("proto-attr-type", (*where, "type"), theirs.location, message)
     elif kind != theirs.kind:
         message = f"{subject} is {kind} here, but {theirs.kind} in the prototype"
-        yield "proto-optionality", (*where, "optional"), theirs.location, message
+        yield _Mismatch("proto-optionality", (*where, "optional"), theirs.location, message)
     elif theirs.default is not None:
         default = attr.registered(definition.default_of(attr.name))
         if not _same(default, theirs.default):
             message = (
                 f"{subject} defaults to {value_text(default)} here, but {value_text(theirs.default)} in the prototype"
             )
-            yield "proto-default", (*where, "default"), theirs.location, message
+            yield _Mismatch("proto-default", (*where, "default"), theirs.location, message)
 
 
 def _same(ours: Value, theirs: Value) -> bool:
