@@ -30,7 +30,8 @@ def read_mark(text: str, style: CommentStyle) -> Mark | None:
     for comment in style.leading(text):
         if comment.startswith(REGION_BEGIN):
             break
-        if match := _MARK.fullmatch(comment):
+        match = _MARK.fullmatch(comment)
+        if match and "\0" not in unquote(comment):  # no path has a zero byte
             return Mark(*(unquote(path, errors="surrogateescape") for path in match.groups("")))
     return None
 

@@ -51,13 +51,14 @@ class Project:
     def walk(self, folder: Path, suffixes: tuple[str, ...], *, nested: bool) -> Iterator[Path]:
         """The files below a folder that are not hidden or excluded. `nested` searches other projects too."""
         for parent, folders, names in os.walk(folder):
-            if not nested and FILE_NAME in names and Path(parent) != folder and files.real(parent) != self.root:
+            here = Path(parent)
+            if not nested and FILE_NAME in names and here != folder and files.real(parent) != self.root:
                 folders.clear()
                 continue
-            folders[:] = [name for name in folders if name[0] != "." and not self.excludes(Path(parent, name))]
+            folders[:] = [name for name in folders if name[0] != "." and not self.excludes(here / name)]
             for name in names:
                 if name.lower().endswith(suffixes) and name[0] != "." and name != FILE_NAME:
-                    path = Path(parent, name)
+                    path = here / name
                     if not self.excludes(path):
                         yield path
 

@@ -57,17 +57,21 @@ def _marked_files(project: Project, home: Path, live: set[Path]) -> Iterator[tup
 
 
 def _candidates(project: Project, home: Path) -> list[Path]:
-    found = set()
-    tree = replace(project, root=home)
-    for pattern in project.files.values():
-        wild = glob.escape(pattern).replace("{name}", "*")
-        found.update(tree.glob(re.sub(r"\{spec_dir\}(/\.\.)*", "**", wild)))
+    found: list[Path] = []
+    patterns = list(project.files.values())
     if home == project.root:
         # A spec's own `files` can point anywhere, and once the spec is gone, only the file itself says so.
         suffixes = {suffix for kind in project.kinds for suffix in project.backend(kind).comments.suffixes}
-        suffixes.update(os.path.splitext(pattern)[1] for pattern in project.files.values())  # noqa: PTH122
-        found.update(project.walk(files.shown(home), tuple(suffixes - {""}), nested=False))
+        found += project.walk(files.shown(home), tuple(suffixes), nested=False)
+        patterns = [pattern for pattern in patterns if _is_hidden(pattern) or not pattern.endswith(tuple(suffixes))]
+    for pattern in patterns:
+        wild = glob.escape(pattern).replace("{name}", "*")
+        found += replace(project, root=home).glob(re.sub(r"\{spec_dir\}(/\.\.)*", "**", wild))
     return sorted(found, key=str)
+
+
+def _is_hidden(pattern: str) -> bool:
+    return any(part.startswith(".") and part not in (".", "..") for part in pattern.split("/"))
 
 
 def _any_mark(text: str) -> Mark | None:

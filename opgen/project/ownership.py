@@ -59,6 +59,11 @@ class Target:
         return self._claim_file(backend, path, old)
 
     def _checked_path(self) -> Path:
+        if "\0" in self.output:
+            message = f"the path of the {self.kind} contains a zero byte"
+            raise OpgenError(
+                Finding("invalid-value", Location(self.definition.path), message, "remove it from 'files'")
+            )
         path = files.real(self.home / self.output)
         hint = f"change 'files' in the spec or in {FILE_NAME}, or move the spec"
         if not path.is_relative_to(self.home) or self.output.startswith("../"):
