@@ -18,6 +18,18 @@ _CHAINED = 12
 _INCLUDED_BY_EVERY_DEF = ('"register/op_def_registry.h"', "<vector>")
 
 
+class _Constant(NamedTuple):
+    type: str
+    name: str
+    value: str
+
+
+class _Table(NamedTuple):
+    element_type: str
+    name: str
+    elements: str
+
+
 class _Check(NamedTuple):
     attr: str
     variable: str
@@ -67,8 +79,8 @@ def emit_regions(definition: Definition) -> dict[str, str]:
     return {op.type: text}
 
 
-def _constants(style: CppStyle) -> list[tuple[str, str, str]]:
-    return [(_number_type(value), name, number(value)) for name, value in style.constants.items()]
+def _constants(style: CppStyle) -> list[_Constant]:
+    return [_Constant(_number_type(value), name, number(value)) for name, value in style.constants.items()]
 
 
 def _includes(op: Op, style: CppStyle) -> list[str]:
@@ -84,9 +96,10 @@ def _includes(op: Op, style: CppStyle) -> list[str]:
     return list(dict.fromkeys([*filter(wanted.get, wanted), *style.includes]))
 
 
-def _table(name: str, words: Column, scope: str, indent: int) -> tuple[str, str, str]:
+def _table(name: str, words: Column, scope: str, indent: int) -> _Table:
     type_ = "Format" if words[0] in cann.FORMATS else "DataType"
-    return type_, name, fill(enclose("", ([scope + cann.ENUMERATORS[word]] for word in words), "}"), indent, 0)
+    elements = enclose("", ([scope + cann.ENUMERATORS[word]] for word in words), "}")
+    return _Table(type_, name, fill(elements, indent, 0))
 
 
 def _number_type(*values: float) -> str:
@@ -108,7 +121,9 @@ def _constructor(op: Op, style: CppStyle, taken: set[str]) -> Iterator[list[str]
     """Its statements, in blocks that are separated by blank lines."""
     yield list(_tensors("this->", op, style.table_names, ()))
     yield [_chain(f"this->{_call('Attr', literal(attr.name))}", list(_attr_calls(attr))) for attr in op.attrs]
-    functions = {**style.callbacks, **({"check_support": "CheckIfAICoreSupported"} if style.bounds else {})}
+    functions = dict(style.callbacks)
+    if style.bounds:
+        functions["check_support"] = "CheckIfAICoreSupported"
     yield [
         f"this->{owner}{setter}({functions[kind]})"
         for owner, setters in (("", cann.OP_CALLBACKS), ("AICore().", cann.AICORE_CALLBACKS))
@@ -139,10 +154,9 @@ def _list_call(setter: str, words: Column) -> str:
 def _tensors(owner: str, tensors: Tensors, tables: Mapping[Where, str], where: Where) -> Iterator[str]:
     for side, tensor in tensors.tensors():
         calls = [f"ParamType({tensor.param_type.upper()})"]
-        for key, (_, setter) in cann.TENSOR_LISTS.items():
-            if (words := getattr(tensor, key)) is not None:
-                table = tables.get((*where, side, tensor.name, key))
-                calls.append(f"{setter}({table})" if table else _list_call(setter, words))
+        for key, words in tensor.lists.items():
+            table = tables.get((*where, side, tensor.name, key))
+            calls.append(f"{key.setter}({table})" if table else _list_call(key.setter, words))
         yield _chain(owner + _call(side.noun.title(), literal(tensor.name)), [*calls, *_tensor_settings(tensor)])
 
 
@@ -153,7 +167,8 @@ def _tensor_settings(tensor: Tensor) -> Iterator[str]:
     if tensor.value_depend:
         scope = "" if tensor.depend_scope == "all" else f", DependScope::{tensor.depend_scope.upper()}"
         yield f"ValueDepend({tensor.value_depend.upper()}{scope})"
-    yield from (f"{setter}()" for key, setter in cann.TENSOR_SWITCHES.items() if key in tensor.switches)
+    for switch in tensor.switched_on:
+        yield f"{switch.setter}()"
     if tensor.to is not None:
         yield _call("To", [f"ge::{cann.ENUMERATORS[tensor.to]}"] if tensor.to_dtype else literal(tensor.to))
     if isinstance(tensor.init_value, tuple):

@@ -4,7 +4,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from support.workspace import spec
+from support.workspace import ROOT, spec
 
 import opgen
 from opgen.base.comments import CommentStyle
@@ -131,3 +131,12 @@ def test_the_mark_of_a_csv_is_in_the_first_rows_remark():
     mark = Mark("specs/a, b.yaml")
     assert read_mark(f'name,remark\r\none,"{mark}"\r\n', CommentStyle.CSV) == mark
     assert read_mark(f'name,remark\none,\ntwo,"{mark}"\n', CommentStyle.CSV) is None
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("specs/*.yaml")), ids=lambda path: path.stem)
+def test_a_region_registers_the_same_as_a_whole_file(ws, path):
+    original = opgen.load(path)
+    ws.write(FILE, kept_file(original.op))
+    ws.write("specs/op.yaml", path.read_text("utf-8") + IN_REGION)
+    ws.run("render")
+    assert ws.show(FILE) | {"file": str(path)} == original.registration()
