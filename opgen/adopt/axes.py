@@ -1,49 +1,124 @@
 """From columns of dtypes and formats back to the axes whose product they are, in the same order."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from opgen.model.grid import Row
 from opgen.model.op import Column
 
 Columns = Mapping[str, Column]  # by variable, all of one length
+Sets = Mapping[str, Column]  # the project's
 
 
 def split(columns: Columns) -> list[Columns]:
-    """As many axes as there are, the fastest first. Each holds the columns of its own variables."""
-    size = max(map(len, columns.values()), default=0)
-    for period in (period for period in range(2, size // 2 + 1) if size % period == 0):
-        fast = {name: words[:period] for name, words in columns.items() if words[:period] * (size // period) == words}
-        slow = {name: words[::period] for name, words in columns.items() if name not in fast}
-        if fast and slow and all(_stretched(words, period) == columns[name] for name, words in slow.items()):
+    """As many axes as possible, the fastest first. Each has the columns of its own variables."""
+    if not columns:
+        return []
+    size = max(len(words) for words in columns.values())
+    for period in range(2, size // 2 + 1):
+        if size % period:
+            continue
+        fast, slow = {}, {}
+        for name, words in columns.items():
+            if words[:period] * (size // period) == words:
+                fast[name] = words[:period]
+            else:
+                slow[name] = words[::period]
+        if fast and slow and all(_each_repeated(words, period) == columns[name] for name, words in slow.items()):
             return [fast, *split(slow)]
-    return [columns] if columns else []
+    return [columns]
 
 
-def _stretched(words: Column, run: int) -> Column:
-    return tuple(word for word in words for _ in range(run))
+def _each_repeated(words: Column, times: int) -> Column:
+    return tuple(word for word in words for _ in range(times))
 
 
 def as_rows(axis: Columns) -> tuple[list[str], list[Row]]:
-    """An axis's variables and rows. The first cell of a row expands fastest, so their order can save rows."""
-    fastest_first = sorted(axis, key=lambda name: -sum(a != b for a, b in pairwise(axis[name])))
-    options = [(names, list(_packed([axis[name] for name in names]))) for names in (list(axis), fastest_first)]
-    return min(options, key=lambda option: len(option[1]))
+    """An axis's variables and rows. A row's first cell varies fastest, so the order of variables can save rows."""
+    given_order = list(axis)
+    fastest_first = sorted(axis, key=lambda name: _changes(axis[name]), reverse=True)
+    given_rows = _packed([axis[name] for name in given_order])
+    sorted_rows = _packed([axis[name] for name in fastest_first])
+    if len(sorted_rows) < len(given_rows):
+        return fastest_first, sorted_rows
+    return given_order, given_rows
 
 
-def _packed(columns: Sequence[Column]) -> Iterator[Row]:
-    """Greedily, rows whose cells are lists."""
-    rows = list(zip(*columns, strict=True))
+def _changes(words: Column) -> int:
+    return sum(before != after for before, after in pairwise(words))
+
+
+def _packed(columns: Sequence[Column]) -> list[Row]:
+    """Rows whose cells are lists. Each row takes as many signatures as it can."""
+    signatures = list(zip(*columns, strict=True))
+    rows = []
     start = 0
-    while start < len(rows):
-        end, cells = start + 1, []
+    while start < len(signatures):
+        end = start + 1
+        cells = []
         for index in range(len(columns)):
-            block, cell = rows[start:end], [rows[start][index]]
-            while end < len(rows) and (word := rows[end][index]) not in cell:
-                if rows[end : end + len(block)] != [(*row[:index], word, *row[index + 1 :]) for row in block]:
+            # The cell grows while the signatures so far are repeated with another word in this position.
+            block = signatures[start:end]
+            cell = [block[0][index]]
+            while end < len(signatures):
+                word = signatures[end][index]
+                repeated = [(*signature[:index], word, *signature[index + 1 :]) for signature in block]
+                if word in cell or signatures[end : end + len(block)] != repeated:
                     break
                 cell.append(word)
                 end += len(block)
             cells.append(tuple(cell))
-        yield tuple(cells)
+        rows.append(tuple(cells))
         start = end
+    return rows
+
+
+def changed_axes(own: Sequence[Columns], chip: Sequence[Columns]) -> list[Columns]:
+    """The fewest axes that turn the op's into a chip's. Equal axes at either end need not be repeated."""
+    new_constants = [axis for axis in chip if _is_constant(axis) and axis not in own]
+    own = list(own)
+    chip = [axis for axis in chip if axis not in new_constants]
+    while own and chip and own[-1] == chip[-1]:
+        del own[-1], chip[-1]
+    while len(own) > 1 and chip and own[0] == chip[0]:  # one must be replaced, to give the others their position
+        del own[0], chip[0]
+    return chip + new_constants
+
+
+def _is_constant(axis: Columns) -> bool:
+    return all(len(words) == 1 for words in axis.values())
+
+
+def written_axes(axes: Sequence[Columns], sets: Sets) -> dict[str, object]:
+    """The value of `signatures`."""
+    written: dict[str, object] = {}
+    for axis in axes:
+        if len(axis) == 1:
+            [(name, words)] = axis.items()
+            written[name] = _cell(words, sets)
+        else:
+            names, rows = as_rows(axis)
+            written[", ".join(names)] = [[_cell(cell, sets) for cell in row] for row in rows]
+    return written
+
+
+def _cell(words: Column, sets: Sets) -> str | list[str]:
+    listed = with_sets(words, sets)
+    return listed[0] if len(listed) == 1 else listed
+
+
+def with_sets(words: Column, sets: Sets) -> list[str]:
+    """A list in which each run of a set's members is replaced by the set's name. The longest set wins."""
+    longest_first = sorted(sets.items(), key=lambda item: len(item[1]), reverse=True)
+    listed = []
+    position = 0
+    while position < len(words):
+        for name, members in longest_first:
+            if len(members) > 1 and words[position : position + len(members)] == members:
+                listed.append(name)
+                position += len(members)
+                break
+        else:
+            listed.append(words[position])
+            position += 1
+    return listed

@@ -1,29 +1,33 @@
-"""Give names to the columns of an op's tensors, so that each is stated once."""
+"""Give names to the lists of an op's tensors, so that a spec states each list once."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
-from opgen.adopt.axes import Columns, as_rows, split
+from opgen.adopt.axes import Columns, Sets, split
 from opgen.base.words import is_identifier, pascal_case, unique
 from opgen.model import grid
 from opgen.model.op import Column, Tensors
 from opgen.model.resolve import zipped_lists
-from opgen.model.terms import Side
-from opgen.model.vocabulary import TENSOR_LISTS, kind_of
+from opgen.model.terms import ListKey, Side
+from opgen.model.vocabulary import kind_of
 from opgen.yamldoc.scalars import plain_scalar
 
-Slot = tuple[Side, str, str]  # a tensor and one of its lists
-Sets = Mapping[str, Column]
-
-_SUFFIXES = {
-    "dtype": "",
-    "format": "Format",
-    "unknown_shape_format": "UnknownFormat",
-    "dtype_for_bin_query": "BinType",
-    "format_for_bin_query": "BinFormat",
+_NAME_SUFFIXES = {
+    ListKey.DTYPE: "",
+    ListKey.FORMAT: "Format",
+    ListKey.UNKNOWN_SHAPE_FORMAT: "UnknownFormat",
+    ListKey.DTYPE_FOR_BIN_QUERY: "BinType",
+    ListKey.FORMAT_FOR_BIN_QUERY: "BinFormat",
 }
+
+
+class TensorList(NamedTuple):
+    """Names one list of one tensor."""
+
+    side: Side
+    tensor: str
+    key: ListKey
 
 
 @dataclass
@@ -31,108 +35,97 @@ class Naming:
     """How the lists of an op, or of one chip, are written. A list that has no word here is written out."""
 
     axes: list[Columns] = field(default_factory=list)
-    words: dict[Slot, str] = field(default_factory=dict)  # a variable, or one dtype or format for every signature
+    words: dict[TensorList, str] = field(default_factory=dict)  # a variable, or one dtype or format for all signatures
 
 
-def name_signatures(tensors: Tensors, sets: Sets, inherited: Naming | None = None) -> Naming:
-    """With `inherited`, the naming of a chip: it binds every variable of the op, to what suits most of its users."""
-    lengths = Counter(len(words) for words in zipped_lists(tensors).values())
-    size = max(lengths, key=lengths.__getitem__, default=1)
-    columns = {slot: words for slot, words in _lists(tensors).items() if len(words) == size}
-    inherited = inherited or Naming()
-    variables: dict[str, Column] = {}
-    for name, old in (item for axis in inherited.axes for item in axis.items()):
-        its = Counter(columns[slot] for slot, word in inherited.words.items() if word == name and slot in columns)
-        variables[name] = max(its, key=its.__getitem__, default=old[:1] * size)
+def name_signatures(tensors: Tensors, sets: Sets, op_naming: Naming | None = None) -> Naming:
+    """The naming for AI Core. For a chip, give `op_naming`, whose variables the chip then keeps where it can."""
+    op_naming = op_naming or Naming()
+    size = grid.most_common([len(words) for words in zipped_lists(tensors).values()] or [1])
+    columns = {tensor_list: words for tensor_list, words in _lists(tensors).items() if len(words) == size}
+    users = grid.tied(columns)
 
-    groups = grid.tied(columns)
-    varying = [words for words in groups if len(set(words)) > 1] or list(groups)[: size > 1]  # or nothing but repeats
-    variables |= _new_variables(
-        [groups[w][0] for w in varying if w not in variables.values()], columns, sets, variables
-    )
-    names = {words: name for name, words in reversed(variables.items()) if words in varying}
+    varying = [words for words in users if len(set(words)) > 1]
+    if not varying and users and size > 1:
+        varying = [next(iter(users))]  # every signature is the same, but some axis must say how many there are
+
+    variables = _rebound_variables(op_naming, columns, size)
+    unnamed = [users[words][0] for words in varying if words not in variables.values()]
+    variables |= _new_variables(unnamed, columns, sets, variables)
+
+    first_names: dict[Column, str] = {}
+    for name, words in variables.items():
+        if words in varying:
+            first_names.setdefault(words, name)
     naming = Naming()
-    for slot, words in columns.items():
-        kept = inherited.words.get(slot, "")
-        naming.words[slot] = kept if variables.get(kept) == words else names.get(words, words[0])
+    for tensor_list, words in columns.items():
+        op_word = op_naming.words.get(tensor_list, "")
+        if variables.get(op_word) == words:
+            naming.words[tensor_list] = op_word
+        else:
+            naming.words[tensor_list] = first_names.get(words, words[0])
+
     used = set(naming.words.values())
-    constant = {name: words[:1] for name, words in variables.items() if words not in varying and name in used}
-    naming.axes = split({name: words for name, words in variables.items() if name not in constant})
-    naming.axes += [{name: words} for name, words in constant.items()]
+    constants = [name for name, words in variables.items() if name in used and words not in varying]
+    naming.axes = split({name: words for name, words in variables.items() if name not in constants})
+    naming.axes += [{name: variables[name][:1]} for name in constants]
     return naming
 
 
-def name_sets(tensors: Tensors, sets: Sets) -> Naming:
-    """The naming for an op that runs on a CPU alone, where a variable only saves repeating a list."""
-    columns = _lists(tensors)
-    groups = grid.tied(columns)
-    shared = [slots[0] for words, slots in groups.items() if len(words) > 1 and len({slot[:2] for slot in slots}) > 1]
-    variables = _new_variables(shared, columns, sets, {})
-    names = {words: name for name, words in variables.items()} | {
-        words: words[0] for words in groups if len(words) == 1
-    }
-    words = {slot: names[column] for slot, column in columns.items() if column in names}
-    return Naming([{name: column} for name, column in variables.items()], words)
-
-
-def _lists(tensors: Tensors) -> dict[Slot, Column]:
-    return {
-        (side, tensor.name, key): words
-        for side, tensor in tensors.tensors()
-        for key in _SUFFIXES
-        if (words := getattr(tensor, key))
-    }
-
-
-def _new_variables(slots: list[Slot], columns: Mapping[Slot, Column], sets: Sets, old: Columns) -> dict[str, Column]:
-    """A variable for each slot's column: `T` if there is one for dtypes, or else named after the tensor."""
-    taken = {*sets, *old}
-    has_one_type = not old and sum(TENSOR_LISTS[key][0] == "dtype" for *_, key in slots) == 1
+def _rebound_variables(op_naming: Naming, columns: Mapping[TensorList, Column], size: int) -> dict[str, Column]:
+    """Each variable of the op, with the column that most of its users have on this chip."""
     variables = {}
-    for slot in slots:
-        _, tensor, key = slot
-        name = "T" if has_one_type and key == "dtype" else pascal_case(tensor) + _SUFFIXES[key]
-        if not is_identifier(name):
-            name = "T"
-        elif kind_of(name) or plain_scalar(name) != name:
-            name += "Type"
-        variables[unique(name, taken)] = columns[slot]
+    for axis in op_naming.axes:
+        for name, op_column in axis.items():
+            users = [tensor_list for tensor_list, word in op_naming.words.items() if word == name]
+            candidates = [columns[user] for user in users if user in columns]
+            variables[name] = grid.most_common(candidates) if candidates else op_column[:1] * size
     return variables
 
 
-def rebound(own: Sequence[Columns], chip: Sequence[Columns]) -> list[Columns]:
-    """The fewest axes that turn the op's into a chip's. Those at either end that are the same need no repeating."""
-    constant = [axis for axis in chip if max(map(len, axis.values())) == 1 and axis not in own]
-    own, chip = list(own), [axis for axis in chip if axis not in constant]
-    while own and chip and own[-1] == chip[-1]:
-        del own[-1], chip[-1]
-    while len(own) > 1 and chip and own[0] == chip[0]:  # one must be replaced, to mark where the rest stand
-        del own[0], chip[0]
-    return chip + constant
+def name_sets(tensors: Tensors, sets: Sets) -> Naming:
+    """The naming for an op that runs on a CPU only, where a variable only saves repeating a list."""
+    columns = _lists(tensors)
+    repeated = []
+    for words, users in grid.tied(columns).items():
+        if len(words) > 1 and len({(user.side, user.tensor) for user in users}) > 1:
+            repeated.append(users[0])
+    variables = _new_variables(repeated, columns, sets, {})
+
+    names = {words: name for name, words in variables.items()}
+    naming = Naming([{name: words} for name, words in variables.items()])
+    for tensor_list, words in columns.items():
+        if len(words) == 1:
+            naming.words[tensor_list] = words[0]
+        elif words in names:
+            naming.words[tensor_list] = names[words]
+    return naming
 
 
-def written_axes(axes: Sequence[Columns], sets: Sets) -> dict[str, Any]:
-    written: dict[str, Any] = {}
-    for axis in axes:
-        if len(axis) == 1:
-            written |= {name: short(words, sets) for name, words in axis.items()}
-        else:
-            names, rows = as_rows(axis)
-            written[", ".join(names)] = [[short(cell, sets) for cell in row] for row in rows]
-    return written
+def _lists(tensors: Tensors) -> dict[TensorList, Column]:
+    """The lists that a variable can give."""
+    lists = {}
+    for side, tensor in tensors.tensors():
+        for key, words in tensor.lists.items():
+            if words and not key.is_crossed:
+                lists[TensorList(side, tensor.name, key)] = words
+    return lists
 
 
-def short(words: Column, sets: Sets) -> str | list[str]:
-    """A list with the project's sets in place of runs of their members, or just the word where one is left."""
-    listed = with_sets(words, sets)
-    return listed[0] if len(listed) == 1 else listed
-
-
-def with_sets(words: Column, sets: Sets) -> list[str]:
-    listed = []
-    while words:
-        fitting = [name for name, members in sets.items() if len(members) > 1 and words[: len(members)] == members]
-        best = max(fitting, key=lambda name: len(sets[name]), default=None)
-        listed.append(best or words[0])
-        words = words[len(sets[best]) if best else 1 :]
-    return listed
+def _new_variables(
+    tensor_lists: list[TensorList], columns: Mapping[TensorList, Column], sets: Sets, existing: Iterable[str]
+) -> dict[str, Column]:
+    """A variable for each list. The only variable for dtypes is called `T`; others are named after their tensor."""
+    existing = set(existing)
+    dtype_lists = [tensor_list for tensor_list in tensor_lists if tensor_list.key.kind == "dtype"]
+    has_one_dtype_variable = not existing and len(dtype_lists) == 1
+    taken = {*sets, *existing}
+    variables = {}
+    for tensor_list in tensor_lists:
+        name = pascal_case(tensor_list.tensor) + _NAME_SUFFIXES[tensor_list.key]
+        if (has_one_dtype_variable and tensor_list.key is ListKey.DTYPE) or not is_identifier(name):
+            name = "T"
+        elif kind_of(name) or plain_scalar(name) != name:  # such as `Int8` or `True`
+            name += "Type"
+        variables[unique(name, taken)] = columns[tensor_list]
+    return variables

@@ -4,10 +4,10 @@ import math
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import yaml
 
+from opgen.emit.layout import enclose
 from opgen.yamldoc.scalars import plain_scalar
 
 _WIDTH = 120
@@ -18,12 +18,16 @@ _AXIS = re.compile(r"\w+(?:, \w+)+")
 _BOOLS_IN_YAML_1_1 = ("yes", "no", "on", "off")
 
 
-def dump(spec: Mapping[str, Any]) -> str:
+def dump(spec: Mapping[str, object]) -> str:
     firsts = {next((key for key in spec if key in paragraph), None) for paragraph in _STARTS_A_PARAGRAPH}
     lines: list[str] = []
     for key, value in spec.items():
-        lines += [""] * (key in firsts)
-        lines += _block(f"{key}:", value, "  ") if key in _ONE_ENTRY_A_LINE else _entry("", key, value)
+        if key in firsts:
+            lines.append("")
+        if key in _ONE_ENTRY_A_LINE and isinstance(value, Mapping):
+            lines += _block(f"{key}:", value, "  ")
+        else:
+            lines += _entry("", key, value)
     return "\n".join(lines) + "\n"
 
 
@@ -41,22 +45,20 @@ def _key(key: str) -> str:
     return key if _AXIS.fullmatch(key) else scalar(key)
 
 
-def _flow(value: Any) -> list[str]:
+def _flow(value: object) -> list[str]:
     """A value on one line, in the pieces between which that line may break."""
     if isinstance(value, Mapping):
-        items = [[f"{scalar(key)}: {first}", *rest] for key, item in value.items() for first, *rest in [_flow(item)]]
-    elif isinstance(value, list | tuple):
-        items = [_flow(item) for item in value]
-    else:
-        return [scalar(value)]
-    pieces = [piece for item in items for piece in (*item[:-1], item[-1] + ",")] or [","]
-    opening, closing = "{}" if isinstance(value, Mapping) else "[]"
-    pieces[0] = opening + pieces[0]
-    pieces[-1] = pieces[-1][:-1] + closing
-    return pieces
+        entries = []
+        for key, item in value.items():
+            first, *rest = _flow(item)
+            entries.append([f"{scalar(key)}: {first}", *rest])
+        return enclose("{", entries, "}")
+    if isinstance(value, list | tuple):
+        return enclose("[", map(_flow, value), "]")
+    return [scalar(value)]
 
 
-def _filled(head: str, value: Any) -> list[str]:
+def _filled(head: str, value: object) -> list[str]:
     first, *rest = _flow(value)
     lines = [f"{head} {first}"]
     for piece in rest:
@@ -67,30 +69,31 @@ def _filled(head: str, value: Any) -> list[str]:
     return lines
 
 
-def _entry(indent: str, key: str, value: Any) -> list[str]:
+def _entry(indent: str, key: str, value: object) -> list[str]:
     head = f"{indent}{_key(key)}:"
     inner = " " * len(indent) + "  "
     if isinstance(value, str) and _suits_a_block(value):
         return [f"{head} |", *(line and inner + line for line in value[:-1].split("\n"))]
-    if key == "aicore" and not indent:
+    if key == "aicore" and not indent and isinstance(value, list):
         return [head, *(line for entry in value for line in _list_item(entry, inner))]
-    if _AXIS.fullmatch(key):
+    if _AXIS.fullmatch(key) and isinstance(value, list):
         return [head, *_rows(value, inner)]
     lines = _filled(head, value)
-    has_axes = isinstance(value, Mapping) and any(map(_AXIS.fullmatch, value))
-    return _block(head, value, inner) if isinstance(value, Mapping) and (len(lines) > 1 or has_axes) else lines
+    if isinstance(value, Mapping) and (len(lines) > 1 or any(map(_AXIS.fullmatch, value))):
+        return _block(head, value, inner)
+    return lines
 
 
-def _block(head: str, mapping: Mapping[str, Any], indent: str) -> list[str]:
+def _block(head: str, mapping: Mapping[str, object], indent: str) -> list[str]:
     return [head, *(line for key, value in mapping.items() for line in _entry(indent, key, value))]
 
 
-def _list_item(mapping: Mapping[str, Any], indent: str) -> Iterator[str]:
+def _list_item(mapping: Mapping[str, object], indent: str) -> Iterator[str]:
     for number, (key, value) in enumerate(mapping.items()):
         yield from _entry(indent + ("  " if number else "- "), key, value)
 
 
-def _rows(rows: list[list[Any]], indent: str) -> list[str]:
+def _rows(rows: list[list[object]], indent: str) -> list[str]:
     """Rows with their cells in columns, if that fits."""
     cells = [[" ".join(_flow(cell)) + "," for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

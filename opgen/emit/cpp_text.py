@@ -12,7 +12,7 @@ from opgen.model.op import Value
 _INT64 = integer_range("int64")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 _CMAKE_WORDS = re.compile("(?<=OP_)(?=ADD)|(?<=Add)(?=Config)")
-# Between these go backslashes: the ends of comments, trigraphs, and what CMake searches a def for.
+# A backslash is put inside these: the ends of comments, trigraphs, and the words that CMake searches a def for.
 _COMMENT_TRAPS = re.compile(
     r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)|(?<=OP)(?=_ADD)|(?<=REG)(?=_OP)|(?<=AddConfig)(?=\s*\()"
 )
@@ -35,16 +35,19 @@ def number(value: float) -> str:
     if math.isnan(value):
         return "std::numeric_limits<float>::quiet_NaN()"
     if math.isinf(value):
-        return f"{'-' * (value < 0)}std::numeric_limits<float>::infinity()"
+        sign = "-" if value < 0 else ""
+        return f"{sign}std::numeric_limits<float>::infinity()"
     return f"{value!r}f"
 
 
 def needs_limits(values: Iterable[Value | None]) -> bool:
     """Whether any of these is written with the help of <limits>."""
-    return any(
-        needs_limits(value) if isinstance(value, tuple) else isinstance(value, int | float) and "::" in number(value)
-        for value in values
-    )
+    for value in values:
+        if isinstance(value, tuple) and needs_limits(value):
+            return True
+        if value == _INT64.start or (isinstance(value, float) and not math.isfinite(value)):
+            return True
+    return False
 
 
 def _string(text: str) -> Atoms:

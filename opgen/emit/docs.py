@@ -31,10 +31,11 @@ def emit(definition: Definition, banner: Banner) -> str:
         return _bullet(f"`{where[1]}`: {markdown.escape(facts)} {doc}")
 
     sections: dict[str, list[str]] = {"Runs on": [], "Inputs": [], "Outputs": [], "Attributes": []}
-    sections["Runs on"] += [_bullet(f"AI Core of {markdown.escape(', '.join(op.socs))}")] if op.socs else []
+    if op.socs:
+        sections["Runs on"].append(_bullet(f"AI Core of {markdown.escape(', '.join(op.socs))}"))
     sections["Runs on"] += [_bullet(_ENGINES[engine]) for engine in op.cpus]
     for port in definition.ports:
-        sections[port.side.title()].append(entry((port.side, port.name), prose.tensor_facts(port)))
+        sections[port.side.title()].append(entry(port.where, prose.tensor_facts(port)))
     sections["Attributes"] = [entry(("attrs", attr.name), prose.attr_facts(definition, attr)) for attr in op.attrs]
     return render(
         "docs.md.j2",
@@ -60,9 +61,9 @@ def _signatures(socs: list[str], table: Table) -> _Signatures:
     """Columns that are equal are shown once, and rows that differ in one cell are shown as one."""
     columns: dict[tuple[str, str], Column] = {}
     for side, tensor in table.tensors():
-        name = f"`{tensor.name}`" + " (output)" * (
-            side == "outputs" and table.find(Side.INPUTS, tensor.name) is not None
-        )
+        name = f"`{tensor.name}`"
+        if side is Side.OUTPUTS and table.find(Side.INPUTS, tensor.name):
+            name += " (output)"
         columns["dtype", name], columns["format", name] = tensor.dtype or (), tensor.format or ()
     groups = grid.tied(columns)
     titles = [f"{keys[0][0]} of {', '.join(name for _, name in keys)}" for keys in groups.values()]

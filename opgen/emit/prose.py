@@ -3,12 +3,16 @@
 from opgen.base.words import value_text
 from opgen.model.definition import Definition, Port
 from opgen.model.op import Attr
+from opgen.model.terms import AttrType
 
 
 def tensor_facts(port: Port) -> str:
-    noun = (
-        "A list of tensors" if port.param_type == "dynamic" else "An optional tensor" if port.optional else "A tensor"
-    )
+    if port.is_dynamic:
+        noun = "A list of tensors"
+    elif port.optional:
+        noun = "An optional tensor"
+    else:
+        noun = "A tensor"
     formats = f", in format {_either(port.formats)}" if port.formats not in ((), ("ND",)) else ""
     return f"{noun} of {_either(port.dtypes) if port.dtypes else 'any dtype'}{formats}."
 
@@ -18,8 +22,9 @@ def attr_facts(definition: Definition, attr: Attr) -> str:
     if not attr.optional:
         return f"A required {type_}."
     default = definition.default_of(attr.name)
-    return f"An optional {type_}, {default if attr.type == 'dtype' else value_text(default)} by default."
+    return f"An optional {type_}, {default if attr.type is AttrType.DTYPE else value_text(default)} by default."
 
 
 def _either(words: tuple[str, ...]) -> str:
-    return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+    *others, last = words
+    return f"{', '.join(others)} or {last}" if others else last

@@ -9,7 +9,8 @@ from opgen.emit.cpp_text import comment, literal, needs_limits
 from opgen.emit.layout import bracketed, render
 from opgen.model.definition import Definition, Port
 from opgen.model.op import Attr
-from opgen.model.vocabulary import ATTR_SETTERS, ENUMERATORS
+from opgen.model.terms import AttrType, Side
+from opgen.model.vocabulary import ENUMERATORS
 
 _INDENT = 4
 
@@ -30,14 +31,14 @@ def emit(definition: Definition, banner: Banner) -> str:
 
 
 def _dtypes(definition: Definition, port: Port) -> list[str]:
-    return list(dict.fromkeys(port.dtypes + definition.extras.proto_dtypes.get((port.side, port.name), ())))
+    return list(dict.fromkeys(port.dtypes + definition.extras.proto_dtypes.get(port.where, ())))
 
 
 def _tensor(definition: Definition, port: Port) -> str:
     macro = port.side.noun.upper()
-    if port.param_type == "dynamic":
+    if port.is_dynamic:
         macro = f"DYNAMIC_{macro}"
-    elif port.optional and port.side == "inputs":  # a prototype has no optional outputs
+    elif port.optional and port.side is Side.INPUTS:  # a prototype has no optional outputs
         macro = f"OPTIONAL_{macro}"
     if not port.dtypes:
         return f".{macro}({port.name}, TensorType::ALL())"
@@ -46,11 +47,11 @@ def _tensor(definition: Definition, port: Port) -> str:
 
 
 def _attr(definition: Definition, attr: Attr) -> str:
-    arguments = [[attr.name], [ATTR_SETTERS[attr.type]]]
+    arguments = [[attr.name], [attr.type.setter]]
     if not attr.optional:
         return bracketed(".REQUIRED_ATTR(", arguments, ")", _INDENT)
     default = definition.default_of(attr.name)
-    arguments.append([ENUMERATORS[str(default)]] if attr.type == "dtype" else literal(default))
+    arguments.append([ENUMERATORS[str(default)]] if attr.type is AttrType.DTYPE else literal(default))
     return bracketed(".ATTR(", arguments, ")", _INDENT)
 
 
@@ -62,13 +63,14 @@ def _doc(definition: Definition) -> Iterator[str]:
     sections: dict[str, list[str]] = {"Inputs": [], "Attributes": [], "Outputs": []}
     for port in definition.ports:
         facts = prose.tensor_facts(port._replace(dtypes=tuple(_dtypes(definition, port))))
-        sections[port.side.title()] += item(port.name, facts, docs.get((port.side, port.name), ""))
+        sections[port.side.title()] += item(port.name, facts, docs.get(port.where, ""))
     for attr in definition.op.attrs:
         facts = _doxygen(prose.attr_facts(definition, attr))
         sections["Attributes"] += item(attr.name, facts, docs.get(("attrs", attr.name), ""))
     yield from comment(f"@brief {_doxygen(definition.extras.brief) or definition.op.type}")
     for title, lines in sections.items():
-        yield from [" *", f" * @par {title}:", *lines] if lines else ()
+        if lines:
+            yield from [" *", f" * @par {title}:", *lines]
 
 
 def _doxygen(text: str) -> str:

@@ -29,7 +29,7 @@ class Validator:
     def __init__(self, schema: Schema) -> None:
         passed: set[tuple[int, str]] = set()
 
-        def check(validator: Any, instance: Any, part: Schema, key: str | None = None) -> list[ValidationError]:
+        def check(validator: Any, instance: object, part: Schema, key: str | None = None) -> list[ValidationError]:
             # Specs repeat the same tensors, attributes and chips, so a value that passed is not checked again.
             if (memo := (id(part), repr(instance))) in passed:
                 return []
@@ -38,18 +38,20 @@ class Validator:
                 passed.add(memo)
             return found
 
-        def ref(validator: Any, target: str, instance: Any, _: Schema) -> list[ValidationError]:
+        def ref(validator: Any, target: str, instance: object, _: Schema) -> list[ValidationError]:
             return check(validator, instance, schema["$defs"][target.rpartition("/")[2]])
 
-        def properties(validator: Any, parts: Schema, instance: Any, _: Schema) -> Iterator[ValidationError]:
-            for key in instance if isinstance(instance, dict) else ():
-                yield from check(validator, instance[key], parts[key], key) if key in parts else ()
+        def properties(validator: Any, parts: Schema, instance: object, _: Schema) -> Iterator[ValidationError]:
+            if isinstance(instance, dict):
+                for key, value in instance.items():
+                    if key in parts:
+                        yield from check(validator, value, parts[key], key)
 
         keywords = {"$ref": ref, "properties": properties}
         self._validator = validators.extend(Draft202012Validator, keywords)(schema)  # type: ignore[no-untyped-call]
 
     def __call__(self, document: Document) -> None:
-        """Report what is invalid and take it out, so that the rest can still be checked."""
+        """Report what is invalid and remove it, so that the rest can still be checked."""
         already_reported = set(document.left_out)
         invalid = [keys for error in self._validator.iter_errors(document.data) for keys in _report(document, error)]
         document.left_out += [keys for keys in invalid if keys not in already_reported]
@@ -69,7 +71,7 @@ def _owner(data: Any, keys: Keys) -> tuple[dict[str, Any], str]:
 
 
 def _report(document: Document, error: ValidationError) -> Iterator[Keys]:
-    """Report one of jsonschema's errors, and yield the values that it spoils."""
+    """Report one of jsonschema's errors, and yield the values that it makes unusable."""
     keys: Keys = tuple(error.absolute_path)
     schema: Any = error.schema
     value: Any = error.instance
@@ -121,7 +123,7 @@ def _report(document: Document, error: ValidationError) -> Iterator[Keys]:
     yield keys
 
 
-def _describe(value: Any) -> str:
+def _describe(value: object) -> str:
     if isinstance(value, dict | list):
         return "a mapping" if isinstance(value, dict) else "a list"
     if isinstance(value, str):

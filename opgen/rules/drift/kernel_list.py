@@ -37,7 +37,7 @@ def kernel_list_drift(definition: Definition, folder: Path) -> Iterator[Finding]
 
 def _compare(definition: Definition, kernel_list: KernelList) -> Iterator[Finding]:
     folder_name = kernel_list.path.parent.name
-    soc = folder_name if folder_name in definition.tables else SOC_ALIASES.get(folder_name)
+    soc = folder_name if folder_name in definition.tables else SOC_ALIASES.get(folder_name, "")
     if soc not in definition.tables:
         place = definition.locate(("socs", next(iter(definition.tables))))
         message = f"there is a kernel list for {folder_name}, which the op lacks"
