@@ -91,7 +91,7 @@ def _tensor(name: str, node: Node) -> Tensor:
         cells *= len(formats)
     if len(formats) == 1:
         formats *= len(cells)
-    node.document.spend_cells(sum(map(len, cells)), node.keys)
+    node.document.spend_cells(sum(map(len, cells)), node.keys, "tensors")
     if len(formats) == len(cells):
         formats = tuple(word for word, cell in zip(formats, cells, strict=True) for _ in cell)
     return Tensor(

@@ -65,7 +65,7 @@ def report_unused_axes(axes: list[Axis], views: list[View]) -> None:
 
 def _read_view(spec: Node, lexicon: Lexicon, axes: list[Axis], entry: Node) -> View:
     new_axes = read_axes(lexicon, entry["signatures"])
-    signatures = multiply(rebind(axes, new_axes), entry["signatures"])
+    signatures = multiply(rebind(axes, new_axes), entry["signatures"], for_chip=True)
     view = ViewReader(spec, lexicon, signatures, entry).read()
     report_unused_axes(new_axes, [view])
     return view

@@ -61,7 +61,7 @@ def _axis(lexicon: Lexicon, names: list[str], node: Node, room: int) -> Axis:
         cells = [lexicon.column(kind, cell) for kind, cell in zip(kinds.values(), written, strict=True)]
         size = prod(len(cell) for cell in cells)
         _check_size(node, len(rows) + size, room)
-        _check_cells(node, size * len(cells))
+        node.document.spend_cells(size * len(cells), node.keys, "rows")
         rows += expand(cells)
     if not rows:
         node.refuse("empty-list", "the list is empty", "give the axis at least one value")
@@ -101,11 +101,12 @@ def rebind(axes: list[Axis], new: list[Axis]) -> list[Axis]:
     return kept[:position] + new + kept[position:]
 
 
-def multiply(axes: list[Axis], node: Node) -> Signatures:
+def multiply(axes: list[Axis], node: Node, *, for_chip: bool = False) -> Signatures:
     """The product of the axes. The first varies fastest."""
+    purpose = "chips' variables" if for_chip else "variables"
     size = prod(len(axis.rows) for axis in axes)
     _check_size(node, size, limits.SIGNATURES)
-    _check_cells(node, size * sum(len(axis.kinds) for axis in axes))
+    node.document.spend_cells(size * sum(len(axis.kinds) for axis in axes), node.keys, purpose)
     variables = {}
     run = 1  # how many signatures in a row share one row of this axis
     for axis in axes:
@@ -133,7 +134,3 @@ def _check_size(node: Node, size: int, room: int) -> None:
     if size > room:
         message = f"the axes multiply to more than the limit of {limits.SIGNATURES:,} signatures"
         node.refuse("limit-exceeded", message, "tie variables together in rows, or split the op")
-
-
-def _check_cells(node: Node, cells: int) -> None:
-    node.document.spend_cells(cells, node.keys)

@@ -73,7 +73,8 @@ class ViewReader:
             for tensor_id, keys in self.written.items()
         }
         size = self.view.signatures.size or self._size_without_axes(list(tensors.values()))
-        self.spec.document.spend_cells(size * len(tensors), (self.entry or self.spec).keys)
+        purpose = "tensors" if self.entry is None else "chips' tensors"
+        self.spec.document.spend_cells(size * len(tensors), (self.entry or self.spec).keys, purpose)
         sides: dict[Side, list[Tensor]] = {side: [] for side in SIDES}
         for (side, name), keys in tensors.items():
             sides[side].append(self._tensor(side, name, keys, size))

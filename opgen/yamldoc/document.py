@@ -1,6 +1,7 @@
 """One YAML file as plain data that remembers where each value is, with the findings that its readers collect."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -57,7 +58,7 @@ class Document:
     data: Any = None  # whatever the user wrote; `Node` gives typed access once it is validated
     findings: list[Finding] = field(default_factory=list)
     left_out: list[Keys] = field(default_factory=list)  # values that were reported and removed from `data`
-    cells: int = 0
+    cells: Counter[str] = field(default_factory=Counter)
 
     def report(self, rule: str, keys: Keys, message: str, hint: str, *, at_key: bool = False) -> None:
         self.findings.append(Finding(rule, self.locate(keys, at_key=at_key), message, hint))
@@ -71,10 +72,13 @@ class Document:
         self.report(rule, keys, message, hint, at_key=at_key)
         raise OpgenError(*self.findings)
 
-    def spend_cells(self, cells: int, keys: Keys) -> None:
-        """Count list entries against their limit, before they are made."""
-        self.cells += cells
-        if self.cells > limits.TABLE_CELLS:
+    def spend_cells(self, cells: int, keys: Keys, purpose: str) -> None:
+        """Count list entries against their limit, before they are made.
+
+        Each purpose has its own count, so that the steps on the way to one table do not add up.
+        """
+        self.cells[purpose] += cells
+        if self.cells[purpose] > limits.TABLE_CELLS:
             message = f"written out, the op's lists exceed the limit of {limits.TABLE_CELLS:,} entries"
             self.refuse("limit-exceeded", keys, message, "use fewer signatures, or split the op")
 

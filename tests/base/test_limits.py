@@ -52,3 +52,12 @@ def test_an_op_larger_than_any_public_one_is_within_the_limits(ws):
     ws.spec(f"signatures:\n{axes}inputs:\n" + "".join(f"  x{n}: {'TAB'[n % 3]}\n" for n in range(64)))
     ws.run("render")
     assert len(ws.show("specs/scale.yaml")["inputs"][63]["dtype"]) == 512
+
+
+@pytest.mark.parametrize("chip", ["{socs: [ascend910b]}", "{socs: [ascend910b], inputs: {x0: U}}"])
+@pytest.mark.parametrize(("inputs", "rules"), [(9, []), (10, ["limit-exceeded"])])
+def test_the_limit_on_cells_counts_signatures_times_tensors(ws, monkeypatch, chip, inputs, rules):
+    monkeypatch.setattr(limits, "TABLE_CELLS", 8 * 8 * 10)
+    tensors = "".join(f"  x{n}: {'TU'[n % 2]}\n" for n in range(inputs))
+    ws.spec(f"signatures: {{T: {EIGHT}, U: {EIGHT}}}\ninputs:\n{tensors}aicore: [{chip}]")
+    assert ws.rules("lint") == rules
