@@ -193,11 +193,11 @@ def _version_and_comment(part: Tensor | Attr) -> Iterator[str]:
 def _attr_calls(attr: Attr) -> Iterator[str]:
     yield f"AttrType({'OPTIONAL' if attr.optional else 'REQUIRED'})"
     if attr.default is None:
-        yield f"{cann.ATTR_SETTERS[attr.type]}()"
+        yield f"{attr.type.setter}()"
     elif attr.type == "dtype":
         yield f"Int(ge::{cann.ENUMERATORS[str(attr.default)]})"
     else:
-        yield _call(cann.ATTR_SETTERS[attr.type], literal(attr.default))
+        yield _call(attr.type.setter, literal(attr.default))
     yield from _version_and_comment(attr)
 
 

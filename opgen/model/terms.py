@@ -15,6 +15,10 @@ class Term(str, Enum):
     __str__ = str.__str__
     __format__ = str.__format__  # type: ignore[assignment]
 
+    @classmethod
+    def words(cls) -> list[str]:
+        return [member.value for member in cls]
+
 
 class Side(Term):
     INPUTS = "inputs"

@@ -45,10 +45,10 @@ NUMPY_NAMES = {
     "float8_e8m0": "float8_e8m0fnu",
 }
 
-_NICKNAMES = {"float": "float32", "fp32": "float32", "half": "float16", "fp16": "float16", "bf16": "bfloat16"}
-_NICKNAMES |= {"fp64": "double"} | {numpy: name for name, numpy in NUMPY_NAMES.items()}
+_ALIASES = {"float": "float32", "fp32": "float32", "half": "float16", "fp16": "float16", "bf16": "bfloat16"}
+_ALIASES |= {"fp64": "double"} | {numpy: name for name, numpy in NUMPY_NAMES.items()}
 _SPELLINGS: dict[WordKind, dict[str, str]] = {
-    "dtype": {name: name for name in DTYPES} | _NICKNAMES,
+    "dtype": {name: name for name in DTYPES} | _ALIASES,
     "format": {name.lower(): name for name in FORMATS},
 }
 
@@ -71,11 +71,11 @@ def kind_of(spelling: str) -> WordKind | None:
 INTEGER_DTYPES = frozenset({"int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"})
 _REAL = INTEGER_DTYPES | {"float16", "float32", "double", "bfloat16"}
 _COMPLEX = frozenset({"complex32", "complex64", "complex128"})
-_QUANTISED = frozenset({"qint8", "qint16", "qint32", "quint8", "quint16"})
+_QUANTIZED = frozenset({"qint8", "qint16", "qint32", "quint8", "quint16"})
 
 # The groups that a prototype can name, as in `TensorType::RealNumberType()`. `ALL` is left out: it means any dtype.
 DTYPE_GROUPS: dict[str, frozenset[str]] = {
-    "BasicType": _REAL | _COMPLEX | _QUANTISED,
+    "BasicType": _REAL | _COMPLEX | _QUANTIZED,
     "ComplexDataType": _COMPLEX,
     "FLOAT": frozenset({"float16", "float32", "bfloat16"}),
     "FloatingDataType": frozenset({"float16", "float32", "double"}),
@@ -83,7 +83,7 @@ DTYPE_GROUPS: dict[str, frozenset[str]] = {
     "IntegerDataType": INTEGER_DTYPES,
     "NumberType": _REAL | _COMPLEX | {"qint8", "qint32", "quint8"},
     "OrdinaryType": _REAL | _COMPLEX | {"bool"},
-    "QuantifiedType": _QUANTISED,
+    "QuantifiedType": _QUANTIZED,
     "RealNumberType": _REAL,
     "SignedDataType": frozenset({"int8", "int16", "int32", "int64"}),
     "UnaryDataType": _REAL - INTEGER_DTYPES | _COMPLEX,
@@ -152,10 +152,6 @@ CPU_SETTINGS: dict[CpuEngine, dict[str, Setting]] = {
 CPU_ACCESSORS: dict[CpuEngine, str] = {"aicpu": "AICPU", "hostcpu": "HostCPU"}
 CPU_KEYS = ("opInfo.workspaceSize", "opInfo.formatAgnostic", "opInfo.opsFlag", "opInfo.subTypeOfInferShape")
 
-PARAM_TYPES = ("required", "optional", "dynamic", "virtual", "ignore")
-FOLLOW_TYPES = ("all", "dtype", "format", "shape")
-VALUE_DEPENDS = ("required", "optional")
-DEPEND_SCOPES = ("all", "tiling")
 FORMAT_MATCH_MODES = ("default", "strict")
 HCCL_SERVER_TYPES = ("aicpu", "aicore", "ccu")
 COMMENT_SECTIONS = {
@@ -165,36 +161,6 @@ COMMENT_SECTIONS = {
     "restrictions": "RESTRICTIONS",
     "see": "SEE",
     "third_party_fwk_compat": "THIRDPARTYFWKCOMPAT",
-}
-
-# A tensor's lists: the kind of word that each holds, and its setter.
-TENSOR_LISTS: dict[str, tuple[WordKind, str]] = {
-    "dtype": ("dtype", "DataType"),
-    "dtype_list": ("dtype", "DataTypeList"),
-    "format": ("format", "Format"),
-    "format_list": ("format", "FormatList"),
-    "unknown_shape_format": ("format", "UnknownShapeFormat"),
-    "dtype_for_bin_query": ("dtype", "DataTypeForBinQuery"),
-    "format_for_bin_query": ("format", "FormatForBinQuery"),
-}
-TENSOR_SWITCHES = {
-    "auto_contiguous": "AutoContiguous",
-    "ignore_contiguous": "IgnoreContiguous",
-    "scalar": "Scalar",
-    "scalar_list": "ScalarList",
-    "output_shape_depend_on_compute": "OutputShapeDependOnCompute",
-}
-
-ATTR_SETTERS = {
-    "bool": "Bool",
-    "int": "Int",
-    "float": "Float",
-    "string": "String",
-    "dtype": "Int",
-    "list_bool": "ListBool",
-    "list_int": "ListInt",
-    "list_float": "ListFloat",
-    "list_list_int": "ListListInt",
 }
 
 # The setter of each kind of callback. The first three belong to the op, the rest to its `AICore()`.
@@ -212,7 +178,6 @@ AICORE_CALLBACKS = {
     "param_generalize": "SetParamGeneralize",
 }
 
-OUTPUT_KINDS = ("def", "reference", "proto", "docs")
 
 CPP_KEYWORDS = frozenset({
     "alignas", "alignof", "and", "and_eq", "asm", "auto", "bitand", "bitor", "bool", "break", "case", "catch", "char",
@@ -225,7 +190,7 @@ CPP_KEYWORDS = frozenset({
     "void", "volatile", "wchar_t", "while", "xor", "xor_eq",
 })  # fmt: skip
 
-# Names that already mean something inside an op's constructor, so that no class, table or constant can take them.
+# Names that already mean something inside an op's constructor, so that no class, table or constant can have them.
 OPDEF_NAMES = frozenset({
     "OpDef", "OpAICoreConfig", "OpParamDef", "OpAttrDef", "Input", "Output", "Attr", "AICore", "AICPU", "HostCPU",
     "MC2", "Comment", "FormatMatchMode", "EnableFallBack", "Option", "REQUIRED", "OPTIONAL", "DYNAMIC", "VIRTUAL",

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from opgen.base.catalog import WARNINGS
 from opgen.base.words import value_text
 from opgen.model import vocabulary as cann
+from opgen.model.terms import AttrType, DependScope, FollowType, ParamType, ValueDepend
 from opgen.yamldoc.schemas import DIALECT, END, IDENTIFIER, NAME, named, one_of, record, ref, typed, word_list
 from opgen.yamldoc.validate import Schema
 
@@ -30,7 +31,7 @@ def _tensor_keys() -> Schema:
         required=["type", "value"],
     )
     return {
-        "param_type": one_of(cann.PARAM_TYPES, "Whether the tensor must be given; dynamic is a list.", nullable=True),
+        "param_type": one_of(ParamType.words(), "Whether the tensor must be given; dynamic is a list.", nullable=True),
         "dtype": ref("dtypes", f"The dtypes: {forms.format('dtype')}."),
         "format": ref("formats", f"The formats: {forms.format('format')}. ND if left out; null makes no call."),
         "unknown_shape_format": ref("formats", "The formats for dynamic shapes. As `format` if left out."),
@@ -39,9 +40,9 @@ def _tensor_keys() -> Schema:
         "dtype_for_bin_query": ref("dtypes", "The dtypes by which a prebuilt kernel is looked up."),
         "format_for_bin_query": ref("formats", "The formats by which a prebuilt kernel is looked up."),
         "follow": typed(["string", "null"], "The input whose dtype, format and shape this tensor takes."),
-        "follow_type": one_of(cann.FOLLOW_TYPES, "What `follow` takes; all if left out.", nullable=True),
-        "value_depend": one_of(cann.VALUE_DEPENDS, "The host needs this input's values.", nullable=True),
-        "depend_scope": one_of(cann.DEPEND_SCOPES, "When `value_depend` needs them; all if left out.", nullable=True),
+        "follow_type": one_of(FollowType.words(), "What `follow` takes; all if left out.", nullable=True),
+        "value_depend": one_of(ValueDepend.words(), "The host needs this input's values.", nullable=True),
+        "depend_scope": one_of(DependScope.words(), "When `value_depend` needs them; all if left out.", nullable=True),
         "auto_contiguous": switch("aclnn makes the input contiguous before the kernel runs."),
         "ignore_contiguous": switch("The kernel takes an input that is not contiguous."),
         "scalar": switch("aclnn takes the input as a scalar."),
@@ -62,7 +63,7 @@ def _tensor_keys() -> Schema:
 
 
 def _attr() -> Schema:
-    type_name = one_of(cann.ATTR_SETTERS, "The attribute's type. A dtype is an Int in the def.")
+    type_name = one_of(AttrType.words(), "The attribute's type. A dtype is an Int in the def.")
     keys = {
         "type": type_name,
         "default": typed([*_SCALAR, "array"], "The default in the def. It makes the attribute optional."),
@@ -74,7 +75,7 @@ def _attr() -> Schema:
         "doc": typed("string", "Text for the docs, the prototype and the kernel's docstring."),
     }
     attr = record("An attribute, or just its type for a required one.", keys, required=["type"])
-    attr["examples"] = list(cann.ATTR_SETTERS)
+    attr["examples"] = AttrType.words()
     return attr | {"type": ["string", "object"], "if": {"type": "string"}, "then": type_name}
 
 

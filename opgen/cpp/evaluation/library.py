@@ -18,6 +18,7 @@ from opgen.cpp.evaluation.values import (
     Value,
 )
 from opgen.model import vocabulary as cann
+from opgen.model.terms import DependScope, FollowType
 
 
 def enum(name: str, numbers: Mapping[str, int]) -> Type:
@@ -35,8 +36,8 @@ def _counted_enum(name: str, words: Iterable[str]) -> Type:
 DATA_TYPE = enum("DataType", {cann.ENUMERATORS[name]: value for name, value in cann.DTYPES.items()})
 FORMAT = enum("Format", {cann.ENUMERATORS[name]: value for name, value in cann.FORMATS.items()})
 OPTION = _counted_enum("Option", ("ignore", "optional", "required", "dynamic", "virtual"))
-DEPEND_SCOPE = _counted_enum("DependScope", cann.DEPEND_SCOPES)
-FOLLOW_TYPE = _counted_enum("FollowType", cann.FOLLOW_TYPES)
+DEPEND_SCOPE = _counted_enum("DependScope", DependScope.words())
+FOLLOW_TYPE = _counted_enum("FollowType", FollowType.words())
 SCALAR_TYPE = _counted_enum("ScalarType", cann.INIT_VALUE_TYPES)
 COMMENT_SECTION = _counted_enum("CommentSection", cann.COMMENT_SECTIONS.values())
 FORMAT_CHECK_OPTION = _counted_enum("FormatCheckOption", cann.FORMAT_MATCH_MODES)

@@ -121,8 +121,8 @@ class Macros:
             raise LimitError(f"macros expand to more than the limit of {limits.MACRO_TOKENS:,} tokens")
         # `#` and `##` can double the length of one token at each level.
         self._characters_produced += sum(len(token.text) for token in produced)
-        if self._characters_produced > limits.FILE_BYTES:
-            raise LimitError(f"macros expand to more than the limit of {limits.FILE_BYTES:,} characters")
+        if self._characters_produced > limits.MACRO_CHARACTERS:
+            raise LimitError(f"macros expand to more than the limit of {limits.MACRO_CHARACTERS:,} characters")
 
 
 def _stringify(argument: list[Token]) -> Token:
