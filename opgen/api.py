@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.model.registration import registration
 from opgen.project import sources
@@ -52,12 +53,18 @@ def render(spec: Spec) -> dict[str, str]:
     return {output.name: output.text for output in [*plan.outputs, *plan.blocked]}
 
 
-def lint(path: str | PathLike[str], *, include_dirs: Iterable[str | PathLike[str]] = ()) -> list[Finding]:
+def lint(
+    path: str | PathLike[str],
+    *,
+    include_dirs: Iterable[str | PathLike[str]] = (),
+    defines: Iterable[str] = (),
+    undefines: Iterable[str] = (),
+) -> list[Finding]:
     """The findings in a spec, a def or a folder of them. A file that cannot be read is a finding too."""
-    folders = [Path(folder) for folder in include_dirs]
+    flags = BuildFlags.parse(map(Path, include_dirs), defines, undefines)
     try:
         project = project_of(Path(path))
         selected = sources.select([Path(path)], project)
     except OpgenError as error:
         return list(error.findings)
-    return list(all_findings(lint_file(file, project, folders) for file in selected))
+    return list(all_findings(lint_file(file, project, flags) for file in selected))

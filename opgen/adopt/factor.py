@@ -31,7 +31,9 @@ def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -
     )
     for engine, config in op.cpus.items():
         spec[engine] = _cpu_config(config, CPU_SETTINGS[engine])  # even an empty one turns the engine on
-    return spec | _without_empty({**_op_settings(op), "cpp": _cpp(definition.style)})
+    return spec | _without_empty(
+        {**_op_settings(op), "cpp": _cpp(definition.style), "files": dict(extras.files), "skip": sorted(extras.skip)}
+    )
 
 
 def _canonical_word(word: str) -> str:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from opgen.adopt.factor import factor
 from opgen.adopt.msopgen import read_msopgen
-from opgen.adopt.writer import dump
+from opgen.adopt.siblings import adopt_siblings, siblings_mismatch
+from opgen.adopt.spec_text import spec_text
 from opgen.base import files
+from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError, errors
 from opgen.base.workers import mapped
 from opgen.cpp.carry import carry
@@ -39,9 +40,10 @@ class Outcome(NamedTuple):
 @dataclass(frozen=True)
 class Importer:
     project: Project
-    include_dirs: Sequence[Path] = ()
+    flags: BuildFlags = NO_FLAGS
     socs: Sequence[str] = ()  # for msopgen's JSON
     force: bool = False
+    region: bool = False
 
     def jobs(self, paths: Sequence[Path], folder: Path | None) -> list[Job]:
         jobs: dict[str, Job] = {}
@@ -85,24 +87,24 @@ class Importer:
     def _read(self, source: Path) -> list[Definition]:
         if sources.is_spec(source):
             raise OpgenError(Finding("spec-exists", Location(source), "this is a spec already", "import a def"))
-        if source.suffix == ".json":
-            socs = [soc for name in self.socs for soc in self.project.sets.get(name, name.split(","))]
-            return read_msopgen(files.read_text(source), source, socs)
+        if sources.is_json(source):
+            return read_msopgen(files.read_text(source), source, self.socs, self.project.sets)
         text = files.read_code(source)
         specs = sources.generating_specs(text, source, project_of(source, self.project))
         if specs and all(map(os.path.isfile, specs)):
             return []
-        return carry(text, read_defs(text, source, files.read_header, self.include_dirs))
+        return carry(text, read_defs(text, source, files.read_header, self.flags))
 
     def _convert(self, original: Definition, folder: Path) -> Outcome:
+        spec = folder / f"{original.name}.yaml"
+        original = adopt_siblings(original, spec, self.project, self.flags)
         findings = review(original, self.project.extra_socs)
         if original.extras.header == self.project.header:
             original = replace(original, extras=replace(original.extras, header=None))
-        spec = folder / f"{original.name}.yaml"
         known = {finding.rule for finding in findings}
         for plain in (False, True):
             try:
-                text = dump(factor(original, self.project.sets, plain=plain))
+                text = spec_text(original, self.project.sets, plain=plain)
                 fault = self._mismatch(original, known, text, spec)
             except OpgenError as error:
                 fault = error.findings[0].message
@@ -118,10 +120,10 @@ class Importer:
         if new := [f for f in errors(review(built)) if f.rule not in known or f in built.findings]:
             return new[0].message
         rendered = op_def.emit(built, Banner(built.extras.header or "", spec.name, original.path.name))
-        again, *more = read_defs(rendered, original.path, files.read_header, self.include_dirs)
+        again, *more = read_defs(rendered, original.path, files.read_header, self.flags)
         if more:
             return f"the code that is carried over registers {more[0].op.type} too"
-        return next(_differences(_meaning(original), _meaning(again), ()), None)
+        return next(_differences(_meaning(original), _meaning(again), ()), None) or siblings_mismatch(original, built)
 
 
 def _meaning(definition: Definition) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from opgen.base.findings import Location, OpgenError
 from opgen.base.words import snake_case, suggest
 from opgen.model.definition import Definition, Where
-from opgen.model.op import Attr, Chip, Op, Tensor, Value
+from opgen.model.op import Attr, Chip, Column, Op, Tensor, Value
 from opgen.model.terms import AttrType, ParamType
 from opgen.model.vocabulary import DEFAULT_CONFIG
 from opgen.spec.lexicon import Lexicon
@@ -50,7 +50,8 @@ def _schema() -> Schema:
     return op | {"type": ["object", "array"], "items": op, "minItems": 1}
 
 
-def read_msopgen(text: str, path: Path, socs: Sequence[str]) -> list[Definition]:
+def read_msopgen(text: str, path: Path, soc_names: Sequence[str], sets: Mapping[str, Column]) -> list[Definition]:
+    socs = [soc for name in soc_names for soc in sets.get(name, name.split(","))]
     document = parse(text.replace("\t", " "), path)  # JSON may indent with tabs, and has none inside a string
     Validator(_schema())(document)
     if document.findings:

@@ -37,7 +37,7 @@ WARNINGS = frozenset({
     # A project as a whole
     "ignored-file", "duplicate-op",
     # Import
-    "not-carried-over",
+    "not-carried-over", "not-adopted", "unlisted-spec", "build-flag",
 })  # fmt: skip
 
 # These report an absence, which in a spec with schema errors is most likely the part that could not be read.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from opgen.base.build_flags import BuildFlags
 from opgen.cli import options
 from opgen.cli.report import Report
 
@@ -15,8 +16,8 @@ from opgen.cli.report import Report
 @click.option(
     "--format", "style", type=click.Choice(["text", "json", "markdown"]), default="text", help="How to print."
 )
-@options.include_dirs
-def diff(paths: tuple[Path, ...], revision: str | None, style: str, include_dirs: tuple[Path, ...]) -> None:
+@options.build_flags
+def diff(paths: tuple[Path, ...], revision: str | None, style: str, flags: BuildFlags) -> None:
     """Say what changed in meaning, and fail if it breaks callers.
 
     OLD and NEW are specs, defs or folders of them, in any mix.
@@ -35,10 +36,10 @@ def diff(paths: tuple[Path, ...], revision: str | None, style: str, include_dirs
     with Report() as report:
         project = current_project(report)
         if revision is None:
-            changes, findings = versions.between(paths[0], paths[1], project, include_dirs)
+            changes, findings = versions.between(paths[0], paths[1], project, flags)
         else:
             try:
-                changes, findings = versions.since(revision, project, include_dirs)
+                changes, findings = versions.since(revision, project, flags)
             except RevisionError as error:
                 raise click.BadParameter(f"cannot read '{revision}'; {error}", param_hint="--against") from None
         report.add(findings)

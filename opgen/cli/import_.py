@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from opgen.base.build_flags import BuildFlags
 from opgen.base.words import count
 from opgen.cli import options
 from opgen.cli.report import Report
@@ -18,16 +19,18 @@ _PROGRESS_EVERY = 2  # seconds
 @click.argument("paths", nargs=-1, required=True, type=options.EXISTING, metavar="PATH...")
 @options.output_folder
 @click.option("--force", is_flag=True, help="Replace specs that exist.")
+@click.option("--region", is_flag=True, help="Leave each class in its file, and put region markers around it.")
 @click.option("--soc", "socs", multiple=True, metavar="CHIP", help="A chip or set for msopgen's JSON. May be repeated.")
-@options.include_dirs
+@options.build_flags
 @options.strict
 @options.findings_format
 def import_(
     paths: tuple[Path, ...],
     folder: Path | None,
     force: bool,
+    region: bool,
     socs: tuple[str, ...],
-    include_dirs: tuple[Path, ...],
+    flags: BuildFlags,
     strict: bool,
     style: str,
 ) -> None:
@@ -47,7 +50,7 @@ def import_(
     if not socs and any(path.suffix == ".json" for path in paths):
         raise click.UsageError("msopgen's JSON names no chips, so give them with --soc.")
     with Report(style, strict=strict) as report:
-        importer = Importer(current_project(report), include_dirs, socs, force=force)
+        importer = Importer(current_project(report), flags, socs, force=force, region=region)
         jobs = importer.jobs(paths, folder)
         tally: Counter[str] = Counter()
         last_progress = time.monotonic()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from opgen.base.build_flags import BuildFlags
 from opgen.base.words import count
 from opgen.cli import options
 from opgen.cli.report import Report
@@ -12,10 +13,10 @@ from opgen.cli.report import Report
 
 @click.command(context_settings=options.SETTINGS)
 @click.argument("paths", nargs=-1, type=options.EXISTING, metavar="[PATH]...")
-@options.include_dirs
+@options.build_flags
 @options.strict
 @options.findings_format
-def lint(paths: tuple[Path, ...], include_dirs: tuple[Path, ...], strict: bool, style: str) -> None:
+def lint(paths: tuple[Path, ...], flags: BuildFlags, strict: bool, style: str) -> None:
     """Report mistakes in specs and hand-written defs.
 
     A PATH is a file or a folder; without one, the project's specs are read. In a CANN op folder, the hand-kept
@@ -34,6 +35,6 @@ def lint(paths: tuple[Path, ...], include_dirs: tuple[Path, ...], strict: bool, 
     with Report(style, strict=strict) as report:
         project = current_project(report, all_specs=not paths)
         selected = sources.select(paths, project)
-        results = mapped(partial(lint_file, project=project, include_dirs=include_dirs), selected)
+        results = mapped(partial(lint_file, project=project, flags=flags), selected)
         report.add(all_findings(results))
         report.closing = f"{count(len(selected), 'file')} checked"

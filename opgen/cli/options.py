@@ -1,8 +1,12 @@
 """Arguments and options that several commands share."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
 
 import click
+
+from opgen.base.build_flags import BuildFlags
 
 EXISTING = click.Path(exists=True, readable=False, path_type=Path)
 SETTINGS = {"help_option_names": ["-h", "--help"]}
@@ -24,7 +28,7 @@ output_folder = click.option(
     metavar="DIR",
     help="Write under DIR.",
 )
-include_dirs = click.option(
+_include_dirs = click.option(
     "-I",
     "--include",
     "include_dirs",
@@ -33,3 +37,25 @@ include_dirs = click.option(
     metavar="DIR",
     help="Look for C++ headers in DIR too. May be repeated.",
 )
+_defines = click.option(
+    "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a C++ macro. May be repeated."
+)
+_undefines = click.option(
+    "-U", "undefines", multiple=True, metavar="NAME", help="State that a C++ macro is not defined. May be repeated."
+)
+
+
+def build_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Add -I, -D and -U to a command, which gets them together as `flags`."""
+
+    @functools.wraps(command)
+    def with_flags(
+        include_dirs: tuple[Path, ...], defines: tuple[str, ...], undefines: tuple[str, ...], **others: object
+    ) -> None:
+        try:
+            flags = BuildFlags.parse(include_dirs, defines, undefines)
+        except ValueError as error:
+            raise click.BadParameter(str(error), param_hint="-D / -U") from None
+        command(flags=flags, **others)
+
+    return _include_dirs(_defines(_undefines(with_flags)))

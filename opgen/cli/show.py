@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import OpgenError
 from opgen.base.words import visible
 from opgen.cli import options
@@ -14,8 +15,8 @@ from opgen.cli.report import Report
 @click.command(context_settings=options.SETTINGS)
 @click.argument("paths", nargs=-1, required=True, type=options.EXISTING, metavar="PATH...")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each op.")
-@options.include_dirs
-def show(paths: tuple[Path, ...], as_json: bool, include_dirs: tuple[Path, ...]) -> None:
+@options.build_flags
+def show(paths: tuple[Path, ...], as_json: bool, flags: BuildFlags) -> None:
     """Print what CANN will register.
 
     A PATH is a spec, a def or a folder of them.
@@ -39,7 +40,7 @@ def show(paths: tuple[Path, ...], as_json: bool, include_dirs: tuple[Path, ...])
         for path in sources.select(paths, current):
             try:
                 project = project_of(path, current)
-                for definition in sources.load(path, project, include_dirs):
+                for definition in sources.load(path, project, flags):
                     broken = errors(review(definition, project.extra_socs))
                     report.add(broken)
                     if broken and definition.is_spec:  # it renders nothing, whereas CANN runs a def as it is

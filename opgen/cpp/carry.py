@@ -6,9 +6,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.base.words import count, listing
 from opgen.cpp.lexer import IDENTIFIER, without_comments
-from opgen.cpp.notes import read_notes
+from opgen.cpp.notes import with_notes
 from opgen.cpp.outline import Item, outline
 from opgen.model.definition import Definition
 
@@ -33,9 +32,7 @@ def carry(source: str, definitions: Sequence[Definition]) -> list[Definition]:
         _check_intact(source, definition, kept, own if has_code else [])
         spans += [item.span for item in kept]
         carried.append(_with_code(source, definition, kept, anchor))
-    header, brief, lost = read_notes(source, spans)
-    first, *rest = (replace(each, extras=replace(each.extras, header=header, brief=brief)) for each in carried)
-    return [replace(first, findings=(*first.findings, *_not_carried(source, first, lost))), *rest]
+    return with_notes(source, carried, spans)
 
 
 def _own_lines(source: str, definition: Definition) -> Iterator[range]:
@@ -118,12 +115,3 @@ def _with_code(source: str, definition: Definition, kept: list[Item], anchor: in
         epilogue=block(item for item in rest if item.span.start >= anchor),
     )
     return replace(definition, style=style)
-
-
-def _not_carried(source: str, definition: Definition, offsets: list[int]) -> Iterator[Finding]:
-    if offsets:
-        lines = list(dict.fromkeys(str(source.count("\n", 0, offset) + 1) for offset in offsets))
-        message = f"{count(len(offsets), 'comment')} not carried over, on line{'s' * (len(lines) > 1)} "
-        hint = "copy what still matters into the spec, as a 'doc' or a comment"
-        place = Location.at_offset(definition.path, source, offsets[0])
-        yield Finding("not-carried-over", place, message + listing(lines, len(lines)), hint)

@@ -2,12 +2,15 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from opgen.base.findings import Finding, Location
 from opgen.base.mark import marked_spec
-from opgen.base.words import plain_spaces
+from opgen.base.words import count, listing, plain_spaces
 from opgen.cpp.lexer import comments, without_comments
+from opgen.model.definition import Definition
 
 _LICENCE = re.compile(r"copyright|licen[sc]e|版权", re.IGNORECASE)
 _DOXYGEN = re.compile(r"^\s*[\\@]file\b.*|[\\@]brief\b:?(?P<brief>(?:.|\n(?!\s*[\\@]|\s*$))*)", re.MULTILINE)
@@ -18,6 +21,13 @@ class Notes(NamedTuple):
     header: str | None
     brief: str
     lost: list[int]  # the offset of each comment
+
+
+def with_notes(source: str, definitions: Sequence[Definition], carried: Sequence[range]) -> list[Definition]:
+    """The file's definitions with its comments. `carried` has the parts of the file that are kept as they are."""
+    header, brief, lost = read_notes(source, carried)
+    first, *rest = (replace(each, extras=replace(each.extras, header=header, brief=brief)) for each in definitions)
+    return [replace(first, findings=(*first.findings, *_not_carried(source, first, lost))), *rest]
 
 
 def read_notes(source: str, carried: Sequence[range]) -> Notes:
@@ -63,3 +73,12 @@ def _bare(comment: str) -> str:
     else:
         inside = re.sub(r"(?m)^[ \t]*\*+", "", re.sub(r"\A/\*+!?|\*+/\Z", "", comment))
     return textwrap.dedent(plain_spaces(inside)).lstrip()
+
+
+def _not_carried(source: str, definition: Definition, offsets: list[int]) -> Iterator[Finding]:
+    if offsets:
+        lines = list(dict.fromkeys(str(source.count("\n", 0, offset) + 1) for offset in offsets))
+        message = f"{count(len(offsets), 'comment')} not carried over, on line{'s' * (len(lines) > 1)} "
+        hint = "copy what still matters into the spec, as a 'doc' or a comment"
+        place = Location.at_offset(definition.path, source, offsets[0])
+        yield Finding("not-carried-over", place, message + listing(lines, len(lines)), hint)

@@ -1,13 +1,14 @@
 """From the text of a hand-written def to a `Definition` for each op that it registers."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import listing, snake_case
 from opgen.cpp import syntax
@@ -36,8 +37,8 @@ class _Place(NamedTuple):
     column: int
 
 
-def read_defs(text: str, path: Path, read: Read, include_dirs: Sequence[Path] = ()) -> list[Definition]:
-    unit = preprocess(text, path, read, include_dirs)
+def read_defs(text: str, path: Path, read: Read, flags: BuildFlags = NO_FLAGS) -> list[Definition]:
+    unit = preprocess(text, path, read, flags)
     try:
         try:
             definitions = list(_definitions(unit, path))

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base import files
+from opgen.base.build_flags import BuildFlags
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.mark import marked_spec
@@ -52,18 +53,18 @@ class _Version:
         return Path(os.path.relpath(definition.path.parent, self.folder), definition.name)
 
 
-def between(old: Path, new: Path, project: Project, include_dirs: Sequence[Path]) -> Comparison:
+def between(old: Path, new: Path, project: Project, flags: BuildFlags) -> Comparison:
     before, after = _Version(old), _Version(new)
     for version, given in ((before, old), (after, new)):
         for path in sources.select([given], project):
-            version.add(path, partial(_load, path, project, include_dirs))
+            version.add(path, partial(_load, path, project, flags))
     findings = [*before.findings, *after.findings]
     if old.is_dir() or new.is_dir() or len(before.definitions) > 1 or len(after.definitions) > 1:
         return Comparison(_changes(before, after), findings)
     return Comparison([] if findings else compare(*before.definitions, *after.definitions), findings)
 
 
-def since(name: str, project: Project, include_dirs: Sequence[Path]) -> Comparison:
+def since(name: str, project: Project, flags: BuildFlags) -> Comparison:
     """The project against itself at a revision. A spec that is newer is set against the def that it replaced."""
     revision = Revision(name, project.root)
     settings = files.shown(project.root / FILE_NAME)
@@ -83,7 +84,7 @@ def since(name: str, project: Project, include_dirs: Sequence[Path]) -> Comparis
             replaced = files.shown(project.root / planned)
             if replaced not in compared:  # one file may hold the regions of several specs
                 compared.add(replaced)
-                before.add(replaced, partial(_hand_written, replaced, revision, include_dirs))
+                before.add(replaced, partial(_hand_written, replaced, revision, flags))
     for path, data in texts.items():
         before.add(path, partial(_spec, path, data, then))
     # An old revision cannot be fixed, so its errors must not fail the change that fixes them.
@@ -91,15 +92,15 @@ def since(name: str, project: Project, include_dirs: Sequence[Path]) -> Comparis
     return Comparison(_changes(before, after), [*past, *after.findings])
 
 
-def _load(path: Path, current: Project, include_dirs: Sequence[Path]) -> list[Definition]:
-    return sources.load(path, project_of(path, current), include_dirs)
+def _load(path: Path, current: Project, flags: BuildFlags) -> list[Definition]:
+    return sources.load(path, project_of(path, current), flags)
 
 
 def _spec(path: Path, data: bytes, project: Project) -> list[Definition]:
     return [sources.parse_spec(files.decode(data, path), path, project)]
 
 
-def _hand_written(path: Path, revision: Revision, include_dirs: Sequence[Path]) -> list[Definition]:
+def _hand_written(path: Path, revision: Revision, flags: BuildFlags) -> list[Definition]:
     text = revision.read_code(path)
     if text is None or marked_spec(text):
         return []
@@ -108,7 +109,7 @@ def _hand_written(path: Path, revision: Revision, include_dirs: Sequence[Path]) 
 
     generated = [region for region in find_regions(text, path, CommentStyle.CPP) if region.spec]
     classes = {name for region in generated for name in re.findall(r"\bclass (\w+)", text[region.start : region.end])}
-    return [each for each in read_defs(text, path, revision.read_code, include_dirs) if each.op.type not in classes]
+    return [each for each in read_defs(text, path, revision.read_code, flags) if each.op.type not in classes]
 
 
 def _changes(before: _Version, after: _Version) -> list[Change]:

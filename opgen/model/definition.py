@@ -96,6 +96,7 @@ class Definition:
     style: CppStyle = field(default_factory=CppStyle)
     extras: Extras = field(default_factory=Extras)
     findings: tuple[Finding, ...] = ()  # what the reader noticed and the model cannot show
+    remarks: Mapping[Where, str] = field(default_factory=dict)  # the C++ comments beside each part
     is_spec: bool = False
     partial: bool = False  # part of the file was invalid, so the op is only good for finding more mistakes
 

@@ -128,7 +128,7 @@ FLAGS = {
 DEFAULT_CONFIG = {flag.key: str(flag.default).lower() for flag in FLAGS.values()}
 CONFIG_KEYS = (
     "opFile.value", "opInterface.value", "aclnnSupport.value", "jitCompile.flag", "prebuildPattern.value",
-    "multiKernelSupportDynamicGraph.value", "softsync.flag", "coreType.value", "op.pattern",
+    "multiKernelSupportDynamicGraph.value", "softsync.flag", "coreType.value", "op.pattern", "enableVectorCore.flag",
 )  # fmt: skip
 
 

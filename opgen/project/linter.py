@@ -1,9 +1,10 @@
 """Everything that opgen can find wrong with specs and defs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.project import sources
 from opgen.project.layout import Project
@@ -18,10 +19,10 @@ class Linted(NamedTuple):
     ops: list[StatedOp]
 
 
-def lint_file(path: Path, project: Project, include_dirs: Sequence[Path] = ()) -> Linted:
+def lint_file(path: Path, project: Project, flags: BuildFlags = NO_FLAGS) -> Linted:
     try:
         project = project_of(path, project)
-        definitions = sources.load(path, project, include_dirs)
+        definitions = sources.load(path, project, flags)
     except OpgenError as error:
         return Linted(list(error.findings), [])
     findings = []

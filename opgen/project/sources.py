@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import Enum
 from pathlib import Path
 
 from opgen.base import files
+from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import read_mark
@@ -35,6 +36,10 @@ def is_spec(path: Path) -> bool:
     return path.suffix.lower() in SPEC_SUFFIXES
 
 
+def is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
 def parse_spec(text: str, path: Path, project: Project) -> Definition:
     return read_spec(text, path, project.sets, kinds=project.kinds)
 
@@ -43,14 +48,17 @@ def load_spec(path: Path, project: Project) -> Definition:
     return parse_spec(files.read_text(path), path, project)
 
 
-def load(path: Path, project: Project, include_dirs: Sequence[Path] = ()) -> list[Definition]:
+def load(path: Path, project: Project, flags: BuildFlags = NO_FLAGS) -> list[Definition]:
     """The op of a spec, or those of a C++ file."""
     if is_spec(path):
         return [load_spec(path, project)]
+    if is_json(path):
+        message = "only 'opgen import' reads msopgen's JSON"
+        raise OpgenError(Finding("unreadable-file", Location(path), message, "import it, and use the spec"))
 
     from opgen.cpp.read import read_defs  # a command that only meets specs never pays for the C++ parser
 
-    return read_defs(files.read_code(path), path, files.read_header, include_dirs)
+    return read_defs(files.read_code(path), path, files.read_header, flags)
 
 
 def project_specs(project: Project) -> list[Path]:

@@ -155,7 +155,9 @@ def test_what_no_spec_can_say_is_refused(ws, statement, members, rule):
 
 
 def test_the_proof_catches_a_wrong_spec(ws, monkeypatch):
-    monkeypatch.setattr(importer, "dump", lambda _: SPEC.replace("float32", "int8") + "defaults: {format: null}")
+    monkeypatch.setattr(
+        importer, "spec_text", lambda *_, **__: SPEC.replace("float32", "int8") + "defaults: {format: null}"
+    )
     [finding] = ws.findings("import", ws.write("scale_def.cpp", cpp_def(BODY)))
     assert (finding["rule"], list(ws.files())) == ("import-mismatch", ["scale_def.cpp"])
     assert "inputs.x.dtype would be ['float16', 'int8']" in finding["message"]

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base import limits
+from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.cpp.errors import LimitError, UnsupportedError
 from opgen.cpp.lexer import STRING, blank, without_comments
@@ -71,8 +72,8 @@ class _Branch:
     undecided: bool = False  # a build flag decides which branch is taken
 
 
-def preprocess(text: str, path: Path, read: Read, include_dirs: Sequence[Path]) -> Unit:
-    preprocessor = _Preprocessor(read, include_dirs)
+def preprocess(text: str, path: Path, read: Read, flags: BuildFlags) -> Unit:
+    preprocessor = _Preprocessor(read, flags)
     preprocessor.add_file(text, path, 0)
     return preprocessor.unit
 
@@ -92,9 +93,9 @@ def _check_brackets(code: str, source: str, path: Path) -> None:
 
 
 class _Preprocessor:
-    def __init__(self, read: Read, include_dirs: Sequence[Path]) -> None:
+    def __init__(self, read: Read, flags: BuildFlags) -> None:
         self.read = read
-        self.include_dirs = include_dirs
+        self.flags = flags
         self.unit = Unit()
         self.macros = Macros()
         self.undefined: set[str] = set()  # names that no build flag sets, as far as this file can tell
@@ -191,7 +192,7 @@ class _Preprocessor:
         name = target[1:-1]
         if name.startswith(_CANN_HEADERS):
             return
-        folders = [includer.parent, *self.include_dirs] if target.startswith('"') else self.include_dirs
+        folders = [includer.parent, *self.flags.include_dirs] if target.startswith('"') else self.flags.include_dirs
         for path in (Path(os.path.normpath(folder / name)) for folder in folders):
             if path in self.once:
                 return
@@ -208,10 +209,10 @@ class _Preprocessor:
         self.included_bytes += len(text.encode())
         if depth > limits.NESTING:
             raise LimitError(f"includes are nested more than the limit of {limits.NESTING} deep")
-        if self.included_files > limits.INCLUDES:
-            raise LimitError(f"the includes exceed the limit of {limits.INCLUDES} files")
-        if self.included_bytes > limits.INCLUDED_BYTES:
-            raise LimitError(f"the includes exceed the limit of {limits.INCLUDED_BYTES:,} bytes")
+        if self.included_files > limits.include_dirsLUDES:
+            raise LimitError(f"the includes exceed the limit of {limits.include_dirsLUDES} files")
+        if self.included_bytes > limits.include_dirsLUDED_BYTES:
+            raise LimitError(f"the includes exceed the limit of {limits.include_dirsLUDED_BYTES:,} bytes")
 
 
 def _defines(directive: re.Match[str], name: str) -> bool:
