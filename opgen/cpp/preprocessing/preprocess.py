@@ -209,10 +209,10 @@ class _Preprocessor:
         self.included_bytes += len(text.encode())
         if depth > limits.NESTING:
             raise LimitError(f"includes are nested more than the limit of {limits.NESTING} deep")
-        if self.included_files > limits.include_dirsLUDES:
-            raise LimitError(f"the includes exceed the limit of {limits.include_dirsLUDES} files")
-        if self.included_bytes > limits.include_dirsLUDED_BYTES:
-            raise LimitError(f"the includes exceed the limit of {limits.include_dirsLUDED_BYTES:,} bytes")
+        if self.included_files > limits.INCLUDES:
+            raise LimitError(f"the includes exceed the limit of {limits.INCLUDES} files")
+        if self.included_bytes > limits.INCLUDED_BYTES:
+            raise LimitError(f"the includes exceed the limit of {limits.INCLUDED_BYTES:,} bytes")
 
 
 def _defines(directive: re.Match[str], name: str) -> bool:
