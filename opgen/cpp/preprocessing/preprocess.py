@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from opgen.base import limits
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.cpp.errors import LimitError, UnsupportedError
-from opgen.cpp.lexer import STRING, blank, without_comments
+from opgen.cpp.lexer import IDENTIFIER, STRING, blank, without_comments
 from opgen.cpp.preprocessing import conditions
 from opgen.cpp.preprocessing.macros import Macros
 
@@ -53,6 +53,17 @@ class Unit:
     sources: dict[Path, list[str]] = field(default_factory=dict)
     undecided: list[int] = field(default_factory=list)  # rows where code was left out that a build flag may turn on
     missing: list[str] = field(default_factory=list)  # headers that were not found
+    assumed: dict[int, list[str]] = field(default_factory=dict)  # by row, the macros that were taken as not defined
+
+    def warnings_for(self, rows: Iterable[int]) -> list[Finding]:
+        """One warning for each macro that a build flag could set, and that would change one of these rows."""
+        warnings: dict[str, Finding] = {}
+        for row in sorted(self.assumed.keys() & rows):
+            for name in self.assumed[row]:
+                message = f"opgen assumed that the build does not define {name}"
+                hint = f"give -D {name}=VALUE or -U {name}, or give the folder of its header with -I"
+                warnings.setdefault(name, Finding("build-flag", self.locate(row), message, hint))
+        return list(warnings.values())
 
     def locate(self, row: int, column: int = 0) -> Location:
         """The source location of a row and a byte offset in it."""
@@ -185,6 +196,8 @@ class _Preprocessor:
         if holds is None:
             branch.undecided = True
             self.unit.undecided.append(len(self.unit.lines) - 1)
+            names = set(IDENTIFIER.findall(condition)) - {"defined", *self.macros.defined, *self.undefined}
+            self.unit.assumed[len(self.unit.lines) - 1] = sorted(names)
         branch.active = bool(holds)
         branch.settled |= holds is not False
 
