@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+# A capital after anything but a capital or `_`, or the last capital of a run if a small letter follows it.
+_WORD_START = re.compile(r"(?<=[^A-Z_])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def plural(noun: str, number: int) -> str:
@@ -42,7 +44,8 @@ def suggest(word: str, choices: Iterable[str], otherwise: str = "") -> str:
 
 
 def snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z0-9])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+    """The name that CANN gives an op's files: `Conv2DCustom` becomes `conv2_d_custom`."""
+    return _WORD_START.sub("_", name).lower()
 
 
 def pascal_case(name: str) -> str:
