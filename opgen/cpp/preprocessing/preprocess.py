@@ -27,10 +27,10 @@ _BUILT_IN = (
     f"OP_ADD(type, ...) using {OP_ADD} = type",
     f"REGISTER_OP_AICORE_CONFIG(type, soc, function) auto {ADD_CONFIG} = {{#type, #soc, function}}",
     "BEGIN_TILING_DATA_DEF(name) struct name {",
-    "END_TILING_DATA_DEF }",
-    "TILING_DATA_FIELD_DEF(type, name) type name",
-    "TILING_DATA_FIELD_DEF_ARR(type, size, name) type name[size]",
-    "TILING_DATA_FIELD_DEF_STRUCT(type, name) type name",
+    "END_TILING_DATA_DEF };",
+    "TILING_DATA_FIELD_DEF(type, name) type name;",
+    "TILING_DATA_FIELD_DEF_ARR(type, size, name) type name[size];",
+    "TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;",
     "REGISTER_TILING_DATA_CLASS(...)",
 )
 _CANN_HEADERS = ("register/", "graph/", "exe_graph/")
@@ -115,6 +115,9 @@ class _Preprocessor:
         self.included_bytes = 0
         for definition in _BUILT_IN:
             self.macros.define(definition, built_in=True)
+        for name, value in flags.defined.items():
+            self.macros.define(f"{name} {value}")
+        self.undefined |= flags.undefined
 
     def add_file(self, text: str, path: Path, depth: int) -> None:
         source = self.unit.sources[path] = text.split("\n")
