@@ -82,6 +82,8 @@ def _definitions(unit: Unit, path: Path) -> Iterator[Definition]:
             Finding(remark.rule, unit.locate(*remark.site.start_point), remark.message, remark.hint)
             for remark in remarks
         )
+        findings += tuple(unit.warnings_for(set().union(*evaluator.rows)))
+        evaluator.rows.clear()
         evaluator.remarks.clear()
         evaluator.configs.clear()
         places = {where: _Place(*node.start_point) for where, node in op_def.all_sites().items()}

@@ -58,6 +58,7 @@ class Expressions(Names):
     def evaluate(self, node: Node, scope: Scope) -> Operand:
         try:
             self.budget.spend()
+            self.record_rows(node)
             return self._evaluate(node, scope)
         except UnsupportedError as error:
             error.node = error.node or node

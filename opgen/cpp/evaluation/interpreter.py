@@ -68,6 +68,7 @@ class Interpreter(Calls):
     def _declare_lazily(self, scope: Scope, name: str, node: Node, evaluate: Callable[[], Operand]) -> Lazy:
         def evaluate_checked() -> Operand:
             self.require_complete(node)
+            self.record_rows(node)
             try:
                 return evaluate()
             except UnsupportedError as error:

@@ -69,11 +69,15 @@ class Names(Converter, ABC):
             return found
         if found.evaluate:
             evaluate, found.evaluate = found.evaluate, None
+            outer_rows, self.rows = self.rows, found.rows
             try:
                 found.value = evaluate()
             except UnsupportedError:
                 found.evaluate = evaluate  # so that the next use is refused for the same reason
                 raise
+            finally:
+                self.rows = outer_rows
+        self.rows |= found.rows
         if found.value is None:
             raise UnsupportedError("this is used in its own definition")
         return found.value
@@ -81,7 +85,7 @@ class Names(Converter, ABC):
     def specialise(self, found: Operand, arguments: Node, scope: Scope) -> Operand:
         args = tuple(self.template_argument(argument, scope) for argument in parts(arguments))
         if isinstance(found, Function):
-            return replace(found, template_args=args)
+            return replace(found, template_args=args, template_text=text(arguments))
         if isinstance(found, Builtin):
             if found.name != "get":
                 _check_arguments(found.name, args, arguments)
@@ -109,6 +113,7 @@ class Names(Converter, ABC):
         return self.declared_type(part(node, "type"), declarator, scope)
 
     def declared_type(self, node: Node, declarator: Declarator, scope: Scope) -> Type:
+        self.record_rows(node)
         is_char = text(node) == "char"
         if declarator.pointer:
             type_ = STRING if is_char else POINTER

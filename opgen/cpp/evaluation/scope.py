@@ -65,6 +65,7 @@ class Lazy(Symbol):
         self.node = node
         self.evaluate: Callable[[], Operand] | None = evaluate  # None once evaluation has started
         self.value: Operand = None
+        self.rows: set[range] = set()  # of the code that the value depends on
 
 
 class Overload(NamedTuple):
@@ -84,6 +85,11 @@ class Function(Symbol):
     overloads: list[Overload] = field(default_factory=list)
     this: "Instance | None" = None
     template_args: tuple[Value, ...] = ()
+    template_text: str = ""  # the template arguments as written: `<true>`
+
+    @property
+    def spelling(self) -> str:
+        return self.name + self.template_text
 
 
 @dataclass(frozen=True)

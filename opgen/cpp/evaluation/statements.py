@@ -162,6 +162,7 @@ class Statements(Expressions):
         return None
 
     def _locals(self, node: Node, scope: Scope) -> None:
+        self.record_rows(node)
         for child in node.children_by_field_name("declarator"):
             declarator = syntax.declarator(child)
             ref = self.statics.get(child.start_byte) or self.variable(node, declarator, scope)

@@ -268,3 +268,7 @@ class Context:
     def __init__(self) -> None:
         self.budget = Budget()
         self.site: Node | None = None  # the current declaration or call, for objects that record where they were made
+        self.rows: set[range] = set()  # of the code that the current result depends on
+
+    def record_rows(self, node: Node) -> None:
+        self.rows.add(range(node.start_point.row, node.end_point.row + 1))
