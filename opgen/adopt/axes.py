@@ -1,8 +1,8 @@
 """From columns of dtypes and formats back to the axes whose product they are, in the same order."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
+from opgen.emit.layout import WIDTH
 from opgen.model.grid import Row
 from opgen.model.op import Column
 
@@ -33,19 +33,14 @@ def _each_repeated(words: Column, times: int) -> Column:
     return tuple(word for word in words for _ in range(times))
 
 
-def as_rows(axis: Columns) -> tuple[list[str], list[Row]]:
-    """An axis's variables and rows. A row's first cell varies fastest, so the order of variables can save rows."""
-    given_order = list(axis)
-    fastest_first = sorted(axis, key=lambda name: _changes(axis[name]), reverse=True)
-    given_rows = _packed([axis[name] for name in given_order])
-    sorted_rows = _packed([axis[name] for name in fastest_first])
-    if len(sorted_rows) < len(given_rows):
-        return fastest_first, sorted_rows
-    return given_order, given_rows
-
-
-def _changes(words: Column) -> int:
-    return sum(before != after for before, after in pairwise(words))
+def as_rows(axis: Columns) -> list[Row]:
+    """An axis's rows. Lists in cells save rows, but are not worth it if they make a table too wide and save few."""
+    columns = list(axis.values())
+    packed = _packed(columns)
+    width = sum(max(len(", ".join(cell)) for cell in cells) + len("[], ") for cells in zip(*packed, strict=True))
+    if width > WIDTH and len(columns[0]) <= 2 * len(packed):
+        return [tuple((word,) for word in signature) for signature in zip(*columns, strict=True)]
+    return packed
 
 
 def _packed(columns: Sequence[Column]) -> list[Row]:
@@ -97,8 +92,7 @@ def written_axes(axes: Sequence[Columns], sets: Sets) -> dict[str, object]:
             [(name, words)] = axis.items()
             written[name] = _cell(words, sets)
         else:
-            names, rows = as_rows(axis)
-            written[", ".join(names)] = [[_cell(cell, sets) for cell in row] for row in rows]
+            written[", ".join(axis)] = [[_cell(cell, sets) for cell in row] for row in as_rows(axis)]
     return written
 
 

@@ -65,7 +65,8 @@ def name_signatures(tensors: Tensors, sets: Sets, op_naming: Naming | None = Non
         else:
             naming.words[tensor_list] = first_names.get(words, words[0])
 
-    used = set(naming.words.values())
+    used = dict.fromkeys(word for word in naming.words.values() if word in variables)
+    variables = {name: variables[name] for name in (*used, *variables)}  # in the order of the tensors
     constants = [name for name, words in variables.items() if name in used and words not in varying]
     naming.axes = split({name: words for name, words in variables.items() if name not in constants})
     naming.axes += [{name: variables[name][:1]} for name in constants]

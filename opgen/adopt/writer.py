@@ -3,49 +3,106 @@
 import math
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 
 import yaml
 
-from opgen.emit.layout import enclose
+from opgen.base.words import visible
+from opgen.emit.layout import WIDTH, Atoms, enclose
+from opgen.yamldoc.document import Keys
 from opgen.yamldoc.scalars import plain_scalar
 
-_WIDTH = 120
-_ONE_ENTRY_A_LINE = ("signatures", "inputs", "outputs", "attrs", "cpp")
-_STARTS_A_PARAGRAPH = ("signatures", "defaults", "inputs", "outputs", "attrs"), ("aicore", "aicpu", "hostcpu"), ("cpp",)
-_BARE = re.compile(r"[^\W\d][\w./+()-]*(?:(?: |::)[\w./+()-]+)*")
-_AXIS = re.compile(r"\w+(?:, \w+)+")
+_ONE_ENTRY_PER_LINE = ("signatures", "inputs", "outputs", "attrs", "cpp")
+# A blank line goes before the first key of each group.
+_PARAGRAPHS = (
+    ("signatures", "defaults", "inputs", "outputs", "attrs"),
+    ("aicore", "aicpu", "hostcpu"),
+    ("prototype",),
+    ("cpp",),
+)
+_UNQUOTED = re.compile(r"[^\W\d][\w./+()-]*(?:(?: |::)[\w./+()-]+)*")
+_TABLE_KEY = re.compile(r"\w+(?:, \w+)+")
 _BOOLS_IN_YAML_1_1 = ("yes", "no", "on", "off")
+_MANY_COLUMNS = 5  # from here on, each variable is written above its column
 
 
-def dump(spec: Mapping[str, object]) -> str:
-    firsts = {next((key for key in spec if key in paragraph), None) for paragraph in _STARTS_A_PARAGRAPH}
+def dump(spec: Mapping[str, object], comments: Mapping[Keys, Sequence[str]] | None = None) -> str:
+    """`comments` has the lines to put beside some entries."""
+    writer = _Writer(comments or {})
+    paragraph_starts = {next((key for key in spec if key in group), None) for group in _PARAGRAPHS}
     lines: list[str] = []
     for key, value in spec.items():
-        if key in firsts:
+        if key in paragraph_starts:
             lines.append("")
-        if key in _ONE_ENTRY_A_LINE and isinstance(value, Mapping):
-            lines += _block(f"{key}:", value, "  ")
-        else:
-            lines += _entry("", key, value)
+        lines += writer.entry((key,), value, "")
     return "\n".join(lines) + "\n"
 
 
 def scalar(value: object) -> str:
     if isinstance(value, str):
-        if _BARE.fullmatch(value) and plain_scalar(value) == value and value.lower() not in _BOOLS_IN_YAML_1_1:
+        if _UNQUOTED.fullmatch(value) and plain_scalar(value) == value and value.lower() not in _BOOLS_IN_YAML_1_1:
             return value
-        return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=sys.maxsize).rstrip("\n")
+        return yaml.safe_dump(str(value), default_style='"', allow_unicode=True, width=sys.maxsize).rstrip("\n")
     if isinstance(value, float) and not math.isfinite(value):
         return str(value).replace("inf", ".inf").replace("nan", ".nan")
     return "null" if value is None else str(value).lower()
 
 
-def _key(key: str) -> str:
-    return key if _AXIS.fullmatch(key) else scalar(key)
+class _Writer:
+    def __init__(self, comments: Mapping[Keys, Sequence[str]]) -> None:
+        self.comments = comments
+
+    def entry(self, keys: Keys, value: object, indent: str) -> list[str]:
+        return self._with_comments(keys, self._lines(keys, value, indent), indent)
+
+    def _lines(self, keys: Keys, value: object, indent: str) -> list[str]:
+        key = str(keys[-1])
+        head = f"{indent}{scalar(key)}:"
+        inner = indent + "  "
+        if isinstance(value, str) and _suits_a_block(value):
+            return [f"{head} |", *(inner + line if line else "" for line in value[:-1].split("\n"))]
+        if isinstance(value, list) and _TABLE_KEY.fullmatch(key):
+            return _table(key.split(", "), value, indent)
+        if isinstance(value, list) and keys == ("aicore",):
+            return [
+                head,
+                *(line for number, item in enumerate(value) for line in self._item((*keys, number), item, inner)),
+            ]
+        lines = _filled(head, value)
+        if isinstance(value, Mapping) and value and (len(lines) > 1 or _needs_a_block(keys, value)):
+            return [head, *self._entries(keys, value, inner)]
+        return lines
+
+    def _entries(self, keys: Keys, mapping: Mapping[str, object], indent: str) -> list[str]:
+        return [line for key, value in mapping.items() for line in self.entry((*keys, key), value, indent)]
+
+    def _item(self, keys: Keys, mapping: Mapping[str, object], indent: str) -> list[str]:
+        first, *rest = self._entries(keys, mapping, indent + "  ")
+        return self._with_comments(keys, [f"{indent}- {first.lstrip()}", *rest], indent)
+
+    def _with_comments(self, keys: Keys, lines: list[str], indent: str) -> list[str]:
+        comments = [f"# {visible(line)}".rstrip() for line in self.comments.get(keys, ())]
+        if len(comments) == len(lines) == 1 and len(lines[0]) + len(comments[0]) + 2 <= WIDTH:
+            return [f"{lines[0]}  {comments[0]}"]
+        return [indent + comment for comment in comments] + lines
 
 
-def _flow(value: object) -> list[str]:
+def _needs_a_block(keys: Keys, mapping: Mapping[str, object]) -> bool:
+    if len(keys) == 1 and keys[0] in _ONE_ENTRY_PER_LINE:
+        return True
+    for key, value in mapping.items():
+        if _TABLE_KEY.fullmatch(key) or (isinstance(value, str) and _suits_a_block(value)):
+            return True
+        if isinstance(value, Mapping) and _needs_a_block((*keys, key), value):
+            return True
+    return False
+
+
+def _suits_a_block(text: str) -> bool:
+    return text.endswith("\n") and text == text.strip() + "\n" and re.sub("[\n\t\xa0\u3000]", "", text).isprintable()
+
+
+def _flow(value: object) -> Atoms:
     """A value on one line, in the pieces between which that line may break."""
     if isinstance(value, Mapping):
         entries = []
@@ -62,46 +119,28 @@ def _filled(head: str, value: object) -> list[str]:
     first, *rest = _flow(value)
     lines = [f"{head} {first}"]
     for piece in rest:
-        if len(lines[-1]) + len(piece) < _WIDTH:
+        if len(lines[-1]) + len(piece) < WIDTH:
             lines[-1] += f" {piece}"
         else:
-            lines.append(" " * (min(len(head), _WIDTH // 3) + 2) + piece)
+            lines.append(" " * (min(len(head), WIDTH // 3) + 2) + piece)
     return lines
 
 
-def _entry(indent: str, key: str, value: object) -> list[str]:
-    head = f"{indent}{_key(key)}:"
-    inner = " " * len(indent) + "  "
-    if isinstance(value, str) and _suits_a_block(value):
-        return [f"{head} |", *(line and inner + line for line in value[:-1].split("\n"))]
-    if key == "aicore" and not indent and isinstance(value, list):
-        return [head, *(line for entry in value for line in _list_item(entry, inner))]
-    if _AXIS.fullmatch(key) and isinstance(value, list):
-        return [head, *_rows(value, inner)]
-    lines = _filled(head, value)
-    if isinstance(value, Mapping) and (len(lines) > 1 or any(map(_AXIS.fullmatch, value))):
-        return _block(head, value, inner)
+def _table(names: list[str], rows: list[list[object]], indent: str) -> list[str]:
+    """An axis with one row on each line and its cells in columns, however wide that is."""
+    row_start = f"{indent}  - ["
+    lines = [[row_start + " ".join(_flow(row[0])), *(" ".join(_flow(cell)) for cell in row[1:])] for row in rows]
+    header = [indent + names[0], *names[1:]]
+    if len(names) < _MANY_COLUMNS:
+        return [", ".join(header) + ":", *(line + "]" for line in _aligned(lines))]
+    first, *others = _aligned([header, *lines])
+    return [first + ":", *(line + "]" for line in others)]
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """Each row's cells, with commas between them and padded to form columns."""
+    widths = [max(map(len, column)) + len(", ") for column in zip(*rows, strict=True)]
+    lines = []
+    for *cells, last in rows:
+        lines.append("".join(f"{cell},".ljust(width) for cell, width in zip(cells, widths, strict=False)) + last)
     return lines
-
-
-def _block(head: str, mapping: Mapping[str, object], indent: str) -> list[str]:
-    return [head, *(line for key, value in mapping.items() for line in _entry(indent, key, value))]
-
-
-def _list_item(mapping: Mapping[str, object], indent: str) -> Iterator[str]:
-    for number, (key, value) in enumerate(mapping.items()):
-        yield from _entry(indent + ("  " if number else "- "), key, value)
-
-
-def _rows(rows: list[list[object]], indent: str) -> list[str]:
-    """Rows with their cells in columns, if that fits."""
-    cells = [[" ".join(_flow(cell)) + "," for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    aligned = [f"{indent}- [{' '.join(map(str.ljust, row, widths)).rstrip()[:-1]}]" for row in cells]
-    if max(map(len, aligned)) <= _WIDTH:
-        return aligned
-    return [line for row in rows for line in _filled(f"{indent}-", row)]
-
-
-def _suits_a_block(text: str) -> bool:
-    return text.endswith("\n") and text == text.strip() + "\n" and re.sub("[\n\t\xa0\u3000]", "", text).isprintable()

@@ -3,6 +3,8 @@
 import math
 import struct
 
+INTEGER_LIMITS = {"INT32_MIN": -(2**31), "INT32_MAX": 2**31 - 1, "INT64_MIN": -(2**63), "INT64_MAX": 2**63 - 1}
+
 
 def float32(value: float) -> float:
     """The nearest 32-bit float, which is an infinity where there is none."""

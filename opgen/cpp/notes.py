@@ -1,73 +1,116 @@
-"""The comments of a def: which are its licence and its brief, and which go nowhere."""
+"""The comments of a def: its licence, its brief, remarks on parts of the op, and those that have no place in a spec."""
 
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from opgen.base.findings import Finding, Location
 from opgen.base.mark import marked_spec
-from opgen.base.words import count, listing, plain_spaces
+from opgen.base.words import count, listing, plain_spaces, plural
 from opgen.cpp.lexer import comments, without_comments
-from opgen.model.definition import Definition
+from opgen.cpp.remarks import CommentSubjects
+from opgen.model.definition import Definition, Where
 
 _LICENCE = re.compile(r"copyright|licen[sc]e|版权", re.IGNORECASE)
 _DOXYGEN = re.compile(r"^\s*[\\@]file\b.*|[\\@]brief\b:?(?P<brief>(?:.|\n(?!\s*[\\@]|\s*$))*)", re.MULTILINE)
 _SAYS_NOTHING = re.compile(r"(end\s*(of)?\s*)?namespace\b[\s\w:]{0,40}|clang-format o(n|ff)|\W*", re.IGNORECASE)
+_NOT_UTF_8 = "\ufffd"
 
 
-class Notes(NamedTuple):
-    header: str | None
-    brief: str
-    lost: list[int]  # the offset of each comment
+class _Comment(NamedTuple):
+    start: int
+    end: int
+    text: str  # without the comment signs
+
+
+@dataclass
+class _FileNotes:
+    notices: list[str] = field(default_factory=list)
+    brief: str = ""
+    others: list[_Comment] = field(default_factory=list)
 
 
 def with_notes(source: str, definitions: Sequence[Definition], carried: Sequence[range]) -> list[Definition]:
     """The file's definitions with its comments. `carried` has the parts of the file that are kept as they are."""
-    header, brief, lost = read_notes(source, carried)
-    first, *rest = (replace(each, extras=replace(each.extras, header=header, brief=brief)) for each in definitions)
-    return [replace(first, findings=(*first.findings, *_not_carried(source, first, lost))), *rest]
+    notes = _file_notes(source, carried)
+    header = "\n\n".join(notes.notices) or None
+    remaining = notes.others
+    result = []
+    for definition in definitions:
+        remarks, remaining = _remarks(source, definition, remaining)
+        extras = replace(definition.extras, header=header, brief=notes.brief)
+        result.append(replace(definition, extras=extras, remarks=remarks))
+    if remaining:
+        result[0] = replace(result[0], findings=(*result[0].findings, _not_carried(source, result[0], remaining)))
+    return result
 
 
-def read_notes(source: str, carried: Sequence[range]) -> Notes:
-    """`carried` holds the stretches of the file that are kept as they are."""
+def _file_notes(source: str, carried: Sequence[range]) -> _FileNotes:
     first_code = len(source) - len(without_comments(source).lstrip())
-    notices: list[str] = []
-    brief, lost = "", []
-    for start, comment in _blocks(source):
-        prose = _bare(comment)
-        if any(start in span for span in carried) or marked_spec(comment):
+    notes = _FileNotes()
+    for comment in _uncarried_comments(source, carried):
+        text = comment.text
+        if _NOT_UTF_8 in text:
+            notes.others.append(comment)
             continue
-        if "\ufffd" in prose:  # the file is in some other encoding
-            lost.append(start)
-            continue
-        if start < first_code or not brief:
-            briefs = (match["brief"] for match in _DOXYGEN.finditer(prose) if match["brief"])
-            brief = brief or " ".join(next(briefs, "").split())
-            prose = plain_spaces(_DOXYGEN.sub("", prose))
-        if _LICENCE.search(prose) and (start < first_code or not notices):
-            notices.append(prose)
-        elif not _SAYS_NOTHING.fullmatch(prose):
-            lost.append(start)
-    return Notes("\n\n".join(notices) or None, brief, lost)
+        is_leading = comment.start < first_code
+        if is_leading or not notes.brief:
+            briefs = (match["brief"] for match in _DOXYGEN.finditer(text) if match["brief"])
+            notes.brief = notes.brief or " ".join(next(briefs, "").split())
+            text = plain_spaces(_DOXYGEN.sub("", text))
+        if _LICENCE.search(text) and (is_leading or not notes.notices):
+            notes.notices.append(text)
+        elif not _SAYS_NOTHING.fullmatch(text):
+            notes.others.append(comment._replace(text=text))
+    return notes
 
 
-def _blocks(source: str) -> list[tuple[int, str]]:
-    """Each comment and where it starts. Lines of `//` that follow one another are one."""
-    blocks: list[tuple[int, int]] = []
-    for match in comments(source):
-        start, end = blocks[-1] if blocks else (0, 0)
-        follows = bool(blocks) and source[end : match.start()].strip(" \t") == "\n"
-        if follows and source[start : start + 2] == match[0][:2] == "//":
-            blocks[-1] = (start, match.end())
+def _remarks(
+    source: str, definition: Definition, candidates: list[_Comment]
+) -> tuple[dict[Where, str], list[_Comment]]:
+    """The comments about each part of this op, and the comments that remain."""
+    if not candidates:
+        return {}, []
+    subjects = CommentSubjects(source, definition)
+    texts: dict[Where, dict[str, None]] = {}
+    remaining = []
+    for comment in candidates:
+        subject = subjects.subject_of(comment.start, comment.end)
+        if subject is None or _NOT_UTF_8 in comment.text:
+            remaining.append(comment)
         else:
-            blocks.append(match.span())
-    return [(start, source[start:end]) for start, end in blocks]
+            texts.setdefault(subject, {})[comment.text] = None
+    return {subject: "\n".join(distinct) for subject, distinct in texts.items()}, remaining
 
 
-def _bare(comment: str) -> str:
-    """A comment's text without its marks."""
+def _uncarried_comments(source: str, carried: Sequence[range]) -> Iterator[_Comment]:
+    spans = sorted(carried, key=lambda span: span.start, reverse=True)
+    for start, end in _comment_spans(source):
+        while spans and spans[-1].stop <= start:
+            spans.pop()
+        is_carried = bool(spans) and start in spans[-1]
+        if not is_carried and not marked_spec(source[start:end]):
+            yield _Comment(start, end, _without_signs(source[start:end]))
+
+
+def _comment_spans(source: str) -> list[tuple[int, int]]:
+    """Consecutive lines that hold only a `//` comment count as one comment."""
+    spans: list[tuple[int, int]] = []
+    last_is_own_line = False
+    for match in comments(source):
+        line_start = source.rfind("\n", 0, match.start()) + 1
+        is_own_line = match[0].startswith("//") and not source[line_start : match.start()].strip()
+        if is_own_line and last_is_own_line and spans[-1][1] + 1 == line_start:
+            spans[-1] = (spans[-1][0], match.end())
+        else:
+            spans.append(match.span())
+        last_is_own_line = is_own_line
+    return spans
+
+
+def _without_signs(comment: str) -> str:
     if comment.startswith("//"):
         inside = re.sub(r"(?m)^[ \t]*//+!?", "", comment)
     else:
@@ -75,10 +118,14 @@ def _bare(comment: str) -> str:
     return textwrap.dedent(plain_spaces(inside)).lstrip()
 
 
-def _not_carried(source: str, definition: Definition, offsets: list[int]) -> Iterator[Finding]:
-    if offsets:
-        lines = list(dict.fromkeys(str(source.count("\n", 0, offset) + 1) for offset in offsets))
-        message = f"{count(len(offsets), 'comment')} not carried over, on line{'s' * (len(lines) > 1)} "
-        hint = "copy what still matters into the spec, as a 'doc' or a comment"
-        place = Location.at_offset(definition.path, source, offsets[0])
-        yield Finding("not-carried-over", place, message + listing(lines, len(lines)), hint)
+def _not_carried(source: str, definition: Definition, lost: list[_Comment]) -> Finding:
+    lines: dict[str, None] = {}
+    line, offset = 1, 0
+    for comment in lost:
+        line += source.count("\n", offset, comment.start)
+        offset = comment.start
+        lines[str(line)] = None
+    message = f"{count(len(lost), 'comment')} not carried over, on {plural('line', len(lines))} "
+    hint = "copy what still matters into the spec, as a 'doc' or a comment"
+    place = Location.at_offset(definition.path, source, lost[0].start)
+    return Finding("not-carried-over", place, message + listing(lines, len(lines)), hint)

@@ -31,6 +31,8 @@ def number(value: float) -> str:
     if isinstance(value, int):
         if value == _INT64.start:  # its digits alone do not fit the type
             return "std::numeric_limits<int64_t>::min()"
+        if value == _INT64[-1]:
+            return "INT64_MAX"
         return str(value) if value in _INT64 else f"{value}U"
     if math.isnan(value):
         return "std::numeric_limits<float>::quiet_NaN()"

@@ -2,7 +2,7 @@
 
 import math
 
-from opgen.base.widths import fits_float32, integer_range, short_float32
+from opgen.base.widths import INTEGER_LIMITS, fits_float32, integer_range, short_float32
 from opgen.base.words import suggest
 from opgen.model.op import Value
 from opgen.model.terms import AttrType
@@ -59,6 +59,8 @@ def _convert(node: Node, type_: AttrType) -> Value:
             if value not in integer_range("int64"):
                 raise _InvalidValueError(node, "the number does not fit in 64 bits", "use one from -2**63 to 2**63 - 1")
             return value
+        case AttrType.INT, str() if value in INTEGER_LIMITS:
+            return INTEGER_LIMITS[value]
         case AttrType.FLOAT, int() | float():
             if not fits_float32(value):
                 hint = "CANN's floats have 32 bits: use 0, .inf, or a size from 1.4e-45 to 3.4e38"

@@ -30,8 +30,8 @@ def test_axes_multiply_back_to_their_columns(rows, slow):
     rows = [(*row, str(step)) for step in range(slow) for row in rows]
     columns = {f"V{index}": column for index, column in enumerate(zip(*rows, strict=True))}
     bindings = []
-    for names, packed in map(as_rows, split(columns)):
-        bindings.append([dict(zip(names, words, strict=True)) for row in packed for words in expand(row)])
+    for axis in split(columns):
+        bindings.append([dict(zip(axis, words, strict=True)) for row in as_rows(axis) for words in expand(row)])
     merged = [{name: word for part in parts for name, word in part.items()} for parts in expand(bindings)]
     assert {name: tuple(row[name] for row in merged) for name in columns} == columns
 
