@@ -1,10 +1,11 @@
-"""msopgen's JSON description of ops, as definitions. It is read as the YAML that it also is, to keep its places."""
+"""msopgen's JSON description of ops, as definitions. It is read as YAML, which keeps the place of each value."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from opgen.adopt.msopgen_dialect import as_yaml_value, chip_name, drop_ignored_keys, json_as_yaml, with_bools
 from opgen.base.findings import Location, OpgenError
 from opgen.base.words import snake_case, suggest
 from opgen.model.definition import Definition, Where
@@ -51,9 +52,11 @@ def _schema() -> Schema:
 
 
 def read_msopgen(text: str, path: Path, soc_names: Sequence[str], sets: Mapping[str, Column]) -> list[Definition]:
-    socs = [soc for name in soc_names for soc in sets.get(name, name.split(","))]
-    document = parse(text.replace("\t", " "), path)  # JSON may indent with tabs, and has none inside a string
-    Validator(_schema())(document)
+    socs = [chip_name(soc) for name in soc_names for soc in sets.get(name, name.split(","))]
+    document = parse(json_as_yaml(text), path)
+    schema = _schema()
+    drop_ignored_keys(Node.root(document), schema)
+    Validator(schema)(document)
     if document.findings:
         raise OpgenError(*document.findings)
     definitions = [_definition(node, socs) for node in Node.root(document).items()]
@@ -114,14 +117,14 @@ def _attr(name: str, node: Node) -> Attr:
 
 def _default(attr: Node, type_: AttrType) -> Value | None:
     node = attr["default_value"]
-    if not node.exists or node.value in (None, ""):
+    if not node.exists or node.value == "":
         return None
     if type_ is AttrType.STRING:
         return read_value(attr, "default_value", type_)
-    if node.text():  # such as "1e-5", "true" or "{1, 2}"
+    if node.text():  # such as "0.5f", "true" or "{1, 2}"
         with suppress(OpgenError):
-            node = node.with_value(parse(node.text().replace("{", "[").replace("}", "]"), node.document.path).data)
-    return typed_value(node, type_)
+            node = node.with_value(parse(as_yaml_value(node.text()), node.document.path).data)
+    return typed_value(node.with_value(with_bools(node.value, type_)), type_)
 
 
 def _locate(op: Node, parts: Mapping[str, Mapping[str, Node]], where: Where) -> Location:

@@ -2,9 +2,9 @@
 
 import json
 import os
-import re
 from pathlib import Path
 
+from opgen.adopt.placement import place_spec
 from opgen.adopt.writer import scalar
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
@@ -26,10 +26,19 @@ def name_fault(op: str) -> str | None:
     return None
 
 
-def starter_files(op: str, project: Project, folder: Path | None) -> dict[Path, str]:
-    """The spec, and the schema that it points editors at unless that is there and current."""
+def starter_path(op: str, project: Project, folder: Path | None) -> Path:
+    """Where the spec goes. A `folder` that is only the start of a pattern, such as a category, is completed."""
     name = snake_case(op)
-    spec = folder / f"{name}.yaml" if folder else files.shown(project.root / _place(project, name))
+    if folder is None:
+        return place_spec(name, project) or files.shown(project.root / "specs" / f"{name}.yaml")
+    spec = folder / f"{name}.yaml"
+    if project.lists(spec) or not project.has_file:
+        return spec
+    return place_spec(name, project, folder) or spec
+
+
+def starter_files(op: str, project: Project, spec: Path) -> dict[Path, str]:
+    """The spec, and the schema that it points editors at unless that is there and current."""
     if os.path.lexists(spec):
         raise OpgenError(Finding("spec-exists", Location(spec), "this spec exists", "edit it, or choose another name"))
     schema = files.shown(project.root / SCHEMA_PATH)
@@ -39,9 +48,3 @@ def starter_files(op: str, project: Project, folder: Path | None) -> dict[Path, 
     if files.normalised(files.read_output(schema) or "") != text:
         texts[schema] = text
     return texts
-
-
-def _place(project: Project, name: str) -> str:
-    """A path that the project's first pattern matches: `ops/*/op_host/*.yaml` gives `ops/add/op_host/add.yaml`."""
-    pattern = next((pattern for pattern in project.specs if "*" in pattern), Project.specs[0])
-    return re.sub(r"\*+", name, pattern.replace("**/", ""))

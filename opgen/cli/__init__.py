@@ -8,6 +8,7 @@ from opgen import __version__
 from opgen.cli.check import check
 from opgen.cli.diff import diff
 from opgen.cli.import_ import import_
+from opgen.cli.init import init
 from opgen.cli.lint import lint
 from opgen.cli.new import new
 from opgen.cli.render import render
@@ -15,7 +16,7 @@ from opgen.cli.schema import schema
 from opgen.cli.show import show
 
 
-@click.group(commands=[render, check, lint, show, import_, diff, new, schema])
+@click.group(commands=[init, render, check, lint, show, import_, diff, new, schema])
 @click.version_option(__version__, message="opgen %(version)s")
 @click.help_option("-h", "--help")
 @click.pass_context
@@ -26,6 +27,7 @@ def main(context: click.Context) -> None:
 
     \b
     Example:
+      opgen init
       opgen new ScaledAdd
       opgen render
     """

@@ -3,7 +3,9 @@
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
@@ -13,6 +15,7 @@ from opgen.cli import options
 from opgen.cli.report import Report
 
 _PROGRESS_EVERY = 2  # seconds
+_Job = TypeVar("_Job")
 
 
 @click.command("import", context_settings=options.SETTINGS)
@@ -37,31 +40,56 @@ def import_(
     """Write a spec for each hand-written def.
 
     A PATH is a def, a folder of them, or msopgen's JSON. Each spec is rendered and read back first, and is written
-    only if it registers what the original does.
+    only if it registers what the original does. It goes beside its def, or else where the project looks for specs.
 
     \b
     Example:
       opgen import math/add
       opgen import add_custom.json --soc ascend910b -o specs
     """
+    from opgen.adopt.handover import Handover, draft_for_import, placed
     from opgen.adopt.importer import Importer
+    from opgen.cli.listing import list_specs
     from opgen.cli.project import current_project
+    from opgen.project.sources import is_json
 
-    if not socs and any(path.suffix == ".json" for path in paths):
+    if not socs and any(map(is_json, paths)):
         raise click.UsageError("msopgen's JSON names no chips, so give them with --soc.")
     with Report(style, strict=strict) as report:
-        importer = Importer(current_project(report), flags, socs, force=force, region=region)
+        project = current_project(report)
+        draft = None
+        if not project.has_file:
+            draft = draft_for_import(paths, folder, project)
+            project = draft.project
+        importer = Importer(project, flags, socs, force=force, region=region)
         jobs = importer.jobs(paths, folder)
+        if folder is None:
+            jobs = [placed(job, project, draft) for job in jobs]
+        handover = Handover(project, may_move_defs=folder is None)
         tally: Counter[str] = Counter()
-        last_progress = time.monotonic()
-        for number, outcomes in enumerate(importer.run(jobs), 1):
-            for outcome in outcomes:
-                report.add(outcome.findings)
-                tally[outcome.status] += 1
-                if outcome.status == "written":
-                    report.progress(f"wrote {outcome.spec}")
-            if time.monotonic() > last_progress + _PROGRESS_EVERY:
-                click.echo(f"{number:,} of {count(len(jobs), 'file')} done", file=sys.stderr)
-                last_progress = time.monotonic()
-        skipped = f", {tally['generated']:,} skipped as generated" if tally["generated"] else ""
-        report.closing = f"{count(tally['written'], 'spec')} written, {tally['refused']:,} refused{skipped}"
+        specs = []
+        try:
+            for job, outcomes in zip(_with_progress(jobs), importer.run(jobs), strict=True):
+                for outcome in outcomes:
+                    report.add(outcome.findings)
+                    tally[outcome.status] += 1
+                    if outcome.status == "written":
+                        specs.append(outcome.spec)
+                        report.progress(f"wrote {outcome.spec}")
+                        report.add(handover.add(outcome.spec, job.source))
+        finally:  # the specs of an interrupted import need their project file too
+            list_specs(specs, project, draft, report)
+        report.closing = f"{count(tally['written'], 'spec')} written, {tally['refused']:,} refused"
+        if tally["generated"]:
+            report.closing += f", {tally['generated']:,} skipped as generated"
+        if next_step := handover.next_step():
+            report.closing += f". {next_step}"
+
+
+def _with_progress(jobs: Sequence[_Job]) -> Iterator[_Job]:
+    last_progress = time.monotonic()
+    for number, job in enumerate(jobs, 1):
+        yield job
+        if time.monotonic() > last_progress + _PROGRESS_EVERY:
+            click.echo(f"{number:,} of {count(len(jobs), 'file')} done", file=sys.stderr)
+            last_progress = time.monotonic()

@@ -14,21 +14,36 @@ from opgen.cli.report import Report
 def new(op: str, folder: Path | None) -> None:
     """Start a spec for the op OP.
 
+    The spec goes where the project looks for specs. In a repo with a folder for each op, -o can name the category.
     It also writes the schema to .opgen/schema.json, where the spec tells editors to find it.
 
     \b
     Example:
       opgen new ScaledAdd
+      opgen new ScaledAdd -o math
     """
-    from opgen.adopt.starter import name_fault, starter_files
+    from opgen.adopt.repo_layouts import STANDALONE, Draft
+    from opgen.adopt.starter import name_fault, starter_files, starter_path
     from opgen.base import files
+    from opgen.cli.listing import list_specs
     from opgen.cli.project import current_project
+    from opgen.project.ownership import is_hand_written
 
     if fault := name_fault(op):
         raise click.BadParameter(fault, param_hint="OP")
     with Report() as report:
-        texts = starter_files(op, current_project(report), folder)
+        project = current_project(report)
+        spec = starter_path(op, project, folder)
+        texts = starter_files(op, project, spec)
         files.write(texts)
         for path in texts:
             report.progress(f"wrote {path}")
+        list_specs([spec], project, None if project.has_file else Draft.of(STANDALONE, project.root), report)
         report.closing = "Edit the spec, then run 'opgen render'"
+        output = project.outputs_of(project.relative(spec)).get("def")
+        if output and is_hand_written(project.root / output):
+            existing = files.shown(project.root / output)
+            report.closing = (
+                f"This op has a hand-written def. To start from it, run 'opgen import --force {existing}'. "
+                "To replace it, edit the spec and run 'opgen render --force'"
+            )

@@ -11,7 +11,7 @@ from pathlib import Path
 from opgen.base import files
 from opgen.emit import BACKENDS
 from opgen.emit.backend import Backend
-from opgen.project.globs import covers
+from opgen.project.globs import covers, matches
 
 FILE_NAME = "opgen.yaml"
 PLACEHOLDER = re.compile(r"\{(name|spec_dir)\}")
@@ -44,8 +44,8 @@ class Project:
 
     def glob(self, pattern: str) -> list[Path]:
         """The files that match, as the user would type them. Hidden, excluded and nested ones are left out."""
-        matches = (self.root / match for match in glob.glob(pattern, root_dir=self.root, recursive=True))  # noqa: PTH207
-        found = (path for path in matches if not os.path.isdir(path))  # noqa: PTH112
+        paths = (self.root / match for match in glob.glob(pattern, root_dir=self.root, recursive=True))  # noqa: PTH207
+        found = (path for path in paths if not os.path.isdir(path))  # noqa: PTH112
         return [files.shown(path) for path in found if not self.excludes(path) and not self.is_nested(path)]
 
     def walk(self, folder: Path, suffixes: tuple[str, ...], *, nested: bool) -> Iterator[Path]:
@@ -65,6 +65,18 @@ class Project:
     def excludes(self, path: Path) -> bool:
         return bool(self.exclude) and covers(self.exclude, self.relative(path))
 
+    @property
+    def has_file(self) -> bool:
+        return os.path.isfile(self.root / FILE_NAME)  # noqa: PTH113
+
+    def holds(self, path: Path) -> bool:
+        """Whether a path is below the root and in no other project."""
+        return files.real(path).is_relative_to(self.root) and not self.is_nested(path)
+
+    def lists(self, spec: Path) -> bool:
+        """Whether `find_specs` finds a spec at this path, which need not exist yet."""
+        return matches(self.specs, self.relative(spec)) and not self.excludes(spec) and not self.is_nested(spec)
+
     def is_nested(self, path: Path) -> bool:
         """Whether a file belongs to another project inside this one."""
         home = find_root(path.parent)
@@ -72,9 +84,9 @@ class Project:
 
     def find_specs(self) -> list[Path]:
         """Each spec once. If links give it several paths, the one without a link is used."""
-        matches = {path for pattern in self.specs for path in self.glob(pattern) if path.name != FILE_NAME}
+        found = {path for pattern in self.specs for path in self.glob(pattern) if path.name != FILE_NAME}
         specs: dict[Path, Path] = {}
-        for path in sorted(matches):
+        for path in sorted(found):
             place = files.real_place(path)
             if place not in specs or files.shown(place) == path:
                 specs[place] = path

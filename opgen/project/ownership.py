@@ -8,7 +8,7 @@ from pathlib import Path
 
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.base.mark import Mark, read_mark
+from opgen.base.mark import MARK_START, REGION_BEGIN, Mark, read_mark
 from opgen.base.regions import Region, fill_regions, find_regions, has_markers, marker_lines
 from opgen.emit.backend import Backend
 from opgen.emit.banner import Banner
@@ -188,6 +188,12 @@ def outputs_of(definition: Definition, spec: str, project: Project) -> dict[str,
         for kind, path in paths.items()
         if kind not in extras.skip and project.backend(kind).applies(definition)
     }
+
+
+def is_hand_written(path: Path) -> bool:
+    """Whether a file exists, and has neither a mark nor a region."""
+    text = files.read_output(path)
+    return text is not None and MARK_START not in text and REGION_BEGIN not in text
 
 
 def marked_outputs(mark: Mark, project: Project) -> list[str]:

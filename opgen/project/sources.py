@@ -75,7 +75,7 @@ def select(paths: Iterable[Path], project: Project, search: Search = Search.BOTH
     for path in paths:
         if path.name == FILE_NAME:  # a shell pattern may match it
             continue
-        found = _in_folder(path, project_of(path, project), search) if os.path.isdir(path) else [path]  # noqa: PTH112
+        found = in_folder(path, project_of(path, project), search) if os.path.isdir(path) else [path]  # noqa: PTH112
         if not found:
             hint = "a spec is a .yaml file with an 'op' key, and a def is a .cpp file with OP_ADD"
             raise OpgenError(Finding("no-specs", Location(path), f"the folder holds no {search.value}", hint))
@@ -90,7 +90,8 @@ def may_be_spec(path: Path) -> bool:
     return text is None or bool(_STATES_AN_OP.search(text))
 
 
-def _in_folder(folder: Path, project: Project, search: Search) -> list[Path]:
+def in_folder(folder: Path, project: Project, search: Search) -> list[Path]:
+    """The specs or defs below a folder."""
     # Only the commands that write outputs search for specs alone, and they leave nested projects alone.
     nested = search is not Search.SPECS
     specs = []

@@ -1,0 +1,128 @@
+"""What comes before and after an import: where its specs go, and what the user has to do next."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from opgen.adopt.importer import Job
+from opgen.adopt.msopgen import read_msopgen
+from opgen.adopt.placement import place_spec
+from opgen.adopt.repo_layouts import IN_PLACE, STANDALONE, Draft, recognise
+from opgen.base import files
+from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.words import listing
+from opgen.project import sources
+from opgen.project.layout import Project
+from opgen.project.ownership import is_hand_written, outputs_of
+from opgen.project.settings import project_of
+
+_QUOTED_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
+
+
+def draft_for_import(paths: tuple[Path, ...], folder: Path | None, default: Project) -> Draft:
+    """The project to import into where there is no project file. With -o, the outputs keep their default paths."""
+    if folder is None:
+        if draft := recognise(default.root):
+            return draft
+        if any(default.holds(path) and not sources.is_json(path) for path in paths):
+            return Draft.of(IN_PLACE, default.root)
+    return Draft.of(STANDALONE, default.root)
+
+
+def placed(job: Job, current: Project, draft: Draft | None) -> Job:
+    """The job, with its specs moved to where the project looks if it does not look beside the source."""
+    try:
+        project = project_of(job.source, current)
+    except OpgenError:
+        return job  # the import reports it
+    name = _spec_name(job.source)
+    beside = job.folder / f"{name}.yaml"
+    if project.lists(beside) or project.excludes(beside):
+        return job
+    if draft and draft.layout in (STANDALONE, IN_PLACE) and project.root == current.root and project.holds(beside):
+        return job  # the new project file gets a pattern for it
+    spec = place_spec(name, project)
+    return Job(job.source, spec.parent) if spec else job
+
+
+def _spec_name(source: Path) -> str:
+    if sources.is_json(source):
+        with suppress(OpgenError):  # the import reports it
+            return read_msopgen(files.read_text(source), source, (), {})[0].name
+    return source.stem.removesuffix("_def")
+
+
+@dataclass
+class Handover:
+    """What `render` will do with the specs that were imported."""
+
+    current: Project
+    may_move_defs: bool  # whether a spec may get its own path for its def
+    needs_force: bool = False
+    superseded: list[Path] = field(default_factory=list)  # sources that the build would compile beside the new def
+    not_imported: list[Path] = field(default_factory=list)  # hand-written files at the path of another source's def
+
+    def add(self, spec: Path, source: Path) -> list[Finding]:
+        project = project_of(spec, self.current)
+        try:
+            definition = sources.load_spec(spec, project)
+        except OpgenError as error:
+            return list(error.findings)
+        names = outputs_of(definition, project.relative(spec), project)
+        outputs = {kind: project.root / name for kind, name in names.items()}
+        findings = []
+        if "def" in outputs and (headers := _lost_headers(spec, source, outputs["def"])):
+            if self.may_move_defs and project.holds(source) and not definition.extras.files:
+                outputs["def"] = source.with_name(f"{spec.stem}_def.cpp")
+                _set_def_path(spec, outputs["def"])
+            else:
+                message = f"the def will be {files.shown(outputs['def'])}, away from its headers: {listing(headers)}"
+                hint = f"add {source.parent} to the build's include path, or set 'files' in the spec"
+                findings.append(Finding("not-carried-over", Location(spec), message, hint))
+        self.needs_force = self.needs_force or any(map(is_hand_written, outputs.values()))
+        if "def" in outputs:
+            self._compare(files.real(outputs["def"]), files.real(source))
+        return findings
+
+    def _compare(self, output: Path, source: Path) -> None:
+        if output == source:
+            return
+        if is_hand_written(output):
+            self.not_imported.append(files.shown(output))
+        elif output.parent == source.parent and not sources.is_json(source):
+            self.superseded.append(files.shown(source))
+
+    def next_step(self) -> str | None:
+        if self.not_imported:
+            return f"'opgen render --force' would replace code that was not imported: {_paths(self.not_imported)}"
+        command = "opgen render --force" if self.needs_force else "opgen render"
+        if self.superseded:
+            return f"Next, run '{command}' and delete {_paths(self.superseded)}, or the op is registered twice"
+        if self.needs_force:
+            return f"Next, run '{command}' to replace the hand-written files"
+        return None
+
+
+def _paths(paths: list[Path]) -> str:
+    return listing(map(str, dict.fromkeys(paths)), 3)
+
+
+def _lost_headers(spec: Path, source: Path, output: Path) -> list[str]:
+    """The headers that the spec carries over, and that are found from the source but not from the output."""
+    if sources.is_json(source) or files.real(source.parent) == files.real(output.parent):
+        return []
+    carried = files.read_text(spec)
+    return [
+        header
+        for header in _QUOTED_INCLUDE.findall(files.read_code(source))
+        if header in carried and (source.parent / header).is_file() and not (output.parent / header).is_file()
+    ]
+
+
+def _set_def_path(spec: Path, output: Path) -> None:
+    path = Path(os.path.relpath(output, spec.parent)).as_posix()
+    entry = f"files: {{def: {json.dumps(path, ensure_ascii=False)}}}  # beside the headers that it includes\n"
+    files.write({spec: files.read_text(spec) + entry})

@@ -1,0 +1,134 @@
+"""The kinds of repo that opgen recognises, and the project that fits each."""
+
+import glob
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from opgen.base import files
+from opgen.base.findings import OpgenError
+from opgen.cpp.notes import with_notes
+from opgen.project import sources
+from opgen.project.layout import DEFAULT_FILES, Project
+
+_DEF_FOLDERS = ("op_host", "op_kernel_aicpu")
+_HEADER_SAMPLE = 40  # defs
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where one kind of repo keeps its files."""
+
+    summary: str
+    files: Mapping[str, str]
+    specs: tuple[str, ...] = Project.specs
+    exclude: tuple[str, ...] = ()  # folders
+
+
+STANDALONE = Layout("specs in specs/ and outputs in generated/", DEFAULT_FILES)
+IN_PLACE = Layout(
+    "specs beside their defs",
+    {**DEFAULT_FILES, "def": "{spec_dir}/{name}_def.cpp"},
+    specs=("**/op_host/*.yaml", *Project.specs),
+)
+MSOPGEN = Layout(
+    "an msopgen project",
+    {**DEFAULT_FILES, "def": "{spec_dir}/{name}.cpp"},
+    exclude=("build_out",),
+)
+HUAWEI = Layout(
+    "a repo in the layout of Huawei's ops-math",
+    {
+        "def": "{spec_dir}/{name}_def.cpp",
+        "proto": "{spec_dir}/../op_graph/{name}_proto.h",
+        "reference": "{spec_dir}/../tests/assets/golden.py",
+    },
+    specs=tuple(f"*/*/{folder}/*.yaml" for folder in _DEF_FOLDERS),
+    exclude=("build", "build_out", "examples", "scripts", "third_party"),
+)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A project whose file is not written yet."""
+
+    layout: Layout
+    project: Project
+
+    @classmethod
+    def of(cls, layout: Layout, root: Path) -> "Draft":
+        exclude = tuple(f"{folder}/**" for folder in layout.exclude)
+        return cls(layout, Project(root, layout.specs, exclude, layout.files))
+
+    def with_specs(self, patterns: Iterable[str]) -> "Draft":
+        return replace(self, project=replace(self.project, specs=tuple(dict.fromkeys(patterns))))
+
+
+def recognise(root: Path) -> Draft | None:
+    """The project for a folder that has a known layout."""
+    if Project(root).find_specs():  # their outputs must stay where they are
+        return Draft.of(STANDALONE, root)
+    return _huawei_repo(root) or _msopgen_project(root)
+
+
+def best_fit(root: Path) -> Draft:
+    """The project for any folder."""
+    if draft := recognise(root):
+        return draft
+    draft = Draft.of(IN_PLACE, root)
+    defs = _defs_in([root], draft.project)
+    if not defs:
+        return Draft.of(STANDALONE, root)
+    folders = sorted({path.parent for path in defs if path.parent.name != "op_host"})
+    patterns = [_pattern_for(folder, draft.project) for folder in folders if holds_only_specs(folder.glob("*.yaml"))]
+    return draft.with_specs([*patterns, *IN_PLACE.specs])
+
+
+def holds_only_specs(paths: Iterable[Path]) -> bool:
+    return all(map(sources.may_be_spec, paths))
+
+
+def _huawei_repo(root: Path) -> Draft | None:
+    """Ops are in <category>/<op>, and one level deeper below some folders, such as experimental/."""
+    draft = Draft.of(HUAWEI, root)
+    defs = [path for folder in _DEF_FOLDERS for path in draft.project.glob(f"*/*/{folder}/*_def.cpp")]
+    if not defs:
+        return None
+    deeper = [path for folder in _DEF_FOLDERS for path in draft.project.glob(f"*/*/*/{folder}/*_def.cpp")]
+    tops = sorted({PurePosixPath(draft.project.relative(path)).parts[0] for path in deeper})
+    patterns = [*HUAWEI.specs, *(f"{glob.escape(top)}/{pattern}" for top in tops for pattern in HUAWEI.specs)]
+    return Draft(HUAWEI, replace(draft.project, header=_usual_header(defs, draft.project))).with_specs(patterns)
+
+
+def _msopgen_project(root: Path) -> Draft | None:
+    """CMake compiles every file in op_host. The project may be one level down, beside its JSON."""
+    draft = Draft.of(MSOPGEN, root)
+    lists = draft.project.glob("op_host/CMakeLists.txt") or draft.project.glob("*/op_host/CMakeLists.txt")
+    if not lists:
+        return None
+    folders = sorted(path.parent for path in lists)
+    # Where a def is called add_def.cpp, add.cpp is its tiling code.
+    if any(path.stem.endswith("_def") for path in _defs_in(folders, draft.project)):
+        draft = Draft(MSOPGEN, replace(draft.project, files={**MSOPGEN.files, "def": IN_PLACE.files["def"]}))
+    return draft.with_specs(_pattern_for(folder, draft.project) for folder in folders)
+
+
+def _pattern_for(folder: Path, project: Project) -> str:
+    return glob.escape(project.relative(folder / "_")).removesuffix("_") + "*.yaml"
+
+
+def _defs_in(folders: Iterable[Path], project: Project) -> list[Path]:
+    return [path for folder in folders for path in sources.in_folder(folder, project, sources.Search.DEFS)]
+
+
+def _usual_header(defs: Sequence[Path], project: Project) -> str:
+    """The most common licence notice in an even sample of the defs."""
+    headers: Counter[str] = Counter()
+    for path in sorted(defs)[:: len(defs) // _HEADER_SAMPLE + 1]:
+        try:
+            definitions = with_notes(files.read_code(path), sources.load(path, project), ())
+        except OpgenError:
+            continue  # importing the def reports it
+        headers.update(definition.extras.header or "" for definition in definitions)
+    return max(headers, key=headers.__getitem__, default="")

@@ -1,0 +1,32 @@
+"""`opgen init`."""
+
+from pathlib import Path
+
+import click
+
+from opgen.cli import options
+from opgen.cli.report import Report
+
+
+@click.command(context_settings=options.SETTINGS)
+def init() -> None:
+    """Write a project file that fits the current folder.
+
+    It recognises Huawei's op repos and msopgen projects, and never replaces a project file.
+
+    \b
+    Example:
+      opgen init
+    """
+    from opgen.adopt.project_file import check_no_outer_specs, write_project_file
+    from opgen.adopt.repo_layouts import best_fit
+    from opgen.base import files
+    from opgen.project.survey import ignored_project_files
+
+    with Report() as report:
+        report.add(ignored_project_files())
+        root = files.real(Path())
+        check_no_outer_specs(root)
+        draft = best_fit(root)
+        report.progress(f"wrote {write_project_file(draft)}")
+        report.closing = f"Set up for {draft.layout.summary}. Next, run 'opgen import' or 'opgen new'"

@@ -1,0 +1,68 @@
+"""msopgen's JSON, as msopgen takes it."""
+
+import json
+
+import pytest
+
+X = {"name": "x", "format": ["ND"], "type": ["fp16"]}
+OP = {"op": "Pool2DCustom", "input_desc": [X], "output_desc": [X | {"name": "y"}]}
+
+
+def imported(ws, op, soc="ascend910b", name="op.json"):
+    ws.run("import", ws.write(name, json.dumps([op])), "--soc", soc, "--strict")
+    return ws.show("pool2_d_custom.yaml")
+
+
+def test_extra_keys_nulls_and_an_empty_param_type(ws):
+    tensor = X | {"param_type": "", "shape": [4], "ori_format": ["NCHW"]}
+    registration = imported(ws, OP | {"note": "Pools.", "attr": None, "input_desc": [tensor]}, name="OP.JSON")
+    assert registration["attrs"] == []
+    assert registration["inputs"][0]["param_type"] == "required"
+    assert ws.run("render").stdout == "wrote generated/op_host/pool2_d_custom_def.cpp\n"
+
+
+@pytest.mark.parametrize(
+    ("type_", "written", "value"),
+    [
+        ("float", "0.25f", 0.25),
+        ("float", "-1e2F", -100.0),
+        ("listFloat", "{1.f, .5f}", [1.0, 0.5]),
+        ("int", "7LL", 7),
+        ("int", "0x1f", 31),
+        ("bool", 0, False),
+        ("bool", "1", True),
+        ("list_bool", [1, 0], [True, False]),
+        ("string", "0.5f \U0001f600 \\ud83d\\ude00", "0.5f \U0001f600 \\ud83d\\ude00"),
+    ],
+)
+def test_defaults(ws, type_, written, value):
+    attr = {"name": "a", "param_type": "optional", "type": type_, "default_value": written}
+    assert repr(imported(ws, OP | {"attr": [attr]})["attrs"][0]["default"]) == repr(value)
+
+
+def test_compute_units(ws):
+    registration = imported(ws, OP, "ai_core-Ascend910B1,ai_core-ascend910B4,Ascend310P3,ai_core-Ascend910_9391")
+    assert sorted(registration["socs"]) == ["ascend310p", "ascend910_93", "ascend910b"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "rule"),
+    [
+        ({"input_desc": [{"name": "x", "type": "fp16", "fromat": "NCHW"}]}, "unknown-key"),
+        ({"input_desc": [{"name": "x", "type": "fp16", "layout": "NCHW"}]}, "unknown-key"),
+        ({"input_desc": [X | {"paramType": "optional"}]}, "unknown-key"),
+        ({"params": [{"name": "a", "type": "int"}]}, "unknown-key"),
+        ({"attr": [{"name": "a", "type": "int", "value": 3}]}, "unknown-key"),
+        ({"attr": [{"name": "a", "type": "bool", "default_value": 2}]}, "invalid-default"),
+    ],
+)
+def test_a_slip_is_reported_and_nothing_is_written(ws, changes, rule):
+    assert ws.rules("import", ws.write("op.json", json.dumps(OP | changes)), "--soc", "ascend910b") == [rule]
+    assert list(ws.files()) == ["op.json"]
+
+
+@pytest.mark.parametrize("command", ["lint", "show"])
+def test_other_commands_point_to_import(ws, command):
+    printed = ws.run(command, ws.write("op.json", json.dumps(OP)), status=1).stderr
+    assert "only 'opgen import' reads msopgen's JSON" in printed
+    assert "OP_ADD" not in printed
