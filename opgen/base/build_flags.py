@@ -17,6 +17,8 @@ class BuildFlags:
         defined = {}
         for define in defines:
             name, equals, value = define.partition("=")
+            if "\n" in value:
+                raise ValueError(f"the value of '{name}' has more than one line")
             defined[name] = value if equals else "1"
         undefined = frozenset(undefines)
         for name in (*defined, *undefined):

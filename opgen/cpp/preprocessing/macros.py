@@ -1,6 +1,7 @@
 """Define and expand the preprocessor's macros."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from opgen.base import limits
@@ -8,6 +9,14 @@ from opgen.cpp.errors import LimitError, UnsupportedError
 from opgen.cpp.lexer import IDENTIFIER, is_blank, tokens
 
 _DEFINITION = re.compile(r"(\w+)(?:\(([^)]*)\))?(.*)", re.DOTALL)
+_MOST_FLAGS = 16
+
+Flags = frozenset[str]  # names of macros that the build may or may not define
+
+
+def merged(*groups: Iterable[str]) -> Flags:
+    """The union, cut short to keep memory linear. The rest are reported once the first ones have been given."""
+    return frozenset(sorted(set[str]().union(*groups))[:_MOST_FLAGS])
 
 
 class Token(NamedTuple):
@@ -32,11 +41,15 @@ class _Call(NamedTuple):
 class Macros:
     def __init__(self) -> None:
         self.defined: dict[str, Macro] = {}
+        self.ruled_out: set[str] = set()  # given with -U
+        self.flags_by_line: dict[int, Flags] = {}  # what could change each line of the text that was last expanded
+        self._undefined: set[str] = set()
+        self._flags: dict[str, Flags] = {}  # what could change each macro
         self.lines_done = 0  # in the text that is being expanded, to locate an error
         self._tokens_produced = 0
         self._characters_produced = 0
 
-    def define(self, definition: str, *, built_in: bool = False) -> None:
+    def define(self, definition: str, flags: Flags = frozenset(), *, built_in: bool = False) -> None:
         match = _DEFINITION.match(definition)
         if match is None:
             raise UnsupportedError("this #define has no name")
@@ -45,11 +58,37 @@ class Macros:
         if parameter_list is not None:
             parameters = [word.strip() for word in parameter_list.split(",") if word.strip()]
         self.defined[name] = Macro(parameters, [token for token in tokens(body) if not is_blank(token)], built_in)
+        self._set_flags(name, flags)
+
+    def undefine(self, name: str, flags: Flags = frozenset()) -> None:
+        self.defined.pop(name, None)
+        self._undefined.add(name)
+        self._set_flags(name, flags)
+
+    def forget(self, name: str) -> None:
+        self.defined.pop(name, None)
+        self._undefined.discard(name)
+
+    def is_unknown(self, name: str) -> bool:
+        return name not in self.defined and name not in self._undefined
+
+    def flags_of(self, name: str) -> Flags:
+        return self._flags.get(name, frozenset())
+
+    def add_flags(self, name: str, flags: Flags) -> None:
+        self._set_flags(name, merged(self.flags_of(name), flags))
+
+    def _set_flags(self, name: str, flags: Flags) -> None:
+        if flags:
+            self._flags[name] = flags
+        else:
+            self._flags.pop(name, None)
 
     def expand(self, text: str) -> str:
         """The text with macros expanded. Every line keeps its number."""
         self.lines_done = 0
-        used = self.defined.keys() & IDENTIFIER.findall(text)
+        self.flags_by_line = {}
+        used = {name for name in IDENTIFIER.findall(text) if name in self.defined or name in self._flags}
         if not used:
             return text
         # Most of a def comes before its first macro, and does not need to be split into tokens.
@@ -66,6 +105,8 @@ class Macros:
         done: list[Token] = []
         while pending:
             token = pending.pop()
+            if flags := self._flags.get(token.text):
+                self.flags_by_line[self.lines_done] = merged(self.flags_by_line.get(self.lines_done, ()), flags)
             macro = self._macro_to_expand(token, pending)
             if macro is None:
                 done.append(token)

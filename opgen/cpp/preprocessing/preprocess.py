@@ -10,10 +10,14 @@ from typing import NamedTuple
 from opgen.base import limits
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.words import listing
 from opgen.cpp.errors import LimitError, UnsupportedError
-from opgen.cpp.lexer import IDENTIFIER, STRING, blank, without_comments
-from opgen.cpp.preprocessing import conditions
-from opgen.cpp.preprocessing.macros import Macros
+from opgen.cpp.lexer import STRING, blank, without_comments
+from opgen.cpp.preprocessing.branches import Branch, Branches
+from opgen.cpp.preprocessing.directives import OPENING, Directive, find_directives
+from opgen.cpp.preprocessing.left_out import LeftOut, affecting
+from opgen.cpp.preprocessing.macros import Flags, Macros, merged
+from opgen.cpp.preprocessing.unknown_macros import quote_statement_arguments
 
 Read = Callable[[Path], str | None]  # a file's text, or None where there is no such file
 
@@ -34,7 +38,6 @@ _BUILT_IN = (
     "REGISTER_TILING_DATA_CLASS(...)",
 )
 _CANN_HEADERS = ("register/", "graph/", "exe_graph/")
-_DIRECTIVE = re.compile(rf"{STRING}|^[ \t]*#[ \t]*(?P<word>\w*)(?P<rest>(?:\\\n|.)*)", re.MULTILINE)
 _BRACKET = re.compile(rf"{STRING}|(?P<open>[(\[{{])|(?P<close>[)\]}}])")
 _REGISTERS = re.compile(r"\b(OP_ADD|REGISTER_OP_AICORE_CONFIG)\b")
 
@@ -53,17 +56,26 @@ class Unit:
     sources: dict[Path, list[str]] = field(default_factory=dict)
     undecided: list[int] = field(default_factory=list)  # rows where code was left out that a build flag may turn on
     missing: list[str] = field(default_factory=list)  # headers that were not found
-    assumed: dict[int, list[str]] = field(default_factory=dict)  # by row, the macros that were taken as not defined
+    flags: dict[int, Flags] = field(default_factory=dict)  # by row, the macros that the build could set to change it
+    left_out: list[LeftOut] = field(default_factory=list)
 
     def warnings_for(self, rows: Iterable[int]) -> list[Finding]:
-        """One warning for each macro that a build flag could set, and that would change one of these rows."""
+        """One warning for each macro that the build could set to change what the code in these rows does."""
+        evaluated = set(rows)
+        flags = {row: self.flags[row] for row in evaluated & self.flags.keys()}
+        for block in affecting(self.left_out, self.lines, evaluated):
+            flags[block.row] = merged(flags.get(block.row, ()), block.flags)
         warnings: dict[str, Finding] = {}
-        for row in sorted(self.assumed.keys() & rows):
-            for name in self.assumed[row]:
-                message = f"opgen assumed that the build does not define {name}"
-                hint = f"give -D {name}=VALUE or -U {name}, or give the folder of its header with -I"
-                warnings.setdefault(name, Finding("build-flag", self.locate(row), message, hint))
+        for row in sorted(flags):
+            for name in sorted(flags[row] - warnings.keys()):
+                message = f"the op may change if the build or a header defines the macro {name}"
+                warnings[name] = Finding("build-flag", self.locate(row), message, _hint([name], self.missing))
         return list(warnings.values())
+
+    def hint_for(self, first_row: int, last_row: int) -> str:
+        """Which flags to give, when the code in these rows is refused. Empty if it depends on none."""
+        names = merged(*(self.flags.get(row, ()) for row in range(first_row, last_row + 1)))
+        return _hint(sorted(names), self.missing) if names else ""
 
     def locate(self, row: int, column: int = 0) -> Location:
         """The source location of a row and a byte offset in it."""
@@ -74,19 +86,24 @@ class Unit:
         return Location(path, line, column + 1 if column < len(source) else 1, source)
 
 
-@dataclass
-class _Branch:
-    """The current branch of an open `#if`."""
-
-    active: bool
-    settled: bool  # no later branch of this #if is taken
-    undecided: bool = False  # a build flag decides which branch is taken
-
-
 def preprocess(text: str, path: Path, read: Read, flags: BuildFlags) -> Unit:
     preprocessor = _Preprocessor(read, flags)
-    preprocessor.add_file(text, path, 0)
+    preprocessor.add_file(text, path, 0, frozenset())
     return preprocessor.unit
+
+
+def _hint(names: list[str], missing: list[str]) -> str:
+    options = ", and ".join(f"-D {name}[=VALUE] or -U {name}" for name in names)
+    header = f"a header that was not found ({listing(missing, 3)})" if missing else "a header"
+    return f"give {options}, as your build does; if {header} defines it, give that folder with -I"
+
+
+class _FlagError(UnsupportedError):
+    """A refusal that other build flags may avoid."""
+
+    def __init__(self, message: str, flags: Flags) -> None:
+        super().__init__(message)
+        self.flags = flags
 
 
 def _check_brackets(code: str, source: str, path: Path) -> None:
@@ -109,102 +126,107 @@ class _Preprocessor:
         self.flags = flags
         self.unit = Unit()
         self.macros = Macros()
-        self.undefined: set[str] = set()  # names that no build flag sets, as far as this file can tell
         self.once: set[Path] = set()
         self.included_files = 0
         self.included_bytes = 0
         for definition in _BUILT_IN:
             self.macros.define(definition, built_in=True)
         for name, value in flags.defined.items():
-            self.macros.define(f"{name} {value}")
-        self.undefined |= flags.undefined
+            self.macros.define(f"{name} {without_comments(value)}")
+        for name in flags.undefined:
+            self.macros.undefine(name)
+            self.macros.ruled_out.add(name)
 
-    def add_file(self, text: str, path: Path, depth: int) -> None:
+    def add_file(self, text: str, path: Path, depth: int, flags: Flags) -> None:
         source = self.unit.sources[path] = text.split("\n")
         code = without_comments(text)
         _check_brackets(code, text, path)
-        branches: list[_Branch] = []
-        directives = [match for match in _DIRECTIVE.finditer(code) if match["word"] is not None]
+        branches = Branches(self.macros, flags)
         position, line = 0, 1
         try:
-            for match, following in zip(directives, [*directives[1:], None], strict=False):
-                line = self.add_code(code[position : match.start()], path, line, branches)
-                word, rest = match["word"], match["rest"].replace("\\\n", "").strip()
+            for directive in find_directives(code):
+                line = self.add_code(code[position : directive.start], path, line, branches.current)
                 self.macros.lines_done = 0
-                if word == "ifndef" and following and _defines(following, rest):
-                    self.undefined.add(rest)  # an include guard, or a default value
-                self.directive(word, rest, path, depth, branches)
-                line += match[0].count("\n")
-                position = match.end()
-            self.add_code(code[position:], path, line, branches)
-            if branches:
+                if directive.word in (*OPENING, "elif", "else", "endif"):
+                    self.conditional(directive, branches)
+                else:
+                    self.directive(directive, path, depth, branches.current)
+                line += code.count("\n", directive.start, directive.end)
+                position = directive.end
+            self.add_code(code[position:], path, line, branches.current)
+            if branches.is_open:
                 raise UnsupportedError("an #if is never closed")
         except UnsupportedError as error:
             line = min(line + self.macros.lines_done, len(source))
             hint = "fix this, or write the op's spec by hand"
+            if isinstance(error, _FlagError) and error.flags:
+                hint = _hint(sorted(error.flags), self.unit.missing)
             raise OpgenError(Finding(error.rule, Location(path, line, 1, source[line - 1]), str(error), hint)) from None
 
-    def add_code(self, text: str, path: Path, line: int, branches: list[_Branch]) -> int:
+    def add_code(self, text: str, path: Path, line: int, branch: Branch) -> int:
         """Add the code between two directives, and return the line on which it ends."""
-        if _is_active(branches):
-            lines = self.macros.expand(PROTOTYPE.sub(lambda match: blank(match[0]), text)).split("\n")
-            self.unit.lines += lines
-            self.unit.origins += [Origin(path, line + row) for row in range(len(lines))]
-        elif _is_undecided(branches) and (match := _REGISTERS.search(text)):
-            self.macros.lines_done = text.count("\n", 0, match.start())
-            raise UnsupportedError(f"whether this {match[0]} is compiled depends on a build flag")
+        if branch.active:
+            expanded = self.macros.expand(PROTOTYPE.sub(lambda match: blank(match[0]), text))
+            lines = quote_statement_arguments(expanded).split("\n")
+            for offset, code in enumerate(lines):
+                self.unit.lines.append(code)
+                self.unit.origins.append(Origin(path, line + offset))
+                self.mark_row(branch.flags)
+                self.mark_row(self.macros.flags_by_line.get(offset, frozenset()))
+        elif branch.undecided or branch.flags:
+            self.leave_out(text, branch)
         return line + text.count("\n")
 
-    def directive(self, word: str, rest: str, path: Path, depth: int, branches: list[_Branch]) -> None:
-        if word in ("if", "ifdef", "ifndef", "elif", "else", "endif"):
-            self.conditional(word, rest, branches)
-        elif word in ("define", "undef") and _is_undecided(branches):
-            name = re.split(r"\W", rest)[0]
-            self.macros.defined.pop(name, None)
-            self.undefined.discard(name)
-        elif not _is_active(branches):
-            return
+    def leave_out(self, text: str, branch: Branch) -> None:
+        """Record code that another build may compile."""
+        registration = _REGISTERS.search(text)
+        if registration and branch.undecided:
+            self.macros.lines_done = text.count("\n", 0, registration.start())
+            cause = listing(sorted(branch.flags), 3) if branch.flags else "an #if that opgen cannot evaluate"
+            raise _FlagError(f"whether this {registration[0]} is compiled depends on {cause}", branch.flags)
+        if text.strip():
+            self.mark_row(branch.flags)
+            self.unit.left_out.append(LeftOut(len(self.unit.lines) - 1, text, branch.flags, bool(registration)))
+
+    def mark_row(self, flags: Flags) -> None:
+        """Record that the latest row depends on these flags."""
+        if flags:
+            row = len(self.unit.lines) - 1
+            self.unit.flags[row] = merged(self.unit.flags.get(row, ()), flags)
+
+    def conditional(self, directive: Directive, branches: Branches) -> None:
+        was_undecided = branches.current.undecided
+        branches.follow(directive)
+        if branches.current.undecided and not was_undecided:
+            self.unit.undecided.append(len(self.unit.lines) - 1)
+            self.mark_row(branches.current.flags)
+
+    def directive(self, directive: Directive, path: Path, depth: int, branch: Branch) -> None:
+        word, rest = directive.word, directive.rest
+        if not branch.active:
+            if word in ("define", "undef"):
+                self.macros.add_flags(directive.macro, branch.flags)
+                if branch.undecided:
+                    self.macros.forget(directive.macro)
+            elif word == "include":
+                self.mark_row(branch.flags)
         elif word == "define":
-            self.macros.define(rest)
+            # What looks like an include guard is a default value after all, if the macro is ever expanded.
+            own = branch.guard if directive.macro in branch.guard else frozenset()
+            self.macros.define(rest, merged(branch.flags, own))
         elif word == "undef":
-            self.macros.defined.pop(rest, None)
-            self.undefined.add(rest)
+            self.macros.undefine(rest, branch.flags)
+        elif word == "include" and rest.startswith(("<", '"')):
+            self.include(rest, path, depth, branch.flags)
         elif word == "include":
-            target = rest if rest.startswith(("<", '"')) else self.macros.expand(rest).strip()
-            self.include(target, path, depth)
+            target = self.macros.expand(rest).strip()
+            self.include(target, path, depth, merged(branch.flags, *self.macros.flags_by_line.values()))
         elif word == "error":
-            raise UnsupportedError(f"#error {rest}")
+            raise _FlagError(f"#error {rest}", branch.flags)
         elif word == "pragma" and rest == "once":
             self.once.add(path)
 
-    def conditional(self, word: str, rest: str, branches: list[_Branch]) -> None:
-        if word in ("if", "ifdef", "ifndef"):
-            branches.append(_Branch(active=False, settled=not _is_active(branches), undecided=_is_undecided(branches)))
-        elif not branches:
-            raise UnsupportedError(f"this #{word} has no #if")
-        match word:
-            case "if" | "elif":
-                self.enter_branch(branches[-1], rest)
-            case "ifdef":
-                self.enter_branch(branches[-1], f"defined {rest}")
-            case "ifndef":
-                self.enter_branch(branches[-1], f"!defined {rest}")
-            case "else":
-                self.enter_branch(branches[-1], "1")
-            case "endif":
-                branches.pop()
-
-    def enter_branch(self, branch: _Branch, condition: str) -> None:
-        holds = False if branch.settled else conditions.holds(condition, self.macros, self.undefined)
-        if holds is None:
-            branch.undecided = True
-            self.unit.undecided.append(len(self.unit.lines) - 1)
-            names = set(IDENTIFIER.findall(condition)) - {"defined", *self.macros.defined, *self.undefined}
-            self.unit.assumed[len(self.unit.lines) - 1] = sorted(names)
-        branch.active = bool(holds)
-        branch.settled |= holds is not False
-
-    def include(self, target: str, includer: Path, depth: int) -> None:
+    def include(self, target: str, includer: Path, depth: int, flags: Flags) -> None:
         name = target[1:-1]
         if name.startswith(_CANN_HEADERS):
             return
@@ -214,10 +236,11 @@ class _Preprocessor:
                 return
             if (text := self.read(path)) is not None:
                 self.count_include(text, depth + 1)
-                self.add_file(text, path, depth + 1)
+                self.add_file(text, path, depth + 1, flags)
                 return
         if target.startswith('"'):
-            self.unit.missing.append(name)
+            if name not in self.unit.missing:
+                self.unit.missing.append(name)
             self.unit.undecided.append(len(self.unit.lines) - 1)
 
     def count_include(self, text: str, depth: int) -> None:
@@ -229,15 +252,3 @@ class _Preprocessor:
             raise LimitError(f"the includes exceed the limit of {limits.INCLUDES} files")
         if self.included_bytes > limits.INCLUDED_BYTES:
             raise LimitError(f"the includes exceed the limit of {limits.INCLUDED_BYTES:,} bytes")
-
-
-def _defines(directive: re.Match[str], name: str) -> bool:
-    return directive["word"] == "define" and directive["rest"].split()[:1] == [name]
-
-
-def _is_active(branches: list[_Branch]) -> bool:
-    return all(branch.active for branch in branches)
-
-
-def _is_undecided(branches: list[_Branch]) -> bool:
-    return bool(branches) and branches[-1].undecided

@@ -1,0 +1,61 @@
+"""Find the directives in a file, and tell include guards from default values."""
+
+import re
+from dataclasses import dataclass
+
+from opgen.cpp.lexer import STRING
+
+OPENING = ("if", "ifdef", "ifndef")
+_DIRECTIVE = re.compile(rf"{STRING}|^[ \t]*#[ \t]*(?P<word>\w*)(?P<rest>(?:\\\n|.)*)", re.MULTILINE)
+_NOT_DEFINED = re.compile(r"!\s*defined\b\s*\(?\s*(\w+)\s*\)?")
+
+
+@dataclass
+class Directive:
+    word: str
+    rest: str
+    start: int
+    end: int
+    provides: str = ""  # the X of `#ifndef X`, if `#define X` comes next
+    is_guard: bool = False  # that X is an include guard, and not a default value
+
+    @property
+    def macro(self) -> str:
+        """The name in a `#define` or `#undef`."""
+        return re.split(r"\W", self.rest, maxsplit=1)[0]
+
+    @property
+    def condition(self) -> str:
+        match self.word:
+            case "ifdef":
+                return f"defined {self.rest}"
+            case "ifndef":
+                return f"!defined {self.rest}"
+            case "else":
+                return "1"
+        return self.rest
+
+
+def find_directives(code: str) -> list[Directive]:
+    found = [
+        Directive(match["word"], match["rest"].replace("\\\n", "").strip(), *match.span())
+        for match in _DIRECTIVE.finditer(code)
+        if match["word"] is not None
+    ]
+    opened: list[int] = []
+    for index, directive in enumerate(found):
+        if directive.word in OPENING:
+            opened.append(index)
+        elif directive.word == "endif" and opened:
+            first = opened.pop()
+            is_whole_file = first == 0 and not (code[: found[0].start] + code[directive.end :]).strip()
+            _classify(found[first], found[first + 1], is_whole_file=is_whole_file)
+    return found
+
+
+def _classify(opening: Directive, following: Directive, *, is_whole_file: bool) -> None:
+    tested = _NOT_DEFINED.fullmatch(opening.condition)
+    if tested and following.word == "define" and following.macro == tested[1]:
+        value = following.rest.removeprefix(following.macro).strip()
+        opening.provides = following.macro
+        opening.is_guard = not value or (value == "1" and is_whole_file)

@@ -1,0 +1,73 @@
+"""Whether code that an `#if` left out, outside every function and class, could change an op."""
+
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from opgen.cpp import syntax
+from opgen.cpp.lexer import IDENTIFIER, tokens
+from opgen.cpp.preprocessing.macros import Flags
+
+_CONTAINERS = ("translation_unit", "namespace_definition", "declaration_list", "linkage_specification")
+
+
+class LeftOut(NamedTuple):
+    row: int  # where the code would have been
+    code: str
+    flags: Flags
+    registers: bool  # it registers an op or a config
+
+
+def affecting(blocks: Sequence[LeftOut], lines: Sequence[str], rows: Set[int]) -> Iterator[LeftOut]:
+    """The blocks that could change what the code in `rows` does."""
+    if not blocks:
+        return
+    used = set(tokens("\n".join(line for row, line in enumerate(lines) if row in rows)))
+    inner_rows: set[int] = set()
+    mutable: set[str] = set()
+    runnable: set[str] = set()
+    for item in _items(syntax.parse("\n".join(lines))):
+        inner_rows.update(range(item.start_point.row, item.end_point.row))
+        if not _is_variable(item):
+            runnable.update(_declared(item))
+        elif not syntax.specifiers(item) & {"const", "constexpr"}:
+            mutable.update(_declared(item))
+    # An initialiser can change one of the op's variables directly, or through a function or a constructor.
+    changeable = mutable & used
+    if changeable:
+        changeable |= runnable
+    for block in blocks:
+        if block.registers or (block.row not in inner_rows and _affects(block.code, used, changeable)):
+            yield block
+
+
+def _affects(code: str, used: Set[str], changeable: Set[str]) -> bool:
+    items = list(_items(syntax.parse(code)))
+    if any(name in used for item in items for name in _declared(item)):
+        return True  # an overload, a specialisation, or a name that hides another
+    run_at_start = [item for item in items if _is_variable(item) or item.type in ("expression_statement", "ERROR")]
+    return any(not changeable.isdisjoint(IDENTIFIER.findall(syntax.text(item))) for item in run_at_start)
+
+
+def _items(tree: Node) -> Iterator[Node]:
+    """The declarations in all namespaces."""
+    pending = [tree]
+    while pending:
+        node = pending.pop()
+        if node.type in _CONTAINERS:
+            pending += [child for child in node.named_children if child != node.child_by_field_name("name")]
+        elif node.type == "template_declaration":
+            pending += node.named_children[-1:]
+        else:
+            yield node
+
+
+def _is_variable(item: Node) -> bool:
+    return item.type == "declaration"
+
+
+def _declared(item: Node) -> Iterator[str]:
+    names = [syntax.declarator(child).name for child in item.children_by_field_name("declarator")]
+    for name in filter(None, [*names, item.child_by_field_name("name")]):
+        yield syntax.text(name).partition("<")[0].rpartition("::")[2].strip()
