@@ -1,6 +1,7 @@
 """Reading text and writing it safely. No other module writes to disk."""
 
 import codecs
+import errno
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -70,6 +71,8 @@ def write(texts: Mapping[Path, str]) -> None:
             # CANN's CMake compiles every *_def*.cpp that it sees, so the name owes nothing to the target's.
             staged[path] = path.with_name(f".opgen-{os.getpid()}-{number}.tmp")
             with _reported("unwritable-file", path, "write"):
+                if path.is_dir():  # otherwise this would fail after other files have been replaced
+                    raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
                 path.parent.mkdir(parents=True, exist_ok=True)
                 staged[path].write_text(text, encoding="utf-8", errors="surrogateescape", newline="\n")
                 if path.exists():

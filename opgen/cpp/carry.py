@@ -1,117 +1,228 @@
-"""Carry over what a def's file holds besides the op: its notes, and the code that must go on being compiled."""
+"""Carry the other code of a def's file into the spec, whole and in order.
+
+The code before the class becomes `cpp.preamble`, and the code after it `cpp.epilogue`. Only declarations that served
+the constructor alone are left out. If the file has several ops, each takes what its callbacks need, and the first also
+takes the rest.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import takewhile
 
-from opgen.base.findings import Finding, Location, OpgenError
-from opgen.cpp.lexer import IDENTIFIER, without_comments
+from opgen.base.build_flags import BuildFlags
+from opgen.base.findings import Finding, OpgenError
+from opgen.cpp.declarations import Effect
+from opgen.cpp.def_file import DefFile, OpCode
+from opgen.cpp.includes import read_headers
+from opgen.cpp.lexer import STRING, without_comments
 from opgen.cpp.notes import with_notes
-from opgen.cpp.outline import Item, outline
+from opgen.cpp.outline import Item, Kind, mentioned_by
+from opgen.cpp.preprocessing.preprocess import Read
 from opgen.model.definition import Definition
 
 _OWN_INCLUDE = "register/op_def_registry.h"
-_CONTEXT = ("using_declaration", "preproc_include")  # code can depend on these without naming them
+_HEADER_NAME = re.compile(r'<[^<>"]+>|"[^<>"]+"')
+_TABLE = re.compile(r"[^=({]*\b(?:DataType|Format)\s*(?:>|,|\w+\s*\[)[^(]*?\w+\s*(?:[=\[{]|\()")
+_USE_REGION = "give --region, which leaves the code where it is"
 
 
-def carry(source: str, definitions: Sequence[Definition]) -> list[Definition]:
-    """The file's definitions with its other contents on board. Code that no callback needs goes with the first."""
-    anchors = {definition.op.type: list(_own_lines(source, definition)) for definition in definitions}
-    anchor = min((line.start for lines in anchors.values() for line in lines), default=len(source))
-    items = outline(source, anchor)
-    own = _own_items(items, anchors)
-    others = [item for item in items if item not in own]
-    evaluated = _needed(own, others)
-    strays = [item for item in others if item.acts and item not in evaluated]
-    carried, spans = [], []
-    for number, definition in enumerate(definitions):
-        needed = _needed(_callbacks(definition, own, others) + ([] if number else strays), others)
-        has_code = bool(needed or definition.style.callbacks)
-        kept = [item for item in others if item in needed or (has_code and item.kind in _CONTEXT)]
-        _check_intact(source, definition, kept, own if has_code else [])
-        spans += [item.span for item in kept]
-        carried.append(_with_code(source, definition, kept, anchor))
-    return with_notes(source, carried, spans)
+def carry(source: str, definitions: Sequence[Definition], read: Read, flags: BuildFlags) -> list[Definition]:
+    """The file's definitions, each with its share of the other code and of the comments."""
+    file = DefFile(source, definitions)
+    shares = [_share(file, op, read, flags) for op in file.ops]
+    if len(shares) > 1:
+        _check_separable(file, shares, read, flags)
+    carried = []
+    extents: list[range] = []
+    for op, kept in zip(file.ops, shares, strict=True):
+        _check_movable(file, op, kept)
+        warnings = file.check_class(op, kept)
+        includes = _leading_includes(kept)
+        text = _Text(file, op, kept[len(includes) :])
+        names = [item.directives[0].rest for item in includes]
+        style = replace(
+            op.definition.style,
+            includes=tuple(name for name in names if name[1:-1] != _OWN_INCLUDE),
+            preamble=text.preamble,
+            epilogue=text.epilogue,
+        )
+        extents += text.extents
+        carried.append(replace(op.definition, style=style, findings=(*op.definition.findings, *warnings)))
+    return with_notes(source, carried, _merged(extents))
 
 
-def _own_lines(source: str, definition: Definition) -> Iterator[range]:
-    """The lines of an op's class and of its OP_ADD, where they are in this file."""
-    lines = source.split("\n")
-    for place in map(definition.locate, ((), ("registration",))):
-        if place.path == definition.path:
-            start = sum(len(line) + 1 for line in lines[: place.line - 1])
-            yield range(start, start + len(place.source))
+def _share(file: DefFile, op: OpCode, read: Read, flags: BuildFlags) -> list[Item]:
+    """The items that go with one op, in order and without the namespaces around them."""
+    context = [item for item in file.others if item.kind in (Kind.DIRECTIVE, Kind.USING)]
+    headers = read_headers(context, file.path, read, flags)
+    roots = _unclaimed(file) if op is file.ops[0] else []
+    is_conditional = any(item.condition is not None for item in op.items)
+    has_code = any(not _is_plain_constant(item) for item in roots) or bool(roots and not headers.is_complete)
+    if not (has_code or op.callback_names or is_conditional or _configures_headers(file, op, context)):
+        # With no other code, only a header can still do something.
+        if not headers.has_effect and headers.is_complete:
+            return []
+        if not roots and all(item.is_directive("include") or item.kind is Kind.USING for item in context):
+            return [item for item in context if _may_have_effect(item, file, read, flags)]
+
+    # Code can depend on these without naming them.
+    context += [item for item in file.others if "operator" in item.declares]
+    names = op.callback_names | mentioned_by(roots) | headers.mentions
+    for item in context:
+        if not item.is_directive("define", "undef"):
+            names |= item.mentions
+    kept = {*roots, *context, *file.index.reach(names)}
+    return [item for item in file.others if item in kept]
 
 
-def _own_items(items: list[Item], anchors: dict[str, list[range]]) -> list[Item]:
-    """What the generated def replaces: the classes, their members that stand outside them, and the registrations."""
-    own = []
-    for op, lines in anchors.items():
-        for line in lines:
-            there = [item for item in items if item.span.start < line.stop and line.start < item.span.stop]
-            own += [item for item in there if op in item.mentions] or there
-    classes = {*anchors, *(name for item in own for name in item.declares)}
-    return [item for item in items if item in own or item.declares & classes]
+def _is_plain_constant(item: Item) -> bool:
+    return item.declaration.is_constant and item.declaration.effect is Effect.NONE
 
 
-def _needed(roots: list[Item], items: list[Item]) -> set[Item]:
-    """The roots, and all that they mention by way of one another."""
-    needed, more = set[Item](), roots
-    while more:
-        needed.update(more)
-        names = {name for item in more for name in item.mentions}
-        more = [item for item in items if item not in needed and item.declares & names]
-    return needed
+def _may_have_effect(item: Item, file: DefFile, read: Read, flags: BuildFlags) -> bool:
+    headers = read_headers([item], file.path, read, flags)
+    return headers.has_effect or not headers.is_complete
 
 
-def _callbacks(definition: Definition, own: list[Item], others: list[Item]) -> list[Item]:
-    names = set()
-    for kind, function in definition.style.callbacks.items():
-        words = IDENTIFIER.findall(function)
-        if not words or any(item.declares.intersection(words) for item in own):
-            message = f"the {kind} callback is a lambda, a template or a member of the op, and a spec cannot name it"
-            hint = "make it a plain function outside the class"
-            raise OpgenError(Finding("unsupported-cpp", definition.locate(("callbacks", kind)), message, hint))
-        names.update(words)
-    return [item for item in others if item.declares & names]
+def _configures_headers(file: DefFile, op: OpCode, context: Sequence[Item]) -> bool:
+    """Whether a macro that the constructor does not use is given a value before an include."""
+    used = file.used_by_constructor(op)
+    last_include = max((item.span.start for item in context if item.is_directive("include")), default=0)
+    guards = {item.directives[0].macro for item in context if item.is_directive("ifndef")}
+    defines = [item for item in context if item.is_directive("define") and item.span.start < last_include]
+    return any(item not in used and not item.declares & guards for item in defines)
 
 
-def _check_intact(source: str, definition: Definition, kept: list[Item], own: list[Item]) -> None:
-    for item in (*kept, *own):
-        if item.kind == "ERROR":
-            message = "opgen cannot tell the op from the code that has to be carried over with it"
-            place = Location.at_offset(definition.path, source, item.span.start)
-            raise OpgenError(Finding("unsupported-cpp", place, message, "move that code to another file"))
-        if item in kept and (offset := source.find("\ufffd", item.span.start, item.span.stop)) >= 0:
-            place = Location.at_offset(definition.path, source, offset)
-            raise OpgenError(Finding("unreadable-file", place, "this is not UTF-8", "save the file as UTF-8"))
+def _unclaimed(file: DefFile) -> list[Item]:
+    """The declarations that must be kept even if no callback names them."""
+    for_constructors = file.index.reach(name for op in file.ops for name in mentioned_by(op.items) - op.callback_names)
+    for_callbacks = file.index.reach(name for op in file.ops for name in op.callback_names)
+    for_first = file.index.reach(file.ops[0].callback_names)
+    unclaimed = []
+    for item in file.others:
+        if item.kind is not Kind.DECLARATION or (item in for_callbacks and item not in for_first):
+            continue
+        effect = item.declaration.effect
+        is_unused_table = _is_plain_constant(item) and _TABLE.match(item.code)
+        if effect is Effect.OUTSIDE or not (item in for_constructors or is_unused_table):
+            unclaimed.append(item)
+    return unclaimed
 
 
-def _with_code(source: str, definition: Definition, kept: list[Item], anchor: int) -> Definition:
-    def text(item: Item) -> str:
-        """An item with its indentation, and with the empty line above it if it has one."""
-        before = source[: item.span.start]
-        gap = before[len(before.rstrip()) :]
-        indent = gap.rpartition("\n")[2] if "\n" in gap else ""
-        return "\n" * (gap.count("\n") > 1) + indent + source[item.span.start : item.span.stop]
+def _check_separable(file: DefFile, shares: Sequence[Sequence[Item]], read: Read, flags: BuildFlags) -> None:
+    """Each op gets a def of its own, so what two of them need must be safe to have twice."""
+    for item, users in Counter(item for share in shares for item in share).items():
+        if users == 1:
+            continue
+        is_unique = item.declaration.effect is not Effect.NONE or item.declaration.has_state
+        if is_unique or read_headers([item], file.path, read, flags).defines_symbols:
+            file.refuse(item.span.start, "several ops need this code, and it cannot be in each def", _USE_REGION)
 
-    def block(items: Iterable[Item]) -> str:
-        blocks = []
-        for namespaces, run in groupby(items, key=lambda item: item.namespaces):
-            opening = [f"namespace {name} {{" if name else "namespace {" for name in namespaces]
-            closing = [f"}} // namespace {name}" for name in reversed(namespaces)]
-            blocks.append("\n".join([*opening, "\n".join(map(text, run)).strip("\n"), *closing]))
-        return re.sub(r"(?m)[ \t]+$", "", "\n\n".join(blocks).replace("\xa0", " ")).strip()
 
-    # Only the includes that come before everything else can move to the top.
-    leading = next((n for n, item in enumerate(kept) if item.kind != "preproc_include" or item.namespaces), len(kept))
-    found = (re.search(r'<.+?>|".+?"', without_comments(text(item))) for item in kept[:leading])
-    rest = [item for item in kept[leading:] if item.kind != "preproc_include" or _OWN_INCLUDE not in text(item)]
-    style = replace(
-        definition.style,
-        includes=tuple(match[0] for match in found if match and match[0][1:-1] != _OWN_INCLUDE),
-        preamble=block(item for item in rest if item.span.start < anchor),
-        epilogue=block(item for item in rest if item.span.start >= anchor),
-    )
-    return replace(definition, style=style)
+def _check_movable(file: DefFile, op: OpCode, kept: Sequence[Item]) -> None:
+    """A generated def has one class, which is in `namespace ops`."""
+    if not kept:
+        return
+    if op.class_item is None and op.definition.locate(()).path != file.path:
+        message = "the class is in a header, which opgen cannot separate from the other code"
+        file.refuse(kept[0].span.start, message, "move the class into this file")
+    missing = {name for other in file.ops if other is not op for name in other.class_names}
+    if op.class_item and op.class_item.namespaces != ("ops",):
+        missing |= op.class_names
+    for item in kept:
+        if item.kind is Kind.DECLARATION and item.declaration.effect is not Effect.OUTSIDE and item.mentions & missing:
+            message = f"this code uses the class {min(item.mentions & missing)}, which would be in another place"
+            file.refuse(item.span.start, message, _USE_REGION)
+
+
+def _leading_includes(kept: Sequence[Item]) -> list[Item]:
+    """Only the includes that come before everything else can move to the top of the def."""
+
+    def is_plain(item: Item) -> bool:
+        is_include = item.is_directive("include") and not item.namespaces
+        return is_include and bool(_HEADER_NAME.fullmatch(item.directives[0].rest))
+
+    return list(takewhile(is_plain, kept))
+
+
+class _Text:
+    """The text of some items, before and after an op's class. A namespace is written only if it is needed."""
+
+    def __init__(self, file: DefFile, op: OpCode, items: Sequence[Item]) -> None:
+        self.extents: list[range] = []
+        self._file = file
+        self._pieces: list[str] = []
+        self._namespaces: list[Item] = []
+        self._written = 0  # how many of those are open in the text
+        self.preamble = ""
+
+        kept = set(items)
+        named = mentioned_by(item for item in items if item.kind is Kind.USING) - {"namespace"}
+        anchor = op.items[0] if op.items else None
+        for item in file.items:
+            if item is anchor:
+                self.preamble = self._finish()
+            elif item.kind is Kind.OPEN:
+                self._namespaces.append(item)
+                if item.mentions & named:
+                    self._open_namespaces()
+            elif item.kind is Kind.CLOSE and self._namespaces:
+                if self._written == len(self._namespaces):
+                    self._add(item)
+                    self._written -= 1
+                self._namespaces.pop()
+            elif item in kept:
+                self._open_namespaces()
+                self._add(item)
+        self.epilogue = self._finish()
+
+    def _open_namespaces(self) -> None:
+        for namespace in self._namespaces[self._written :]:
+            self._add(namespace)
+        self._written = len(self._namespaces)
+
+    def _add(self, item: Item) -> None:
+        text = self._file.source[item.extent.start : item.extent.stop]
+        if "\ufffd" in text:
+            place = self._file.locate(item.extent.start + text.index("\ufffd"))
+            hint = f"save the file as UTF-8, or {_USE_REGION}"
+            raise OpgenError(Finding("unreadable-file", place, "this is not UTF-8", hint))
+        follows = bool(self.extents) and self.extents[-1].stop == item.extent.start
+        if not follows and not text.lstrip(" \t").startswith("\n"):
+            self._pieces.append("\n")
+        self._pieces.append(text)
+        self.extents.append(item.extent)
+
+    def _finish(self) -> str:
+        for namespace in reversed(self._namespaces[: self._written]):
+            self._pieces.append(f"\n}} // {' '.join(namespace.code.removesuffix('{').split())}")
+        text = "".join(self._pieces)
+        self._pieces, self._written = [], 0
+        return _tidy(text).strip()
+
+
+def _tidy(code: str) -> str:
+    """Remove trailing blanks and no-break spaces, except in string literals."""
+    pieces = []
+    position = 0
+    for literal in re.finditer(STRING, without_comments(code)):
+        pieces += [_tidy_plain(code[position : literal.start()]), literal[0]]
+        position = literal.end()
+    return "".join([*pieces, _tidy_plain(code[position:])])
+
+
+def _tidy_plain(code: str) -> str:
+    *lines, last = code.replace("\xa0", " ").split("\n")
+    return "\n".join([*(line.rstrip(" \t") for line in lines), last])
+
+
+def _merged(spans: Sequence[range]) -> list[range]:
+    merged: list[range] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if merged and span.start <= merged[-1].stop:
+            merged[-1] = range(merged[-1].start, max(merged[-1].stop, span.stop))
+        else:
+            merged.append(span)
+    return merged

@@ -90,10 +90,18 @@ def _includes(op: Op, style: CppStyle) -> list[str]:
     wanted = {
         "<limits>": needs_limits(values),
         "<vector>": style.tables == "anonymous",
-        '"register/op_def_registry.h"': True,
+        '"register/op_def_registry.h"': not _preamble_includes_registry(style),
         '"graph/operator.h"': bool(style.bounds),
     }
     return list(dict.fromkeys([*filter(wanted.get, wanted), *style.includes]))
+
+
+def _preamble_includes_registry(style: CppStyle) -> bool:
+    """Then the macros that the preamble defines first must reach the header, so the def does not include it earlier."""
+    if style.tables == "anonymous" or style.constants or style.bounds:  # these come before the preamble
+        return False
+    before, found, _ = style.preamble.partition('\n#include "register/op_def_registry.h"')
+    return bool(found) and "#define" in before and "#if" not in before and "/*" not in before
 
 
 def _table(name: str, words: Column, scope: str, indent: int) -> _Table:

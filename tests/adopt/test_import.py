@@ -104,9 +104,9 @@ def test_the_licence_is_kept_and_lost_comments_are_named(ws):
     code = (
         "/**\n * Copyright (c) Us.\n *\n * Licence: none.\n */\n/*!\n * \\file a.cpp\n * \\brief Scales\n *   x.\n */\n"
     )
-    path = ws.write("scale_def.cpp", code + cpp_def(BODY + "// why\n// indeed\n;/* so */") + "// namespace ops\n")
+    path = ws.write("scale_def.cpp", code + cpp_def(BODY, after="// why\n// indeed\n;/* so */") + "// namespace ops\n")
     [finding] = ws.findings("import", path)
-    assert finding["message"] == "2 comments not carried over, on lines 21, 23"
+    assert finding["message"] == "2 comments not carried over, on lines 27, 29"
     assert "header: |\n  Copyright (c) Us.\n\n  Licence: none.\nbrief: Scales x.\n" in ws.read("scale.yaml")
 
 

@@ -15,6 +15,7 @@ from opgen.cpp.evaluation.scope import Function
 from opgen.cpp.evaluation.values import (
     STRING,
     Braces,
+    Type,
     Unknown,
     Value,
     Vector,
@@ -28,6 +29,9 @@ from opgen.model.terms import CpuEngine, Side
 _OP_CALLBACKS = {setter: kind for kind, setter in cann.OP_CALLBACKS.items()}
 _AICORE_CALLBACKS = {setter: kind for kind, setter in cann.AICORE_CALLBACKS.items()}
 _CPUS = {accessor: engine for engine, accessor in cann.CPU_ACCESSORS.items()}
+_NUMBER_TYPES = {name: name for name in ("bool", "float", "double")} | {
+    f"{kind}{bits}": f"{kind}{bits}_t" for kind in ("int", "uint") for bits in (8, 16, 32, 64)
+}
 _SECTIONS = {cpp.lower(): name for name, cpp in cann.COMMENT_SECTIONS.items()}
 
 
@@ -43,7 +47,7 @@ class OpDef(StandIn, name="OpDef", argument_counts=(1,)):
         self.op = Op(recording.text(name))
         self.params = Params()
         self.attrs: dict[str, Attribute] = {}
-        self.callbacks: dict[str, str] = {}  # the function's name, which is empty for a lambda or a template
+        self.callbacks: dict[str, str] = {}  # the function's name, which is empty if a spec cannot state it
 
     def copy(self) -> "OpDef":
         raise UnsupportedError("opgen cannot copy an OpDef")
@@ -125,11 +129,26 @@ class OpDef(StandIn, name="OpDef", argument_counts=(1,)):
         if function is None:
             self.callbacks.pop(kind, None)
         elif isinstance(function, Function) and function.template_args:
-            self.callbacks[kind] = ""
+            self.callbacks[kind] = _template_name(function)
         elif isinstance(function, Function | Unknown):
             self.callbacks[kind] = function.name
         else:
             raise mismatch(function, "a function")
+
+
+def _template_name(function: Function) -> str:
+    """`Name<true, 2, float>`, or an empty name if an argument is not a bool, a count or a number's type."""
+    arguments = []
+    for argument in function.template_args:
+        if isinstance(argument, bool):
+            arguments.append("true" if argument else "false")
+        elif isinstance(argument, int) and argument >= 0:
+            arguments.append(str(int(argument)))
+        elif isinstance(argument, Type) and not argument.declared and argument.name in _NUMBER_TYPES:
+            arguments.append(_NUMBER_TYPES[argument.name])
+        else:
+            return ""
+    return f"{function.name}<{', '.join(arguments)}>"
 
 
 def _chain_sets_type(site: Node) -> bool:
