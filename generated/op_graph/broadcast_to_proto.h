@@ -29,6 +29,8 @@ namespace ge {
  * @li y: A tensor of int8, int32, int64, uint8, float16, float32, bfloat16, uint32, bool, hifloat8, float8_e5m2,
  *     float8_e4m3fn or int16. The repeated tensor.
  */
+#ifndef OPS_PROTO_DEF_BROADCASTTO
+#define OPS_PROTO_DEF_BROADCASTTO
 REG_OP(BroadcastTo)
     .INPUT(x, TensorType({DT_INT8, DT_INT32, DT_INT64, DT_UINT8, DT_FLOAT16, DT_FLOAT, DT_BF16, DT_UINT32, DT_BOOL,
                           DT_HIFLOAT8, DT_FLOAT8_E5M2, DT_FLOAT8_E4M3FN, DT_INT16}))
@@ -36,6 +38,7 @@ REG_OP(BroadcastTo)
     .OUTPUT(y, TensorType({DT_INT8, DT_INT32, DT_INT64, DT_UINT8, DT_FLOAT16, DT_FLOAT, DT_BF16, DT_UINT32, DT_BOOL,
                            DT_HIFLOAT8, DT_FLOAT8_E5M2, DT_FLOAT8_E4M3FN, DT_INT16}))
     .OP_END_FACTORY_REG(BroadcastTo)
+#endif // OPS_PROTO_DEF_BROADCASTTO
 } // namespace ge
 
 #endif // OPS_OP_PROTO_INC_BROADCAST_TO_H_

@@ -25,11 +25,14 @@ namespace ge {
  * @li y: A tensor of float16, float32, bfloat16, int32, bool or int64. The converted values. A float that becomes an
  *     integer loses its fraction.
  */
+#ifndef OPS_PROTO_DEF_CAST
+#define OPS_PROTO_DEF_CAST
 REG_OP(Cast)
     .INPUT(x, TensorType({DT_FLOAT16, DT_FLOAT, DT_BF16, DT_INT8, DT_INT32, DT_INT64, DT_BOOL}))
     .OUTPUT(y, TensorType({DT_FLOAT16, DT_FLOAT, DT_BF16, DT_INT32, DT_BOOL, DT_INT64}))
     .REQUIRED_ATTR(dst_type, Int)
     .OP_END_FACTORY_REG(Cast)
+#endif // OPS_PROTO_DEF_CAST
 } // namespace ge
 
 #endif // OPS_OP_PROTO_INC_CAST_H_

@@ -37,6 +37,8 @@ namespace ge {
  * @li x_ref: A tensor of bfloat16, float16, float32, bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64,
  *     float8_e5m2, float8_e4m3fn, float4_e1m2, float4_e2m1, hifloat8 or int4. The input, unchanged.
  */
+#ifndef OPS_PROTO_DEF_DISTRIBUTEBARRIER
+#define OPS_PROTO_DEF_DISTRIBUTEBARRIER
 REG_OP(DistributeBarrier)
     .INPUT(x_ref, TensorType({DT_BF16, DT_FLOAT16, DT_FLOAT, DT_BOOL, DT_INT8, DT_INT16, DT_INT32, DT_INT64, DT_UINT8,
                               DT_UINT16, DT_UINT32, DT_UINT64, DT_FLOAT8_E5M2, DT_FLOAT8_E4M3FN, DT_FLOAT4_E1M2,
@@ -49,6 +51,7 @@ REG_OP(DistributeBarrier)
     .REQUIRED_ATTR(group, String)
     .REQUIRED_ATTR(world_size, Int)
     .OP_END_FACTORY_REG(DistributeBarrier)
+#endif // OPS_PROTO_DEF_DISTRIBUTEBARRIER
 } // namespace ge
 
 #endif // OPS_OP_PROTO_INC_DISTRIBUTE_BARRIER_H_

@@ -34,6 +34,8 @@ namespace ge {
  *     or complex64. Its shape is the largest index plus 1, then the tail. A row that no index names is unspecified on
  *     the device and zero in the reference kernel.
  */
+#ifndef OPS_PROTO_DEF_DYNAMICSTITCH
+#define OPS_PROTO_DEF_DYNAMICSTITCH
 REG_OP(DynamicStitch)
     .DYNAMIC_INPUT(indices, TensorType({DT_INT32}))
     .DYNAMIC_INPUT(x, TensorType({DT_INT8, DT_UINT8, DT_INT16, DT_UINT16, DT_INT32, DT_UINT32, DT_INT64, DT_UINT64,
@@ -42,6 +44,7 @@ REG_OP(DynamicStitch)
                            DT_FLOAT16, DT_BF16, DT_FLOAT, DT_DOUBLE, DT_COMPLEX64}))
     .ATTR(N, Int, 1)
     .OP_END_FACTORY_REG(DynamicStitch)
+#endif // OPS_PROTO_DEF_DYNAMICSTITCH
 } // namespace ge
 
 #endif // OPS_OP_PROTO_INC_DYNAMIC_STITCH_H_

@@ -28,6 +28,8 @@ namespace ge {
  *     complex64, hifloat8, float8_e5m2 or float8_e4m3fn. The matrices, with shape [..., n, n] and zeros off the
  *     diagonal.
  */
+#ifndef OPS_PROTO_DEF_MATRIXDIAG
+#define OPS_PROTO_DEF_MATRIXDIAG
 REG_OP(MatrixDiag)
     .INPUT(x, TensorType({DT_INT8, DT_UINT8, DT_INT16, DT_UINT16, DT_INT32, DT_UINT32, DT_INT64, DT_UINT64, DT_BOOL,
                           DT_FLOAT16, DT_BF16, DT_FLOAT, DT_COMPLEX64, DT_HIFLOAT8, DT_FLOAT8_E5M2, DT_FLOAT8_E4M3FN}))
@@ -35,6 +37,7 @@ REG_OP(MatrixDiag)
                            DT_FLOAT16, DT_BF16, DT_FLOAT, DT_COMPLEX64, DT_HIFLOAT8, DT_FLOAT8_E5M2,
                            DT_FLOAT8_E4M3FN}))
     .OP_END_FACTORY_REG(MatrixDiag)
+#endif // OPS_PROTO_DEF_MATRIXDIAG
 } // namespace ge
 
 #endif // OPS_OP_PROTO_INC_MATRIX_DIAG_H_

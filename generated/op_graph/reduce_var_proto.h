@@ -33,6 +33,8 @@ namespace ge {
  *     that are reduced.
  * @li mean: A tensor of float16, float32 or bfloat16. The mean. It is left unwritten unless is_mean_out is true.
  */
+#ifndef OPS_PROTO_DEF_REDUCEVAR
+#define OPS_PROTO_DEF_REDUCEVAR
 REG_OP(ReduceVar)
     .INPUT(x, TensorType({DT_FLOAT16, DT_FLOAT, DT_BF16}))
     .OUTPUT(var, TensorType({DT_FLOAT16, DT_FLOAT, DT_BF16}))
@@ -42,6 +44,7 @@ REG_OP(ReduceVar)
     .ATTR(keepdim, Bool, false)
     .ATTR(is_mean_out, Bool, true)
     .OP_END_FACTORY_REG(ReduceVar)
+#endif // OPS_PROTO_DEF_REDUCEVAR
 } // namespace ge
 
 #endif // OPS_OP_PROTO_INC_REDUCE_VAR_H_

@@ -26,6 +26,8 @@ namespace ge {
  * @li y: A tensor of float16, float32 or bfloat16. x * rstd * gamma.
  * @li rstd: A tensor of float32. 1 / sqrt(mean(x^2) + epsilon), with extent 1 on the axes of gamma.
  */
+#ifndef OPS_PROTO_DEF_RMSNORM
+#define OPS_PROTO_DEF_RMSNORM
 REG_OP(RmsNorm)
     .INPUT(x, TensorType({DT_FLOAT16, DT_FLOAT, DT_BF16}))
     .INPUT(gamma, TensorType({DT_FLOAT16, DT_FLOAT, DT_BF16}))
@@ -33,6 +35,7 @@ REG_OP(RmsNorm)
     .OUTPUT(rstd, TensorType({DT_FLOAT}))
     .ATTR(epsilon, Float, 1e-06f)
     .OP_END_FACTORY_REG(RmsNorm)
+#endif // OPS_PROTO_DEF_RMSNORM
 } // namespace ge
 
 #endif // OPS_OP_PROTO_INC_RMS_NORM_H_

@@ -25,12 +25,15 @@ namespace ge {
  * @par Outputs:
  * @li y: A list of tensors of float16, float32, bfloat16, int8, int32, int64 or bool. The parts in order.
  */
+#ifndef OPS_PROTO_DEF_SPLIT
+#define OPS_PROTO_DEF_SPLIT
 REG_OP(Split)
     .INPUT(split_dim, TensorType({DT_INT32, DT_INT64}))
     .INPUT(x, TensorType({DT_FLOAT16, DT_FLOAT, DT_BF16, DT_INT8, DT_INT32, DT_INT64, DT_BOOL}))
     .DYNAMIC_OUTPUT(y, TensorType({DT_FLOAT16, DT_FLOAT, DT_BF16, DT_INT8, DT_INT32, DT_INT64, DT_BOOL}))
     .REQUIRED_ATTR(num_split, Int)
     .OP_END_FACTORY_REG(Split)
+#endif // OPS_PROTO_DEF_SPLIT
 } // namespace ge
 
 #endif // OPS_OP_PROTO_INC_SPLIT_H_

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from opgen.adopt.axes import Sets
+from opgen.adopt.prototype_keys import prose_value, prototype_keys
 from opgen.adopt.tensor_keys import TensorWriter
-from opgen.model.definition import CppStyle, Definition
+from opgen.model.definition import CppStyle, Definition, Extras
 from opgen.model.op import Attr, Op
 from opgen.model.vocabulary import CPU_SETTINGS, FLAGS, Setting, canonical, kind_of
 
@@ -15,7 +16,7 @@ def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -
     """With `plain`, no variables are made and every list is written as it is."""
     op, extras = definition.op, definition.extras
     sets = {name: tuple(map(_canonical_word, members)) for name, members in project_sets.items()}
-    tensors = TensorWriter(op, sets, plain=plain)
+    tensors = TensorWriter(op, extras, sets, plain=plain)
     chips = {
         soc: _without_empty({"config": _config(chip.config), **tensors.chip_keys(soc)}) for soc, chip in op.socs.items()
     }
@@ -23,16 +24,22 @@ def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -
         {
             "op": op.type,
             "header": _as_block(extras.header or ""),
-            "brief": _as_block(extras.brief) if "\n" in extras.brief else extras.brief,
+            "brief": prose_value(extras.brief),
             **tensors.op_keys(),
-            "attrs": {attr.name: _attr(attr) for attr in op.attrs},
+            "attrs": {attr.name: _attr(attr, extras) for attr in op.attrs},
             "aicore": _aicore_entries(chips, sets),
         }
     )
     for engine, config in op.cpus.items():
         spec[engine] = _cpu_config(config, CPU_SETTINGS[engine])  # even an empty one turns the engine on
     return spec | _without_empty(
-        {**_op_settings(op), "cpp": _cpp(definition.style), "files": dict(extras.files), "skip": sorted(extras.skip)}
+        {
+            **_op_settings(op),
+            "cpp": _cpp(definition.style),
+            "prototype": prototype_keys(extras.prototype),
+            "files": dict(extras.files),
+            "skip": sorted(extras.skip),
+        }
     )
 
 
@@ -51,16 +58,20 @@ def _as_block(text: str) -> str:
     return text + "\n" if text else ""
 
 
-def _attr(attr: Attr) -> str | Data:
+def _attr(attr: Attr, extras: Extras) -> str | Data:
     keys: Data = {}
     if attr.default is not None:
         keys["default"] = attr.default
     if attr.optional != ("default" in keys):
         keys["optional"] = attr.optional
+    if attr.name in extras.implied_defaults:
+        keys["implied_default"] = extras.implied_defaults[attr.name]
     if attr.version:
         keys["version"] = attr.version
     if attr.comment is not None:
         keys["comment"] = attr.comment
+    if doc := extras.docs.get(("attrs", attr.name)):
+        keys["doc"] = prose_value(doc)
     return {"type": attr.type.value, **keys} if keys else attr.type.value
 
 

@@ -1,17 +1,134 @@
 """The hand-written files beside a def that `render` would replace."""
 
+import os
+import re
+from dataclasses import replace
 from pathlib import Path
 
+from opgen.adopt.prototype import NotAdoptedError, adopt_prototype, first_difference
+from opgen.adopt.prototype_prose import with_better_brief
+from opgen.base import files
 from opgen.base.build_flags import BuildFlags
+from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.mark import marked_spec
 from opgen.model.definition import Definition
+from opgen.model.derive_prototype import derive_prototype
 from opgen.project.layout import Project
+from opgen.project.ownership import Target, outputs_of
+from opgen.siblings.folders import DEF_FOLDERS, op_folder, prototype_paths
+from opgen.siblings.prototype import PrototypeFile, find_prototype
+from opgen.siblings.prototype_text import read_comments
+
+_ONE_FOR_EACH_OP = ("proto", "docs")
 
 
 def adopt_siblings(definition: Definition, spec: Path, project: Project, flags: BuildFlags) -> Definition:
     """The definition to write to `spec`, with what its siblings add to it."""
+    spec_name = project.spec_name(spec)
+    definition = _skip_outputs_of_main_def(definition, spec_name, project)
+    planned = outputs_of(definition, spec_name, project).get("proto")
+    output = files.shown(project.root / planned) if planned else None
+    try:
+        found = _find_prototype(definition, output)
+        if found:
+            definition = with_better_brief(definition, read_comments(found).doc)
+        if found and output:
+            definition = _with_prototype(definition, found, output, spec, project)
+    except OpgenError as error:
+        if output:
+            definition = _skip(definition, "proto", error.findings[0].location, error.findings[0].message)
+        found = None
+    for kind, path in outputs_of(definition, spec_name, project).items():
+        is_adopted = kind == "def" or (kind == "proto" and found is not None)
+        if not is_adopted and _is_foreign(Target(project, project.root, definition, spec_name, kind, path)):
+            reason = f"it does not declare {definition.op.type}" if kind == "proto" else "opgen would write other text"
+            definition = _skip(definition, kind, Location(files.shown(project.root / path)), reason)
     return definition
 
 
 def siblings_mismatch(original: Definition, built: Definition) -> str | None:
     """Why the spec that was `built` from the imported text would not reproduce the siblings of the `original`."""
+    if original.prototype is None:
+        return None
+    if difference := first_difference(original.prototype, derive_prototype(built)):
+        return f"in the prototype, {difference}"
+    if _prose(original) != _prose(built):
+        return "the comments of the prototype would change"
     return None
+
+
+def _prose(definition: Definition) -> list[object]:
+    extras = definition.extras
+    return [extras.brief.split(), extras.docs, extras.prototype.doc, extras.prototype.notes, extras.prototype.header]
+
+
+def _find_prototype(definition: Definition, output: Path | None) -> PrototypeFile | None:
+    paths = [output, *prototype_paths(output.parent, definition.name)] if output else []
+    paths += prototype_paths(op_folder(definition.path) / "op_graph", definition.name)
+    return find_prototype(dict.fromkeys(paths), definition.op.type, files.read_header)
+
+
+def _with_prototype(
+    definition: Definition, found: PrototypeFile, output: Path, spec: Path, project: Project
+) -> Definition:
+    owner = marked_spec(found.source)
+    if owner and owner != project.spec_name(spec) and (project.root / owner).is_file():
+        return _skip(definition, "proto", found.locate(), f"{owner} writes it")
+    is_elsewhere = files.real(found.path.parent) != files.real(output.parent)
+    if is_elsewhere and output.exists():
+        return _skip(definition, "proto", Location(output), f"it does not declare {definition.op.type}")
+    try:
+        adopted = adopt_prototype(definition, found, project.header)
+    except NotAdoptedError as error:
+        return _skip(definition, "proto", found.locate(), str(error))
+    own_files = dict(adopted.extras.files)
+    if found.path.name != output.name and not is_elsewhere:  # a second file in that folder would declare the op twice
+        own_files["proto"] = Path(os.path.relpath(found.path, spec.parent)).as_posix()
+    return replace(adopted, prototype=found.prototype, extras=replace(adopted.extras, files=own_files))
+
+
+def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: Project) -> Definition:
+    """Of an op's two defs, only the main one writes the files that the op has once."""
+    main = _main_def(definition)
+    if main is None:
+        return definition
+    theirs = project.outputs_of(project.relative(main.with_name(f"{main.stem.removesuffix('_def')}.yaml")))
+    for kind, path in project.outputs_of(spec_name, definition.extras.files).items():
+        if kind != "def" and (kind in _ONE_FOR_EACH_OP or path == theirs.get(kind)):
+            reason = f"the op has only one, and it belongs to the spec of {files.shown(main)}"
+            definition = _skip(definition, kind, definition.locate(()), reason)
+    return definition
+
+
+def _main_def(definition: Definition) -> Path | None:
+    """The op's def in `op_host`, or else its first one, unless that is this def.
+
+    Only defs on disk decide this, so the answer does not depend on which one is imported first.
+    """
+    if files.real(definition.path).parent.name not in DEF_FOLDERS:
+        return None
+    registers = re.compile(rf"^\s*OP_ADD\s*\(\s*{re.escape(definition.op.type)}\b".encode(), re.MULTILINE)
+    for folder in DEF_FOLDERS:
+        for path in sorted((op_folder(definition.path) / folder).glob("*_def.cpp")):
+            if files.real(path) == files.real(definition.path):
+                return None
+            if os.access(path, os.R_OK) and path.is_file() and registers.search(files.read_bytes(path)):
+                return path
+    return None
+
+
+def _is_foreign(target: Target) -> bool:
+    """Whether `render` would refuse to replace the file that is there."""
+    if not (target.home / target.output).exists():
+        return False
+    try:
+        return target.claim().objection is not None
+    except OpgenError:
+        return True
+
+
+def _skip(definition: Definition, kind: str, location: Location, reason: str) -> Definition:
+    hint = f"the spec lists {kind} under 'skip', so opgen leaves this file alone"
+    finding = Finding("not-adopted", location, f"the {kind} file is not taken over: {reason}", hint)
+    extras = replace(definition.extras, skip=definition.extras.skip | {kind})
+    return replace(definition, extras=extras, findings=(*definition.findings, finding))

@@ -3,9 +3,12 @@
 from dataclasses import replace
 
 from opgen.adopt.axes import Sets, changed_axes, with_sets, written_axes
+from opgen.adopt.prototype_keys import prose_value
 from opgen.adopt.shortest_keys import KeysByTensor, KeyShortener
 from opgen.adopt.variables import Naming, TensorList, name_sets, name_signatures
+from opgen.model.definition import Extras, Where
 from opgen.model.op import Chip, Op, Tensor, Tensors
+from opgen.model.prototype import spec_word
 from opgen.model.registration import tensor_settings
 from opgen.model.resolve import follow, override
 from opgen.model.terms import SIDES, ParamType, Side
@@ -16,7 +19,8 @@ from opgen.spec.layers import TensorKeys
 class TensorWriter:
     """With `plain`, no variables are made and every list is written as it is."""
 
-    def __init__(self, op: Op, sets: Sets, *, plain: bool) -> None:
+    def __init__(self, op: Op, extras: Extras, sets: Sets, *, plain: bool) -> None:
+        self.extras = extras
         self.sets = sets
         cpu_only = bool(op.cpus) and not op.socs
         self.views = {soc: _view(op, chip) for soc, chip in op.socs.items() if chip.inputs or chip.outputs}
@@ -35,10 +39,16 @@ class TensorWriter:
         self.own_keys = self.shortener.shorten_all(settings)
 
     def op_keys(self) -> dict[str, object]:
+        tensors = {tensor: {**keys, **self._extra_keys(tensor)} for tensor, keys in self.own_keys.items()}
+        defaults = dict(self.shortener.defaults)
+        extra_dtypes = {self.extras.proto_dtypes.get(tensor) for tensor in tensors}
+        if len(tensors) > 1 and len(extra_dtypes) == 1 and None not in extra_dtypes:
+            for keys in tensors.values():
+                defaults["proto_extra_dtypes"] = keys.pop("proto_extra_dtypes")
         return {
             "signatures": written_axes(self.naming.axes, self.sets),
-            "defaults": dict(self.shortener.defaults),
-            **_by_side(self.own_keys),
+            "defaults": defaults,
+            **_by_side(tensors),
         }
 
     def chip_keys(self, soc: str) -> dict[str, object]:
@@ -46,13 +56,24 @@ class TensorWriter:
             return {}
         view, naming = self.views[soc], self.chip_namings[soc]
         shortener = replace(self.shortener, crossed=_is_crossed(view))
-        patches = {}
+        patches: dict[tuple[Side, str], TensorKeys] = {}
         for (side, name), settings in self._settings(view, naming).items():
             own_keys = self.own_keys.get((side, name))
             keys = shortener.shorten(side, settings, own_keys)
-            if keys or own_keys is None:
+            if own_keys is None:
+                patches[side, name] = {**keys, **self._extra_keys((side, name))}
+            elif keys:
                 patches[side, name] = keys
         return {"signatures": written_axes(changed_axes(self.naming.axes, naming.axes), self.sets), **_by_side(patches)}
+
+    def _extra_keys(self, tensor: Where) -> dict[str, object]:
+        """The keys that come from the prototype."""
+        keys: dict[str, object] = {}
+        if words := self.extras.proto_dtypes.get(tensor):
+            keys["proto_extra_dtypes"] = [spec_word(word) for word in words]
+        if doc := self.extras.docs.get(tensor):
+            keys["doc"] = prose_value(doc)
+        return keys
 
     def _shortener_for_chips(self) -> KeyShortener:
         """For an op that declares its tensors on chips only. `defaults` cannot name a chip's variables."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from opgen.diff.change import Change, Delta
 from opgen.diff.parameters import attr_changes, setting_changes, tensor_changes
+from opgen.diff.prototypes import prototype_changes
 from opgen.diff.signatures import signature_changes
 from opgen.diff.spec_only import spec_only_changes
 from opgen.model.definition import Definition
@@ -88,3 +89,4 @@ def _whole_op_changes(old: Definition, new: Definition) -> Iterator[Delta]:
         yield Delta("setting", "the op's comments changed")
     if old.is_spec and new.is_spec:
         yield from spec_only_changes(old, new)
+    yield from prototype_changes(old, new)

@@ -7,10 +7,11 @@ from opgen.base.words import listing, value_text
 from opgen.diff.change import Delta
 from opgen.model.definition import Definition
 from opgen.model.op import Attr, Tensor, Value
+from opgen.model.prototype import ProtoAttr, ProtoTensor
 from opgen.model.registration import Json, json_value, tensor_settings
 from opgen.model.terms import AttrType, ParamType, Side, Switch
 
-_Parameter = TypeVar("_Parameter", Tensor, Attr)
+_Parameter = TypeVar("_Parameter", Tensor, Attr, ProtoTensor, ProtoAttr)
 
 
 def counterparts(old: Sequence[_Parameter], new: Sequence[_Parameter]) -> list[tuple[_Parameter, _Parameter]]:
@@ -26,11 +27,11 @@ def counterparts(old: Sequence[_Parameter], new: Sequence[_Parameter]) -> list[t
     return pairs
 
 
-def _is_optional(parameter: Tensor | Attr) -> bool:
-    return parameter.optional if isinstance(parameter, Attr) else parameter.param_type.is_optional
+def _is_optional(parameter: Tensor | Attr | ProtoTensor | ProtoAttr) -> bool:
+    return parameter.optional if isinstance(parameter, Attr | ProtoAttr) else parameter.param_type.is_optional
 
 
-def _list_changes(noun: str, old: Sequence[_Parameter], new: Sequence[_Parameter]) -> Iterator[Delta]:
+def list_changes(noun: str, old: Sequence[_Parameter], new: Sequence[_Parameter]) -> Iterator[Delta]:
     """What was removed, renamed, moved or added. Callers pass parameters by position as well as by name."""
     new_names = {before.name: after.name for before, after in counterparts(old, new)}
     for parameter in old:
@@ -59,7 +60,7 @@ def _list_changes(noun: str, old: Sequence[_Parameter], new: Sequence[_Parameter
 
 def tensor_changes(side: Side, old: Sequence[Tensor], new: Sequence[Tensor]) -> Iterator[Delta]:
     noun = side.noun
-    yield from _list_changes(noun, old, new)
+    yield from list_changes(noun, old, new)
     for before, after in counterparts(old, new):
         if before.param_type != after.param_type:
             relaxed = before.param_type is ParamType.REQUIRED and after.param_type is ParamType.OPTIONAL
@@ -96,7 +97,7 @@ def _setting_text(value: object) -> str:
 
 
 def attr_changes(old: Definition, new: Definition) -> Iterator[Delta]:
-    yield from _list_changes("attribute", old.op.attrs, new.op.attrs)
+    yield from list_changes("attribute", old.op.attrs, new.op.attrs)
     for before, after in counterparts(old.op.attrs, new.op.attrs):
         subject = f"attribute {after.name}"
         if before.type.registered != after.type.registered:

@@ -4,7 +4,6 @@ import ast
 import warnings
 from collections.abc import Iterator
 
-from opgen.base.words import listing
 from opgen.diff.change import Delta
 from opgen.diff.parameters import setting_changes
 from opgen.model.definition import CppStyle, Definition
@@ -19,10 +18,6 @@ def spec_only_changes(old: Definition, new: Definition) -> Iterator[Delta]:
         yield Delta("setting", f"support check of {message}")
     if old.style.callbacks != new.style.callbacks or _cpp_words(old.style) != _cpp_words(new.style):
         yield Delta("setting", "C++ code changed")
-    for name, dtypes in _prototype_only_dtypes(old, new):
-        yield Delta("prototype", f"{listing(dtypes)} removed for {name} in the prototype", breaking=True)
-    for name, dtypes in _prototype_only_dtypes(new, old):
-        yield Delta("prototype", f"{listing(dtypes)} added for {name} in the prototype")
 
 
 def _code_change(old: str | None, new: str | None) -> str | None:
@@ -45,11 +40,3 @@ def _bounds(style: CppStyle) -> dict[str, str]:
 
 def _cpp_words(style: CppStyle) -> list[str]:
     return style.preamble.split() + style.epilogue.split()
-
-
-def _prototype_only_dtypes(ours: Definition, theirs: Definition) -> Iterator[tuple[str, list[str]]]:
-    """For each tensor, the extra dtypes of our prototype that theirs lacks."""
-    for port in theirs.ports:
-        known = port.dtypes + theirs.extras.proto_dtypes.get(port.where, ())
-        if dtypes := [dtype for dtype in ours.extras.proto_dtypes.get(port.where, ()) if dtype not in known]:
-            yield port.name, dtypes

@@ -18,10 +18,15 @@ from opgen.diff.change import Change, Delta
 from opgen.diff.ops import compare
 from opgen.diff.revision import Revision
 from opgen.model.definition import Definition
+from opgen.model.derive_prototype import derive_prototype
 from opgen.project import sources
 from opgen.project.layout import FILE_NAME, Project
 from opgen.project.settings import parse_project, project_of
 from opgen.rules import review
+from opgen.siblings.folders import op_folder, prototype_paths
+
+_CLASS = re.compile(r"\bclass (\w+)")
+_Reader = Callable[[Path], str | None]
 
 
 class Comparison(NamedTuple):
@@ -77,39 +82,72 @@ def since(name: str, project: Project, flags: BuildFlags) -> Comparison:
         if then.sets == project.sets and path in texts and texts[path] == files.read_bytes(path):
             del texts[path]
             continue
-        loaded = after.add(path, partial(sources.load, path, project))
+        loaded = after.add(path, partial(_load, path, project, flags))
         own_files = loaded[0].extras.files if loaded else None
-        planned = project.outputs_of(project.relative(path), own_files).get("def")
+        outputs = project.outputs_of(project.relative(path), own_files)
+        planned = outputs.get("def")
+        prototype_files = [files.shown(project.root / outputs["proto"])] if "proto" in outputs else []
         if path not in texts and planned:
             replaced = files.shown(project.root / planned)
             if replaced not in compared:  # one file may hold the regions of several specs
                 compared.add(replaced)
-                before.add(replaced, partial(_hand_written, replaced, revision, flags))
+                before.add(replaced, partial(_replaced, replaced, revision, flags, prototype_files))
     for path, data in texts.items():
-        before.add(path, partial(_spec, path, data, then))
+        before.add(path, partial(_spec, path, data, then, revision))
     # An old revision cannot be fixed, so its errors must not fail the change that fixes them.
     past = [replace(f, message=f"not compared, since at {name} {f.message}", lenient=True) for f in before.findings]
     return Comparison(_changes(before, after), [*past, *after.findings])
 
 
 def _load(path: Path, current: Project, flags: BuildFlags) -> list[Definition]:
-    return sources.load(path, project_of(path, current), flags)
+    project = project_of(path, current)
+    return [_with_prototype(each, project, files.read_header) for each in sources.load(path, project, flags)]
 
 
-def _spec(path: Path, data: bytes, project: Project) -> list[Definition]:
-    return [sources.parse_spec(files.decode(data, path), path, project)]
+def _spec(path: Path, data: bytes, project: Project, revision: Revision) -> list[Definition]:
+    return [_with_prototype(sources.parse_spec(files.decode(data, path), path, project), project, revision.read_code)]
 
 
-def _hand_written(path: Path, revision: Revision, flags: BuildFlags) -> list[Definition]:
+def _replaced(path: Path, revision: Revision, flags: BuildFlags, prototype_files: list[Path]) -> list[Definition]:
+    """The ops that were hand-written in a file at the revision, without those that still are."""
     text = revision.read_code(path)
     if text is None or marked_spec(text):
         return []
 
     from opgen.cpp.read import read_defs
 
+    today = files.read_header(path) or ""
+    generated_today = _generated_classes(today, path)
+    left_out = _generated_classes(text, path)
+    if generated_today:
+        left_out |= set(_CLASS.findall(today)) - generated_today
+    definitions = [each for each in read_defs(text, path, revision.read_code, flags) if each.op.type not in left_out]
+    return [_with_kept_prototype(each, revision.read_code, prototype_files) for each in definitions]
+
+
+def _generated_classes(text: str, path: Path) -> set[str]:
     generated = [region for region in find_regions(text, path, CommentStyle.CPP) if region.spec]
-    classes = {name for region in generated for name in re.findall(r"\bclass (\w+)", text[region.start : region.end])}
-    return [each for each in read_defs(text, path, revision.read_code, flags) if each.op.type not in classes]
+    return {name for region in generated for name in _CLASS.findall(text[region.start : region.end])}
+
+
+def _with_prototype(definition: Definition, project: Project, read: _Reader) -> Definition:
+    """The definition with the prototype that its spec writes, or else with the one that people keep."""
+    extras = definition.extras
+    has_kind = "proto" in project.files or "proto" in extras.files
+    if definition.is_spec and has_kind and "proto" not in extras.skip and not errors(definition.findings):
+        return replace(definition, prototype=derive_prototype(definition))
+    return _with_kept_prototype(definition, read, [])
+
+
+def _with_kept_prototype(definition: Definition, read: _Reader, other_files: list[Path]) -> Definition:
+    paths = prototype_paths(op_folder(definition.path) / "op_graph", definition.name) + other_files
+    if not paths:
+        return definition
+
+    from opgen.siblings.prototype import find_prototype  # it brings the C++ parser with it
+
+    found = find_prototype(paths, definition.op.type, read)
+    return replace(definition, prototype=found.prototype) if found else definition
 
 
 def _changes(before: _Version, after: _Version) -> list[Change]:

@@ -2,7 +2,7 @@
 
 from opgen.base.words import value_text
 from opgen.model.definition import Definition, Port
-from opgen.model.op import Attr
+from opgen.model.op import Attr, Value
 from opgen.model.terms import AttrType
 
 
@@ -18,10 +18,13 @@ def tensor_facts(port: Port) -> str:
 
 
 def attr_facts(definition: Definition, attr: Attr) -> str:
+    return describe_attr(attr, definition.default_of(attr.name))
+
+
+def describe_attr(attr: Attr, default: Value) -> str:
     type_ = attr.type.replace("list_", "list of ")
     if not attr.optional:
         return f"A required {type_}."
-    default = definition.default_of(attr.name)
     return f"An optional {type_}, {default if attr.type is AttrType.DTYPE else value_text(default)} by default."
 
 

@@ -1,78 +1,73 @@
 """The graph prototype: the op as `REG_OP` declares it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from opgen.base.words import snake_case
-from opgen.emit import prose
 from opgen.emit.banner import Banner
 from opgen.emit.cpp_text import comment, literal, needs_limits
 from opgen.emit.layout import bracketed, render
-from opgen.model.definition import Definition, Port
-from opgen.model.op import Attr
-from opgen.model.terms import AttrType, Side
-from opgen.model.vocabulary import ENUMERATORS
+from opgen.emit.proto_doc import doc_comment, unwrapped_comment
+from opgen.model.definition import Definition
+from opgen.model.derive_prototype import derive_prototype
+from opgen.model.prototype import ProtoAttr, Prototype, TensorType
+from opgen.model.terms import SIDES, AttrType, ParamType
+from opgen.model.vocabulary import DTYPES, ENUMERATORS
 
 _INDENT = 4
 
 
 def emit(definition: Definition, banner: Banner) -> str:
-    op = definition.op
+    prototype = derive_prototype(definition)
+    settings = definition.extras.prototype
+    dtype_attrs = {attr.name for attr in definition.op.attrs if attr.type is AttrType.DTYPE}
     return render(
         "proto.h.j2",
-        op=op.type,
+        op=prototype.op,
         banner=banner,
-        header=comment(banner.header),
-        about=comment(f"\\file {banner.file_name}\n\\brief The graph prototype of {op.type}."),
-        guard=f"OPS_OP_PROTO_INC_{snake_case(op.type).upper()}_H_",
-        needs_limits=needs_limits(definition.default_of(attr.name) for attr in op.attrs),
-        doc=list(_doc(definition)),
-        items=[*(_tensor(definition, port) for port in definition.ports), *(_attr(definition, a) for a in op.attrs)],
+        header=comment(banner.header if settings.header is None else settings.header),
+        about=comment(f"\\file {banner.file_name}\n\\brief The graph prototype of {prototype.op}."),
+        notes=unwrapped_comment(settings.notes),
+        guard=f"OPS_OP_PROTO_INC_{snake_case(prototype.op).upper()}_H_",
+        needs_limits=needs_limits(attr.default for attr in prototype.attrs),
+        doc=doc_comment(definition, prototype),
+        items=[*_tensors(prototype), *(_attr(attr, attr.name in dtype_attrs) for attr in prototype.attrs)],
     )
 
 
-def _dtypes(definition: Definition, port: Port) -> list[str]:
-    return list(dict.fromkeys(port.dtypes + definition.extras.proto_dtypes.get(port.where, ())))
+def _tensors(prototype: Prototype) -> Iterator[str]:
+    for side in SIDES:
+        for tensor in prototype.side(side):
+            macro = side.noun.upper()
+            if tensor.param_type is not ParamType.REQUIRED:
+                macro = f"{tensor.param_type.upper()}_{macro}"
+            if tensor.tie:
+                yield f'.{macro}({tensor.name}, "{tensor.tie}")'
+            elif tensor.type:
+                yield _typed(macro, tensor.name, tensor.type)
+    for symbol, type_ in prototype.ties.items():
+        if type_:
+            # CANN compiles this type, unlike a tensor's, and C++ cannot put a group in a list.
+            yield _typed("DATATYPE", symbol, TensorType(type_.dtypes) if len(type_.words) > 1 else type_)
 
 
-def _tensor(definition: Definition, port: Port) -> str:
-    macro = port.side.noun.upper()
-    if port.is_dynamic:
-        macro = f"DYNAMIC_{macro}"
-    elif port.optional and port.side is Side.INPUTS:  # a prototype has no optional outputs
-        macro = f"OPTIONAL_{macro}"
-    if not port.dtypes:
-        return f".{macro}({port.name}, TensorType::ALL())"
-    dtypes = ([ENUMERATORS[dtype]] for dtype in _dtypes(definition, port))
-    return bracketed(f".{macro}({port.name}, TensorType({{", dtypes, "}))", _INDENT)
+def _typed(macro: str, name: str, type_: TensorType) -> str:
+    words = [f"TensorType::{word}()" if word in type_.groups else ENUMERATORS[word] for word in type_.words]
+    if type_.groups and len(words) == 1:
+        return f".{macro}({name}, {words[0]})"
+    return bracketed(f".{macro}({name}, TensorType({{", ([word] for word in words), "}))", _INDENT)
 
 
-def _attr(definition: Definition, attr: Attr) -> str:
-    arguments = [[attr.name], [attr.type.setter]]
-    if not attr.optional:
+def _attr(attr: ProtoAttr, is_dtype_in_def: bool) -> str:
+    assert attr.type is not None  # only a hand-written prototype has types that opgen does not know
+    arguments = [[attr.name], ["Type" if attr.type is AttrType.DTYPE else attr.type.setter]]
+    if attr.default is None:
         return bracketed(".REQUIRED_ATTR(", arguments, ")", _INDENT)
-    default = definition.default_of(attr.name)
-    arguments.append([ENUMERATORS[str(default)]] if attr.type is AttrType.DTYPE else literal(default))
+    if is_dtype_in_def and attr.type is AttrType.INT:
+        attr = replace(attr, type=AttrType.DTYPE)
+    default = attr.stated_default
+    if attr.type is AttrType.DTYPE and default in DTYPES:
+        arguments.append([ENUMERATORS[str(default)]])
+    else:
+        arguments.append(literal(default))
     return bracketed(".ATTR(", arguments, ")", _INDENT)
-
-
-def _doc(definition: Definition) -> Iterator[str]:
-    def item(name: str, facts: str, doc: str) -> list[str]:
-        return comment(f"@li {name}: {facts} {_doxygen(doc)}", "    ")
-
-    docs = definition.extras.docs
-    sections: dict[str, list[str]] = {"Inputs": [], "Attributes": [], "Outputs": []}
-    for port in definition.ports:
-        facts = prose.tensor_facts(port._replace(dtypes=tuple(_dtypes(definition, port))))
-        sections[port.side.title()] += item(port.name, facts, docs.get(port.where, ""))
-    for attr in definition.op.attrs:
-        facts = _doxygen(prose.attr_facts(definition, attr))
-        sections["Attributes"] += item(attr.name, facts, docs.get(("attrs", attr.name), ""))
-    yield from comment(f"@brief {_doxygen(definition.extras.brief) or definition.op.type}")
-    for title, lines in sections.items():
-        if lines:
-            yield from [" *", f" * @par {title}:", *lines]
-
-
-def _doxygen(text: str) -> str:
-    """Text in which Doxygen finds no command."""
-    return text.replace("\\", "\\\\").replace("@", "\\@")

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.model.op import Column, Op, Tensor, Tensors, Value
+from opgen.model.prototype import Prototype, PrototypeSettings
 from opgen.model.resolve import Table, TooLargeError, as_sets, resolve
 from opgen.model.terms import SIDES, ListKey, ParamType, Side
 
@@ -52,6 +53,7 @@ class Extras:
     implied_defaults: Mapping[str, Value] = field(default_factory=dict)
     binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outputs whose dtype each attribute picks
     proto_dtypes: Mapping[Where, Column] = field(default_factory=dict)
+    prototype: PrototypeSettings = field(default_factory=PrototypeSettings)
     allow: frozenset[str] = frozenset()
     skip: frozenset[str] = frozenset()
     files: Mapping[str, str] = field(default_factory=dict)  # paths of outputs by kind, relative to the spec
@@ -97,6 +99,7 @@ class Definition:
     extras: Extras = field(default_factory=Extras)
     findings: tuple[Finding, ...] = ()  # what the reader noticed and the model cannot show
     remarks: Mapping[Where, str] = field(default_factory=dict)  # the C++ comments beside each part
+    prototype: Prototype | None = None  # the one that the op ships with, if a command has looked for it
     is_spec: bool = False
     partial: bool = False  # part of the file was invalid, so the op is only good for finding more mistakes
 

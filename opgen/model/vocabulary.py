@@ -14,6 +14,7 @@ DTYPES = {
     "uint2": 32, "complex32": 33, "hifloat8": 34, "float8_e5m2": 35, "float8_e4m3fn": 36, "float8_e8m0": 37,
     "float6_e3m2": 38, "float6_e2m3": 39, "float4_e2m1": 40, "float4_e1m2": 41, "hifloat4": 42, "max": 43,
 }  # fmt: skip
+DTYPE_NAMES = {number: name for name, number in DTYPES.items()}
 
 _FORMATS_IN_ORDER = (
     "NCHW", "NHWC", "ND", "NC1HWC0", "FRACTAL_Z", "NC1C0HWPAD", "NHWC1C0", "FSR_NCHW", "FRACTAL_DECONV", "C1HWNC0",

@@ -1,8 +1,8 @@
-"""Read a hand-kept graph prototype: the chain of macros from `REG_OP` to `OP_END_FACTORY_REG`."""
+"""Read a hand-written graph prototype: the chain of macros from `REG_OP` to `OP_END_FACTORY_REG`."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,32 +15,38 @@ from opgen.cpp.evaluation.interpreter import constant
 from opgen.cpp.evaluation.library import ge_scope
 from opgen.cpp.lexer import IDENTIFIER, STRING, blank, without_comments
 from opgen.cpp.preprocessing.preprocess import PROTOTYPE
+from opgen.model.definition import Where
 from opgen.model.op import Value
-from opgen.model.terms import AttrType
-from opgen.model.vocabulary import DTYPE_GROUPS
+from opgen.model.prototype import GROUP_NAMES, ProtoAttr, ProtoTensor, Prototype, TensorType
+from opgen.model.terms import AttrType, ParamType, Side
 
 _CALL = re.compile(r"\.\s*(?P<macro>[A-Z_]+)\s*\(\s*(?P<name>\w+)\s*,")
 _BRACKET = re.compile(rf"{STRING}|[()]")
 _DIRECTIVE = re.compile(r"^[ \t]*#.*|\\$", re.MULTILINE)
-_ATTR_TYPES = ATTR_TYPES | {"Type": AttrType.INT, "ListType": AttrType.LIST_INT}  # a def stores a dtype as its number
+_ENDS_OF_CHAIN = re.compile(r"REG_OP\(\w+\)\.OP_END_FACTORY_REG\(\w+\)")
+_ATTR_TYPES = ATTR_TYPES | {"Type": AttrType.DTYPE, "ListType": AttrType.LIST_INT}
 _NOT_DTYPES = ("ge", "TensorType", "ListTensorType")
+_INEXACT = re.compile(r"\bList(Tensor)?Type\b")  # these are read as the nearest thing that the model has
+_TENSOR_MACROS = {
+    "INPUT": (Side.INPUTS, ParamType.REQUIRED),
+    "OPTIONAL_INPUT": (Side.INPUTS, ParamType.OPTIONAL),
+    "DYNAMIC_INPUT": (Side.INPUTS, ParamType.DYNAMIC),
+    "OUTPUT": (Side.OUTPUTS, ParamType.REQUIRED),
+    "DYNAMIC_OUTPUT": (Side.OUTPUTS, ParamType.DYNAMIC),
+}
 
 
-class Declared(NamedTuple):
-    """A tensor or an attribute. A field is None if the prototype omits it, or opgen cannot read it."""
+@dataclass(frozen=True)
+class PrototypeFile:
+    prototype: Prototype
+    path: Path
+    source: str
+    chain: range  # the offsets from `REG_OP` to the end of `OP_END_FACTORY_REG`
+    offsets: dict[Where, int]  # of the name of each tensor and attribute
+    unread: list[str]  # the parts of the chain that `prototype` does not hold exactly
 
-    name: str
-    kind: str  # required, optional or dynamic
-    location: Location
-    dtypes: frozenset[str] | None = None
-    type: str | None = None
-    default: Value | None = None
-
-
-@dataclass
-class Prototype:
-    location: Location
-    parts: dict[str, list[Declared]] = field(default_factory=lambda: {"inputs": [], "outputs": [], "attrs": []})
+    def locate(self, where: Where = ()) -> Location:
+        return Location.at_offset(self.path, self.source, self.offsets.get(where, self.chain.start))
 
 
 class _Call(NamedTuple):
@@ -50,34 +56,65 @@ class _Call(NamedTuple):
     name: str  # the first argument
     name_offset: int
     rest: str  # the text of the other arguments
+    span: range
 
 
-def read_prototype(source: str, path: Path, op: str) -> Prototype | None:
+def find_prototype(paths: Iterable[Path], op: str, read: Callable[[Path], str | None]) -> PrototypeFile | None:
+    """The op's prototype in the first of the files that has one."""
+    for path in paths:
+        if found := read_prototype(read(path) or "", path, op):
+            return found
+    return None
+
+
+def read_prototype(source: str, path: Path, op: str) -> PrototypeFile | None:
     code = _DIRECTIVE.sub(lambda match: blank(match[0]), without_comments(source))
     block = next((found for found in PROTOTYPE.finditer(code) if IDENTIFIER.findall(found[0])[1] == op), None)
     if block is None:
         return None
-    prototype = Prototype(Location.at_offset(path, source, block.start()))
+    chain = range(*block.span())
     calls = list(_calls(code, *block.span()))
     symbols = {call.name: call.rest for call in calls if call.macro == "DATATYPE"}
+    tensors: dict[Side, list[ProtoTensor]] = {Side.INPUTS: [], Side.OUTPUTS: []}
+    attrs = []
+    offsets: dict[Where, int] = {}
+    unread = []
+    used_symbols = {_symbol(call.rest) for call in calls if call.macro in _TENSOR_MACROS}
     for call in calls:
-        prefix, _, noun = call.macro.rpartition("_")
-        location = Location.at_offset(path, source, call.name_offset)
-        if noun in ("INPUT", "OUTPUT"):
-            tensor = Declared(call.name, prefix.lower() or "required", location, _dtypes(call.rest, symbols))
-            prototype.parts[f"{noun.lower()}s"].append(tensor)
-        elif noun == "ATTR":
-            written, _, default = (piece.strip() for piece in call.rest.partition(","))
-            type_ = _ATTR_TYPES.get(written, written)
-            kind = "required" if prefix else "optional"
-            prototype.parts["attrs"].append(Declared(call.name, kind, location, None, type_, _default(type_, default)))
-    return prototype
+        if call.macro in _TENSOR_MACROS:
+            side, param_type = _TENSOR_MACROS[call.macro]
+            tie = _symbol(call.rest)
+            type_ = _tensor_type(symbols.get(tie, "") if tie else call.rest)
+            tensors[side].append(ProtoTensor(call.name, param_type, type_, tie))
+            offsets[side, call.name] = call.name_offset
+            is_read = type_ is not None
+        elif call.macro in ("ATTR", "REQUIRED_ATTR"):
+            attr = _attr(call)
+            attrs.append(attr)
+            offsets["attrs", call.name] = call.name_offset
+            is_read = attr.type is not None and attr.optional == (attr.default is not None)
+        else:
+            is_read = call.macro == "DATATYPE" and call.name in used_symbols
+        if not is_read or _INEXACT.search(call.rest):
+            unread.append(f"{call.macro}({call.name}, {' '.join(call.rest.split())})")
+    if not _ENDS_OF_CHAIN.fullmatch(_between_calls(code, chain, calls)):
+        unread.append("the code between the macros")
+    prototype = Prototype(op, tuple(tensors[Side.INPUTS]), tuple(tensors[Side.OUTPUTS]), tuple(attrs))
+    return PrototypeFile(prototype, path, source, chain, offsets, unread)
 
 
 def _calls(code: str, start: int, end: int) -> Iterator[_Call]:
     while match := _CALL.search(code, start, end):
         start = _closing_parenthesis(code, match.end(), end)
-        yield _Call(match["macro"], match["name"], match.start("name"), code[match.end() : start])
+        rest = code[match.end() : start].strip()
+        yield _Call(match["macro"], match["name"], match.start("name"), rest, range(match.start(), start + 1))
+
+
+def _between_calls(code: str, chain: range, calls: list[_Call]) -> str:
+    """The chain without its calls and without blanks."""
+    starts = [chain.start, *(call.span.stop for call in calls)]
+    ends = [*(call.span.start for call in calls), chain.stop]
+    return re.sub(r"\s", "", "".join(code[start:end] for start, end in zip(starts, ends, strict=True)))
 
 
 def _closing_parenthesis(code: str, start: int, end: int) -> int:
@@ -93,24 +130,34 @@ def _closing_parenthesis(code: str, start: int, end: int) -> int:
     return end
 
 
-def _dtypes(written: str, symbols: Mapping[str, str]) -> frozenset[str] | None:
-    """The dtypes of a tensor, which are listed in place or named by a `DATATYPE` symbol."""
-    symbol = written.strip().strip('"')
-    dtypes: set[str] = set()
-    for word in IDENTIFIER.findall(symbols.get(symbol, written)):
-        if word in DTYPE_GROUPS:
-            dtypes.update(DTYPE_GROUPS[word])
-        elif word in WORDS:
-            dtypes.add(WORDS[word])
+def _symbol(written: str) -> str | None:
+    match = re.fullmatch(r'"(\w+)"', written)
+    return match[1] if match else None
+
+
+def _tensor_type(written: str) -> TensorType | None:
+    """CANN keeps a tensor's type as text and does not compile it, so only its words count."""
+    words = []
+    for word in IDENTIFIER.findall(written):
+        if word in GROUP_NAMES:
+            words.append(word)
+        elif word.startswith("DT_") and word in WORDS:
+            words.append(WORDS[word])
         elif word not in _NOT_DTYPES:
             return None
-    return frozenset(dtypes) or None
+    return TensorType(tuple(words)) if words else None
 
 
-def _default(type_: str, written: str) -> Value | None:
-    if not written or type_ not in ATTR_TYPES.values():
+def _attr(call: _Call) -> ProtoAttr:
+    written, _, default = (piece.strip() for piece in call.rest.partition(","))
+    type_ = _ATTR_TYPES.get(written)
+    return ProtoAttr(call.name, type_, optional=call.macro == "ATTR", default=_default(type_, default))
+
+
+def _default(type_: AttrType | None, written: str) -> Value | None:
+    if not written or type_ is None:
         return None
     try:
-        return attr_value(AttrType(type_), constant(written, ge_scope()), Converter())
+        return attr_value(type_.registered, constant(written, ge_scope()), Converter())
     except (UnsupportedError, RecursionError):
         return None

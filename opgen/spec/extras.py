@@ -8,6 +8,7 @@ from opgen.model import python_names
 from opgen.model.definition import Extras, Where
 from opgen.model.op import Column
 from opgen.spec.attrs import Attrs
+from opgen.spec.prototype import read_prototype_settings
 from opgen.spec.reference import check_reference
 from opgen.spec.tensors import View
 from opgen.yamldoc.node import Node
@@ -33,6 +34,7 @@ def read_extras(spec: Node, views: list[View], attrs: Attrs, kinds: Collection[s
         implied_defaults=attrs.implied_defaults,
         binds=attrs.binds,
         proto_dtypes=proto_dtypes,
+        prototype=read_prototype_settings(spec["prototype"], views, attrs.attrs),
         allow=_allowed_warnings(spec["allow"]),
         skip=frozenset(_output_kind(item.text(), item, kinds) for item in spec["skip"].items()),
         files={_output_kind(kind, path, kinds, at_key=True): path.text() for kind, path in spec["files"].entries()},

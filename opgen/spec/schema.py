@@ -58,7 +58,7 @@ def _tensor_keys() -> Schema:
         "version": ref("version"),
         "comment": ref("comment"),
         "doc": typed("string", "Text for the docs, the prototype and the kernel's docstring."),
-        "proto_extra_dtypes": ref("dtypes", "Dtypes that the graph prototype accepts beyond those of the def."),
+        "proto_extra_dtypes": ref("dtypes", "More dtypes for the graph prototype, or groups such as NumberType()."),
     }
 
 
@@ -133,6 +133,33 @@ def _cpp() -> Schema:
     return record("What only concerns the C++ text.", keys)
 
 
+def _prototype() -> Schema:
+    def tensors(param_types: list[str]) -> Schema:
+        keys = {
+            "name": IDENTIFIER | {"description": "Its name in the prototype."},
+            "param_type": one_of(param_types, "Whether a graph must give it; dynamic is a list."),
+            "without_dtypes": word_list(cann.DTYPES, "Dtypes of the def that the prototype does not accept."),
+        }
+        return named("Tensors that differ from the def's, by their names in the def.", record("What differs.", keys))
+
+    attr_keys = {
+        "type": one_of(AttrType.words(), "The type in the prototype. A dtype is CANN's Type."),
+        "default": typed([*_SCALAR, "array"], "The default in the prototype. It makes the attribute optional."),
+        "optional": typed("boolean", "Whether a graph may leave it out."),
+    }
+    attr = record("What differs. null leaves the attribute out.", attr_keys) | {"type": ["object", "null"]}
+    keys = {
+        "ties": named("DATATYPE symbols.", word_list((), "The tensors that must have the same dtype.")),
+        "inputs": tensors(["required", "optional", "dynamic"]),
+        "outputs": tensors(["required", "dynamic"]),
+        "attrs": named("Attributes that differ from the def's, or that the def does not have.", attr),
+        "doc": typed("string", "Doxygen text for the comment above REG_OP."),
+        "notes": typed("string", "Text for the comment about the file."),
+        "header": typed("string", "The licence notice, if it is not that of the other outputs."),
+    }
+    return record("What the graph prototype says that the def does not.", keys)
+
+
 def _mc2() -> Schema:
     server = one_of(cann.HCCL_SERVER_TYPES, "The engine that runs the communication.")
     keys = {
@@ -178,6 +205,7 @@ def spec_schema(kinds: Iterable[str] = ()) -> Schema:
         "constants": named("Named numbers for `check_support`.", typed("number", "The constant's value.")),
         "check_support": named("Attribute ranges outside which the op leaves AI Core.", bound),
         "cpp": _cpp(),
+        "prototype": _prototype(),
         "reference": typed("string", "The body of a Python function that sees np, the inputs and the attributes."),
         "allow": typed("array", "Warnings to silence.", items={"type": "string", "examples": sorted(WARNINGS)}),
         "skip": typed("array", "Kinds of output to leave to people.", items=kind),

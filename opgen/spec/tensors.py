@@ -6,6 +6,7 @@ from opgen.base.widths import fits_float32, integer_range, short_float32
 from opgen.base.words import plain_spaces, suggest
 from opgen.model.definition import Where
 from opgen.model.op import Column, InitValue, Tensor, Tensors
+from opgen.model.prototype import GROUP_NAMES, spec_word
 from opgen.model.terms import LIST_KEYS, SIDES, SWITCHES, DependScope, FollowType, ListKey, ParamType, Side, ValueDepend
 from opgen.model.vocabulary import INIT_VALUE_TYPES, INTEGER_DTYPES, canonical
 from opgen.spec.layers import TensorKeys, effective, layer, with_defaults
@@ -15,6 +16,7 @@ from opgen.yamldoc.node import Node
 
 _REQUIRES = {"follow_type": "follow", "depend_scope": "value_depend"}
 _CROSSED_LIST_OF = {ListKey.DTYPE_FOR_BIN_QUERY: ListKey.DTYPE_LIST, ListKey.FORMAT_FOR_BIN_QUERY: ListKey.FORMAT_LIST}
+_GROUPS = {spec_word(group): group for group in GROUP_NAMES}
 
 _TensorId = tuple[Side, str]
 
@@ -120,7 +122,7 @@ class ViewReader:
             self.view.docs[side, name] = plain_spaces(settings["doc"].text())
         if "proto_extra_dtypes" in keys:
             node = self._node(side, name, "proto_extra_dtypes", keys["proto_extra_dtypes"])
-            self.view.proto_dtypes[side, name] = self.lexicon.column("dtype", node)
+            self.view.proto_dtypes[side, name] = self._prototype_words(node)
 
         to = settings["to"].text_or_none()
         to_dtype = None
@@ -151,6 +153,18 @@ class ViewReader:
             comment=settings["comment"].text_or_none(),
             variables=variables,
         )
+
+    def _prototype_words(self, node: Node) -> Column:
+        """Dtypes, and the names of CANN's groups."""
+        if node.value == []:
+            return self.lexicon.column("dtype", node)
+        words: list[str] = []
+        for item in node.items():
+            if item.text() in _GROUPS:
+                words.append(_GROUPS[item.text()])
+            else:
+                words += self.lexicon.column("dtype", item)
+        return tuple(words)
 
     def _drop_ignored_keys(self, side: Side, name: str, keys: dict[str, object]) -> None:
         for key, required in _REQUIRES.items():

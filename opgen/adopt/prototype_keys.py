@@ -1,0 +1,42 @@
+"""The key `prototype` of an imported spec. This is the inverse of `spec.prototype`."""
+
+from opgen.model.prototype import AttrOverride, ProtoAttr, PrototypeSettings, TensorOverride
+from opgen.model.terms import SIDES
+
+
+def prose_value(text: str) -> str:
+    """The writer uses a `|` block for text that ends in a line break."""
+    return text + "\n" if "\n" in text else text
+
+
+def prototype_keys(settings: PrototypeSettings) -> dict[str, object]:
+    keys: dict[str, object] = {"ties": {symbol: list(names) for symbol, names in settings.ties.items()}}
+    for side in SIDES:
+        keys[side.value] = {name: _tensor(each) for (own, name), each in settings.tensors.items() if own is side}
+    keys |= {
+        "attrs": {name: _attr(name, override) if override else None for name, override in settings.attrs.items()},
+        "doc": prose_value(settings.doc),
+        "notes": prose_value(settings.notes),
+        "header": prose_value(settings.header or ""),
+    }
+    return {key: value for key, value in keys.items() if value}
+
+
+def _tensor(override: TensorOverride) -> dict[str, object]:
+    keys = {
+        "name": override.name,
+        "param_type": override.param_type and override.param_type.value,
+        "without_dtypes": list(override.without_dtypes),
+    }
+    return {key: value for key, value in keys.items() if value}
+
+
+def _attr(name: str, override: AttrOverride) -> dict[str, object]:
+    keys: dict[str, object] = {}
+    if override.type:
+        keys["type"] = override.type.value
+    if override.optional is not None:
+        keys["optional"] = override.optional
+    if override.default is not None:
+        keys["default"] = ProtoAttr(name, override.type, optional=True, default=override.default).stated_default
+    return keys

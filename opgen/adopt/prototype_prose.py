@@ -1,0 +1,95 @@
+"""Split a prototype's Doxygen comment into the spec's `brief`, each part's `doc`, and the rest."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from opgen.emit.proto_doc import PART_TITLES, Section, split_sections
+from opgen.model.definition import Definition, Extras, Where
+
+_ITEM = re.compile(r"\s*(?:[@\\]li\s+)?(?P<name>\w+)\s*:(?P<text>.*)")
+_LINE_BREAK = re.compile(r"\s*\\n\s*$")
+_MARKUP = re.compile(r"[@\\]|^\s*\|", re.MULTILINE)
+_FILLER = re.compile(
+    r"\b(the|of|for|op|ops|operator|host|ophost|opdef|def|define|definition|file|cpp|aicpu|ai|cpu|core|config|"
+    r"configuration|registration|implementation|info)\b|算子|定义|原型|注册|信息库|的"
+)
+
+
+def with_better_brief(definition: Definition, doc: str) -> Definition:
+    """A brief that only names the op, such as "abs def", gives way to the prototype's."""
+    brief, _ = _split_brief(split_sections(doc))
+    if brief and _only_names_the_op(definition):
+        return replace(definition, extras=replace(definition.extras, brief=brief))
+    return definition
+
+
+def with_prose(extras: Extras, doc: str, names: Mapping[str, Mapping[str, str]]) -> Extras:
+    """`names` gives, for each part, the def's name for each name in the prototype, in the prototype's order."""
+    sections = split_sections(doc)
+    brief, others = _split_brief(sections)
+    if brief == extras.brief:
+        sections = others
+    docs: dict[Where, str] = {}
+    parts = [section.part for section in sections]
+    for section in sections:
+        if section.part and parts.count(section.part) == 1:
+            docs |= _take_items(section, section.part, names[section.part])
+    # The emitter adds these headings itself where they are in their usual places. With no text at all, it would
+    # describe each part in its own words too.
+    usual = [f"@par {title}:" for part, title in PART_TITLES.items() if part in parts]
+    leading = sections[: len(usual)]
+    if [section.heading for section in leading] == usual:
+        shortened = [section for section in leading if not (section.part in _parts_of(docs) and not section.lines)]
+        sections = shortened + sections[len(usual) :] or sections
+    text = "\n\n".join(section.text for section in sections)
+    return replace(extras, docs=docs, prototype=replace(extras.prototype, doc=text))
+
+
+def _parts_of(docs: Mapping[Where, str]) -> set[str]:
+    return {where[0] for where in docs}
+
+
+def _only_names_the_op(definition: Definition) -> bool:
+    rest = re.sub(r"[\W_]", "", _FILLER.sub("", definition.extras.brief.lower().replace("_", " ")))
+    return rest in (
+        "",
+        re.sub(r"[\W_]", "", _FILLER.sub("", definition.name.replace("_", " "))),
+        definition.op.type.lower(),
+    )
+
+
+def _split_brief(sections: list[Section]) -> tuple[str, list[Section]]:
+    """The first paragraph of `@brief` if it is plain text, and the sections without it."""
+    if not sections or not sections[0].is_brief or any(section.is_brief for section in sections[1:]):
+        return "", sections
+    paragraph, _, rest = sections[0].text[len("@brief") :].lstrip(": \n").partition("\n\n")
+    brief = _plain(paragraph.split("\n"))
+    if not brief:
+        return "", sections
+    return brief, split_sections(rest) + sections[1:]
+
+
+def _plain(lines: list[str]) -> str | None:
+    """The lines as plain text, or None if they need Doxygen."""
+    text = "\n".join(_LINE_BREAK.sub("", line).strip() for line in lines).strip()
+    return None if _MARKUP.search(text) else text
+
+
+def _take_items(section: Section, part: str, names: Mapping[str, str]) -> dict[Where, str]:
+    """Remove the list from a section and return its texts, if the emitter would write the same list again."""
+    intro: list[str] = []
+    items: dict[str, list[str]] = {}
+    lines = intro
+    for line in section.lines:
+        item = _ITEM.match(line)
+        if item and item["name"] in names and item["name"] not in items:
+            lines = items[item["name"]] = [item["text"]]
+        else:
+            lines.append(line)
+    texts = {name: _plain(item_lines) for name, item_lines in items.items()}
+    in_order = list(items) == [name for name in names if name in items]
+    if not in_order or not all(texts.values()) or any("@li" in line for line in intro):
+        return {}
+    section.lines = intro if any(intro) else []
+    return {(part, names[name]): text for name, text in texts.items() if text}

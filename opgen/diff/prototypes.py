@@ -1,0 +1,86 @@
+"""Changes to the graph prototype, other than those that the changes to the def already describe."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from opgen.base.words import listing, value_text
+from opgen.diff.change import Delta
+from opgen.diff.parameters import counterparts, list_changes
+from opgen.model.definition import Definition, Extras
+from opgen.model.derive_prototype import derive_prototype
+from opgen.model.prototype import ProtoAttr, ProtoTensor, Prototype
+from opgen.model.terms import SIDES, ParamType
+
+
+def prototype_changes(old: Definition, new: Definition) -> Iterator[Delta]:
+    both_specs = old.is_spec and new.is_spec
+    if old.prototype and new.prototype:
+        before, after = old.prototype, new.prototype
+    elif both_specs and "proto" not in old.extras.skip | new.extras.skip:
+        before, after = derive_prototype(old), derive_prototype(new)
+    else:
+        return
+    old_plain, new_plain = (_plain(each, with_implied_defaults=both_specs) for each in (old, new))
+    described = set(_changes(old_plain, new_plain))
+    deltas = [delta for delta in _changes(before, after) if delta not in described]
+    for name, dtypes in _lost_dtypes(before, after, old_plain, new_plain):
+        deltas.append(Delta("prototype", f"{listing(dtypes)} removed for {name}", breaking=True))
+    for name, dtypes in _lost_dtypes(after, before, new_plain, old_plain):
+        deltas.append(Delta("prototype", f"{listing(dtypes)} added for {name}"))
+    for delta in dict.fromkeys(deltas):
+        yield Delta("prototype", f"{delta.message} in the prototype", delta.breaking)
+
+
+def _plain(definition: Definition, *, with_implied_defaults: bool) -> Prototype:
+    """The prototype that repeats the def and adds nothing."""
+    extras = Extras(implied_defaults=definition.extras.implied_defaults if with_implied_defaults else {})
+    return derive_prototype(replace(definition, extras=extras))
+
+
+def _lost_dtypes(
+    old: Prototype, new: Prototype, old_plain: Prototype, new_plain: Prototype
+) -> Iterator[tuple[str, list[str]]]:
+    """For each tensor, the dtypes that the prototype loses, other than those that the def loses too."""
+    for side in SIDES:
+        plain_pairs = counterparts(old_plain.side(side), new_plain.side(side))
+        described = {after.name: _lost(before, after) for before, after in plain_pairs}
+        for before, after in counterparts(old.side(side), new.side(side)):
+            if dtypes := [dtype for dtype in _lost(before, after) if dtype not in described.get(after.name, ())]:
+                yield after.name, dtypes
+
+
+def _lost(old: ProtoTensor, new: ProtoTensor) -> tuple[str, ...]:
+    return new.type.missing(old.type.dtypes) if old.type and new.type else ()
+
+
+def _changes(old: Prototype, new: Prototype) -> Iterator[Delta]:
+    for side in SIDES:
+        yield from list_changes(side.noun, old.side(side), new.side(side))
+        for before, after in counterparts(old.side(side), new.side(side)):
+            subject = f"{side.noun} {after.name}"
+            if before.param_type != after.param_type:
+                relaxed = before.param_type is ParamType.REQUIRED and after.param_type is ParamType.OPTIONAL
+                yield Delta("prototype", f"{subject} is now {after.param_type}, not {before.param_type}", not relaxed)
+            if before.tie != after.tie:
+                # A tie limits an input's dtype and infers an output's, so any change to one can break a graph.
+                change = f"now tied to {after.tie}" if after.tie else f"no longer tied to {before.tie}"
+                yield Delta("prototype", f"{subject} is {change}", _tied(old, before) != _tied(new, after))
+    yield from list_changes("attribute", old.attrs, new.attrs)
+    for old_attr, new_attr in counterparts(old.attrs, new.attrs):
+        yield from _attr_changes(old_attr, new_attr)
+
+
+def _tied(prototype: Prototype, tensor: ProtoTensor) -> list[str]:
+    return [other.name for other in prototype.inputs + prototype.outputs if tensor.tie and other.tie == tensor.tie]
+
+
+def _attr_changes(old: ProtoAttr, new: ProtoAttr) -> Iterator[Delta]:
+    subject = f"attribute {new.name}"
+    if old.type != new.type:
+        message = f"{subject} retyped from {old.type or 'another type'} to {new.type or 'another type'}"
+        yield Delta("prototype", message, breaking=True)
+    elif old.optional != new.optional:
+        yield Delta("prototype", f"{subject} is now {'optional' if new.optional else 'required'}", not new.optional)
+    elif old.default is not None and new.default is not None and repr(old.default) != repr(new.default):
+        message = f"default of {new.name} changed from {value_text(old.default)} to {value_text(new.default)}"
+        yield Delta("prototype", message, breaking=True)

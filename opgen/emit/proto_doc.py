@@ -1,0 +1,111 @@
+"""The Doxygen comment above `REG_OP`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from opgen.base.words import visible
+from opgen.emit import prose
+from opgen.emit.cpp_text import comment
+from opgen.model.definition import Definition
+from opgen.model.op import Attr
+from opgen.model.prototype import ANY_DTYPE, Prototype
+from opgen.model.terms import SIDES
+
+PART_TITLES = {"inputs": "Inputs", "attrs": "Attributes", "outputs": "Outputs"}
+
+_HEADING = re.compile(r"\s*[@\\](par|attention|brief)\b")
+_COMMENT_TRAPS = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?/)|(?<=REG)(?=_OP\s*\()")
+
+
+@dataclass
+class Section:
+    heading: str  # empty for the text before the first heading
+    lines: list[str] = field(default_factory=list)
+
+    @property
+    def part(self) -> str | None:
+        """Which of the op's inputs, attributes and outputs the section lists."""
+        title = re.sub(r"\\n|[@\\]par|\W", "", self.heading).lower()
+        return next((part for part, usual in PART_TITLES.items() if title in (usual.lower(), usual.lower()[:-1])), None)
+
+    @property
+    def is_brief(self) -> bool:
+        return self.heading[1:].startswith("brief")
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.heading, *self.lines]).strip("\n")
+
+
+def split_sections(doc: str) -> list[Section]:
+    sections = [Section("")]
+    for line in doc.split("\n"):
+        if _HEADING.match(line):
+            sections.append(Section(line.strip()))
+        else:
+            sections[-1].lines.append(line)
+    return [section for section in sections if section.text]
+
+
+def doc_comment(definition: Definition, prototype: Prototype) -> list[str]:
+    """The brief, and the spec's Doxygen text with the tensors and attributes listed in their sections."""
+    sections = split_sections(definition.extras.prototype.doc)
+    items = _items(definition, prototype)
+    _add_missing_sections(sections, items)
+    paragraphs = []
+    if not any(section.is_brief for section in sections):
+        paragraphs.append(comment(f"@brief {_escaped(definition.extras.brief) or definition.op.type}"))
+    for section in sections:
+        paragraphs.append(unwrapped_comment(section.text) + items.pop(section.part or "", []))
+    return [line for paragraph in paragraphs for line in (" *", *paragraph)][1:]
+
+
+def unwrapped_comment(text: str) -> list[str]:
+    """The lines between `/*` and `*/`. They are not wrapped, since they may be a table."""
+    return [f" * {line}".rstrip() for line in _COMMENT_TRAPS.sub(r"\\", visible(text)).splitlines()]
+
+
+def _add_missing_sections(sections: list[Section], items: Mapping[str, list[str]]) -> None:
+    position = 1 if sections and (sections[0].is_brief or not sections[0].heading) else 0
+    for part, title in PART_TITLES.items():
+        parts = [section.part for section in sections]
+        if part in parts:
+            position = parts.index(part) + 1
+        elif items[part]:
+            sections.insert(position, Section(f"@par {title}:"))
+            position += 1
+
+
+def _items(definition: Definition, prototype: Prototype) -> dict[str, list[str]]:
+    """The lines of each list. If the spec has its own Doxygen text, opgen adds no sentences to them."""
+    items: dict[str, list[str]] = {part: [] for part in PART_TITLES}
+
+    def add(part: str, name: str, name_in_def: str, facts: str) -> None:
+        text = definition.extras.docs.get((part, name_in_def), "")
+        if not definition.extras.prototype.doc:
+            text = f"{facts} {text}"
+        if text:
+            items[part] += comment(f"@li {name}: {_escaped(text)}", "    ")
+
+    for side in SIDES:
+        for port, tensor in zip(definition.ports_of(side), prototype.side(side), strict=True):
+            dtypes = tensor.type.dtypes if tensor.type and ANY_DTYPE not in tensor.type.words else ()
+            shown = port._replace(dtypes=dtypes)
+            override = definition.extras.prototype.tensors.get((side, port.name))
+            if override and override.param_type:
+                shown = shown._replace(param_type=override.param_type)
+            add(side, tensor.name, port.name, prose.tensor_facts(shown))
+    own = {attr.name: attr for attr in definition.op.attrs}
+    for attr in prototype.attrs:
+        if attr.name not in definition.extras.prototype.attrs:
+            add("attrs", attr.name, attr.name, prose.attr_facts(definition, own[attr.name]))
+        elif attr.type:
+            stated = Attr(attr.name, attr.type, attr.optional)
+            add("attrs", attr.name, attr.name, prose.describe_attr(stated, attr.stated_default))
+    return items
+
+
+def _escaped(text: str) -> str:
+    """Text in which Doxygen finds no command."""
+    return text.replace("\\", "\\\\").replace("@", "\\@")

@@ -1,0 +1,17 @@
+"""Where the files of one op are in CANN's layout."""
+
+from pathlib import Path
+
+DEF_FOLDERS = ("op_host", "op_kernel_aicpu")
+
+
+def op_folder(path: Path) -> Path:
+    """The folder that would hold `op_host` and `op_graph`, given a def or a spec."""
+    if path.absolute().parent.resolve().name not in DEF_FOLDERS:
+        return path.parent
+    return path.parent.parent if path.parent.name in DEF_FOLDERS else path.parent / ".."
+
+
+def prototype_paths(folder: Path, name: str) -> list[Path]:
+    """The files in a folder that may hold a prototype. The one that is named after the op comes first."""
+    return sorted(folder.glob("*_proto*.h"), key=lambda path: (path.name != f"{name}_proto.h", path))
