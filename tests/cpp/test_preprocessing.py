@@ -196,7 +196,11 @@ def test_an_unknown_macro_that_the_op_runs_is_refused(ws):
     assert "NEED" in finding["message"]
 
 
-def test_lint_warns_about_a_default_that_the_op_uses(ws):
-    path = ws.write("a.cpp", cpp_def(f'{BODY}Attr("a").AttrType(OPTIONAL).Int(K);', before=DEFAULT))
+@pytest.mark.parametrize(
+    "code",
+    ['Attr("a").AttrType(OPTIONAL).Int(K);', '#if K\nAttr("a").Int();\n#endif', '#if K\n#include "more.inc"\n#endif'],
+)
+def test_lint_warns_about_a_default_that_the_op_uses(ws, code):
+    path = ws.write("a.cpp", cpp_def(BODY + code, before=DEFAULT))
     assert ws.rules("lint", path) == ["build-flag"]
     assert ws.rules("lint", path, "-U", "K") == []

@@ -1,4 +1,4 @@
-"""Whether code that an `#if` left out, outside every function and class, could change an op."""
+"""Whether code that an `#if` left out could change an op."""
 
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
@@ -24,11 +24,12 @@ def affecting(blocks: Sequence[LeftOut], lines: Sequence[str], rows: Set[int]) -
     if not blocks:
         return
     used = set(tokens("\n".join(line for row, line in enumerate(lines) if row in rows)))
-    inner_rows: set[int] = set()
+    is_run: dict[int, bool] = {}  # for each row inside a declaration, whether the op uses that declaration
     mutable: set[str] = set()
     runnable: set[str] = set()
     for item in _items(syntax.parse("\n".join(lines))):
-        inner_rows.update(range(item.start_point.row, item.end_point.row))
+        span = range(item.start_point.row, item.end_point.row + 1)
+        is_run |= dict.fromkeys(span[:-1], not rows.isdisjoint(span))
         if not _is_variable(item):
             runnable.update(_declared(item))
         elif not syntax.specifiers(item) & {"const", "constexpr"}:
@@ -38,11 +39,13 @@ def affecting(blocks: Sequence[LeftOut], lines: Sequence[str], rows: Set[int]) -
     if changeable:
         changeable |= runnable
     for block in blocks:
-        if block.registers or (block.row not in inner_rows and _affects(block.code, used, changeable)):
+        matters = is_run[block.row] if block.row in is_run else _affects(block.code, used, changeable)
+        if matters or block.registers:
             yield block
 
 
 def _affects(code: str, used: Set[str], changeable: Set[str]) -> bool:
+    """For code outside every function and class."""
     items = list(_items(syntax.parse(code)))
     if any(name in used for item in items for name in _declared(item)):
         return True  # an overload, a specialisation, or a name that hides another

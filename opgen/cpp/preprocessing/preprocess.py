@@ -208,8 +208,8 @@ class _Preprocessor:
                 self.macros.add_flags(directive.macro, branch.flags)
                 if branch.undecided:
                     self.macros.forget(directive.macro)
-            elif word == "include":
-                self.mark_row(branch.flags)
+            elif word == "include" and branch.flags:
+                self.leave_out(f"#include {rest}", branch)
         elif word == "define":
             # What looks like an include guard is a default value after all, if the macro is ever expanded.
             own = branch.guard if directive.macro in branch.guard else frozenset()
