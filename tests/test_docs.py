@@ -98,10 +98,14 @@ def test_the_example_of_a_rule_triggers_it(ws, rule):
     else:
         [code] = opgen.render(opgen.load(ws.spec())).values()
         ws.run("render")
-        ws.write("by_hand.cpp", code.replace("Generated", "Not").replace("    }\n};", example + "    }\n};"))
-        assert f"[{rule}]" in (
-            shell(example) if language == "sh" else ws.run("import", "by_hand.cpp", status=None).stderr
-        )
+        by_hand = code.replace("Generated", "Not")
+        if language == "sh":
+            ws.write("by_hand.cpp", by_hand)
+            printed = shell(example)
+        else:
+            path = ws.write("by_hand.cpp", by_hand.replace("    }\n};", example + "    }\n};"))
+            printed = ws.run("import", path, status=None).stderr
+        assert f"[{rule}]" in printed
 
 
 def test_the_limits_page_has_every_limit():

@@ -77,6 +77,8 @@ def import_(
                         specs.append(outcome.spec)
                         report.progress(f"wrote {outcome.spec}")
                         report.add(handover.add(outcome.spec, job.source))
+                    for path in outcome.changed:
+                        report.progress(f"added region markers to {path}")
         finally:  # the specs of an interrupted import need their project file too
             list_specs(specs, project, draft, report)
         report.closing = f"{count(tally['written'], 'spec')} written, {tally['refused']:,} refused"

@@ -85,6 +85,15 @@ def test_an_msopgen_project_keeps_one_file_for_each_op(ws):
     assert sorted(path.name for path in ws.root.glob("op_host/*.cpp")) == ["scale.cpp", "shift.cpp"]
 
 
+def test_a_region_is_named_and_needs_no_force(ws):
+    ws.write("op_host/CMakeLists.txt", "")
+    result = ws.run("import", "--region", tiled_op(ws))
+    assert "added region markers to op_host/scale.cpp\n" in result.stdout
+    assert "--force" not in result.stderr
+    ws.run("render")
+    ws.run("check", "--strict")
+
+
 def test_json_does_not_invite_the_loss_of_tiling_code(ws):
     ws.write("op_host/CMakeLists.txt", "")
     tiled_op(ws)
