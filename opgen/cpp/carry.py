@@ -132,7 +132,8 @@ def _check_movable(file: DefFile, op: OpCode, kept: Sequence[Item]) -> None:
     if op.class_item and op.class_item.namespaces != ("ops",):
         missing |= op.class_names
     for item in kept:
-        if item.kind is Kind.DECLARATION and item.declaration.effect is not Effect.OUTSIDE and item.mentions & missing:
+        is_macro_call = item.code.partition("(")[0].isupper()  # such as IMPL_OP(Name), which takes only the name
+        if item.kind is Kind.DECLARATION and not is_macro_call and item.mentions & missing:
             message = f"this code uses the class {min(item.mentions & missing)}, which would be in another place"
             file.refuse(item.span.start, message, _USE_REGION)
 

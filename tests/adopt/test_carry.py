@@ -118,3 +118,15 @@ def test_line_ends_and_trailing_blanks_make_no_difference(ws):
     clean = rendered(ws, code)
     (ws.root / "scale.yaml").unlink()
     assert rendered(ws, "\ufeff" + code.replace("\n", " \r\n").replace("    ", "\xa0   ")) == clean
+
+
+def test_a_template_callback_keeps_its_enumerator(ws):
+    before = "namespace tiling { enum class Version { V1, V2 }; template <Version> int Tile(void*) { return 0; } }"
+    body = BODY + "AICore().SetTiling(tiling::Tile<tiling::Version::V2>);"
+    assert "SetTiling(tiling::Tile<tiling::Version::V2>)" in rendered(ws, cpp_def(body, before=before))
+
+
+def test_code_that_needs_another_ops_class_is_refused(ws):
+    code = two_ops("int Tile(void*);", "int TileV2(void*);") + "int Size() { return sizeof(ops::ScaleV2); }"
+    [finding] = ws.findings("import", ws.write("scale.cpp", code))
+    assert "uses the class ScaleV2" in finding["message"]

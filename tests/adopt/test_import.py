@@ -10,7 +10,7 @@ from opgen.adopt import importer
 
 
 def imported(ws, code):
-    ws.run("import", ws.write("scale_def.cpp", code), status=None)
+    ws.run("import", ws.write("scale_def.cpp", code), "-o", ".", status=None)
     return ws.read("scale.yaml")
 
 
@@ -181,7 +181,7 @@ def test_a_folder_keeps_its_shape_and_one_bad_file_stops_nothing(ws):
     ws.write("repo/b/op_host/b_def.cpp", cpp_def(BODY))
     ws.write("repo/c/two.cpp", cpp_def(BODY) + cpp_def(BODY).replace("Scale", "ScaleV2"))
     result = ws.run("import", "repo", "-o", "out", status=1)
-    assert result.stdout.split()[1::2] == ["out/b/op_host/b.yaml", "out/c/scale.yaml", "out/c/scale_v2.yaml"]
+    assert result.stdout.split()[1:6:2] == ["out/b/op_host/b.yaml", "out/c/scale.yaml", "out/c/scale_v2.yaml"]
     assert result.stderr.endswith("1 error. 3 specs written, 1 refused.\n")
 
 

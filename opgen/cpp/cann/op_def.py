@@ -1,5 +1,6 @@
 """A stand-in for `OpDef` and its engines, which turns the calls that a def makes into an `Op`."""
 
+import re
 from dataclasses import replace
 
 from tree_sitter import Node
@@ -15,6 +16,7 @@ from opgen.cpp.evaluation.scope import Function
 from opgen.cpp.evaluation.values import (
     STRING,
     Braces,
+    Enumerator,
     Type,
     Unknown,
     Value,
@@ -129,26 +131,38 @@ class OpDef(StandIn, name="OpDef", argument_counts=(1,)):
         if function is None:
             self.callbacks.pop(kind, None)
         elif isinstance(function, Function) and function.template_args:
-            self.callbacks[kind] = _template_name(function)
+            self.callbacks[kind] = _template_name(function, site)
         elif isinstance(function, Function | Unknown):
             self.callbacks[kind] = function.name
         else:
             raise mismatch(function, "a function")
 
 
-def _template_name(function: Function) -> str:
-    """`Name<true, 2, float>`, or an empty name if an argument is not a bool, a count or a number's type."""
+def _template_name(function: Function, site: Node) -> str:
+    """`Name<true, 2, float>`, or "" if an argument is not a bool, a count, an enumerator or a number's type."""
     arguments = []
     for argument in function.template_args:
         if isinstance(argument, bool):
             arguments.append("true" if argument else "false")
         elif isinstance(argument, int) and argument >= 0:
             arguments.append(str(int(argument)))
+        elif isinstance(argument, Enumerator) and (name := _as_written(argument, site)):
+            arguments.append(name)
         elif isinstance(argument, Type) and not argument.declared and argument.name in _NUMBER_TYPES:
             arguments.append(_NUMBER_TYPES[argument.name])
         else:
             return ""
     return f"{function.name}<{', '.join(arguments)}>"
+
+
+def _as_written(enumerator: Enumerator, site: Node) -> str:
+    """The enumerator with its scopes, from the call at `site`. The value itself does not know them."""
+    call = site
+    while call.type != "call_expression" and call.parent:
+        call = call.parent
+    arguments = syntax.text(call.child_by_field_name("arguments") or call).partition("<")[2]
+    names = re.findall(r"[\w:]+", "".join(arguments.split()))
+    return next((name for name in names if name.rpartition("::")[2] == enumerator.name), "")
 
 
 def _chain_sets_type(site: Node) -> bool:
