@@ -204,3 +204,7 @@ def test_lint_warns_about_a_default_that_the_op_uses(ws, code):
     path = ws.write("a.cpp", cpp_def(BODY + code, before=DEFAULT))
     assert ws.rules("lint", path) == ["build-flag"]
     assert ws.rules("lint", path, "-U", "K") == []
+
+
+def test_a_directive_continues_after_a_backslash_and_blanks():
+    assert "".join(unit_of("#define N \\ \n 7\nN").lines).split() == ["7"]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from opgen.cpp.lexer import STRING
 
 OPENING = ("if", "ifdef", "ifndef")
-_DIRECTIVE = re.compile(rf"{STRING}|^[ \t]*#[ \t]*(?P<word>\w*)(?P<rest>(?:\\\n|.)*)", re.MULTILINE)
+_SPLICE = r"\\[ \t]*\n"  # compilers allow blanks after the backslash
+_DIRECTIVE = re.compile(rf"{STRING}|^[ \t]*#[ \t]*(?P<word>\w*)(?P<rest>(?:{_SPLICE}|.)*)", re.MULTILINE)
 _NOT_DEFINED = re.compile(r"!\s*defined\b\s*\(?\s*(\w+)\s*\)?")
 
 
@@ -38,7 +39,7 @@ class Directive:
 
 def find_directives(code: str) -> list[Directive]:
     found = [
-        Directive(match["word"], match["rest"].replace("\\\n", "").strip(), *match.span())
+        Directive(match["word"], re.sub(_SPLICE, "", match["rest"]).strip(), *match.span())
         for match in _DIRECTIVE.finditer(code)
         if match["word"] is not None
     ]
