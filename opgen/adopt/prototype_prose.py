@@ -4,15 +4,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from opgen.emit.proto_doc import PART_TITLES, Section, split_sections
+from opgen.emit.proto_doc import Section, split_sections, with_part_sections
 from opgen.model.definition import Definition, Extras, Where
 
 _ITEM = re.compile(r"\s*(?:[@\\]li\s+)?(?P<name>\w+)\s*:(?P<text>.*)")
 _LINE_BREAK = re.compile(r"\s*\\n\s*$")
 _MARKUP = re.compile(r"[@\\]|^\s*\|", re.MULTILINE)
 _FILLER = re.compile(
-    r"\b(the|of|for|op|ops|operator|host|ophost|opdef|def|define|definition|file|cpp|aicpu|ai|cpu|core|config|"
-    r"configuration|registration|implementation|info)\b|算子|定义|原型|注册|信息库|的"
+    "implementation|configuration|registration|infor?mation|definition|operator|ascendc|define|config|aicore|aicpu|"
+    "store|host|file|info|def|cpp|ops|the|for|op|of|算子|定义|原型|注册|信息库|信息|的"
 )
 
 
@@ -35,28 +35,30 @@ def with_prose(extras: Extras, doc: str, names: Mapping[str, Mapping[str, str]])
     for section in sections:
         if section.part and parts.count(section.part) == 1:
             docs |= _take_items(section, section.part, names[section.part])
-    # The emitter adds these headings itself where they are in their usual places. With no text at all, it would
-    # describe each part in its own words too.
-    usual = [f"@par {title}:" for part, title in PART_TITLES.items() if part in parts]
-    leading = sections[: len(usual)]
-    if [section.heading for section in leading] == usual:
-        shortened = [section for section in leading if not (section.part in _parts_of(docs) and not section.lines)]
-        sections = shortened + sections[len(usual) :] or sections
-    text = "\n\n".join(section.text for section in sections)
+    text = "\n\n".join(section.text for section in _without_empty_sections(sections, {part for part, _ in docs}))
     return replace(extras, docs=docs, prototype=replace(extras.prototype, doc=text))
 
 
-def _parts_of(docs: Mapping[Where, str]) -> set[str]:
-    return {where[0] for where in docs}
+def _without_empty_sections(sections: list[Section], listed_parts: set[str]) -> list[Section]:
+    """Leave out the headings that the emitter would add in the same places.
+
+    Some text must remain, since without any the emitter describes each part in its own words too.
+    """
+    kept = [section for section in sections if section.lines or section.part not in listed_parts]
+    restored = with_part_sections(kept, listed_parts)
+    same_headings = [section.heading for section in restored] == [section.heading for section in sections]
+    return kept if kept and same_headings else sections
 
 
 def _only_names_the_op(definition: Definition) -> bool:
-    rest = re.sub(r"[\W_]", "", _FILLER.sub("", definition.extras.brief.lower().replace("_", " ")))
-    return rest in (
-        "",
-        re.sub(r"[\W_]", "", _FILLER.sub("", definition.name.replace("_", " "))),
-        definition.op.type.lower(),
-    )
+    rest = _letters(definition.extras.brief)
+    for name in (definition.op.type, definition.name):
+        rest = rest.replace(_letters(name), "", 1)
+    return not _FILLER.sub("", rest)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
 
 
 def _split_brief(sections: list[Section]) -> tuple[str, list[Section]]:

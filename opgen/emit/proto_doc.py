@@ -1,7 +1,7 @@
 """The Doxygen comment above `REG_OP`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from opgen.base.words import visible
@@ -12,10 +12,10 @@ from opgen.model.op import Attr
 from opgen.model.prototype import ANY_DTYPE, Prototype
 from opgen.model.terms import SIDES
 
-PART_TITLES = {"inputs": "Inputs", "attrs": "Attributes", "outputs": "Outputs"}
+_PART_TITLES = {"inputs": "Inputs", "attrs": "Attributes", "outputs": "Outputs"}
 
 _HEADING = re.compile(r"\s*[@\\](par|attention|brief)\b")
-_COMMENT_TRAPS = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?/)|(?<=REG)(?=_OP\s*\()")
+_COMMENT_TRAPS = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?/)")
 
 
 @dataclass
@@ -27,7 +27,9 @@ class Section:
     def part(self) -> str | None:
         """Which of the op's inputs, attributes and outputs the section lists."""
         title = re.sub(r"\\n|[@\\]par|\W", "", self.heading).lower()
-        return next((part for part, usual in PART_TITLES.items() if title in (usual.lower(), usual.lower()[:-1])), None)
+        return next(
+            (part for part, usual in _PART_TITLES.items() if title in (usual.lower(), usual.lower()[:-1])), None
+        )
 
     @property
     def is_brief(self) -> bool:
@@ -50,9 +52,10 @@ def split_sections(doc: str) -> list[Section]:
 
 def doc_comment(definition: Definition, prototype: Prototype) -> list[str]:
     """The brief, and the spec's Doxygen text with the tensors and attributes listed in their sections."""
-    sections = split_sections(definition.extras.prototype.doc)
     items = _items(definition, prototype)
-    _add_missing_sections(sections, items)
+    sections = with_part_sections(
+        split_sections(definition.extras.prototype.doc), [part for part in items if items[part]]
+    )
     paragraphs = []
     if not any(section.is_brief for section in sections):
         paragraphs.append(comment(f"@brief {_escaped(definition.extras.brief) or definition.op.type}"))
@@ -66,20 +69,23 @@ def unwrapped_comment(text: str) -> list[str]:
     return [f" * {line}".rstrip() for line in _COMMENT_TRAPS.sub(r"\\", visible(text)).splitlines()]
 
 
-def _add_missing_sections(sections: list[Section], items: Mapping[str, list[str]]) -> None:
+def with_part_sections(sections: list[Section], listed_parts: Collection[str]) -> list[Section]:
+    """Add the section for each of these parts, in its usual place, where it is missing."""
+    sections = list(sections)
     position = 1 if sections and (sections[0].is_brief or not sections[0].heading) else 0
-    for part, title in PART_TITLES.items():
+    for part, title in _PART_TITLES.items():
         parts = [section.part for section in sections]
         if part in parts:
             position = parts.index(part) + 1
-        elif items[part]:
+        elif part in listed_parts:
             sections.insert(position, Section(f"@par {title}:"))
             position += 1
+    return sections
 
 
 def _items(definition: Definition, prototype: Prototype) -> dict[str, list[str]]:
     """The lines of each list. If the spec has its own Doxygen text, opgen adds no sentences to them."""
-    items: dict[str, list[str]] = {part: [] for part in PART_TITLES}
+    items: dict[str, list[str]] = {part: [] for part in _PART_TITLES}
 
     def add(part: str, name: str, name_in_def: str, facts: str) -> None:
         text = definition.extras.docs.get((part, name_in_def), "")

@@ -96,11 +96,18 @@ def read_prototype(source: str, path: Path, op: str) -> PrototypeFile | None:
         else:
             is_read = call.macro == "DATATYPE" and call.name in used_symbols
         if not is_read or _INEXACT.search(call.rest):
-            unread.append(f"{call.macro}({call.name}, {' '.join(call.rest.split())})")
+            unread.append(_described(call))
     if not _ENDS_OF_CHAIN.fullmatch(_between_calls(code, chain, calls)):
         unread.append("the code between the macros")
     prototype = Prototype(op, tuple(tensors[Side.INPUTS]), tuple(tensors[Side.OUTPUTS]), tuple(attrs))
     return PrototypeFile(prototype, path, source, chain, offsets, unread)
+
+
+def _described(call: _Call) -> str:
+    for word in IDENTIFIER.findall(call.rest):
+        if word.startswith("DT_") and word not in WORDS:
+            return f"{word} for {call.name}, which is not one of CANN's dtypes"
+    return f"{call.macro}({call.name}, {' '.join(call.rest.split())})"
 
 
 def _calls(code: str, start: int, end: int) -> Iterator[_Call]:

@@ -44,7 +44,8 @@ def read_comments(file: PrototypeFile) -> PrototypeComments:
             notes.append(_with_subject(text, start, file, follows_code=bool(line.strip())))
         else:
             notes.append(text)
-    return PrototypeComments("\n\n".join(header), "\n\n".join(doc), "\n".join(filter(None, notes)))
+    notes = [note for note in notes if not _SAYS_NOTHING.fullmatch(note)]
+    return PrototypeComments("\n\n".join(header), "\n\n".join(doc), "\n".join(notes))
 
 
 def other_code(file: PrototypeFile) -> str | None:

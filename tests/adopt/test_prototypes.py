@@ -123,6 +123,7 @@ def test_a_new_dtype_widens_the_prototype(repo):
     ("old", "new", "reason"),
     [
         ("TensorType::ALL()", "TensorType({MY_TYPES})", "cannot state INPUT(x, TensorType({MY_TYPES}))"),
+        ("DT_BOOL", "DT_FLOAT32", "DT_FLOAT32 for y, which is not one of CANN's dtypes"),
         ("    .OP_END", "    .GRAPH(body)\n    .OP_END", "the code between the macros"),
         ("    .OP_END", "    .ATTR(value, Tensor, Tensor())\n    .OP_END", "cannot state ATTR(value"),
         ("    .OP_END", "#ifdef NEW\n    .ATTR(n, Int, 1)\n#endif\n    .OP_END", "#ifdef NEW"),
@@ -156,6 +157,18 @@ def test_a_hand_written_page_is_skipped(repo):
     repo.write("scale/README.md", "# Ours\n")
     assert "the docs file is not taken over" in adopt(repo)
     assert repo.read("scale/README.md") == "# Ours\n"
+
+
+@pytest.mark.parametrize(
+    ("brief", "gives_way"),
+    [("aicore info for scale op", True), ("Scale 算子定义。", True), ("Scales each row.", False)],
+)
+def test_only_a_brief_that_says_nothing_gives_way(repo, brief, gives_way):
+    repo.write(DEF, f"/** \\brief {brief} */\n" + cpp_def(BODY))
+    repo.write(PROTO, WIDE)
+    adopt(repo)
+    assert (brief in repo.read(SPEC)) != gives_way
+    assert "@brief Multiplies by a rate." in repo.read(PROTO)
 
 
 def test_without_the_kind_only_the_brief_is_taken(repo):

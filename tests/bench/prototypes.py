@@ -29,10 +29,11 @@ files:
 NOT_PROSE = re.compile(
     r"#\s*endif.*|//\s*(end )?(of )?namespace.*|//\s*ge\s*$|[\\@]file\s+\S+|[\\@](brief|li)\b|\\n", re.M
 )
+COPIED = ("op_host/*_def.cpp", "op_host/*.h", "op_kernel_aicpu/*_def.cpp", "op_graph/*_proto*.h", "common/**/*.h")
 
 
 def copy(repo, folder):
-    for pattern in ("op_host/*_def.cpp", "op_host/*.h", "op_kernel_aicpu/*_def.cpp", "op_graph/*_proto*.h"):
+    for pattern in COPIED:
         for path in repo.rglob(pattern):
             target = folder / path.relative_to(repo)
             target.parent.mkdir(parents=True, exist_ok=True)
