@@ -15,7 +15,8 @@ from opgen.cpp.outline import IF_DIRECTIVES, Index, Item, Kind, members, mention
 from opgen.model.definition import Definition
 
 _CLASS = re.compile(r"(?:class|struct)\s+(\w+)\b[^{;]*\{.*\}\s*;", re.DOTALL)
-ADD_CONFIG = "REGISTER_OP_AICORE_CONFIG"
+_CLOSING_MACRO = re.compile(r"(?:[A-Z0-9]+_)*END(?:_[A-Z0-9]+)*\b")
+_ADD_CONFIG = "REGISTER_OP_AICORE_CONFIG"
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class DefFile:
         for item in self.items:
             if item.declaration.owner:
                 self._detached.setdefault(item.declaration.owner, []).append(item)
-            elif item.code.startswith(ADD_CONFIG) and (names := IDENTIFIER.findall(item.code)[1:]):
+            elif item.code.startswith(_ADD_CONFIG) and (names := IDENTIFIER.findall(item.code)[1:]):
                 self._detached.setdefault(names[0], []).append(item)
         self.ops = [self._op_code(definition) for definition in definitions]
         own = {item for op in self.ops for item in op.items}
@@ -93,10 +94,23 @@ class DefFile:
         if class_item is None or not registration:
             calls = [item for item in (*class_line, *registration_line) if "(" in item.code and not item.directives]
             calls = [item for item in calls if IDENTIFIER.findall(item.code)[0].isupper()]
-            registration = list(dict.fromkeys([*calls, *registration]))
+            rest = self._rest_of_class(calls[0], calls[-1]) if class_line and calls and not class_item else []
+            registration = list(dict.fromkeys([*calls, *rest, *registration]))
         owners = {name, *class_item.declares} if class_item else {name}
         detached = [item for owner in sorted(owners) for item in self._detached.get(owner, ())]
         return OpCode(definition, class_item, registration, detached)
+
+    def _rest_of_class(self, opening: Item, registration: Item) -> list[Item]:
+        """One macro may open a class and another close it, with the constructor's statements between them."""
+        between = self.items[self.items.index(opening) + 1 : self.items.index(registration)]
+        between = [item for item in between if item.kind is Kind.DECLARATION]
+        for count, item in enumerate(between, 1):
+            if _CLOSING_MACRO.match(item.code):
+                return between[:count]
+        if between:
+            message = "opgen cannot tell whether this is part of the class, which a macro makes"
+            self.refuse(between[0].span.start, message, "write the class out, or move this code after OP_ADD")
+        return []
 
     def _on_line(self, place: Location) -> list[Item]:
         if place.path != self.path:

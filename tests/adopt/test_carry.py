@@ -130,3 +130,14 @@ def test_code_that_needs_another_ops_class_is_refused(ws):
     code = two_ops("int Tile(void*);", "int TileV2(void*);") + "int Size() { return sizeof(ops::ScaleV2); }"
     [finding] = ws.findings("import", ws.write("scale.cpp", code))
     assert "uses the class ScaleV2" in finding["message"]
+
+
+@pytest.mark.parametrize(("closing", "rules"), [("DEF_END", []), ("DEF_STOP", ["unsupported-cpp"])])
+def test_the_statements_of_a_class_that_macros_make_are_not_carried(ws, closing, rules):
+    code = (
+        "#define DEF_BEGIN(X) class X : public OpDef { public: explicit X(const char* name) : OpDef(name) {\n"
+        f"#define {closing}(X) }} }};\n"
+        f"namespace ops {{\nDEF_BEGIN(Scale)\n{BODY}{closing}(Scale)\nOP_ADD(Scale);\n}}\n"
+    )
+    assert ws.rules("import", ws.write("scale.cpp", code), "-o", ".") == rules
+    assert b"cpp:" not in ws.files().get("scale.yaml", b"")
