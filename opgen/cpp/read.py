@@ -1,7 +1,7 @@
 """From the text of a hand-written def to a `Definition` for each op that it registers."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,13 +19,13 @@ from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 from opgen.cpp.evaluation.interpreter import Global, Interpreter
 from opgen.cpp.evaluation.library import global_scope
 from opgen.cpp.evaluation.scope import Class, Instance, Lazy, Scope
+from opgen.cpp.evaluation.startup import Startup
 from opgen.cpp.evaluation.values import Type, mismatch
 from opgen.cpp.evaluation.values import read as value_of
-from opgen.cpp.lexer import IDENTIFIER
 from opgen.cpp.preprocessing.preprocess import ADD_CONFIG, OP_ADD, Read, Unit, preprocess
 from opgen.model.definition import CppStyle, Definition, Where
 
-_SIDE_EFFECT = re.compile(r"\(|\+\+|--")
+_CONDITIONAL = re.compile(r"\s*#\s*(if|el|endif)")
 
 
 class _Evaluator(Interpreter, Recording):
@@ -73,7 +73,7 @@ def _definitions(unit: Unit, path: Path) -> Iterator[Definition]:
     configs = [item for item in evaluator.globals if item.name == ADD_CONFIG]
     if len(registrations) + len(configs) != code.count(OP_ADD) + code.count(ADD_CONFIG):
         raise UnsupportedError("opgen cannot parse this, or find the registration in it", syntax.first_error(tree))
-    _run_static_initialisers(evaluator)
+    Startup(evaluator, tree, ignored=(OP_ADD, ADD_CONFIG)).run(_left_out(unit))
     for registration in registrations:
         op_def = _construct(evaluator, registration, configs)
         op = op_def.finish()
@@ -122,47 +122,30 @@ def _add_registered_config(evaluator: _Evaluator, op_def: OpDef, node: Node, sco
         AICore(evaluator, node, op_def).add(syntax.text(soc)[1:-1], config, node)
 
 
-def _run_static_initialisers(evaluator: _Evaluator) -> None:
-    """Evaluate, in order, the globals that read or change other variables. The rest can wait until they are used."""
-    mutable = {item.name for item in evaluator.globals if not item.is_const} - {ADD_CONFIG}
-    if not mutable:
-        return
-    mentions = _names_in_functions(evaluator)
-    for item in evaluator.globals:
-        if item.lazy.node.type != "declaration" or item.name == ADD_CONFIG:
-            continue
-        declaration = syntax.text(item.lazy.node)
-        other_variables = mutable - {item.name}
-        if other_variables.isdisjoint(_reachable_names(declaration, mentions)):
-            continue
-        try:
-            evaluator.force(item.lazy)
-        except UnsupportedError:
-            # An initialiser without side effects matters only if the op uses its variable.
-            if _SIDE_EFFECT.search(declaration):
-                raise
+def _left_out(unit: Unit) -> dict[int, str]:
+    """The code that a build flag may turn on, by the row of its condition."""
+    code = {}
+    for row in unit.undecided:
+        path, line = unit.origins[row]
+        source = unit.sources[path]
+        if _CONDITIONAL.match(source[line - 1]):
+            code[row] = "\n".join(_branch(source[index] for index in range(line, len(source))))
+    return code
 
 
-def _names_in_functions(evaluator: _Evaluator) -> dict[str, set[str]]:
-    """The identifiers that each function mentions, by the function's unqualified name."""
-    mentions: dict[str, set[str]] = {}
-    for function in evaluator.functions:
-        names = mentions.setdefault(function.name.rpartition("::")[2], set())
-        for overload in function.overloads:
-            names.update(IDENTIFIER.findall(syntax.text(overload.node)))
-    return mentions
-
-
-def _reachable_names(code: str, mentions: Mapping[str, set[str]]) -> set[str]:
-    """The identifiers in the code, and in every function that it may call."""
-    reached: set[str] = set()
-    pending = IDENTIFIER.findall(code)
-    while pending:
-        name = pending.pop()
-        if name not in reached:
-            reached.add(name)
-            pending += mentions.get(name, ())
-    return reached
+def _branch(lines: Iterable[str]) -> Iterator[str]:
+    """The lines up to the end of the current branch of an `#if`, without nested conditions."""
+    depth = 0
+    for line in lines:
+        directive = _CONDITIONAL.match(line)
+        if directive is None:
+            yield line
+        elif directive[1] == "if":
+            depth += 1
+        elif depth == 0:
+            return
+        elif directive[1] == "endif":
+            depth -= 1
 
 
 def _locate(unit: Unit, places: Mapping[Where, _Place], where: Where) -> Location:

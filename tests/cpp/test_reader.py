@@ -206,7 +206,7 @@ def test_a_specialisation_is_not_passed_over(ws):
 
 
 def test_a_branch_that_is_not_taken_counts_towards_the_step_limit(ws):
-    body = f"for (int i = 0; i < 1000; ++i) true ? 1 : (std::vector<int>{{{'1, ' * 2000}f()}}, 2);"
+    body = f"for (int i = 0; i < 1000; ++i) true ? 1 : int{{({'1, ' * 100}2)}};"
     assert ws.rules("lint", ws.write("a.cpp", cpp_def(BODY + body))) == ["limit-exceeded"]
 
 

@@ -72,7 +72,7 @@ class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
                 message = f"'{self.name}' is not a scalar yet, so CANN drops this call"
                 self.remark("invalid-to", site, message, "call Scalar() or ScalarList() first")
             case "To", [str() as input_name]:
-                self._update(replace(tensor, to_input=input_name), site, "to")
+                self._update(replace(tensor, to_input=str(input_name)), site, "to")
             case "To", [dtype]:
                 self._update(replace(tensor, to_dtype=word(dtype, library.DATA_TYPE)), site, "to")
             case "InitValue", [value]:

@@ -1,17 +1,20 @@
 """Initialise a value of one type from others, as C++ does."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation import operators
-from opgen.cpp.evaluation.scope import Instance
+from opgen.cpp.evaluation.scope import Function, Instance, Signature
 from opgen.cpp.evaluation.values import (
     AUTO,
+    C_STRING,
     INT64,
     UNSET,
     Braces,
     ClassInfo,
     Context,
+    CString,
     Cursor,
     Dict,
     DictCursor,
@@ -20,6 +23,7 @@ from opgen.cpp.evaluation.values import (
     Key,
     Object,
     Operand,
+    StringLiteral,
     Type,
     Unknown,
     Value,
@@ -47,14 +51,22 @@ class Converter(Context):
         if isinstance(value, Braces):
             return self._from_braces(value, type_)
         if name == "pointer":
-            return value
+            return operators.decayed(value)
+        if isinstance(value, Function) and type_.args and isinstance(signature := type_.args[0], Signature):
+            return replace(value, wrappers=(*value.wrappers, signature.overload))
         if name in ("auto", "function") or _has_declared_type(value, type_):
             return self.copy(value)
         if name == "bool":
             return operators.truth(value)
         if name in operators.ARITHMETIC:
             return operators.number(name, value)
-        if name == "string" and (isinstance(value, str) or value is None):
+        if name == "string" and isinstance(value, str):
+            return str(value)
+        if type_ == C_STRING and isinstance(value, str):
+            return value if isinstance(value, CString) else CString(value)
+        if name == "char[]" and isinstance(value, str):
+            return CString(value)
+        if name in ("string", C_STRING.name) and value is None:
             return value
         if name in (*SEQUENCES, *TUPLES) and isinstance(value, Vector):
             return self._from_braces(Braces(value), type_ if type_.args else value.type, as_items=True)
@@ -122,7 +134,7 @@ class Converter(Context):
         """The value of a local variable that has no initialiser."""
         if type_.name == "array":
             return Vector(type_, [self.default(type_.argument(0)) for _ in range(self._array_length(type_, 0))])
-        if type_.name in (*operators.ARITHMETIC, "pointer") or isinstance(type_.declared, EnumMembers):
+        if type_.name in (*operators.ARITHMETIC, "pointer", C_STRING.name) or isinstance(type_.declared, EnumMembers):
             return UNSET
         return self.construct(type_, [])
 
@@ -170,9 +182,9 @@ class Converter(Context):
             return self.convert(first, type_)
         if items or name == "auto":
             raise mismatch(items, type_)
-        if name == "string":
-            return ""
-        if name in ("pointer", "function"):
+        if name in ("string", "char[]"):
+            return self.convert("", type_)
+        if name in ("pointer", "function", C_STRING.name):
             return None
         return self.cast(0, type_)
 
@@ -185,7 +197,7 @@ class Converter(Context):
             items = Braces(Braces() for _ in types)
         if len(items) != len(types):
             raise mismatch(items, type_)
-        return Vector(type_, map(self.convert, items, types))
+        return Vector(type_._replace(args=tuple(types)), map(self.convert, items, types))
 
     def _sequence(self, items: Braces, type_: Type, *, as_items: bool) -> Value:
         first = read(items[0]) if items else None
@@ -205,11 +217,14 @@ class Converter(Context):
             if length < len(values):
                 raise UnsupportedError(f"the array of {length} items is given {len(values)}")
             values += [self.convert(Braces(), item_type) for _ in range(length - len(values))]
-            type_ = Type("array", (item_type, length))
+            type_ = type_._replace(args=(item_type, length))
         return Vector(type_, values)
 
     def key(self, container: Dict, value: Value) -> Key:
         key = self.convert(value, container.type.argument(0))
+        self.require_builtin_operator("<", key, key)
+        if isinstance(key, CString) and not isinstance(key, StringLiteral):
+            raise UnsupportedError("opgen cannot look up a const char* key by its address")
         if isinstance(key, Enumerator):
             return key.number
         if not isinstance(key, str | int):
@@ -268,8 +283,7 @@ def as_vector(value: Value) -> Vector:
 
 def cursor(value: Value) -> Cursor:
     """An iterator, or an array as the pointer that it decays to."""
-    if isinstance(value, Vector) and value.type.name == "array":
-        return Cursor(value, 0)
+    value = operators.decayed(value)
     if not isinstance(value, Cursor):
         raise mismatch(value, "an iterator of a vector or an array")
     return value

@@ -1,36 +1,42 @@
-"""The evaluator's second layer: expressions."""
+"""The evaluator's third layer: expressions."""
 
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from opgen.cpp import syntax
-from opgen.cpp.errors import UnsupportedError
+from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 from opgen.cpp.evaluation import operators, stdlib
+from opgen.cpp.evaluation.inference import Inference
 from opgen.cpp.evaluation.library import GE_ENUMERATORS, PRIMITIVES
-from opgen.cpp.evaluation.names import Names
+from opgen.cpp.evaluation.names import parameters_of
 from opgen.cpp.evaluation.operators import truth
 from opgen.cpp.evaluation.scope import Function, Instance, Method, Overload, Scope
 from opgen.cpp.evaluation.values import (
     AUTO,
-    NUMBERS,
+    STRING,
+    BitProxy,
     Braces,
+    CArray,
+    CString,
     Cursor,
     Dict,
+    Enumerator,
     Native,
     Operand,
     Pointer,
     Ref,
+    StringLiteral,
     Type,
     UInt64,
     Unknown,
     Value,
     Vector,
     check_size,
+    peek,
     read,
     type_of,
 )
@@ -41,10 +47,13 @@ _ENUMERATOR_LIST = re.compile(r"\{(?:\s*ge::\w+\s*,)*\s*ge::\w+[\s,]*\}")
 _GE_NAME = re.compile(r"ge::(\w+)")
 _ARRAY_LENGTH = re.compile(r"sizeof\s*\((\w+)\)\s*/\s*sizeof\s*\((?:\1\[0\]|\*\1)\)")
 _CASTS = ("static_cast", "const_cast")
-_EFFECTS = ("call_expression", "assignment_expression", "update_expression", "subscript_expression")  # [] adds to a map
+_TEMPORARIES = ("number_literal", "true", "false", "unary_expression", "binary_expression", "cast_expression")
 
 
-class Expressions(Names):
+class Expressions(Inference):
+    @abstractmethod
+    def bind(self, type_: Type, value: Operand, *, reference: bool) -> Ref: ...
+
     @abstractmethod
     def invoke(self, callee: Value, args: Sequence[Operand]) -> Operand: ...
 
@@ -77,7 +86,7 @@ class Expressions(Names):
             case "string_literal" | "raw_string_literal" | "concatenated_string":
                 string = self._string(node, scope)
                 check_size(len(string))
-                return string
+                return StringLiteral(string)
             case "number_literal":
                 return operators.literal(text(node))
             case "true" | "false":
@@ -87,11 +96,15 @@ class Expressions(Names):
             case "primitive_type":
                 return self.type(node, scope)
             case "parenthesized_expression" | "comma_expression":
-                return [self.evaluate(child, scope) for child in parts(node)][-1]
+                operands = [self.evaluate(child, scope) for child in parts(node)]
+                self.require_builtin_operator(",", *operands)
+                return operands[-1]
             case "conditional_expression":
                 return self._conditional(node, scope)
             case "unary_expression":
-                return operators.unary(text(part(node, "operator")), self.value(part(node, "argument"), scope))
+                sign, operand = text(part(node, "operator")), self.value(part(node, "argument"), scope)
+                self.require_builtin_operator(sign, operand)
+                return operators.unary(sign, operand)
             case "binary_expression":
                 return self._binary(node, scope)
             case "assignment_expression" | "update_expression":
@@ -161,38 +174,55 @@ class Expressions(Names):
         if not truth(self.value(part(node, "condition"), scope)):
             chosen, other = other, chosen
         result = self.evaluate(chosen, scope)
-        if type(read(result)) in NUMBERS and self._has_no_effects(other):
-            with suppress(UnsupportedError):  # the other branch may be invalid here, as in `n ? 1 / n : 0`
-                return operators.widened(result, self.value(other, scope))
-        return result
-
-    def _has_no_effects(self, node: Node) -> bool:
-        children = parts(node)
-        self.budget.spend(items=len(children))
-        return node.type not in _EFFECTS and all(map(self._has_no_effects, children))
+        value = peek(result)
+        if not isinstance(value, int | float | Enumerator | CString):
+            return result
+        try:
+            own, others = type_of(value), self.infer(other, scope)
+            if others != own and not isinstance(value, CString):
+                return self.convert(value, operators.common_type(own, others))
+        except LimitError:
+            raise
+        except UnsupportedError as error:
+            if isinstance(error, UnknownNameError) or not isinstance(value, Enumerator | CString):
+                raise type(error)(f"opgen cannot tell the type of this branch of ?: ({error})", other) from None
+            return result
+        if others == STRING:
+            return self.convert(value, STRING)
+        return value if other.type in _TEMPORARIES else result
 
     def _binary(self, node: Node, scope: Scope) -> Operand:
         if array := _ARRAY_LENGTH.fullmatch(text(node)):
             found = read(self.force(scope.find(array[1], node.start_byte)))
-            if isinstance(found, Vector) and found.type.name == "array":
+            if isinstance(found, Vector) and isinstance(found.type, CArray):
                 return UInt64(len(found))
         sign, left = text(part(node, "operator")), self.value(part(node, "left"), scope)
-        if sign in ("&&", "and"):
-            return truth(left) and truth(self.value(part(node, "right"), scope))
-        if sign in ("||", "or"):
-            return truth(left) or truth(self.value(part(node, "right"), scope))
-        return operators.binary(sign, left, self.value(part(node, "right"), scope))
+        if sign in ("&&", "and", "||", "or"):
+            self.require_builtin_operator(sign, left, Unknown(text(part(node, "right")), node))
+            if truth(left) == (sign in ("||", "or")):
+                return truth(left)
+            right = self.value(part(node, "right"), scope)
+            self.require_builtin_operator(sign, left, right)
+            return truth(right)
+        right = self.value(part(node, "right"), scope)
+        self.require_builtin_operator(sign, left, right)
+        if isinstance(left, Vector) and isinstance(right, Vector) and left and right:
+            self.require_builtin_operator("==", left[0], right[0])
+        return operators.binary(sign, left, right)
 
     def _assignment(self, node: Node, scope: Scope) -> Operand:
         sign = text(part(node, "operator"))
         if node.type == "update_expression":
             target = self.evaluate(part(node, "argument"), scope)
             before = read(target)
+            self.require_builtin_operator(sign, target)
+            self.require_builtin_operator(sign, target, 0)
             self.assign(target, operators.binary(sign[0], before, 1))
             return target if node.children[0].type == sign else before
         value = self.value(part(node, "right"), scope)
         target = self.evaluate(part(node, "left"), scope)
         self.site = node
+        self.require_builtin_operator(sign, target, value)
         self.assign(target, value if sign == "=" else operators.binary(sign[:-1], read(target), value))
         return target
 
@@ -217,6 +247,7 @@ class Expressions(Names):
 
     def _pointer(self, node: Node, scope: Scope) -> Operand:
         target = self.evaluate(part(node, "argument"), scope)
+        self.require_builtin_operator(text(part(node, "operator")), target)
         if text(part(node, "operator")) == "*":
             return stdlib.dereference(read(target))
         if isinstance(target, Ref) and isinstance(target.holder, Vector):
@@ -245,9 +276,10 @@ class Expressions(Names):
         if function.type == "template_function" and text(part(function, "name")) in _CASTS and len(arguments) == 1:
             target_type = next(iter(parts(part(function, "arguments"))), function)
             value = self.evaluate(arguments[0], scope)
-            return (
-                value if text(target_type).endswith("&") else self.cast(value, self.type_descriptor(target_type, scope))
-            )
+            if not text(target_type).endswith("&"):
+                return self.cast(value, self.type_descriptor(target_type, scope))
+            declarator = syntax.declarator(target_type.child_by_field_name("declarator"))
+            return self.bind(self.declared_type(part(target_type, "type"), declarator, scope), value, reference=True)
         if function.type == "identifier" and text(function) in PRIMITIVES:
             callee: Value = PRIMITIVES[text(function)]
         else:
@@ -267,16 +299,17 @@ class Expressions(Names):
             raise syntax.unsupported(part(node, "captures"))
         copied_names = IDENTIFIER.findall(text(node)) if "=" in captures else captures
         for name in copied_names:
-            holder = next((outer for outer in scope.outwards() if name in outer.names), None)
+            holder = next(
+                (outer for outer in scope.outwards() if outer.declared(name, node.start_byte) is not None), None
+            )
             if holder and f"&{name}" not in captures and not isinstance(holder, Instance):
-                ref = holder.names[name]
-                if isinstance(ref, Ref) and name not in captured.names:
-                    captured.names[name] = Ref(ref.type, [self.copy(ref.get())])
+                ref = holder.names.get(name)
+                if isinstance(ref, Ref) and name not in captured.names and name not in holder.statics:
+                    captured.names[name] = ref if isinstance(ref, BitProxy) else Ref(ref.type, [self.copy(ref.get())])
         signature = node.child_by_field_name("declarator")
         if signature and "mutable" in IDENTIFIER.findall(text(signature)):
             raise UnsupportedError("opgen cannot evaluate a mutable lambda", signature)
-        parameters = parts(signature.child_by_field_name("parameters")) if signature else []
-        return Function("", [Overload(node, parameters, captured)])
+        return Function("", [Overload(node, parameters_of(signature), captured)])
 
 
 class _Snapshot(NamedTuple):

@@ -1,6 +1,8 @@
 """The evaluator's last layer: declarations. It records each name, and evaluates it only when it is used."""
 
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from opgen.cpp import syntax
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.calls import Calls
 from opgen.cpp.evaluation.library import enum
+from opgen.cpp.evaluation.names import parameters_of
 from opgen.cpp.evaluation.operators import integer, number
 from opgen.cpp.evaluation.scope import Class, Field, Function, Lazy, Overload, Scope
 from opgen.cpp.evaluation.values import (
@@ -22,19 +25,31 @@ from opgen.cpp.evaluation.values import (
 )
 from opgen.cpp.syntax import Declarator, part, parts, text
 
+_MUTABLE_POINTER = re.compile(r"\*(?!\s*const\b)")
+
 
 class Global(NamedTuple):
     name: str
     lazy: Lazy
     scope: Scope
-    is_const: bool
+
+    @property
+    def is_variable(self) -> bool:
+        return self.lazy.node.type in ("declaration", "field_declaration")
+
+    @property
+    def is_const(self) -> bool:
+        """In `const char* p`, the variable itself can still change."""
+        specifiers = syntax.specifiers(self.lazy.node)
+        if not self.is_variable or "constexpr" in specifiers:
+            return True
+        return "const" in specifiers and not _MUTABLE_POINTER.search(text(self.lazy.node).partition("=")[0])
 
 
 class Interpreter(Calls):
     def __init__(self, undecided: Sequence[int] = ()) -> None:
         super().__init__(undecided)
         self.globals: list[Global] = []  # variables and aliases in namespaces, in order
-        self.functions: list[Function] = []
         self._classes: dict[Scope, Class] = {}
 
     def declare(self, node: Node, scope: Scope, template: Node | None = None) -> None:
@@ -46,7 +61,10 @@ class Interpreter(Calls):
             case "linkage_specification":
                 self.declare(part(node, "body"), scope)
             case "namespace_definition":
-                self.declare(part(node, "body"), _namespace(scope, text(name) if name else ""))
+                inner = _namespace(scope, text(name) if name else "", node.start_byte)
+                if node.children[0].type == "inline" and name:
+                    scope.using.setdefault(inner, node.start_byte)
+                self.declare(part(node, "body"), inner)
             case "template_declaration" if parts(node)[-1].type not in (*syntax.CLASSES, "alias_declaration"):
                 self.declare(parts(node)[-1], scope, part(node, "parameters"))
             case "using_declaration":
@@ -59,6 +77,8 @@ class Interpreter(Calls):
                 self._enum(node, scope)
             case "class_specifier" | "struct_specifier" if name and node.child_by_field_name("body"):
                 self._class(node, text(name), scope)
+            case "class_specifier" | "struct_specifier" if name:
+                scope.announce(text(name), node.start_byte)
             case "function_definition" | "declaration" | "field_declaration" | "type_definition":
                 if written := node.child_by_field_name("type"):
                     self.declare(written, scope)
@@ -75,11 +95,9 @@ class Interpreter(Calls):
                 error.node = error.node or node
                 raise
 
-        lazy = scope.names[name] = Lazy(node, evaluate_checked)
-        if scope not in self._classes:
-            scope.visible_from.setdefault(name, node.start_byte)
-        is_const = node.type != "declaration" or bool(syntax.specifiers(node) & {"const", "constexpr"})
-        self.globals.append(Global(name, lazy, scope, is_const))
+        lazy = Lazy(node, evaluate_checked)
+        scope.add(name, lazy, node.start_byte)
+        self.globals.append(Global(name, lazy, scope))
         return lazy
 
     def _using(self, node: Node, scope: Scope) -> None:
@@ -89,13 +107,28 @@ class Interpreter(Calls):
         name = text(target).rpartition("::")[2]
         if node.children[1].type == "namespace":
             if isinstance(found := self.resolve(target, scope), Scope):
-                scope.using.append(found)
-        elif scope not in self._classes and not isinstance(found := self.resolve(target, scope), Unknown):
-            scope.names[name] = found
+                scope.using.setdefault(found, node.start_byte)
+        elif scope.is_class:
+            if _has_member_function(node.parent, name):  # it overloads the base's
+                self._function(name, Overload(node, [], scope))
+        elif isinstance(found := self._look_up(target, scope), Function):
+            for overload in list(found.overloads):
+                self._add_overload(name, overload, scope, node.start_byte)
+        elif not isinstance(found, Unknown):
+            scope.add(name, found, node.start_byte)
+
+    def _look_up(self, name: Node, scope: Scope) -> Operand:
+        """Like `resolve`, but a variable is not evaluated yet."""
+        *qualifiers, last = (segment.strip() for segment in text(name).split("::"))
+        outer: Operand = scope.find(qualifiers[0], name.start_byte) if qualifiers and qualifiers[0] else scope.root()
+        for qualifier in qualifiers[1:]:
+            outer = outer.own(qualifier, name.start_byte) if isinstance(outer, Scope) else None
+        found = outer.own(last, name.start_byte) if isinstance(outer, Scope) else None
+        return found if isinstance(found, Lazy) else self.resolve(name, scope)
 
     def _enum(self, node: Node, scope: Scope) -> None:
         name = node.child_by_field_name("name")
-        type_ = enum(text(name) if name else "enum", {})
+        type_ = enum(text(name) if name else "enum", {}, self._enclosing_namespace(scope))
         members = {text(item.child_by_field_name("name") or item): item for item in parts(part(node, "body"))}
 
         def evaluate_enum() -> Type:
@@ -124,15 +157,28 @@ class Interpreter(Calls):
                 self._declare_lazily(scope, member, node, partial(evaluate_member, member))
 
     def _class(self, node: Node, name: str, scope: Scope) -> None:
-        cls = Class(node, Scope(scope, f"{scope.path}{name}::"), self.instantiate)
-        self._classes[cls.members] = cls
-        scope.names[name] = Type(name, (), cls)
-        self.declare(part(node, "body"), cls.members)
+        members = Scope(scope, f"{scope.path}{name}::")
+        members.is_class = True
+        cls = self._classes[members] = Class(
+            node, members, self.instantiate, namespace=self._enclosing_namespace(scope)
+        )
+        with suppress(UnsupportedError):  # this is reported if the class is used
+            if (base := self.base_type(cls)) and isinstance(base.declared, Class):
+                members.inherited = base.declared.members
+        scope.add(name, Type(name, (), cls), node.start_byte)
+        self.declare(part(node, "body"), members)
+
+    def _enclosing_namespace(self, scope: Scope) -> str:
+        return next((outer.path for outer in scope.outwards() if outer.path and not outer.is_class), "")
 
     def _declarator(self, node: Node, child: Node, scope: Scope, template: Node | None) -> None:
         declarator = syntax.declarator(child)
         if declarator.name and declarator.name.type == "template_function":  # an explicit specialisation
             declarator = declarator._replace(name=part(declarator.name, "name"))
+        last = syntax.last_segment(declarator.name or child)
+        if last.type == "operator_name" and not scope.is_class:
+            operator = Overload(node, parameters_of(declarator.function), scope, template)
+            self.operators.setdefault(text(last).removeprefix("operator").strip(), []).append(operator)
         if declarator.name is None or declarator.name.type not in syntax.NAMES:
             return
         *owners, name = (segment.strip() for segment in text(declarator.name).split("::"))
@@ -152,11 +198,11 @@ class Interpreter(Calls):
         if node.type == "type_definition":
             self._declare_lazily(scope, name, node, partial(self.type_descriptor, node, scope, declarator))
         elif declarator.function and (node.type != "declaration" or cls or not self._is_variable(declarator, scope)):
-            self._function(name, Overload(node, parts(part(declarator.function, "parameters")), scope, template))
+            self._function(name, Overload(node, parameters_of(declarator.function), scope, template))
         elif cls and not owners and "static" not in syntax.specifiers(node):
             cls.fields.append(Field(node, declarator))
         elif "extern" in syntax.specifiers(node) and not declarator.value:
-            scope.visible_from.setdefault(name, node.start_byte)
+            scope.announce(name, node.start_byte)
         elif cls and owners and name in scope.names and not (declarator.value or declarator.function):
             return  # `const int A::N;` only provides storage for a static member that has its value in the class
         else:
@@ -186,21 +232,31 @@ class Interpreter(Calls):
         if cls and scope.path.split("::")[-2] == name:
             cls.constructors.append(overload)
             return
+        self._add_overload(name, overload, scope, overload.node.start_byte)
+
+    def _add_overload(self, name: str, overload: Overload, scope: Scope, at: int) -> None:
         function = scope.names.get(name)
         if not isinstance(function, Function):
-            function = scope.names[name] = Function(scope.path + name)
-            self.functions.append(function)
-            if not cls:
-                scope.visible_from[name] = overload.node.start_byte
-        function.overloads.append(overload)
+            function = Function(overload.scope.path + name)
+            scope.add(name, function, at)
+            if overload.scope is scope and not scope.is_class:
+                self.functions.setdefault(name, []).append(function)
+        if overload.scope is scope or overload not in function.overloads:
+            function.overloads.append(overload)
 
 
-def _namespace(scope: Scope, path: str) -> Scope:
+def _has_member_function(body: Node | None, name: str) -> bool:
+    declarators = (syntax.declarator(member.child_by_field_name("declarator")) for member in parts(body))
+    return any(each.function and each.name and text(each.name) == name for each in declarators)
+
+
+def _namespace(scope: Scope, path: str, at: int) -> Scope:
     """Open a namespace. The contents of an unnamed one are treated as part of the enclosing namespace."""
     for name in filter(None, map(str.strip, path.split("::"))):
         inner = scope.names.get(name)
         if not isinstance(inner, Scope):
-            inner = scope.names[name] = Scope(scope, f"{scope.path}{name}::")
+            inner = Scope(scope, f"{scope.path}{name}::")
+            scope.add(name, inner, at)
         scope = inner
     return scope
 

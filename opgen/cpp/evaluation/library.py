@@ -21,8 +21,8 @@ from opgen.model import vocabulary as cann
 from opgen.model.terms import DependScope, FollowType
 
 
-def enum(name: str, numbers: Mapping[str, int]) -> Type:
-    type_ = Type(name, (), EnumMembers())
+def enum(name: str, numbers: Mapping[str, int], namespace: str) -> Type:
+    type_ = Type(name, (), EnumMembers(namespace))
     for member, value in numbers.items():
         type_.members[member] = Enumerator(type_, member, value)
     return type_
@@ -30,11 +30,11 @@ def enum(name: str, numbers: Mapping[str, int]) -> Type:
 
 def _counted_enum(name: str, words: Iterable[str]) -> Type:
     """An enum whose members are the words in upper case, numbered from zero."""
-    return enum(name, {word.upper(): value for value, word in enumerate(words)})
+    return enum(name, {word.upper(): value for value, word in enumerate(words)}, "ops::")
 
 
-DATA_TYPE = enum("DataType", {cann.ENUMERATORS[name]: value for name, value in cann.DTYPES.items()})
-FORMAT = enum("Format", {cann.ENUMERATORS[name]: value for name, value in cann.FORMATS.items()})
+DATA_TYPE = enum("DataType", {cann.ENUMERATORS[name]: value for name, value in cann.DTYPES.items()}, "ge::")
+FORMAT = enum("Format", {cann.ENUMERATORS[name]: value for name, value in cann.FORMATS.items()}, "ge::")
 OPTION = _counted_enum("Option", ("ignore", "optional", "required", "dynamic", "virtual"))
 DEPEND_SCOPE = _counted_enum("DependScope", DependScope.words())
 FOLLOW_TYPE = _counted_enum("FollowType", FollowType.words())
@@ -51,7 +51,7 @@ PRIMITIVES = {f"{name}_t": Type(name) for name in cann.INTEGER_DTYPES} | {
     "size_t": Type("uint64"),
     "ssize_t": INT64,
     "ptrdiff_t": INT64,
-    "char": Type("int8"),
+    "char": Type("char"),
     "bool": BOOL,
     "float": FLOAT,
     "double": Type("double"),

@@ -1,6 +1,7 @@
 """The evaluator's first layer: what a name or a written type means."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tree_sitter import Node
@@ -9,11 +10,12 @@ from opgen.cpp import syntax
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.conversion import Converter
 from opgen.cpp.evaluation.library import PRIMITIVES
-from opgen.cpp.evaluation.scope import Builtin, Class, Function, Lazy, Scope
+from opgen.cpp.evaluation.scope import Builtin, Class, Function, Lazy, Overload, Scope, Signature
 from opgen.cpp.evaluation.values import (
     AUTO,
+    C_STRING,
     POINTER,
-    STRING,
+    CArray,
     EnumMembers,
     Operand,
     Type,
@@ -28,6 +30,15 @@ _MAX_TEMPLATE_ARGUMENTS = {"vector": 1, "set": 1, "unordered_set": 1, "map": 2, 
 
 
 class Names(Converter, ABC):
+    def __init__(self) -> None:
+        super().__init__()
+        # For variables, and for functions with static variables, by their declaration:
+        self.spoiled: dict[Node, UnsupportedError] = {}  # why an initialiser that may change it was not evaluated
+        self.changed_by: dict[Node, set[range]] = {}  # the rows of the initialisers that may change it
+
+    @abstractmethod
+    def bind_template(self, function: Function, overload: Overload, args: Sequence[Operand], scope: Scope) -> None: ...
+
     @abstractmethod
     def evaluate(self, node: Node, scope: Scope) -> Operand: ...
 
@@ -46,7 +57,19 @@ class Names(Converter, ABC):
             found = self.force(found)
             if is_template:
                 found = self.specialise(found, part(segment, "arguments"), scope)
+        if isinstance(found, Function):
+            return replace(
+                found,
+                named_at=node.start_byte,
+                is_qualified=node.type == "qualified_identifier",
+                is_named_in_template=bool(scope.instantiation),
+            )
         return found
+
+    def depend_on(self, declaration: Node) -> None:
+        if error := self.spoiled.get(declaration):
+            raise error
+        self.rows.update(self.changed_by.get(declaration, ()))
 
     def _find_member(self, outer: Operand, name: str, at: int) -> Operand:
         if isinstance(outer, Scope):
@@ -67,6 +90,7 @@ class Names(Converter, ABC):
         """Evaluate a declaration if this is its first use."""
         if not isinstance(found, Lazy):
             return found
+        self.depend_on(found.node)
         if found.evaluate:
             evaluate, found.evaluate = found.evaluate, None
             outer_rows, self.rows = self.rows, found.rows
@@ -83,6 +107,8 @@ class Names(Converter, ABC):
         return found.value
 
     def specialise(self, found: Operand, arguments: Node, scope: Scope) -> Operand:
+        if isinstance(found, Type) and found.name == "function" and not found.declared:
+            return found._replace(args=(_signature(arguments, scope),))
         args = tuple(self.template_argument(argument, scope) for argument in parts(arguments))
         if isinstance(found, Function):
             return replace(found, template_args=args, template_text=text(arguments))
@@ -91,8 +117,7 @@ class Names(Converter, ABC):
                 _check_arguments(found.name, args, arguments)
             return replace(found, template_args=args)
         if isinstance(found, Type) and not found.declared:
-            if found.name != "function":
-                _check_arguments(found.name, args, arguments)
+            _check_arguments(found.name, args, arguments)
             return found._replace(args=args)
         raise syntax.unsupported(arguments)
 
@@ -105,6 +130,17 @@ class Names(Converter, ABC):
             return read(found)
         return self.type_descriptor(node, scope)
 
+    def return_type(self, overload: Overload, scope: Scope) -> tuple[Type, bool]:
+        """The type that a function returns, and whether it returns a reference."""
+        declarator = syntax.declarator(overload.node.child_by_field_name("declarator"))
+        type_node = overload.node.child_by_field_name("type")
+        if trailing := syntax.child_of_type(declarator.function, "trailing_return_type"):
+            descriptor = parts(trailing)[-1]
+            type_node = part(descriptor, "type")
+            declarator = syntax.declarator(descriptor.child_by_field_name("declarator"))
+        type_ = self.declared_type(type_node, declarator, scope) if type_node else AUTO
+        return type_, declarator.reference
+
     def type_descriptor(self, node: Node, scope: Scope, declarator: Declarator | None = None) -> Type:
         """The type in a cast, an alias or a template's argument."""
         declarator = declarator or syntax.declarator(node.child_by_field_name("declarator"))
@@ -116,16 +152,16 @@ class Names(Converter, ABC):
         self.record_rows(node)
         is_char = text(node) == "char"
         if declarator.pointer:
-            type_ = STRING if is_char else POINTER
+            type_ = C_STRING if is_char else POINTER
         elif is_char and declarator.extents:
-            return STRING
+            return Type("char[]")
         else:
             type_ = self.type(node, scope)
         for extent in declarator.extents:
             if extent is None:
-                type_ = Type("array", (type_,))
+                type_ = CArray("array", (type_,))
             else:
-                type_ = Type("array", (type_, read(self.evaluate(extent, scope))))
+                type_ = CArray("array", (type_, read(self.evaluate(extent, scope))))
         return type_
 
     def type(self, node: Node, scope: Scope) -> Type:
@@ -146,6 +182,19 @@ class Names(Converter, ABC):
         if not isinstance(found, Type):
             raise UnsupportedError(f"'{text(node)}' is not a type", node)
         return found
+
+
+def _signature(arguments: Node, scope: Scope) -> Signature:
+    descriptor = syntax.child_of_type(arguments, "type_descriptor")
+    function = syntax.declarator(descriptor.child_by_field_name("declarator")).function if descriptor else None
+    if descriptor is None or function is None:
+        raise syntax.unsupported(arguments)
+    return Signature(Overload(descriptor, parameters_of(function), scope))
+
+
+def parameters_of(function: Node | None) -> list[Node]:
+    written = parts(function.child_by_field_name("parameters")) if function else []
+    return [node for node in written if text(node) != "void"]
 
 
 def _sized_integer(words: list[str]) -> Type:

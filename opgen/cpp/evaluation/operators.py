@@ -4,22 +4,26 @@ import math
 import operator
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from opgen.base.widths import float32, integer_range
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.values import (
     NUMBERS,
+    CArray,
+    CString,
     Cursor,
     DictCursor,
     Enumerator,
-    Operand,
     Pointer,
+    StringLiteral,
+    Type,
     Unknown,
     Value,
     Vector,
     check_size,
     mismatch,
-    read,
+    type_of,
 )
 
 ARITHMETIC = frozenset(NUMBERS.values())
@@ -53,7 +57,7 @@ def number(name: str, value: Value) -> int | float:
         return _CLASSES[name](float32(value))
     if name in ("bool", "double"):
         return _CLASSES[name](value)
-    span = integer_range(name)
+    span = integer_range("int8" if name == "char" else name)
     if isinstance(value, float) and not (math.isfinite(value) and int(value) in span):
         raise UnsupportedError(f"{value} is out of range for {name}")
     return _CLASSES[name]((int(value) - span.start) % (span.stop - span.start) + span.start)
@@ -106,18 +110,27 @@ def truth(value: Value) -> bool:
     return bool(number("bool", value))
 
 
+def common_type(*types: Type) -> Type:
+    """The type in which an operation on numbers and enumerators is carried out."""
+    names = ["int32"]
+    for type_ in types:
+        if type_.is_enum:
+            names += [type_of(member.number).name for member in islice(type_.members.values(), 1)]
+        elif type_.name in ARITHMETIC:
+            names.append(type_.name)
+        else:
+            raise UnsupportedError(f"opgen cannot use {type_} as a number")
+    return Type(max(names, key=_RANKS.index))
+
+
 def _common_type(*values: Value) -> str:
-    """The type in which an operation is carried out."""
     numbers = (value.number if isinstance(value, Enumerator) else value for value in values)
     return max(("int32", *(NUMBERS.get(type(value), "int32") for value in numbers)), key=_RANKS.index)
 
 
-def widened(operand: Operand, other: Value) -> Operand:
-    """One branch of `?:` in the type that it has in common with the other."""
-    value = read(operand)
-    if type(other) is type(value) or not isinstance(other, int | float):
-        return operand
-    return number(_common_type(value, other), value)
+def decayed(value: Value) -> Value:
+    """A C array as a pointer to its first item. Other values stay as they are."""
+    return Cursor(value, 0) if isinstance(value, Vector) and isinstance(value.type, CArray) else value
 
 
 def unary(sign: str, operand: Value) -> int | float:
@@ -138,6 +151,9 @@ def binary(sign: str, left: Value, right: Value) -> Value:
     for value in (left, right):
         if isinstance(value, Unknown):
             raise value.error()
+    left, right = decayed(left), decayed(right)
+    if isinstance(left, CString) and isinstance(right, CString):
+        return _compare_addresses(sign, left, right)
     if isinstance(left, str) and isinstance(right, str):
         if sign == "+":
             check_size(len(left) + len(right))
@@ -146,11 +162,16 @@ def binary(sign: str, left: Value, right: Value) -> Value:
             return bool(_COMPARISONS[sign](left, right))
     if sign in ("==", "!=") and (equal := _equal(left, right)) is not None:
         return equal if sign == "==" else not equal
-    if isinstance(left, Vector) and left.type.name == "array":
-        left = Cursor(left, 0)
     if isinstance(left, Cursor | DictCursor):
         return _iterator_arithmetic(sign, left, right)
     return _arithmetic(sign, left, right)
+
+
+def _compare_addresses(sign: str, left: CString, right: CString) -> bool:
+    are_literals = isinstance(left, StringLiteral) and isinstance(right, StringLiteral)
+    if sign not in ("==", "!=") or (left == right and not are_literals):
+        raise UnsupportedError(f"opgen cannot apply {sign} to the addresses in two const char*")
+    return bool(_COMPARISONS[sign](left, right))
 
 
 def _equal(left: Value, right: Value) -> bool | None:
@@ -158,10 +179,14 @@ def _equal(left: Value, right: Value) -> bool | None:
     if left is None or right is None:
         return truth(left) == truth(right)
     if isinstance(left, Vector) and isinstance(right, Vector):
-        return left == right
+        return len(left) == len(right) and all(map(_items_equal, left, right))
     if isinstance(left, DictCursor) and isinstance(right, DictCursor) and left.container is right.container:
         return left.key == right.key
     return None
+
+
+def _items_equal(left: Value, right: Value) -> bool:
+    return truth(binary("==", left, right))
 
 
 def _iterator_arithmetic(sign: str, left: Cursor | DictCursor, right: Value) -> Value:

@@ -1,11 +1,12 @@
 """What names stand for, and how they are looked up."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 from tree_sitter import Node
 
+from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.values import (
     ClassInfo,
     Context,
@@ -30,17 +31,39 @@ class Scope(Symbol):
         self.parent = parent
         self.path = path  # how a namespace or a class is written from outside: `optiling::`
         self.names: dict[str, Operand] = dict(names or {})
-        self.visible_from: dict[str, int] = {}  # in a namespace, the byte offset of each name's declaration
-        self.using: list[Scope] = []
+        self.visible_from: dict[str, int] = {}  # outside a class, the byte offset of each name's declaration
+        self.using: dict[Scope, int] = {}  # the namespace and the byte offset of each `using namespace`
+        self.inherited: Scope | None = None  # the members of a class's base
+        self.is_class = False
+        self.statics: set[str] = set()  # a block's static variables, which a lambda does not copy
+        self.instantiation: tuple[Value, ...] = parent.instantiation if parent else ()  # of the enclosing templates
 
-    def own(self, name: str, at: int, seen: tuple["Scope", ...] = ()) -> Operand:
+    def add(self, name: str, meaning: Operand, at: int) -> None:
+        """Declare a name. A member of a class is visible in the whole class, and other names only from `at`."""
+        self.names[name] = meaning
+        self.announce(name, at)
+
+    def announce(self, name: str, at: int) -> None:
+        if not self.is_class:
+            self.visible_from.setdefault(name, at)
+
+    def own(self, name: str, at: int) -> Operand:
         """What `scope::name` finds at a position in the file."""
+        if (found := self.declared(name, at)) is not None:
+            return found
+        return _merged([other.declared(name, at) for other in self._nominated(at)])
+
+    def declared(self, name: str, at: int) -> Operand:
         if name in self.names and self.visible_from.get(name, 0) <= at:
             return self.names[name]
-        for other in self.using:
-            if other not in seen and (found := other.own(name, at, (*seen, self))) is not None:
-                return found
-        return None
+        return self.inherited.declared(name, at) if self.inherited else None
+
+    def _nominated(self, at: int) -> list["Scope"]:
+        """The namespaces that `using namespace` makes visible here, directly or through each other."""
+        found = [self]
+        for scope in found:
+            found += [other for other, start in scope.using.items() if start <= at and other not in found]
+        return found[1:]
 
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self
@@ -52,10 +75,28 @@ class Scope(Symbol):
         return self.parent.root() if self.parent else self
 
     def find(self, name: str, at: int) -> Operand:
+        """The names from a `using namespace` count as declared in the closest namespace around both sides."""
+        nominated: list[Scope] = []
         for scope in self.outwards():
-            if (found := scope.own(name, at)) is not None:
+            found = scope.declared(name, at)
+            if scope.using:
+                nominated += scope._nominated(at)
+            if nominated:
+                found = _merged(
+                    [found, *(other.declared(name, at) for other in nominated if scope in other.outwards())]
+                )
+            if found is not None:
                 return found
         return None
+
+
+def _merged(meanings: list[Operand]) -> Operand:
+    """The first meaning of a name. Functions from several namespaces overload each other."""
+    functions = [meaning for meaning in meanings if isinstance(meaning, Function)]
+    if len(functions) < 2:
+        return next((meaning for meaning in meanings if meaning is not None), None)
+    overloads = {overload.node: overload for function in functions for overload in function.overloads}
+    return replace(functions[0], overloads=list(overloads.values()))
 
 
 class Lazy(Symbol):
@@ -78,6 +119,26 @@ class Overload(NamedTuple):
     def body(self) -> Node | None:
         return self.node.child_by_field_name("body")
 
+    @property
+    def is_defaulted(self) -> bool:
+        """Whether it is `= default` or `= delete`."""
+        return any(child.type.endswith("_method_clause") for child in self.node.children)
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether opgen cannot tell which calls it accepts."""
+        if self.node.type == "using_declaration":
+            return True
+        head = text(self.node).partition("{")[0] + (text(self.template) if self.template else "")
+        return "..." in head or "enable_if" in head
+
+
+@dataclass(frozen=True)
+class Signature(Symbol):
+    """The `int(long)` of a `std::function<int(long)>`."""
+
+    overload: Overload
+
 
 @dataclass(frozen=True)
 class Function(Symbol):
@@ -86,6 +147,10 @@ class Function(Symbol):
     this: "Instance | None" = None
     template_args: tuple[Value, ...] = ()
     template_text: str = ""  # the template arguments as written: `<true>`
+    wrappers: tuple[Overload, ...] = ()  # the signature of each `std::function` that holds it, innermost first
+    named_at: int | None = None  # the byte offset of the name that found it
+    is_qualified: bool = True
+    is_named_in_template: bool = False
 
     @property
     def spelling(self) -> str:
@@ -128,6 +193,7 @@ class Class(ClassInfo):
     instantiate: Instantiate
     fields: list[Field] = field(default_factory=list)
     constructors: list[Overload] = field(default_factory=list)
+    namespace: str = ""
 
     def create(self, context: Context, type_: Type, args: Sequence[Operand], *, braced: bool) -> "Instance":
         return self.instantiate(type_, self, args, braced=braced)
@@ -142,7 +208,7 @@ class Instance(Scope, Object):
         self.cls = cls
         self.base: Value = None  # the part of the object that belongs to its base class
 
-    def own(self, name: str, at: int, seen: tuple[Scope, ...] = ()) -> Operand:
+    def declared(self, name: str, at: int) -> Operand:
         found = self.names.get(name) or self.cls.members.names.get(name)
         if isinstance(found, Function):
             return Function(found.name, found.overloads, self)
@@ -151,13 +217,17 @@ class Instance(Scope, Object):
         if isinstance(self.base, Native) and name in self.base.methods:
             return Method(self.base, name)
         if isinstance(self.base, Instance):
-            return self.base.own(name, at)
+            return self.base.declared(name, at)
         return None
 
     def fields(self) -> dict[str, Ref]:
         return {name: ref for name, ref in self.names.items() if isinstance(ref, Ref)}
 
     def copied(self, copy: Callable[[Value], Value]) -> "Instance":
+        for constructor in self.cls.constructors:
+            types = [parameter.child_by_field_name("type") for parameter in constructor.parameters[:1]]
+            if not constructor.is_defaulted and any(type_ and text(type_) == self.type.name for type_ in types):
+                raise UnsupportedError("opgen cannot evaluate a copy constructor", constructor.node)
         duplicate = Instance(self.type, self.cls)
         duplicate.base = copy(self.base)
         declarators = [member.declarator for member in self.cls.fields]

@@ -1,4 +1,4 @@
-"""The evaluator's third layer: statements and local variables."""
+"""The evaluator's fourth layer: statements and local variables."""
 
 from abc import abstractmethod
 from enum import Enum
@@ -15,7 +15,11 @@ from opgen.cpp.evaluation.scope import Instance, Scope
 from opgen.cpp.evaluation.values import (
     AUTO,
     BOOL,
+    POINTER,
+    BitProxy,
     Braces,
+    CArray,
+    Enumerator,
     Object,
     Operand,
     Ref,
@@ -43,7 +47,7 @@ class Jump(NamedTuple):
 class Statements(Expressions):
     def __init__(self) -> None:
         super().__init__()
-        self.statics: dict[int, Ref] = {}  # static local variables, by byte offset
+        self.statics: dict[tuple[Node, tuple[Value, ...]], Ref] = {}  # by declarator and template arguments
 
     @abstractmethod
     def declare(self, node: Node, scope: Scope) -> None: ...
@@ -163,18 +167,34 @@ class Statements(Expressions):
 
     def _locals(self, node: Node, scope: Scope) -> None:
         self.record_rows(node)
+        specifiers = syntax.specifiers(node)
+        if "extern" in specifiers:
+            raise UnsupportedError("opgen cannot evaluate an extern declaration inside a function")
+        if part(node, "type").child_by_field_name("body"):
+            self.declare(part(node, "type"), scope)
         for child in node.children_by_field_name("declarator"):
             declarator = syntax.declarator(child)
-            ref = self.statics.get(child.start_byte) or self.variable(node, declarator, scope)
-            if "static" in syntax.specifiers(node):
-                self.statics[child.start_byte] = ref
+            if specifiers & {"static", "thread_local"}:
+                ref = self._static(node, child, scope)
+                scope.statics.add(text(declarator.name or child))
+            else:
+                ref = self.variable(node, declarator, scope)
             self._add_variable(declarator, ref, scope)
+
+    def _static(self, node: Node, declarator: Node, scope: Scope) -> Ref:
+        """Each instance of a template has its own static variables."""
+        if not all(map(_identifies_instance, scope.instantiation)):
+            raise UnsupportedError("opgen cannot tell which instance of the template this static variable belongs to")
+        key = (declarator, scope.instantiation)
+        if key not in self.statics:
+            self.statics[key] = self.variable(node, syntax.declarator(declarator), scope, zeroed=True)
+        return self.statics[key]
 
     def _add_variable(self, declarator: Declarator, ref: Ref, scope: Scope) -> None:
         if declarator.name is None:
             return
         if declarator.name.type != "structured_binding_declarator":
-            scope.names[text(declarator.name)] = ref
+            scope.add(text(declarator.name), ref, declarator.name.start_byte)
             return
         whole, names = ref.get(), [text(name) for name in parts(declarator.name)]
         if not isinstance(whole, Vector | Instance):
@@ -182,7 +202,8 @@ class Statements(Expressions):
         pieces = list(whole.fields().values() if isinstance(whole, Instance) else stdlib.iterate(whole))
         if len(pieces) != len(names):
             raise syntax.unsupported(declarator.name)
-        scope.names.update(zip(names, pieces, strict=True))
+        for name, piece in zip(names, pieces, strict=True):
+            scope.add(name, piece, declarator.name.start_byte)
 
     def variable(self, node: Node, declarator: Declarator, scope: Scope, *, zeroed: bool = False) -> Ref:
         """A new variable with its first value."""
@@ -193,6 +214,8 @@ class Statements(Expressions):
             if type_ == AUTO and isinstance(value, Braces) and initializer.prev_sibling == declarator.name:
                 value = next(iter(value), value)  # `auto n{1}`
             self.site = site
+            if site.type == "structured_binding_declarator" and not declarator.reference:
+                return Ref(type_, [self.convert(value, type_)])  # this copies even a C array
             return self.bind(type_, value, reference=declarator.reference)
         if declarator.function:
             arguments = syntax.as_arguments(part(declarator.function, "parameters"))
@@ -202,14 +225,20 @@ class Statements(Expressions):
             arguments = parts(initializer)
         args = [self.evaluate(argument, scope) for argument in arguments]
         self.site = site
-        if declarator.reference and len(args) == 1:
-            return self.bind(type_, args[0], reference=True)
+        if (declarator.reference or type_ == AUTO) and len(args) == 1:
+            return self.bind(type_, args[0], reference=declarator.reference)
         return Ref(type_, [self.construct(type_, args) if args or zeroed else self.default(type_)])
 
     def bind(self, type_: Type, value: Operand, *, reference: bool) -> Ref:
         """A variable or a parameter. A reference shares the place of a value that needs no conversion."""
+        held = peek(value)
+        if isinstance(value, Ref) and _is_bit(value) and not (reference and type_ == AUTO):
+            return BitProxy(value) if type_ == AUTO else Ref(type_, [self.convert(value, type_)])
+        if type_ == AUTO and not reference and isinstance(type_of(held), CArray):
+            type_ = POINTER
         if reference:
-            held = peek(value)
+            if isinstance(value, Ref) and type_.name == value.type.name == "function":
+                return value
             while isinstance(held, Instance) and held.base and type_.declared not in (None, held.type.declared):
                 value = held = held.base
             if isinstance(value, Ref) and (type_ == AUTO or type_ in (value.type, type_of(held))):
@@ -217,3 +246,15 @@ class Statements(Expressions):
             if isinstance(held, Object) and type_ in (AUTO, held.type):
                 return Ref(type_, [held])
         return Ref(type_, [self.convert(value, type_)])
+
+
+def _is_bit(ref: Ref) -> bool:
+    """Whether it is an item of a `vector<bool>`, which C++ reaches through a proxy object."""
+    return isinstance(ref, BitProxy) or (isinstance(ref.holder, Vector) and ref.holder.type == Type("vector", (BOOL,)))
+
+
+def _identifies_instance(argument: Value) -> bool:
+    """opgen does not tell the types of lambdas, pointers and iterators apart."""
+    if isinstance(argument, Type):
+        return argument not in (AUTO, POINTER) and all(map(_identifies_instance, argument.args))
+    return isinstance(argument, int | Enumerator)

@@ -11,9 +11,11 @@ from opgen.cpp.evaluation.operators import binary, integer, number, truth
 from opgen.cpp.evaluation.scope import Builtin
 from opgen.cpp.evaluation.values import (
     AUTO,
+    C_STRING,
     INT64,
     UNSET,
     Braces,
+    CString,
     Cursor,
     Dict,
     DictCursor,
@@ -50,8 +52,8 @@ def numeric_limit(type_name: str, which: str) -> int | float:
     if type_name in _FLOAT_LIMITS:
         limits = _FLOAT_LIMITS[type_name]
         limits = limits | {"lowest": -limits["max"], "infinity": math.inf, "quiet_NaN": math.nan}
-    elif type_name.startswith(("int", "uint")):
-        span = integer_range(type_name)
+    elif type_name.startswith(("int", "uint", "char")):
+        span = integer_range("int8" if type_name == "char" else type_name)
         limits = {"min": span.start, "lowest": span.start, "max": span.stop - 1}
     if which not in limits:
         raise UnsupportedError(f"opgen does not know numeric_limits<{type_name}>::{which}")
@@ -71,6 +73,8 @@ def subscript(converter: Converter, container: Value, key: Value) -> Ref:
     if isinstance(container, Dict):
         [pair] = container[converter.insert(container, Braces([key, Braces()]))]
         return item(pair, 1)
+    if isinstance(container, Cursor):
+        return item(container.container, container.at + integer(key) * container.step)
     return item(container, integer(key))
 
 
@@ -98,6 +102,8 @@ def _entry(container: Dict, key: Key | None) -> Operand:
 def iterate(container: Value) -> Iterator[Operand]:
     """What a range-based `for` visits."""
     if isinstance(container, Dict) and not container.type.name.startswith("unordered"):
+        if container.type.argument(0) == C_STRING and len(container) > 1:
+            raise UnsupportedError("opgen cannot tell the order of const char* keys, which is that of their addresses")
         return (_entry(container, key) for key in sorted(container))
     if not isinstance(container, Vector):
         raise mismatch(container, "a range with a fixed order")
@@ -111,7 +117,7 @@ def call_method(converter: Converter, owner: Value, name: str, args: list[Value]
         if name == "empty":
             return not owner
     if isinstance(owner, str) and name in ("c_str", "data", "GetString"):
-        return owner
+        return CString(owner)
     if isinstance(owner, Vector) and owner.type.args:
         return _vector_method(converter, owner, name, args)
     if isinstance(owner, Dict):
@@ -203,7 +209,9 @@ def call_function(converter: Converter, invoke: Invoke, function: Builtin, args:
             return numeric_limit(str(template[0]), str(template[1]))
         case "begin" | "end" | "size", [Vector() | Dict() as container]:  # a literal's size would count its NUL
             return call_method(converter, container, name, [])
-        case "move", [Vector() | Dict() | str() as moved] if isinstance(args[0], Ref):
+        case "move", [Vector() | Dict() | str() as moved] if isinstance(args[0], Ref) and not isinstance(
+            moved, CString
+        ):
             args[0].set(UNSET)  # C++ does not say what is left, so reading it is refused
             return moved
         case "move" | "forward", [_]:
@@ -215,6 +223,7 @@ def call_function(converter: Converter, invoke: Invoke, function: Builtin, args:
             return converter.convert(Braces(values), Type(name.removeprefix("make_"), types))
         case "min" | "max", [_, _]:
             left, right = args
+            converter.require_builtin_operator("<", left, right)
             if template and isinstance(template[0], Type):
                 left, right = converter.convert(left, template[0]), converter.convert(right, template[0])
             return right if binary("<" if name == "min" else ">", read(right), read(left)) else left
@@ -253,6 +262,8 @@ def _algorithm(
         case "transform", [target, function]:
             return _write(converter, target, (invoke(function, [ref]) for ref in refs))
         case "find", [value]:
+            for ref in refs[:1]:
+                converter.require_builtin_operator("==", ref, value)
             found = (index for index, ref in enumerate(refs) if truth(binary("==", ref.get(), value)))
             return binary("+", first, next(found, len(refs)))
     raise UnsupportedError(f"opgen cannot evaluate this call of std::{name}")

@@ -1,6 +1,6 @@
 """C++ values and types while a def is evaluated.
 
-`int`, `double`, `bool`, `nullptr` and both kinds of string are Python's own types. An expression gives an `Operand`:
+`int`, `double`, `bool`, `nullptr` and `std::string` are Python's own types. An expression gives an `Operand`:
 a `Value`, or a `Ref` if the expression is an lvalue.
 """
 
@@ -45,18 +45,35 @@ class Type(NamedTuple):
         return isinstance(self.declared, ClassInfo)
 
     @property
+    def is_enum(self) -> bool:
+        return isinstance(self.declared, EnumMembers)
+
+    @property
     def members(self) -> dict[str, "Enumerator"]:
         """The members of an enum."""
         assert isinstance(self.declared, EnumMembers)
         return self.declared.by_name
 
 
+class CArray(Type):
+    """The type `T[n]`. It differs from `std::array<T, n>` only in that it decays to a pointer."""
+
+
 AUTO = Type("auto")
+C_STRING = Type("const char*")
 BOOL = Type("bool")
 STRING = Type("string")
 INT64 = Type("int64")
 FLOAT = Type("float")
 POINTER = Type("pointer")
+
+
+class CString(str):
+    """A `const char*` or an array of characters."""
+
+
+class StringLiteral(CString):
+    """A pointer to a literal. The compiler gives equal literals the same address."""
 
 
 class Enumerator(NamedTuple):
@@ -68,12 +85,15 @@ class Enumerator(NamedTuple):
 class EnumMembers:
     """The members of an enum. They refer back to their type, so this table is compared by identity."""
 
-    def __init__(self) -> None:
+    def __init__(self, namespace: str) -> None:
+        self.namespace = namespace
         self.by_name: dict[str, Enumerator] = {}
 
 
 class ClassInfo(ABC):
     """The definition of a class, which is either the file's own or one of CANN's."""
+
+    namespace = "ops::"
 
     @abstractmethod
     def create(self, context: "Context", type_: Type, args: Sequence[Operand], *, braced: bool) -> "Object":
@@ -91,7 +111,7 @@ def _subclasses(base: type, *names: str) -> dict[type, str]:
 # The Python class of a number gives its C++ type. The entries are in order of conversion rank.
 NUMBERS: dict[type, str] = {
     bool: "bool",
-    **_subclasses(int, "int8", "uint8", "int16", "uint16"),
+    **_subclasses(int, "char", "int8", "uint8", "int16", "uint16"),
     int: "int32",
     **_subclasses(int, "uint32", "int64"),
     UInt64: "uint64",
@@ -211,6 +231,25 @@ class Ref:
         self.holder[self.index] = value
 
 
+class BitProxy(Ref):
+    """An `auto` copy of an item of a `vector<bool>`. In C++ it still refers to the item, unless the vector is const."""
+
+    def __init__(self, item: Ref) -> None:
+        super().__init__(item.type, [item.get()])
+        self.item = item
+
+    def peek(self) -> Value:
+        if self.item.peek() != self.holder[0]:
+            raise self._error()
+        return self.holder[0]
+
+    def set(self, value: Value) -> None:
+        raise self._error()
+
+    def _error(self) -> UnsupportedError:
+        return UnsupportedError("opgen cannot tell whether this auto variable refers to an item of a vector<bool>")
+
+
 def read(operand: Operand) -> Value:
     return operand.get() if isinstance(operand, Ref) else operand
 
@@ -224,10 +263,16 @@ def type_of(value: Value) -> Type:
     if isinstance(value, int | float):
         return Type(NUMBERS[type(value)])
     if isinstance(value, str):
-        return STRING
+        return C_STRING if isinstance(value, CString) else STRING
     if isinstance(value, Enumerator | Vector | Dict | Object):
         return value.type
     return AUTO
+
+
+def operand_type(operand: Operand) -> Type:
+    """Like `type_of`, but it also knows the type of a variable that has no value or holds a null pointer."""
+    type_ = type_of(peek(operand))
+    return operand.type if isinstance(operand, Ref) and type_ == AUTO else type_
 
 
 def mismatch(value: Value, expected: Type | str) -> UnsupportedError:
@@ -269,6 +314,9 @@ class Context:
         self.budget = Budget()
         self.site: Node | None = None  # the current declaration or call, for objects that record where they were made
         self.rows: set[range] = set()  # of the code that the current result depends on
+
+    def require_builtin_operator(self, sign: str, *operands: Operand) -> None:
+        """Refuse an operation if the file has its own operator for it."""
 
     def record_rows(self, node: Node) -> None:
         self.rows.add(range(node.start_point.row, node.end_point.row + 1))

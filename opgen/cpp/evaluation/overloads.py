@@ -1,0 +1,267 @@
+"""The evaluator's fifth layer: which function a call means. It chooses only when every other one is ruled out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from opgen.cpp import syntax
+from opgen.cpp.errors import LimitError, UnsupportedError
+from opgen.cpp.evaluation.ranking import NO_FIT, UNKNOWN_FIT, Fit, Parameter, Passing, Rank, fit
+from opgen.cpp.evaluation.scope import Function, Overload, Scope
+from opgen.cpp.evaluation.statements import Statements
+from opgen.cpp.evaluation.values import (
+    AUTO,
+    C_STRING,
+    POINTER,
+    CArray,
+    Cursor,
+    Operand,
+    Pointer,
+    Type,
+    Value,
+    operand_type,
+    peek,
+)
+from opgen.cpp.lexer import IDENTIFIER
+from opgen.cpp.syntax import part, parts, text
+
+
+class _Candidate(NamedTuple):
+    declarations: list[Overload]  # the prototypes and the definition of one function
+    parameters: list[Parameter]  # that receive an argument
+    fits: list[Fit]
+
+    def rules_out(self, other: "_Candidate") -> bool:
+        """Whether this can be called if the other can, and certainly fits one of the arguments better."""
+        for index, own in enumerate(self.fits):
+            is_shared = self.parameters[index : index + 1] == other.parameters[index : index + 1]
+            if own.at_worst is Rank.NONE and not (self.parameters and is_shared):
+                return False
+        return any(own.at_worst > theirs.at_best for own, theirs in zip(self.fits, other.fits, strict=True))
+
+
+class Overloads(Statements):
+    def __init__(self) -> None:
+        super().__init__()
+        self.functions: dict[str, list[Function]] = {}  # those in namespaces, by unqualified name
+        self.operators: dict[str, list[Overload]] = {}  # the file's own, by sign
+
+    def choose(self, function: Function, args: Sequence[Operand]) -> list[Overload]:
+        """The declarations of the overload that C++ calls."""
+        overloads = [*function.overloads, *self._later_definitions(function), *self._found_by_arguments(function, args)]
+        if len(overloads) == 1:
+            return overloads
+        if any(overload.template and not parts(overload.template) for overload in overloads):
+            raise UnsupportedError(f"opgen cannot tell whether this calls a specialisation of '{function.name}'")
+        groups = self._group(overloads)
+        if not function.is_named_in_template:
+            groups = [group for group in groups if _is_visible(group, function)]
+        if len(groups) > 1:
+            groups = self._best(function, groups, args)
+        if len(groups) != 1 or sum(overload.body is not None for overload in groups[0]) > 1:
+            raise UnsupportedError(f"opgen cannot tell which overload of '{function.name}' this calls")
+        if not _is_visible(groups[0], function):
+            raise UnsupportedError(f"opgen cannot tell whether this calls the '{function.name}' that is declared later")
+        return groups[0]
+
+    def _best(self, function: Function, groups: list[list[Overload]], args: Sequence[Operand]) -> list[list[Overload]]:
+        viable = [candidate for group in groups if (candidate := self._candidate(function, group, args))]
+        self.budget.spend(items=len(viable) ** 2)
+        return [each.declarations for each in viable if not any(other.rules_out(each) for other in viable)]
+
+    def _later_definitions(self, function: Function) -> list[Overload]:
+        """After `using a::f;`, the body of that `f` may still follow."""
+        scopes = {overload.scope for overload in function.overloads if not overload.body}
+        others = self.functions.get(function.name.rpartition("::")[2], ()) if scopes else ()
+        return [
+            each
+            for other in others
+            for each in other.overloads
+            if each.scope in scopes and each not in function.overloads
+        ]
+
+    def _found_by_arguments(self, function: Function, args: Sequence[Operand]) -> list[Overload]:
+        """An unqualified call also finds the functions in the namespaces of its arguments' types."""
+        if function.is_qualified or any(overload.scope.is_class for overload in function.overloads):
+            return []
+        found: list[Overload] = []
+        for other in self.functions.get(function.name.rpartition("::")[2], ()):
+            for overload in other.overloads:
+                if overload not in function.overloads and any(
+                    _declares(overload.scope, operand_type(argument)) for argument in args
+                ):
+                    found.append(overload)
+        return found
+
+    def _group(self, overloads: list[Overload]) -> list[list[Overload]]:
+        """Put each definition together with its prototypes."""
+        groups: dict[object, list[Overload]] = {}
+        for overload in overloads:
+            self.budget.spend()
+            names = [_template_parameter_name(node) for node in parts(overload.template)]
+            scope = Scope(overload.scope, names={name: Type(f"#{index}") for index, name in enumerate(names)})
+            parameters = tuple(self._parameter(node, scope) for node in overload.parameters)
+            groups.setdefault((overload.scope, len(names), overload.is_opaque, parameters), []).append(overload)
+        return list(groups.values())
+
+    def _candidate(self, function: Function, group: list[Overload], args: Sequence[Operand]) -> _Candidate | None:
+        overload = group[0]
+        if overload.is_opaque:
+            return _Candidate(group, [], [UNKNOWN_FIT for _ in args])
+        if len(args) > len(overload.parameters) or (function.template_text and not overload.template):
+            return None
+        if any(default_argument(group, index) is None for index in range(len(args), len(overload.parameters))):
+            return None
+        scope = Scope(overload.scope)
+        try:
+            self.bind_template(function, overload, args, scope)
+            is_bound = True
+        except LimitError:
+            raise
+        except UnsupportedError:
+            if _lacks_template_argument(function, overload):
+                return None
+            scope.names |= {_template_parameter_name(node): AUTO for node in parts(overload.template)}
+            is_bound = False
+        parameters = [self._parameter(node, scope) for node in overload.parameters[: len(args)]]
+        fits = list(map(fit, parameters, args))
+        if NO_FIT in fits:
+            return None
+        if overload.template and (not is_bound or any(each.at_best < Rank.EXACT for each in fits)):
+            # Deduction allows no conversion, so this template may not be a candidate at all.
+            return _Candidate(group, [], [Fit(Rank.NONE, each.at_best) for each in fits])
+        return _Candidate(group, parameters, fits)
+
+    def _parameter(self, node: Node, scope: Scope) -> Parameter:
+        try:
+            type_ = self.parameter_type(node, scope)
+        except LimitError:
+            raise
+        except UnsupportedError:
+            return Parameter(None, _passing(node), text(node.child_by_field_name("type") or node))
+        if type_ not in (POINTER, C_STRING):
+            return Parameter(type_, _passing(node))
+        try:
+            return Parameter(type_, _passing(node), self.type(part(node, "type"), scope))
+        except UnsupportedError:
+            return Parameter(type_, _passing(node), text(part(node, "type")))
+
+    def parameter_type(self, node: Node, scope: Scope) -> Type:
+        declarator = syntax.declarator(node.child_by_field_name("declarator"))
+        type_ = self.declared_type(part(node, "type"), declarator, scope)
+        if declarator.function or (isinstance(type_, CArray) and not declarator.reference):
+            return POINTER
+        return type_
+
+    def bind_template(self, function: Function, overload: Overload, args: Sequence[Operand], scope: Scope) -> None:
+        deduced: dict[str, Value] = {}
+        if overload.template:
+            for parameter, argument in zip(overload.parameters, args, strict=False):
+                _deduce(part(parameter, "type"), _deducible_type(parameter, argument), deduced)
+        for index, node in enumerate(parts(overload.template)):
+            name = _template_parameter_name(node)
+            if "variadic" in node.type:
+                raise syntax.unsupported(node)
+            if index < len(function.template_args):
+                value = function.template_args[index]
+            elif name in deduced:
+                value = deduced[name]
+            elif default := node.child_by_field_name("default_type"):
+                value = self.type(default, scope)
+            else:
+                value = self.value(part(node, "default_value"), scope)
+            if node.child_by_field_name("type"):
+                value = self.convert(value, self.parameter_type(node, scope))
+            scope.names[name] = value
+            scope.instantiation += (value,)
+
+    def require_builtin_operator(self, sign: str, *operands: Operand) -> None:
+        for overload in self.operators.get(sign, ()):
+            self.budget.spend()
+            if len(overload.parameters) == len(operands) and self._may_apply(overload, operands):
+                raise UnsupportedError(f"opgen cannot evaluate the user-defined operator{sign} that this may call")
+
+    def _may_apply(self, operator: Overload, operands: Sequence[Operand]) -> bool:
+        """C++ considers an operator only if it takes an operand that is not a number or a pointer."""
+        scope = Scope(operator.scope, names={_template_parameter_name(node): AUTO for node in parts(operator.template)})
+        takes_an_operand = False
+        for node, operand in zip(operator.parameters, operands, strict=True):
+            parameter, actual = self._parameter(node, scope), operand_type(operand)
+            rank = fit(parameter, operand).at_best
+            if rank is Rank.NONE:
+                return False
+            if parameter.type and rank is Rank.EXACT and (actual.declared or actual.args or actual.name == "string"):
+                takes_an_operand = True
+        return takes_an_operand
+
+
+def default_argument(declarations: list[Overload], index: int) -> Node | None:
+    """A default is written either in the definition or in a prototype."""
+    for declaration in declarations:
+        if default := declaration.parameters[index].child_by_field_name("default_value"):
+            return default
+    return None
+
+
+def _is_visible(group: list[Overload], function: Function) -> bool:
+    if function.named_at is None:
+        return True
+    return any(overload.scope.is_class or overload.node.start_byte <= function.named_at for overload in group)
+
+
+def _declares(scope: Scope, type_: Type) -> bool:
+    """Whether a namespace declares a type, or one of its template arguments."""
+    if type_.declared and type_.declared.namespace == scope.path:
+        return True
+    return any(_declares(scope, argument) for argument in type_.args if isinstance(argument, Type))
+
+
+def _passing(parameter: Node) -> Passing:
+    written = parameter.child_by_field_name("declarator")
+    if written is None or not syntax.declarator(written).reference:
+        return Passing.VALUE
+    if "&&" in text(written):
+        return Passing.RVALUE_REFERENCE
+    return Passing.CONST_REFERENCE if "const" in syntax.specifiers(parameter) else Passing.REFERENCE
+
+
+def _template_parameter_name(parameter: Node) -> str:
+    name = parameter.child_by_field_name("name") or parameter.child_by_field_name("declarator")
+    if name:
+        return text(name)
+    return text(parts(parameter)[0]) if parts(parameter) else ""
+
+
+def _lacks_template_argument(function: Function, overload: Overload) -> bool:
+    """Whether a template parameter is not given, has no default and cannot be deduced."""
+    deducible = {name for parameter in overload.parameters for name in IDENTIFIER.findall(text(parameter))}
+    return any(
+        "optional" not in node.type and _template_parameter_name(node) not in deducible
+        for node in parts(overload.template)[len(function.template_args) :]
+    )
+
+
+def _deducible_type(parameter: Node, argument: Operand) -> Type:
+    """The part of an argument's type that corresponds to the `T` in `T`, `T&`, `T*` or `T[]`."""
+    declarator = syntax.declarator(parameter.child_by_field_name("declarator"))
+    value, type_ = peek(argument), operand_type(argument)
+    if not (declarator.pointer or declarator.extents):
+        return POINTER if isinstance(type_, CArray) and not declarator.reference else type_
+    if isinstance(value, Pointer):
+        return operand_type(value.target)
+    if isinstance(value, Cursor) and value.container.type.name in ("array", "vector"):
+        return value.container.type.argument(0)
+    if type_ == C_STRING:
+        return Type("char")
+    return type_.argument(0) if isinstance(type_, CArray) else AUTO
+
+
+def _deduce(type_node: Node, actual: Value, deduced: dict[str, Value]) -> None:
+    """Match a parameter's type, such as `std::array<T, N>`, with an argument's."""
+    last = syntax.last_segment(type_node.child_by_field_name("type") or type_node)
+    if last.type == "template_type" and isinstance(actual, Type):
+        for argument, inner in zip(parts(part(last, "arguments")), actual.args, strict=False):
+            _deduce(argument, inner, deduced)
+    else:
+        deduced.setdefault(text(last), actual)

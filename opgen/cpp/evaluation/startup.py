@@ -1,0 +1,142 @@
+"""What runs before an op's constructor: the initialisers that read or change other variables.
+
+Most initialisers in a file that also holds tiling code have nothing to do with the op, and many cannot be evaluated.
+Such an initialiser is an error only if the op uses a variable that it may have changed.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from tree_sitter import Node
+
+from opgen.cpp import syntax
+from opgen.cpp.errors import LimitError, UnsupportedError
+from opgen.cpp.evaluation.interpreter import Global, Interpreter
+from opgen.cpp.lexer import IDENTIFIER
+from opgen.cpp.syntax import parts, text
+
+_SIDE_EFFECT = re.compile(r"\(|\+\+|--|=.*=", re.DOTALL)
+_STATIC_VARIABLE = re.compile(r"\b(?:static|thread_local)\s+(?!constexpr\b|const\b[^*=;({]*[=;({])")
+_MAY_POINT = re.compile(r"[&*(]")
+_CONTAINERS = (
+    "translation_unit", "declaration_list", "namespace_definition", "linkage_specification", "template_declaration",
+    "ERROR",
+)  # fmt: skip
+
+
+class Startup:
+    def __init__(self, interpreter: Interpreter, tree: Node, ignored: Iterable[str]) -> None:
+        self.interpreter = interpreter
+        self.globals = [item for item in interpreter.globals if item.name not in ignored]
+        self.mentions: dict[str, set[str]] = {}  # the identifiers in the definition of each name
+        self.state: dict[str, list[Node]] = {}  # variables that can change, and functions with such a static variable
+        self.classes: set[str] = set()
+        self.constructor_functions: list[Node] = []
+        for item in self.globals:
+            if not item.is_const:
+                self.state.setdefault(item.name, []).append(item.lazy.node)
+        for node in _definitions(tree):
+            self._add_definition(node)
+
+    def _add_definition(self, node: Node) -> None:
+        names = _defined_names(node)
+        identifiers = IDENTIFIER.findall(text(node))
+        for name in names:
+            self.mentions.setdefault(name, set()).update(identifiers)
+        if node.type in syntax.CLASSES:
+            self.classes.update(names)
+            functions = parts(node.child_by_field_name("body"))
+        else:
+            functions = [node]
+        for function in functions:
+            body = function.child_by_field_name("body") if function.type == "function_definition" else None
+            if body and _STATIC_VARIABLE.search(text(body)):
+                for name in _defined_names(function):
+                    self.state.setdefault(name, []).append(function)
+        attribute = syntax.child_of_type(node, "attribute_specifier")
+        if attribute and "constructor" in text(attribute):
+            self.constructor_functions.append(node)
+
+    def run(self, left_out: Mapping[int, str]) -> None:
+        """`left_out` has the code that a build flag may turn on, by the row of its condition."""
+        if not self.state:
+            return
+        for function in self.constructor_functions:
+            error = UnsupportedError("opgen cannot evaluate a function that runs before main", function)
+            self._spoil(self._reach(text(function)), error)
+        for row, code in left_out.items():
+            if any(node.type == "declaration" and _may_run_code(node) for node in _definitions(syntax.parse(code))):
+                self._add_rows(self._reach(code), {range(row, row + 1)})
+        for item in self.globals:
+            if item.is_variable:
+                self._initialise(item)
+
+    def _initialise(self, item: Global) -> None:
+        declaration = text(item.lazy.node)
+        reached = self._reach(declaration)
+        if not (reached - {item.name}) & self.state.keys():
+            return  # it can wait until it is used
+        has_effects = bool(_SIDE_EFFECT.search(declaration) or reached & self.classes)
+        try:
+            self.interpreter.force(item.lazy)
+        except LimitError:
+            raise
+        except UnsupportedError as error:
+            if has_effects:
+                self._spoil(reached, error)
+        if has_effects:
+            self._add_rows(reached, item.lazy.rows)
+        self.interpreter.rows.clear()
+
+    def _reach(self, code: str) -> set[str]:
+        """The identifiers in the code, and in everything that it may use."""
+        reached: set[str] = set()
+        pending = IDENTIFIER.findall(code)
+        while pending:
+            name = pending.pop()
+            if name not in reached:
+                reached.add(name)
+                pending += self.mentions.get(name, ())
+        return reached
+
+    def _add_rows(self, reached: set[str], rows: set[range]) -> None:
+        for name in reached & self.state.keys():
+            for node in self.state[name]:
+                self.interpreter.changed_by.setdefault(node, set()).update(rows)
+
+    def _spoil(self, reached: set[str], error: UnsupportedError) -> None:
+        """Refuse any later use of the variables that the failed code may have changed, and of pointers to them."""
+        spoiled = self.interpreter.spoiled
+        names = {name for name in reached & self.state.keys() if self.state[name][0] not in spoiled}
+        for name in names:
+            spoiled |= dict.fromkeys(self.state[name], error)
+        for item in self.globals if names else ():
+            declaration = text(item.lazy.node)
+            if item.lazy.value is not None and _MAY_POINT.search(declaration) and names & self._reach(declaration):
+                spoiled.setdefault(item.lazy.node, error)
+
+
+def _definitions(node: Node) -> Iterator[Node]:
+    """Everything that is declared outside functions and classes."""
+    for child in parts(node):
+        if child.type in _CONTAINERS:
+            yield from _definitions(child)
+            continue
+        yield child
+        written = child.child_by_field_name("type")
+        if written and written.type in syntax.CLASSES:
+            yield written
+
+
+def _defined_names(node: Node) -> list[str]:
+    """The names that a definition belongs to. For `A::f` they are both, since using an `A` may call `f`."""
+    names = [syntax.declarator(child).name for child in node.children_by_field_name("declarator")]
+    names.append(node.child_by_field_name("name"))
+    return [word for name in names if name for word in IDENTIFIER.findall(text(name))]
+
+
+def _may_run_code(declaration: Node) -> bool:
+    if syntax.child_of_type(declaration, "primitive_type") is None:
+        return True
+    has_value = syntax.child_of_type(declaration, "init_declarator") is not None
+    return has_value and _SIDE_EFFECT.search(text(declaration)) is not None

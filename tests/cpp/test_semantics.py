@@ -1,0 +1,208 @@
+"""Rules of C++ that a reader which only follows values could miss. Each is read as g++ reads it, or is refused."""
+
+import pytest
+from support.snippets import definition_of, gcc_results, reader_result
+
+
+def run(body, before=""):
+    return f"{before}\nV run() {{ {body} }}"
+
+
+def overloads(first, second):
+    return f"int f({first}) {{ return 1; }} int f({second}) {{ return 2; }}"
+
+
+FAILING_REGISTRAR = "struct Registrar { Registrar() { names.push_back(rand()); } }; static Registrar registrar;"
+
+READ = {
+    # Overloads
+    "literal_prefers_bool": run('return {f("a"), f(std::string("a"))};', overloads("bool", "std::string")),
+    "two_kinds_of_string": run(
+        'std::string s = "a"; return {f("a"), f(s), f(s.c_str())};', overloads("const char*", "const std::string&")
+    ),
+    "exact_match": run("return {f(1), f(1L)};", overloads("int", "long")),
+    "one_better_argument": run("return {f(1, 1)};", overloads("int, long", "double, double")),
+    "defaults_are_not_ranked": run("return {f(1)};", overloads("long, int = 0, int = 0", "int")),
+    "reference_needs_a_variable": run("return {f(1)};", overloads("int&", "long")),
+    "shared_reference": run("V v; return {f(v, 1), f(v, 1.0)};", overloads("V&, int", "V&, double")),
+    "lists_of_enums": run(
+        "return {f({ge::DT_INT8, ge::DT_INT8, ge::DT_BOOL}), f({ge::FORMAT_ND, ge::FORMAT_NCHW, ge::FORMAT_ND})};",
+        overloads("std::vector<ge::DataType>", "std::vector<ge::Format>"),
+    ),
+    "only_the_chosen_default_runs": run("f(1); return {n};", "int n = 0;" + overloads("int", "long, int = ++n")),
+    "template_or_function": run(
+        "return {f(1), f<long>(1L)};", "template <class T> int f(T) { return 1; } int f(long) { return 2; }"
+    ),
+    "prototypes": run(
+        "return {f(1), f(1L)};", "int f(int32_t); int f(int64_t, int = 5);"
+    ) + "int f(int) { return 1; } int f(long, int n) { return n; }",
+    "later_overload": run("return {f(1)};", "int f(long) { return 1; }") + "int f(int) { return 2; }",
+    "two_namespaces": run(
+        "return {f(1), f(1L)};",
+        "namespace a { int f(long) { return 1; } } namespace b { int f(int) { return 2; } }"
+        "using namespace a; using namespace b;",
+    ),
+    "using_declarations": run(
+        "return {f(1), f(1L), a::f(1)};",
+        "namespace a { int f(long); } int f(int) { return 2; } using a::f; int a::f(long) { return 1; }",
+    ),
+    "namespace_of_the_argument": run(
+        "return {f(a::X)};", "namespace a { enum E { X }; int f(E) { return 1; } } int f(int) { return 2; }"
+    ),
+    "constructors": run(
+        'S a, b(1), c("x"); return {a.n, b.n, c.n};',
+        "struct S { int n = 7; S() = default; S(int) : n(1) {} S(const char*) : n(2) {} };",
+    ),
+    # Static variables and templates
+    "static_in_a_template": run(
+        "return {f<1>(), f<2>(), f<1>()};", "template <int N> int f() { static int n = N * 10; return ++n; }"
+    ),
+    "static_by_deduced_type": run("return {f(1), f(1L), f(2)};", "template <class T> int f(T) { static int n; return ++n; }"),
+    "static_in_a_generic_lambda": run("auto f = [](auto) { static int n = 0; return ++n; }; return {f(1), f(1.0), f(1)};"),
+    "static_is_not_captured": run("static int n = 1; auto f = [=] { return n; }; n = 2; return {f()};"),
+    "type_of_a_template_value": run("return {f<1>()};", "template <unsigned N> long f() { return N - 2; }"),
+    "deduced_pointee": run(
+        "uint8_t a[] = {200}; return {f(a), f(&a[0])};", "template <class T> int f(T* p) { T x = *p + 100; return x; }"
+    ),
+    # Global objects
+    "global_constructor": run("return v;", "V v; struct Init { Init() { v.push_back(4); } }; static Init init;"),
+    "constructor_outside_its_class": run(
+        "return v;", "V v; struct Init { Init(); }; Init::Init() { v.push_back(4); } using Alias = Init; Alias init;"
+    ),
+    "field_initialiser": run("return {n};", "int n = 0; struct Init { int first = ++n; } init;"),
+    "registry_function": run("return All();", "V& All() { static V v; return v; } bool b = (All().push_back(1), true);"),
+    "static_member": run("return {S::n};", "struct S { static inline int n = 0; S() { ++n; } }; S a, b;"),
+    "pointer_to_const": run("return {(int64_t)strlen(s)};", 'const char* s = "a"; int f() { s = "abc"; return 0; } int n = f();'),
+    "change_through_a_global_reference": run("return {n};", "int n = 0; int* const p = &n; const int k = ++*p;"),
+    "unrelated_registration": run("return {n};", "int n = 1; V names;" + FAILING_REGISTRAR),
+    # Operators and bit-fields that the op does not use
+    "unrelated_operators": run(
+        "return {A + 1, ge::DT_INT8 == ge::DT_INT8, 1 << 2, V{1} == V{1}};",
+        """enum E { A }; enum F { B }; struct Shape { unsigned rank : 3; };
+        int operator+(F, int) { return 9; } bool operator==(const Shape&, const Shape&) { return false; }
+        template <class T> Shape& operator<<(Shape& shape, const T&) { return shape; }""",
+    ),
+    # Names
+    "lambda_before_a_shadow": run("int n = 1; { auto f = [&] { return n; }; int n = 2; return {f(), n}; }"),
+    "later_class": "struct S { int n = 1; }; namespace a { int f() { return S{}.n; } struct S { int n = 2; }; }"
+    + run("return {a::f()};"),
+    "later_using": """const int N = 1; namespace b { namespace a { const int N = 2; }
+        int f() { return N; } using namespace a; }"""
+    + run("return {b::f()};"),
+    "using_is_not_the_closest": """namespace a { const int N = 1; }
+        namespace b { const int N = 2; int f() { using namespace a; return N; } }"""
+    + run("return {b::f()};"),
+    "inherited_static": run(
+        "return {D::f()};",
+        "const int N = 1; struct B { static const int N = 2; }; struct D : B { static int f() { return N; } };",
+    ),
+    "local_class": run("struct S { int n = 2; } s; return {s.n};", "struct S { int n = 1; };"),
+    "inline_namespace": "const int N = 1; namespace a { inline namespace b { const int N = 2; } int f() { return N; } }"
+    + run("return {a::f()};"),
+    # Arrays and pointers
+    "auto_points_at_an_array": run("int a[] = {1}; auto p = a; p[0] = 2; auto [copy] = a; a[0]++; return {a[0], copy};"),
+    "array_by_value": run("int a[] = {1}; f(a); return {a[0]};", "template <class T> void f(T p) { p[0] = 2; }"),
+    "std_array_is_copied": run("std::array<int, 1> a{1}; auto b = a; b[0] = 2; return {a[0]};"),
+    "pointer_is_reassigned": run("int a[] = {1}, b[] = {1}; int* p = a; p = b; *p = 3; return {a[0], b[0]};"),
+    "bits": run(
+        """std::vector<bool> v{true}; auto a = v[0]; int n = a; const bool& b = v[0];
+        for (auto&& bit : v) bit = false;
+        return {n, b, v[0]};"""
+    ),
+    "cast_to_a_reference": run("int n = -1; return {static_cast<const unsigned&>(n)};"),
+    "literals_by_address": run(
+        """const char* s = "a"; std::map<const char*, int> m{{"a", 1}};
+        return {s == "a", s == "b", m.at(s), std::string("a") == s};"""
+    ),
+    # The type of ?:
+    "branch_with_a_call": run("return {true ? -1 : f(), true ? -1 : g(1u)};", "unsigned f(); auto g = [](auto n) { return n; };")
+    + "unsigned f() { return 0; }",
+    "branch_with_a_subscript": run("std::map<int, unsigned> m; return {true ? -1 : m[0], (int64_t)m.size()};"),
+    "branch_with_an_assignment": run("unsigned n = 0; return {true ? -1 : (n = 2), true ? -1 : n++, n};"),
+    "branch_that_divides_by_zero": run("unsigned n = 0; return {n ? 1 / n : -1};"),
+    "branch_with_an_enumerator": run("enum E { A }; return {(true ? A : 1u) - 1};"),
+    "recursion": run("return {f(4)};", "int f(int n) { return n < 2 ? 1 : n * f(n - 1); }"),
+    # std::function
+    "function_converts": run(
+        """std::function<uint8_t(int)> f = [](int n) { return n; }; std::function<long(uint8_t)> g = [](long n) { return n; };
+        std::function<void(V)> h = [](const V&) {}; h({1}); return {f(300), g(300)};"""
+    ),
+}  # fmt: skip
+
+# The snippet, and words from the message.
+REFUSED = {
+    "promotion": (run("short n = 1; return {f(n)};", overloads("int", "long")), "which overload"),
+    "char": (run("char c = 1; return {f(c)};", overloads("signed char", "int")), "which overload"),
+    "const_variable": (run("const int n = 1; return {f(n)};", overloads("int&", "long")), "which overload"),
+    "ellipsis": (run("enum class E { A }; return {f(E::A)};", overloads("int", "...")), "which overload"),
+    "body_elsewhere": (run("return {f(1)};", "int f(int); int f(long) { return 2; }"), "the body of"),
+    "constructor_elsewhere": (run("S s; return {s.n};", "struct S { S(); int n = 1; };"), "the body of"),
+    "overloads_of_a_base": (
+        run("return {D{}.f(1)};", "struct B { int f(int); }; struct D : B { using B::f; int f(long) { return 2; } };"),
+        "which overload",
+    ),
+    "list_constructor": (
+        run("return {S{1}.n};", "struct S { int n = 0; S(int) {} S(std::initializer_list<int>) : n(1) {} };"),
+        "initializer_list",
+    ),
+    "copy_constructor": (
+        run("S a; S b = a; return {b.n};", "struct S { int n = 0; S() {} S(const S&) : n(1) {} };"),
+        "copy constructor",
+    ),
+    "virtual_outside_its_class": (
+        run("return {D{}.g()};", "struct B { virtual int f(); int g() { return f(); } }; int B::f() { return 1; }"
+            "struct D : B { int f() { return 2; } };"),
+        "virtual",
+    ),
+    "overridden_twice": (
+        run("return {C{}.g()};", "struct A { virtual int f() = 0; }; struct B : A { int f() { return 1; }"
+            "int g() { return f(); } }; struct C : B { int f() { return 2; } };"),
+        "virtual",
+    ),
+    "static_for_each_lambda": (
+        run("return {f([] {}), f([] {})};", "template <class T> int f(T) { static int n; return ++n; }"),
+        "static variable",
+    ),
+    "changed_by_unknown_code": (run("return names;", "V names;" + FAILING_REGISTRAR), "'rand'"),
+    "changed_behind_a_reference": (run("return r;", "V names; const V& r = names;" + FAILING_REGISTRAR), "'rand'"),
+    "before_main": (run("return {n};", "int n; __attribute__((constructor)) void f() { n = 1; }"), "before main"),
+    "bit_field": (run("S s{}; s.n = 9; return {s.n};", "struct S { unsigned n : 3; };"), "bit-field"),
+    "binary_operator": (run("return {A + A};", "enum E { A }; int operator+(E, E) { return 9; }"), "operator+"),
+    "unary_operator": (run("return {~A};", "enum E { A }; int operator~(E) { return 9; }"), "operator~"),
+    "operator_template": (
+        run("return {A * 2};", "enum E { A }; template <class T> int operator*(T, int) { return 9; }"),
+        "operator*",
+    ),
+    "order_of_a_map": (
+        run("std::set<E> s{A, B}; return {};", "enum E { A, B }; bool operator<(E a, E b) { return +a > +b; }"),
+        "operator<",
+    ),
+    "local_extern": (run("extern int n; n = 2; return {f()};", "int n; int f() { return n; }"), "extern"),
+    "bit_is_assigned": (run("std::vector<bool> v{true}; auto b = v[0]; b = false; return {v[0]};"), "vector<bool>"),
+    "bit_changes": (run("std::vector<bool> v{true}; auto b = v[0]; v[0] = false; return {b};"), "vector<bool>"),
+    "unknown_branch": (run("return {true ? -1 : Elsewhere()};"), "branch of ?:"),
+    "addresses": (run('std::string s = "a"; return {s.c_str() == "a"};'), "const char*"),
+    "addresses_of_arrays": (run("int a[] = {1}, b[] = {1}; return {a == b};"), "iterator"),
+    "order_of_addresses": (
+        run('std::map<const char*, int> m{{"b", 1}, {"a", 2}}; for (auto& p : m) return {p.second};'),
+        "const char*",
+    ),
+}  # fmt: skip
+
+
+def test_snippets_are_read_as_gcc_reads_them(ws, compiled):
+    expected = dict(zip(READ, gcc_results(list(READ.values()), ws, compiled), strict=True))
+    assert {name: reader_result(snippet) for name, snippet in READ.items()} == expected
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_refusal_names_the_construct(name):
+    snippet, words = REFUSED[name]
+    assert words in reader_result(snippet)
+
+
+@pytest.mark.parametrize(("result", "warns"), [("used", True), ("{1}", False)])
+def test_an_initialiser_under_a_build_flag_gets_a_warning_if_the_op_depends_on_it(result, warns):
+    before = "V used;\n#ifdef EXTRA\nstatic bool added = (used.push_back(1), true);\n#endif"
+    findings = definition_of(run(f"return {result};", before)).findings
+    assert any(finding.rule == "build-flag" and "EXTRA" in finding.message for finding in findings) == warns
