@@ -33,9 +33,8 @@ READ = {
     "template_or_function": run(
         "return {f(1), f<long>(1L)};", "template <class T> int f(T) { return 1; } int f(long) { return 2; }"
     ),
-    "prototypes": run(
-        "return {f(1), f(1L)};", "int f(int32_t); int f(int64_t, int = 5);"
-    ) + "int f(int) { return 1; } int f(long, int n) { return n; }",
+    "prototypes": run("return {f(1), f(1L)};", "int f(int32_t); int f(int64_t, int = 5);")
+    + "int f(int) { return 1; } int f(long, int n) { return n; }",
     "later_overload": run("return {f(1)};", "int f(long) { return 1; }") + "int f(int) { return 2; }",
     "two_namespaces": run(
         "return {f(1), f(1L)};",
@@ -57,8 +56,12 @@ READ = {
     "static_in_a_template": run(
         "return {f<1>(), f<2>(), f<1>()};", "template <int N> int f() { static int n = N * 10; return ++n; }"
     ),
-    "static_by_deduced_type": run("return {f(1), f(1L), f(2)};", "template <class T> int f(T) { static int n; return ++n; }"),
-    "static_in_a_generic_lambda": run("auto f = [](auto) { static int n = 0; return ++n; }; return {f(1), f(1.0), f(1)};"),
+    "static_by_deduced_type": run(
+        "return {f(1), f(1L), f(2)};", "template <class T> int f(T) { static int n; return ++n; }"
+    ),
+    "static_in_a_generic_lambda": run(
+        "auto f = [](auto) { static int n = 0; return ++n; }; return {f(1), f(1.0), f(1)};"
+    ),
     "static_is_not_captured": run("static int n = 1; auto f = [=] { return n; }; n = 2; return {f()};"),
     "type_of_a_template_value": run("return {f<1>()};", "template <unsigned N> long f() { return N - 2; }"),
     "deduced_pointee": run(
@@ -70,9 +73,13 @@ READ = {
         "return v;", "V v; struct Init { Init(); }; Init::Init() { v.push_back(4); } using Alias = Init; Alias init;"
     ),
     "field_initialiser": run("return {n};", "int n = 0; struct Init { int first = ++n; } init;"),
-    "registry_function": run("return All();", "V& All() { static V v; return v; } bool b = (All().push_back(1), true);"),
+    "registry_function": run(
+        "return All();", "V& All() { static V v; return v; } bool b = (All().push_back(1), true);"
+    ),
     "static_member": run("return {S::n};", "struct S { static inline int n = 0; S() { ++n; } }; S a, b;"),
-    "pointer_to_const": run("return {(int64_t)strlen(s)};", 'const char* s = "a"; int f() { s = "abc"; return 0; } int n = f();'),
+    "pointer_to_const": run(
+        "return {(int64_t)strlen(s)};", 'const char* s = "a"; int f() { s = "abc"; return 0; } int n = f();'
+    ),
     "change_through_a_global_reference": run("return {n};", "int n = 0; int* const p = &n; const int k = ++*p;"),
     "unrelated_registration": run("return {n};", "int n = 1; V names;" + FAILING_REGISTRAR),
     # Operators and bit-fields that the op does not use
@@ -100,7 +107,9 @@ READ = {
     "inline_namespace": "const int N = 1; namespace a { inline namespace b { const int N = 2; } int f() { return N; } }"
     + run("return {a::f()};"),
     # Arrays and pointers
-    "auto_points_at_an_array": run("int a[] = {1}; auto p = a; p[0] = 2; auto [copy] = a; a[0]++; return {a[0], copy};"),
+    "auto_points_at_an_array": run(
+        "int a[] = {1}; auto p = a; p[0] = 2; auto [copy] = a; a[0]++; return {a[0], copy};"
+    ),
     "array_by_value": run("int a[] = {1}; f(a); return {a[0]};", "template <class T> void f(T p) { p[0] = 2; }"),
     "std_array_is_copied": run("std::array<int, 1> a{1}; auto b = a; b[0] = 2; return {a[0]};"),
     "pointer_is_reassigned": run("int a[] = {1}, b[] = {1}; int* p = a; p = b; *p = 3; return {a[0], b[0]};"),
@@ -114,8 +123,33 @@ READ = {
         """const char* s = "a"; std::map<const char*, int> m{{"a", 1}};
         return {s == "a", s == "b", m.at(s), std::string("a") == s};"""
     ),
+    "reference_in_braces": run(
+        "int n = 1; int& r{n}; struct S { int& r; S(int& x) : r{x} {} }; S s(r); s.r = 2; return {n};"
+    ),
+    # Objects and containers
+    "assignment_keeps_references": run(
+        "O o{{1}, {{1}}}, p{{2}, {{3}}}; int& a = o.i.a; int& b = o.all[0].a; o = p; return {a, b};",
+        "struct I { int a; }; struct O { I i; I all[1]; };",
+    ),
+    "member_of_a_base": run(
+        "D d; B* p = &d; return {p->f(), d.B::f(), static_cast<B&>(d).f(), d.f()};",
+        "struct B { int f() { return 1; } }; struct D : B { int f() { return 2; } };",
+    ),
+    "explicit_constructor": run(
+        "S a = 1, b(1); return {a.n, b.n, static_cast<S>(1).n};",
+        "struct S { int n; explicit S(int) : n(1) {} S(long) : n(2) {} };",
+    ),
+    "each_item_is_constructed_once": run(
+        "std::vector<S> v(2); v.resize(3); std::map<int, S> m; m[1]; m[1]; return {n, v[1].a, v[2].a};",
+        "int n = 0; struct S { int a = ++n; };",
+    ),
+    "deduced_copy": run("std::vector v{V{1, 2}}; return v;"),
+    "enumerator_inside_its_enum": run("enum E { A = 1u, B = A - 2 > 0 }; return {B};"),
     # The type of ?:
-    "branch_with_a_call": run("return {true ? -1 : f(), true ? -1 : g(1u)};", "unsigned f(); auto g = [](auto n) { return n; };")
+    "branch_with_a_temporary": run("V v{1}; const V& r = true ? v : V{}; v[0] = 2; return r;"),
+    "branch_with_a_call": run(
+        "return {true ? -1 : f(), true ? -1 : g(1u)};", "unsigned f(); auto g = [](auto n) { return n; };"
+    )
     + "unsigned f() { return 0; }",
     "branch_with_a_subscript": run("std::map<int, unsigned> m; return {true ? -1 : m[0], (int64_t)m.size()};"),
     "branch_with_an_assignment": run("unsigned n = 0; return {true ? -1 : (n = 2), true ? -1 : n++, n};"),
@@ -124,10 +158,11 @@ READ = {
     "recursion": run("return {f(4)};", "int f(int n) { return n < 2 ? 1 : n * f(n - 1); }"),
     # std::function
     "function_converts": run(
-        """std::function<uint8_t(int)> f = [](int n) { return n; }; std::function<long(uint8_t)> g = [](long n) { return n; };
+        """std::function<uint8_t(int)> f = [](int n) { return n; };
+        std::function<long(uint8_t)> g = [](long n) { return n; };
         std::function<void(V)> h = [](const V&) {}; h({1}); return {f(300), g(300)};"""
     ),
-}  # fmt: skip
+}
 
 # The snippet, and words from the message.
 REFUSED = {
@@ -150,13 +185,19 @@ REFUSED = {
         "copy constructor",
     ),
     "virtual_outside_its_class": (
-        run("return {D{}.g()};", "struct B { virtual int f(); int g() { return f(); } }; int B::f() { return 1; }"
-            "struct D : B { int f() { return 2; } };"),
+        run(
+            "return {D{}.g()};",
+            "struct B { virtual int f(); int g() { return f(); } }; int B::f() { return 1; }"
+            "struct D : B { int f() { return 2; } };",
+        ),
         "virtual",
     ),
     "overridden_twice": (
-        run("return {C{}.g()};", "struct A { virtual int f() = 0; }; struct B : A { int f() { return 1; }"
-            "int g() { return f(); } }; struct C : B { int f() { return 2; } };"),
+        run(
+            "return {C{}.g()};",
+            "struct A { virtual int f() = 0; }; struct B : A { int f() { return 1; }"
+            "int g() { return f(); } }; struct C : B { int f() { return 2; } };",
+        ),
         "virtual",
     ),
     "static_for_each_lambda": (
@@ -177,6 +218,19 @@ REFUSED = {
         run("std::set<E> s{A, B}; return {};", "enum E { A, B }; bool operator<(E a, E b) { return +a > +b; }"),
         "operator<",
     ),
+    "nested_label": (run("switch (2) { case 1: { case 2: return {2}; } default: return {9}; }"), "case label"),
+    "growing_set": (run("std::set<int> s{1, 3}; for (int n : s) s.insert(2); return {};"), "its own set"),
+    "moved_object": (run("struct S { V v; }; S a{{1}}; S b = std::move(a); return a.v;"), "no value"),
+    "pointer_cast": (run("int n = -1; void* p = &n; return {*(unsigned*)p};"), "cannot cast"),
+    "pointer_to_an_overload": (
+        run("return {call(f)};", overloads("int", "long") + "int call(int (*g)(long)) { return g(3); }"),
+        "function pointer",
+    ),
+    "order_of_arguments": (run("int n = 0; auto f = [&] { return ++n; }; return V(f(), f());"), "their order"),
+    "order_of_operands": (
+        run("V v; auto f = [&] { v.push_back(1); return 0; }; return {(int64_t)v.size() + f()};"),
+        "their order",
+    ),
     "local_extern": (run("extern int n; n = 2; return {f()};", "int n; int f() { return n; }"), "extern"),
     "bit_is_assigned": (run("std::vector<bool> v{true}; auto b = v[0]; b = false; return {v[0]};"), "vector<bool>"),
     "bit_changes": (run("std::vector<bool> v{true}; auto b = v[0]; v[0] = false; return {b};"), "vector<bool>"),
@@ -187,7 +241,7 @@ REFUSED = {
         run('std::map<const char*, int> m{{"b", 1}, {"a", 2}}; for (auto& p : m) return {p.second};'),
         "const char*",
     ),
-}  # fmt: skip
+}
 
 
 def test_snippets_are_read_as_gcc_reads_them(ws, compiled):

@@ -23,6 +23,9 @@ from opgen.cpp.evaluation.values import (
     Key,
     Object,
     Operand,
+    Pointer,
+    PointerType,
+    Ref,
     StringLiteral,
     Type,
     Unknown,
@@ -30,6 +33,7 @@ from opgen.cpp.evaluation.values import (
     Vector,
     check_size,
     mismatch,
+    peek,
     read,
     type_of,
 )
@@ -51,7 +55,7 @@ class Converter(Context):
         if isinstance(value, Braces):
             return self._from_braces(value, type_)
         if name == "pointer":
-            return operators.decayed(value)
+            return _to_pointer(operators.decayed(value), type_)
         if isinstance(value, Function) and type_.args and isinstance(signature := type_.args[0], Signature):
             return replace(value, wrappers=(*value.wrappers, signature.overload))
         if name in ("auto", "function") or _has_declared_type(value, type_):
@@ -75,7 +79,7 @@ class Converter(Context):
         if isinstance(type_.declared, ClassInfo) and not isinstance(value, Unknown):
             if isinstance(value, Instance) and value.base:
                 return self.convert(value.base, type_)
-            return type_.declared.create(self, type_, [value], braced=False)
+            return type_.declared.convert(self, type_, value)
         raise mismatch(value, type_)
 
     def convert_to_vector(self, operand: Operand, item_type: Type, container: str = "vector") -> Vector:
@@ -85,6 +89,8 @@ class Converter(Context):
         value = read(operand)
         if isinstance(type_.declared, EnumMembers) and isinstance(value, int | float | Enumerator):
             return _cast_to_enum(value, type_)
+        if type_.is_class and not isinstance(value, Object | Braces | Unknown):
+            return self.construct(type_, [value])
         if type_.name == "void":
             return None
         return self.convert(value, type_)
@@ -125,6 +131,10 @@ class Converter(Context):
 
     def _filled_vector(self, type_: Type, count: Value, fill: Value) -> Value:
         item_type = type_.argument(0) if type_.args else AUTO
+        if item_type.is_class and fill == Braces():  # each item is constructed, not copied
+            length = check_size(operators.integer(count))
+            self.budget.spend(steps=length)
+            return Vector(type_, [self.convert(fill, item_type) for _ in range(length)])
         item = self.convert(fill, item_type)
         if item_type == AUTO:
             item_type = type_of(item)
@@ -160,9 +170,9 @@ class Converter(Context):
         name = type_.name
         self.budget.spend(items=len(items))
         first = read(items[0]) if items else None
-        if len(items) == 1 and not as_items and type_.args:
+        if len(items) == 1 and not as_items:
             first_type = type_of(first)
-            if first_type.name == name and first_type.args == type_.args:
+            if first_type.name == name and type_.args in (first_type.args, ()) and first_type.args:
                 return self.copy(first)
         if name in SEQUENCES:
             return self._sequence(items, type_, as_items=as_items)
@@ -246,6 +256,30 @@ class Converter(Context):
 def _has_declared_type(value: Value, type_: Type) -> bool:
     """Whether the type is an enum or a class, and the value has exactly that type."""
     return type_.declared is not None and type_of(value).declared is type_.declared
+
+
+def _to_pointer(value: Value, type_: Type) -> Value:
+    """A pointer to a base class sees only that part of an object."""
+    if isinstance(value, Function):
+        return replace(value, is_in_pointer=bool(value.name))
+    if not isinstance(type_, PointerType):
+        return value
+    if isinstance(value, Pointer):
+        target = peek(value.target)
+    elif isinstance(value, Cursor) and 0 <= value.at < len(value.container):
+        target = value.container[value.at]
+    else:
+        return value
+    if isinstance(target, Object) and type_.pointee.is_class and not _has_declared_type(target, type_.pointee):
+        while isinstance(target, Instance) and target.base and not _has_declared_type(target, type_.pointee):
+            target = target.base
+        if not _has_declared_type(target, type_.pointee):
+            raise UnsupportedError(f"opgen cannot cast this pointer to a {type_.pointee}*")
+        return Pointer(Ref(type_.pointee, [target]))
+    is_number = isinstance(target, int | float | Enumerator)
+    if is_number and type_.pointee.name in operators.ARITHMETIC and type_of(target) != type_.pointee:
+        raise UnsupportedError(f"opgen cannot cast a {type_of(target)}* to a {type_.pointee}*")
+    return value
 
 
 def _cast_to_enum(value: Value, type_: Type) -> Enumerator:

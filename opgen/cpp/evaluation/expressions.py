@@ -15,6 +15,7 @@ from opgen.cpp.evaluation.library import GE_ENUMERATORS, PRIMITIVES
 from opgen.cpp.evaluation.names import parameters_of
 from opgen.cpp.evaluation.operators import truth
 from opgen.cpp.evaluation.scope import Function, Instance, Method, Overload, Scope
+from opgen.cpp.evaluation.sequencing import Accesses
 from opgen.cpp.evaluation.values import (
     AUTO,
     STRING,
@@ -26,6 +27,7 @@ from opgen.cpp.evaluation.values import (
     Dict,
     Enumerator,
     Native,
+    Object,
     Operand,
     Pointer,
     Ref,
@@ -51,6 +53,10 @@ _TEMPORARIES = ("number_literal", "true", "false", "unary_expression", "binary_e
 
 
 class Expressions(Inference):
+    def __init__(self) -> None:
+        super().__init__()
+        self.accesses = Accesses(self.budget)
+
     @abstractmethod
     def bind(self, type_: Type, value: Operand, *, reference: bool) -> Ref: ...
 
@@ -68,10 +74,23 @@ class Expressions(Inference):
         try:
             self.budget.spend()
             self.record_rows(node)
-            return self._evaluate(node, scope)
+            result = self._evaluate(node, scope)
         except UnsupportedError as error:
             error.node = error.node or node
             raise
+        if isinstance(result, Ref):
+            self.accesses.read(result)
+        return result
+
+    def operands(self, nodes: list[Node], scope: Scope) -> list[Operand]:
+        """Evaluate expressions whose order is up to the compiler."""
+        results: list[Operand] = []
+        boundaries = [self.accesses.position]
+        for node in nodes:
+            results.append(self.evaluate(node, scope))
+            boundaries.append(self.accesses.position)
+        self.accesses.require_independent(boundaries)
+        return results
 
     def _evaluate(self, node: Node, scope: Scope) -> Operand:
         match node.type:
@@ -175,6 +194,8 @@ class Expressions(Inference):
             chosen, other = other, chosen
         result = self.evaluate(chosen, scope)
         value = peek(result)
+        if isinstance(value, Vector | Dict) and other.type == "compound_literal_expression":
+            return self.copy(value)
         if not isinstance(value, int | float | Enumerator | CString):
             return result
         try:
@@ -196,6 +217,7 @@ class Expressions(Inference):
             found = read(self.force(scope.find(array[1], node.start_byte)))
             if isinstance(found, Vector) and isinstance(found.type, CArray):
                 return UInt64(len(found))
+        start = self.accesses.position
         sign, left = text(part(node, "operator")), self.value(part(node, "left"), scope)
         if sign in ("&&", "and", "||", "or"):
             self.require_builtin_operator(sign, left, Unknown(text(part(node, "right")), node))
@@ -204,7 +226,10 @@ class Expressions(Inference):
             right = self.value(part(node, "right"), scope)
             self.require_builtin_operator(sign, left, right)
             return truth(right)
+        middle = self.accesses.position
         right = self.value(part(node, "right"), scope)
+        if sign not in ("<<", ">>"):
+            self.accesses.require_independent([start, middle, self.accesses.position])
         self.require_builtin_operator(sign, left, right)
         if isinstance(left, Vector) and isinstance(right, Vector) and left and right:
             self.require_builtin_operator("==", left[0], right[0])
@@ -234,16 +259,8 @@ class Expressions(Inference):
             raise UnsupportedError("opgen cannot assign to this")
         old = target.peek()
         new = self.convert(value, type_of(old) if target.type == AUTO else target.type)
-        if isinstance(old, Vector) and isinstance(new, Vector):
-            old[:] = new
-        elif isinstance(old, Instance) and isinstance(new, Instance):
-            for ref, other in zip(old.fields().values(), new.fields().values(), strict=True):
-                ref.set(other.peek())
-            old.base = new.base
-        elif isinstance(old, Native):
-            vars(old).update(vars(new))
-        else:
-            target.set(new)
+        target.set(_overwritten(old, new))
+        self.accesses.write(target)
 
     def _pointer(self, node: Node, scope: Scope) -> Operand:
         target = self.evaluate(part(node, "argument"), scope)
@@ -263,7 +280,10 @@ class Expressions(Inference):
         name = text(last.child_by_field_name("name") or last)
         if isinstance(owner, Vector) and owner.type.name == "pair" and name in ("first", "second"):
             return stdlib.item(owner, 0 if name == "first" else 1)
+        if isinstance(owner, Instance) and field.type == "qualified_identifier":
+            owner = _named_base(owner, field)
         if not isinstance(owner, Instance):
+            self.accesses.call(owner, name)
             return Method(owner, name)
         found = self.force(owner.own(name, node.start_byte))
         if found is None:
@@ -284,7 +304,7 @@ class Expressions(Inference):
             callee: Value = PRIMITIVES[text(function)]
         else:
             callee = self.value(function, scope)
-        args = [self.evaluate(argument, scope) for argument in arguments]
+        args = self.operands(arguments, scope)
         site = self.site = function.child_by_field_name("field") or function
         try:
             return self.construct(callee, args) if isinstance(callee, Type) else self.invoke(callee, args)
@@ -310,6 +330,34 @@ class Expressions(Inference):
         if signature and "mutable" in IDENTIFIER.findall(text(signature)):
             raise UnsupportedError("opgen cannot evaluate a mutable lambda", signature)
         return Function("", [Overload(node, parameters_of(signature), captured)])
+
+
+def _overwritten(old: Value, new: Value) -> Value:
+    """The new value, which is stored in the old container or object if there is one."""
+    if isinstance(old, Vector) and isinstance(new, Vector):
+        old[:] = [*map(_overwritten, old, new), *new[len(old) :]]
+    elif isinstance(old, Instance) and isinstance(new, Instance):
+        for ref, other in zip(old.fields().values(), new.fields().values(), strict=True):
+            ref.set(_overwritten(ref.peek(), other.peek()))
+        old.base = _overwritten(old.base, new.base)
+    elif isinstance(old, Native):
+        vars(old).update(vars(new))
+    else:
+        return new
+    return old
+
+
+def _named_base(owner: Instance, field: Node) -> Object:
+    """The part of an object that `object.Base::member` means."""
+    *_, qualifier, _ = syntax.segments(field)
+    found: Value = owner
+    while isinstance(found, Object):
+        if qualifier and found.type.name == text(qualifier):
+            return found
+        if not isinstance(found, Instance):
+            break
+        found = found.base
+    raise syntax.unsupported(field)
 
 
 class _Snapshot(NamedTuple):

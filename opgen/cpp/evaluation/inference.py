@@ -16,6 +16,7 @@ from opgen.cpp.evaluation.values import (
     POINTER,
     STRING,
     UNSET,
+    Cursor,
     Ref,
     Type,
     Unknown,
@@ -49,7 +50,10 @@ class Inference(Names):
                 first, second = (self.infer(part(node, branch), scope) for branch in ("consequence", "alternative"))
                 return first if first == second else operators.common_type(first, second)
             case "subscript_expression":
-                return _item_type(self.infer(part(node, "argument"), scope))
+                container = part(node, "argument")
+                if container.type == "identifier" and isinstance(at := peek(self.evaluate(container, scope)), Cursor):
+                    return _item_type(at.container.type)
+                return _item_type(self.infer(container, scope))
             case "call_expression":
                 return self._call_result(node, scope)
             case "field_expression" if text(part(node, "operator")) == ".":

@@ -138,11 +138,14 @@ class Interpreter(Calls):
             value = -1
             for member, item in members.items():
                 initializer = item.child_by_field_name("value")
-                value = integer(self.value(initializer, inner)) if initializer else value + 1
+                written = self.value(initializer, inner) if initializer else None
+                value = value + 1 if written is None else integer(written)
                 converted = self.convert(number("int64", value), underlying)
                 if not isinstance(converted, int) or converted != value:
                     raise UnsupportedError(f"opgen cannot tell the type of an enum that holds {value}", item)
                 inner.names[member] = type_.members[member] = Enumerator(type_, member, converted)
+                if isinstance(written, int) and not base:
+                    inner.names[member] = written  # up to the closing brace, it has the type of its value
             return type_
 
         lazy_enum = self._declare_lazily(scope, type_.name, node, evaluate_enum)

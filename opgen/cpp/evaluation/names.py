@@ -7,7 +7,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from opgen.cpp import syntax
-from opgen.cpp.errors import UnsupportedError
+from opgen.cpp.errors import LimitError, UnsupportedError
 from opgen.cpp.evaluation.conversion import Converter
 from opgen.cpp.evaluation.library import PRIMITIVES
 from opgen.cpp.evaluation.scope import Builtin, Class, Function, Lazy, Overload, Scope, Signature
@@ -18,6 +18,7 @@ from opgen.cpp.evaluation.values import (
     CArray,
     EnumMembers,
     Operand,
+    PointerType,
     Type,
     Unknown,
     Value,
@@ -152,7 +153,7 @@ class Names(Converter, ABC):
         self.record_rows(node)
         is_char = text(node) == "char"
         if declarator.pointer:
-            type_ = C_STRING if is_char else POINTER
+            type_ = C_STRING if is_char else self._pointer_to(node, scope)
         elif is_char and declarator.extents:
             return Type("char[]")
         else:
@@ -163,6 +164,16 @@ class Names(Converter, ABC):
             else:
                 type_ = CArray("array", (type_, read(self.evaluate(extent, scope))))
         return type_
+
+    def _pointer_to(self, node: Node, scope: Scope) -> Type:
+        pointer = PointerType(POINTER.name)
+        try:
+            pointer.pointee = self.type(node, scope)
+        except LimitError:
+            raise
+        except UnsupportedError:
+            return POINTER  # the type may be one of the many that only tiling code needs
+        return pointer
 
     def type(self, node: Node, scope: Scope) -> Type:
         match node.type:

@@ -50,6 +50,8 @@ class Overloads(Statements):
     def choose(self, function: Function, args: Sequence[Operand]) -> list[Overload]:
         """The declarations of the overload that C++ calls."""
         overloads = [*function.overloads, *self._later_definitions(function), *self._found_by_arguments(function, args)]
+        if function.is_in_pointer and not _is_one_function(function):
+            raise UnsupportedError(f"opgen cannot tell which '{function.name}' this function pointer holds")
         if len(overloads) == 1:
             return overloads
         if any(overload.template and not parts(overload.template) for overload in overloads):
@@ -202,6 +204,11 @@ def default_argument(declarations: list[Overload], index: int) -> Node | None:
         if default := declaration.parameters[index].child_by_field_name("default_value"):
             return default
     return None
+
+
+def _is_one_function(function: Function) -> bool:
+    defined = [overload for overload in function.overloads if overload.body]
+    return len(defined) == 1 and len(parts(defined[0].template)) <= len(function.template_args)
 
 
 def _is_visible(group: list[Overload], function: Function) -> bool:

@@ -120,6 +120,15 @@ class Overload(NamedTuple):
         return self.node.child_by_field_name("body")
 
     @property
+    def parameter_types(self) -> list[str]:
+        """As they are written."""
+        return [text(parameter.child_by_field_name("type") or parameter) for parameter in self.parameters]
+
+    @property
+    def is_explicit(self) -> bool:
+        return any(child.type == "explicit_function_specifier" for child in self.node.children)
+
+    @property
     def is_defaulted(self) -> bool:
         """Whether it is `= default` or `= delete`."""
         return any(child.type.endswith("_method_clause") for child in self.node.children)
@@ -150,6 +159,7 @@ class Function(Symbol):
     wrappers: tuple[Overload, ...] = ()  # the signature of each `std::function` that holds it, innermost first
     named_at: int | None = None  # the byte offset of the name that found it
     is_qualified: bool = True
+    is_in_pointer: bool = False  # the pointer's type has chosen the overload, and opgen does not know that type
     is_named_in_template: bool = False
 
     @property
@@ -198,6 +208,11 @@ class Class(ClassInfo):
     def create(self, context: Context, type_: Type, args: Sequence[Operand], *, braced: bool) -> "Instance":
         return self.instantiate(type_, self, args, braced=braced)
 
+    def convert(self, context: Context, type_: Type, value: Value) -> "Instance":
+        explicit = [each.parameter_types for each in self.constructors if each.is_explicit]
+        implicit = [each for each in self.constructors if each.parameter_types not in explicit]
+        return self.instantiate(type_, replace(self, constructors=implicit), [value], braced=False)
+
 
 class Instance(Scope, Object):
     """An object of one of the file's classes. Inside its methods it is also the scope that holds its members."""
@@ -225,8 +240,7 @@ class Instance(Scope, Object):
 
     def copied(self, copy: Callable[[Value], Value]) -> "Instance":
         for constructor in self.cls.constructors:
-            types = [parameter.child_by_field_name("type") for parameter in constructor.parameters[:1]]
-            if not constructor.is_defaulted and any(type_ and text(type_) == self.type.name for type_ in types):
+            if not constructor.is_defaulted and constructor.parameter_types[:1] == [self.type.name]:
                 raise UnsupportedError("opgen cannot evaluate a copy constructor", constructor.node)
         duplicate = Instance(self.type, self.cls)
         duplicate.base = copy(self.base)

@@ -27,6 +27,7 @@ from opgen.cpp.evaluation.values import (
     Value,
     Vector,
     mismatch,
+    operand_type,
     peek,
     type_of,
 )
@@ -122,6 +123,8 @@ class Statements(Expressions):
         for index, case in enumerate(cases):
             if case.type != "case_statement":
                 raise syntax.unsupported(case)
+            if nested := self._nested_label(case):
+                raise UnsupportedError("opgen cannot evaluate a case label inside another statement", nested)
             label = case.child_by_field_name("value")
             if label is None:
                 defaults.append(index)
@@ -134,6 +137,16 @@ class Statements(Expressions):
             statements += [child for child in parts(case) if child != label]
         jump = self._block(statements, scope)
         return None if jump and jump.kind is JumpKind.BREAK else jump
+
+    def _nested_label(self, statement: Node) -> Node | None:
+        for child in parts(statement):
+            self.budget.spend(steps=0, items=1)
+            if child.type == "case_statement":
+                return child
+            is_statement = child.type.endswith(("_statement", "_loop", "_clause"))
+            if is_statement and child.type != "switch_statement" and (label := self._nested_label(child)):
+                return label
+        return None
 
     def _loop(self, node: Node, scope: Scope) -> Jump | None:
         initializer = node.child_by_field_name("initializer")
@@ -223,7 +236,7 @@ class Statements(Expressions):
                 raise UnsupportedError("this declares a function, not a variable", site)
         else:
             arguments = parts(initializer)
-        args = [self.evaluate(argument, scope) for argument in arguments]
+        args = self.operands(arguments, scope)
         self.site = site
         if (declarator.reference or type_ == AUTO) and len(args) == 1:
             return self.bind(type_, args[0], reference=declarator.reference)
@@ -231,6 +244,8 @@ class Statements(Expressions):
 
     def bind(self, type_: Type, value: Operand, *, reference: bool) -> Ref:
         """A variable or a parameter. A reference shares the place of a value that needs no conversion."""
+        if reference and isinstance(value, Braces) and len(value) == 1 and operand_type(value[0]) == type_:
+            value = value[0]  # `int& r{n}`
         held = peek(value)
         if isinstance(value, Ref) and _is_bit(value) and not (reference and type_ == AUTO):
             return BitProxy(value) if type_ == AUTO else Ref(type_, [self.convert(value, type_)])

@@ -8,7 +8,7 @@ from opgen.base.widths import integer_range
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.conversion import TUPLES, Converter, as_vector, cursor
 from opgen.cpp.evaluation.operators import binary, integer, number, truth
-from opgen.cpp.evaluation.scope import Builtin
+from opgen.cpp.evaluation.scope import Builtin, Instance
 from opgen.cpp.evaluation.values import (
     AUTO,
     C_STRING,
@@ -71,7 +71,9 @@ def item(container: Value, index: int) -> Ref:
 
 def subscript(converter: Converter, container: Value, key: Value) -> Ref:
     if isinstance(container, Dict):
-        [pair] = container[converter.insert(container, Braces([key, Braces()]))]
+        if (stored := converter.key(container, key)) not in container:
+            converter.insert(container, Braces([key, Braces()]))
+        [pair] = container[stored]
         return item(pair, 1)
     if isinstance(container, Cursor):
         return item(container.container, container.at + integer(key) * container.step)
@@ -104,10 +106,24 @@ def iterate(container: Value) -> Iterator[Operand]:
     if isinstance(container, Dict) and not container.type.name.startswith("unordered"):
         if container.type.argument(0) == C_STRING and len(container) > 1:
             raise UnsupportedError("opgen cannot tell the order of const char* keys, which is that of their addresses")
-        return (_entry(container, key) for key in sorted(container))
+        return _entries(container)
     if not isinstance(container, Vector):
         raise mismatch(container, "a range with a fixed order")
     return (item(container, index) for index in range(len(container)))
+
+
+def _entries(container: Dict) -> Iterator[Operand]:
+    keys = sorted(container)
+    for key in keys:
+        yield _entry(container, key)
+        if len(container) != len(keys):
+            raise UnsupportedError(f"opgen cannot evaluate a loop that adds to its own {container.type.name}")
+
+
+def _can_be_moved(value: Value) -> bool:
+    if isinstance(value, Instance):
+        return _can_be_moved(value.base) or any(_can_be_moved(ref.peek()) for ref in value.fields().values())
+    return isinstance(value, Vector | Dict | str) and not isinstance(value, CString)
 
 
 def call_method(converter: Converter, owner: Value, name: str, args: list[Value]) -> Operand:
@@ -173,7 +189,7 @@ def _vector_method(converter: Converter, vector: Vector, name: str, args: list[V
             vector[:] = new_vector(len(vector), value)
         case "resize", [size, *fill]:
             kept = vector[: check_size(integer(size))]
-            vector[:] = kept + new_vector(size, *fill)[len(kept) :]
+            vector[:] = kept + new_vector(integer(size) - len(kept), *fill)
         case "clear", []:
             vector.clear()
         case "reserve" | "shrink_to_fit", _:
@@ -209,9 +225,7 @@ def call_function(converter: Converter, invoke: Invoke, function: Builtin, args:
             return numeric_limit(str(template[0]), str(template[1]))
         case "begin" | "end" | "size", [Vector() | Dict() as container]:  # a literal's size would count its NUL
             return call_method(converter, container, name, [])
-        case "move", [Vector() | Dict() | str() as moved] if isinstance(args[0], Ref) and not isinstance(
-            moved, CString
-        ):
+        case "move", [moved] if isinstance(args[0], Ref) and _can_be_moved(moved):
             args[0].set(UNSET)  # C++ does not say what is left, so reading it is refused
             return moved
         case "move" | "forward", [_]:

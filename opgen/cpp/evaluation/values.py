@@ -59,6 +59,12 @@ class CArray(Type):
     """The type `T[n]`. It differs from `std::array<T, n>` only in that it decays to a pointer."""
 
 
+class PointerType(Type):
+    """A pointer to a known type. It equals `POINTER`, and only a conversion to it looks at the pointee."""
+
+    pointee: Type
+
+
 AUTO = Type("auto")
 C_STRING = Type("const char*")
 BOOL = Type("bool")
@@ -98,6 +104,10 @@ class ClassInfo(ABC):
     @abstractmethod
     def create(self, context: "Context", type_: Type, args: Sequence[Operand], *, braced: bool) -> "Object":
         """Construct an instance from arguments in parentheses or in braces."""
+
+    def convert(self, context: "Context", type_: Type, value: Value) -> "Object":
+        """Construct an instance by an implicit conversion."""
+        return self.create(context, type_, [value], braced=False)
 
 
 class UInt64(int):
