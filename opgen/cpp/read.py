@@ -1,7 +1,6 @@
 """From the text of a hand-written def to a `Definition` for each op that it registers."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -24,8 +23,6 @@ from opgen.cpp.evaluation.values import Type, mismatch
 from opgen.cpp.evaluation.values import read as value_of
 from opgen.cpp.preprocessing.preprocess import ADD_CONFIG, OP_ADD, Read, Unit, preprocess
 from opgen.model.definition import CppStyle, Definition, Where
-
-_CONDITIONAL = re.compile(r"\s*#\s*(if|el|endif)")
 
 
 class _Evaluator(Interpreter, Recording):
@@ -73,7 +70,7 @@ def _definitions(unit: Unit, path: Path) -> Iterator[Definition]:
     configs = [item for item in evaluator.globals if item.name == ADD_CONFIG]
     if len(registrations) + len(configs) != code.count(OP_ADD) + code.count(ADD_CONFIG):
         raise UnsupportedError("opgen cannot parse this, or find the registration in it", syntax.first_error(tree))
-    Startup(evaluator, tree, ignored=(OP_ADD, ADD_CONFIG)).run(_left_out(unit))
+    Startup(evaluator, tree, ignored=(OP_ADD, ADD_CONFIG)).run(unit.left_out)
     for registration in registrations:
         op_def = _construct(evaluator, registration, configs)
         op = op_def.finish()
@@ -120,32 +117,6 @@ def _add_registered_config(evaluator: _Evaluator, op_def: OpDef, node: Node, sco
     if syntax.text(op)[1:-1] == op_def.op.type:
         config = value_of(evaluator.invoke(evaluator.value(function, scope), []))
         AICore(evaluator, node, op_def).add(syntax.text(soc)[1:-1], config, node)
-
-
-def _left_out(unit: Unit) -> dict[int, str]:
-    """The code that a build flag may turn on, by the row of its condition."""
-    code = {}
-    for row in unit.undecided:
-        path, line = unit.origins[row]
-        source = unit.sources[path]
-        if _CONDITIONAL.match(source[line - 1]):
-            code[row] = "\n".join(_branch(source[index] for index in range(line, len(source))))
-    return code
-
-
-def _branch(lines: Iterable[str]) -> Iterator[str]:
-    """The lines up to the end of the current branch of an `#if`, without nested conditions."""
-    depth = 0
-    for line in lines:
-        directive = _CONDITIONAL.match(line)
-        if directive is None:
-            yield line
-        elif directive[1] == "if":
-            depth += 1
-        elif depth == 0:
-            return
-        elif directive[1] == "endif":
-            depth -= 1
 
 
 def _locate(unit: Unit, places: Mapping[Where, _Place], where: Where) -> Location:

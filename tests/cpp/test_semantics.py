@@ -255,8 +255,8 @@ def test_a_refusal_names_the_construct(name):
     assert words in reader_result(snippet)
 
 
-@pytest.mark.parametrize(("result", "warns"), [("used", True), ("{1}", False)])
+@pytest.mark.parametrize(("result", "warns"), [("Used()", True), ("{1}", False)])
 def test_an_initialiser_under_a_build_flag_gets_a_warning_if_the_op_depends_on_it(result, warns):
-    before = "V used;\n#ifdef EXTRA\nstatic bool added = (used.push_back(1), true);\n#endif"
+    before = "V& Used() { static V v; return v; }\n#ifdef EXTRA\nbool added = (Used().push_back(1), true);\n#endif"
     findings = definition_of(run(f"return {result};", before)).findings
     assert any(finding.rule == "build-flag" and "EXTRA" in finding.message for finding in findings) == warns

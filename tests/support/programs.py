@@ -69,7 +69,7 @@ class Program:
         forms = [
             f"({a} {self.pick(['&', '|', '^', '<', '>=', '==', '!=', '&&', '||'])} {b})",
             f"({a} % 1000 {self.pick('+-*')} (uint8_t){b})",
-            f"((unsigned){a} {self.pick('+-*')} {b} % 1000)",
+            f"((unsigned){a} {self.pick('+-*')} ({b} % 1000))",
             f"({a} {self.pick('/%')} ((uint8_t){b} | 1))",
             f"({a} >> ({b} & 7))",
             f"((uint16_t){a} << ({b} & 7))",

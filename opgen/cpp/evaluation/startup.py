@@ -5,7 +5,7 @@ Such an initialiser is an error only if the op uses a variable that it may have 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
@@ -13,6 +13,7 @@ from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnsupportedError
 from opgen.cpp.evaluation.interpreter import Global, Interpreter
 from opgen.cpp.lexer import IDENTIFIER
+from opgen.cpp.preprocessing.left_out import LeftOut
 from opgen.cpp.syntax import parts, text
 
 _SIDE_EFFECT = re.compile(r"\(|\+\+|--|=.*=", re.DOTALL)
@@ -31,6 +32,7 @@ class Startup:
         self.mentions: dict[str, set[str]] = {}  # the identifiers in the definition of each name
         self.state: dict[str, list[Node]] = {}  # variables that can change, and functions with such a static variable
         self.classes: set[str] = set()
+        self.function_rows: set[int] = set()
         self.constructor_functions: list[Node] = []
         for item in self.globals:
             if not item.is_const:
@@ -53,20 +55,24 @@ class Startup:
             if body and _STATIC_VARIABLE.search(text(body)):
                 for name in _defined_names(function):
                     self.state.setdefault(name, []).append(function)
+        if node.type in ("function_definition", *syntax.CLASSES):
+            self.function_rows.update(range(node.start_point.row, node.end_point.row))
         attribute = syntax.child_of_type(node, "attribute_specifier")
         if attribute and "constructor" in text(attribute):
             self.constructor_functions.append(node)
 
-    def run(self, left_out: Mapping[int, str]) -> None:
-        """`left_out` has the code that a build flag may turn on, by the row of its condition."""
+    def run(self, left_out: Iterable[LeftOut]) -> None:
+        """`left_out` is the code that a build flag may turn on."""
         if not self.state:
             return
         for function in self.constructor_functions:
             error = UnsupportedError("opgen cannot evaluate a function that runs before main", function)
             self._spoil(self._reach(text(function)), error)
-        for row, code in left_out.items():
-            if any(node.type == "declaration" and _may_run_code(node) for node in _definitions(syntax.parse(code))):
-                self._add_rows(self._reach(code), {range(row, row + 1)})
+        for block in left_out:
+            nodes = _definitions(syntax.parse(block.code))
+            is_in_function = block.row in self.function_rows
+            if not is_in_function and any(node.type == "declaration" and _may_run_code(node) for node in nodes):
+                self._add_rows(self._reach(block.code), {range(block.row, block.row + 1)})
         for item in self.globals:
             if item.is_variable:
                 self._initialise(item)
