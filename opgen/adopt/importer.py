@@ -152,7 +152,7 @@ class Importer:
         spec = folder / f"{original.name}.yaml"
         original = adopt_siblings(original, spec, self.project, self.flags)
         findings = review(original, self.project.extra_socs)
-        if original.extras.header == self.project.header:
+        if original.extras.header and original.extras.header.split() == self.project.header.split():
             original = replace(original, extras=replace(original.extras, header=None))
         proof = Proof(original, findings, self.flags, marked)
         for plain in (False, True):

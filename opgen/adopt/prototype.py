@@ -38,8 +38,11 @@ def adopt_prototype(definition: Definition, file: PrototypeFile, project_header:
     pairs = [pair for side in SIDES for pair in _pairs(definition, prototype, side)]
     definition = _with_shared_attr_keys(definition, prototype)
     header = project_header if definition.extras.header is None else definition.extras.header
+    own_header = "" if comments.header.split() == header.split() else comments.header
+    has_project_header = bool(own_header) and own_header.split() == project_header.split()
     settings = PrototypeSettings(
-        header=None if comments.header.split() in ([], header.split()) else comments.header,
+        header=None if has_project_header else own_header or None,
+        has_project_header=has_project_header,
         notes=comments.notes,
         ties=_ties(pairs),
         tensors=_tensor_overrides(pairs),
@@ -47,7 +50,7 @@ def adopt_prototype(definition: Definition, file: PrototypeFile, project_header:
     )
     extras = replace(definition.extras, prototype=settings, proto_dtypes=_extra_dtypes(pairs))
     adopted = replace(definition, extras=with_prose(extras, comments.doc, _names(definition, prototype, pairs)))
-    _prove(adopted, file, comments, header)
+    _prove(adopted, file, comments, Banner(header, "spec.yaml", file.path.name, project_header=project_header))
     return adopted
 
 
@@ -68,8 +71,8 @@ def _meaning(prototype: Prototype) -> Iterator[str]:
         yield f"attribute {attr.name} ({attr.type}, default {attr.default!r})"
 
 
-def _prove(adopted: Definition, file: PrototypeFile, comments: PrototypeComments, header: str) -> None:
-    text = proto.emit(adopted, Banner(header, "spec.yaml", file.path.name))
+def _prove(adopted: Definition, file: PrototypeFile, comments: PrototypeComments, banner: Banner) -> None:
+    text = proto.emit(adopted, banner)
     again = read_prototype(text, file.path, file.prototype.op)
     if again is None or again.unread:
         raise NotAdoptedError("the generated prototype could not be read back")

@@ -19,7 +19,10 @@ def prototype_keys(settings: PrototypeSettings) -> dict[str, object]:
         "notes": prose_value(settings.notes),
         "header": prose_value(settings.header or ""),
     }
-    return {key: value for key, value in keys.items() if value}
+    keys = {key: value for key, value in keys.items() if value}
+    if settings.has_project_header:
+        keys["header"] = None
+    return keys
 
 
 def _tensor(override: TensorOverride) -> dict[str, object]:

@@ -3,7 +3,7 @@
 Each candidate is tried with the spec reader's own layering, so this module does not repeat its rules.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from opgen.model.grid import most_common
@@ -47,12 +47,13 @@ class KeyShortener:
     def shorten_all(self, tensors: KeysByTensor) -> KeysByTensor:
         return {(side, name): self.shorten(side, settings) for (side, name), settings in tensors.items()}
 
-    def with_best_defaults(self, tensors: KeysByTensor) -> "KeyShortener":
-        """Move a key into `defaults` if that makes the spec shorter."""
+    def with_best_defaults(self, tensors: KeysByTensor, chips: Sequence[KeysByTensor] = ()) -> "KeyShortener":
+        """Move a key into `defaults` if that makes the spec shorter. `chips` has the tensors of each chip."""
         best, best_keys = self, self.shorten_all(tensors)
         for key in _CAN_BE_DEFAULTS:
             values = [keys[key] for keys in best_keys.values() if key in keys]
-            if len(values) < 2:
+            is_undone = chips and not any(key in settings for chip in chips for settings in chip.values())
+            if len(values) < 2 or (is_undone and any(values)):
                 continue
             texts = [repr(value) for value in values]  # lists cannot be counted directly
             trial = replace(best, defaults={**best.defaults, key: values[texts.index(most_common(texts))]})

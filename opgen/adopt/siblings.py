@@ -59,7 +59,15 @@ def siblings_mismatch(original: Definition, built: Definition) -> str | None:
 
 def _prose(definition: Definition) -> list[object]:
     extras = definition.extras
-    return [extras.brief.split(), extras.docs, extras.prototype.doc, extras.prototype.notes, extras.prototype.header]
+    settings = extras.prototype
+    return [
+        extras.brief.split(),
+        extras.docs,
+        settings.doc,
+        settings.notes,
+        settings.header or None,
+        settings.has_project_header,
+    ]
 
 
 def _find_prototype(definition: Definition, output: Path | None) -> PrototypeFile | None:

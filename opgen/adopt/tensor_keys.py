@@ -33,7 +33,8 @@ class TensorWriter:
 
         settings = self._settings(op, self.naming)
         if settings or not self.views:
-            self.shortener = KeyShortener(cpu_only, _is_crossed(op)).with_best_defaults(settings)
+            chips = [self._settings(self.views[soc], Naming()) if soc in self.views else settings for soc in op.socs]
+            self.shortener = KeyShortener(cpu_only, _is_crossed(op)).with_best_defaults(settings, chips)
         else:
             self.shortener = self._shortener_for_chips()
         self.own_keys = self.shortener.shorten_all(settings)

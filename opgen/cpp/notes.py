@@ -112,9 +112,9 @@ def _comment_spans(source: str) -> list[tuple[int, int]]:
 
 def _without_signs(comment: str) -> str:
     if comment.startswith("//"):
-        inside = re.sub(r"(?m)^[ \t]*//+!?", "", comment)
+        inside = re.sub(r"(?m)^[ \t\xa0]*//+!?", "", comment)
     else:
-        inside = re.sub(r"(?m)^[ \t]*\*+", "", re.sub(r"\A/\*+!?|\*+/\Z", "", comment))
+        inside = re.sub(r"(?m)^[ \t\xa0]*\*+", "", re.sub(r"\A/\*+!?|\*+/\Z", "", comment))
     return textwrap.dedent(plain_spaces(inside)).lstrip()
 
 

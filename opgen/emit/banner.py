@@ -10,6 +10,7 @@ class Banner(NamedTuple):
     spec: str  # relative to the project's root
     file_name: str
     own_path: str = ""  # the output's path, if the spec's own `files` chose it
+    project_header: str = ""  # `header` is the spec's own, if it has one
 
     @property
     def mark(self) -> str:

@@ -10,7 +10,7 @@ from opgen.emit.layout import bracketed, render
 from opgen.emit.proto_doc import doc_comment, unwrapped_comment
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
-from opgen.model.prototype import ProtoAttr, Prototype, TensorType
+from opgen.model.prototype import ProtoAttr, Prototype, PrototypeSettings, TensorType
 from opgen.model.terms import SIDES, AttrType, ParamType
 from opgen.model.vocabulary import DTYPES, ENUMERATORS
 
@@ -25,7 +25,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         "proto.h.j2",
         op=prototype.op,
         banner=banner,
-        header=comment(banner.header if settings.header is None else settings.header),
+        header=comment(_header(settings, banner)),
         about=comment(f"\\file {banner.file_name}\n\\brief The graph prototype of {prototype.op}."),
         notes=unwrapped_comment(settings.notes),
         guard=f"OPS_OP_PROTO_INC_{snake_case(prototype.op).upper()}_H_",
@@ -71,3 +71,9 @@ def _attr(attr: ProtoAttr, is_dtype_in_def: bool) -> str:
     else:
         arguments.append(literal(default))
     return bracketed(".ATTR(", arguments, ")", _INDENT)
+
+
+def _header(settings: PrototypeSettings, banner: Banner) -> str:
+    if settings.has_project_header:
+        return banner.project_header
+    return banner.header if settings.header is None else settings.header

@@ -106,6 +106,7 @@ class PrototypeSettings:
     """A spec's `prototype` key."""
 
     header: str | None = None
+    has_project_header: bool = False  # although the spec has its own for the other outputs
     notes: str = ""
     doc: str = ""  # Doxygen text
     ties: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the names of the tensors for each symbol

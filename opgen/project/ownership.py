@@ -92,7 +92,7 @@ class Target:
         extras = self.definition.extras
         header = self.project.header if extras.header is None else extras.header
         own_path = self.output if self.kind in extras.files else ""
-        return Banner(header, self.spec, posixpath.basename(self.output), own_path)
+        return Banner(header, self.spec, posixpath.basename(self.output), own_path, self.project.header)
 
     def _claim_file(self, backend: Backend, path: Path, old: str | None) -> Claim:
         text = backend.emit(self.definition, self._banner())

@@ -17,6 +17,7 @@ def read_prototype_settings(node: Node, views: Sequence[View], attrs: Sequence[A
     own_attrs = {attr.name: attr for attr in attrs}
     return PrototypeSettings(
         header=plain_spaces(node["header"].text()) if "header" in node else None,
+        has_project_header=node["header"].value is None,
         notes=plain_spaces(node["notes"].text()),
         doc=plain_spaces(node["doc"].text()),
         ties=_ties(node["ties"], [name for _, name in tensors]),

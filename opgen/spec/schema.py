@@ -155,7 +155,9 @@ def _prototype() -> Schema:
         "attrs": named("Attributes that differ from the def's, or that the def does not have.", attr),
         "doc": typed("string", "Doxygen text for the comment above REG_OP."),
         "notes": typed("string", "Text for the comment about the file."),
-        "header": typed("string", "The licence notice, if it is not that of the other outputs."),
+        "header": typed(
+            ["string", "null"], "The licence notice, if not that of the other outputs. null is the project's."
+        ),
     }
     return record("What the graph prototype says that the def does not.", keys)
 

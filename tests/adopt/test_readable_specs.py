@@ -86,3 +86,27 @@ def test_comments_stay_beside_their_tensor_attribute_or_chip(ws):
 @pytest.mark.parametrize("comment", ["/* a\nop: Other */", "// a\u2028op: Other", "// a \x1b b"])
 def test_a_comment_stays_a_comment(ws, comment):
     assert "# a" in imported(ws, cpp_def(BODY + comment))
+
+
+@pytest.mark.parametrize(("other_chip", "has_default"), [("", False), ('AICore().AddConfig("mc62");', True)])
+def test_a_setting_that_every_chip_undoes_is_not_a_default(ws, other_chip, has_default):
+    calls = [f'Input("{name}").DataType({{ge::DT_INT8}})' for name in "abcd"]
+    own = "".join(f"{call}.AutoContiguous();" for call in calls)
+    overrides = "".join(f"c.{call};" for call in calls)
+    body = f'{own} OpAICoreConfig c("kirinx90"); {overrides} AICore().AddConfig("kirinx90", c); {other_chip}'
+    assert ("auto_contiguous: true}\ninputs" in imported(ws, cpp_def(body))) == has_default
+
+
+def test_the_projects_header_is_not_repeated_however_it_is_wrapped_or_wherever_it_is_used(ws):
+    files = "files: {def: '{spec_dir}/{name}_def.cpp', proto: '{spec_dir}/{name}_proto.h'}"
+    ws.write("opgen.yaml", f"specs: '*.yaml'\n{files}\nheader: Copyright 2026 Us.")
+    assert "header" not in imported(ws, "/*\n\xa0* Copyright\n\xa0*   2026 Us. */\n" + cpp_def(BODY))
+
+    tensors = ".INPUT(x, TensorType::ALL()).OUTPUT(y, TensorType::ALL())"
+    ws.write(
+        "scale_proto.h", f"// Copyright 2026 Us.\nnamespace ge {{ REG_OP(Scale){tensors}.OP_END_FACTORY_REG(Scale) }}"
+    )
+    ws.run("import", "--force", ws.write("scale_def.cpp", "// Copyright 2025 Us.\n" + cpp_def(BODY)))
+    assert "2026" not in ws.read("scale.yaml")
+    ws.run("render", "--force")
+    assert "Copyright 2026 Us." in ws.read("scale_proto.h") and "Copyright 2025 Us." in ws.read("scale_def.cpp")

@@ -13,7 +13,7 @@ from support.meaning import json_lines, meaning
 from support.workspace import ROOT
 
 INCLUDE = ROOT / "tests/include"
-FLAGS = ["-std=c++17", "-Wall", "-Wextra", "-Wfloat-conversion", "-Werror", f"-I{INCLUDE}"]
+FLAGS = ["-std=c++17", "-Wall", "-Wextra", "-Wfloat-conversion", "-Werror", "-DRECORDER_IS_LINKED", f"-I{INCLUDE}"]
 
 # Only this header is precompiled, so that a file which fails to include another one still fails to compile.
 _PRECOMPILED = '#include "register/op_def_registry.h"\n'

@@ -88,3 +88,7 @@ struct Prototype {
 #define REQUIRED_ATTR(name, type) Add("REQUIRED_ATTR", #name, #type)
 #define ATTR(name, type, ...) Attr<attr::type>(#name, #type, __VA_ARGS__)
 #define OP_END_FACTORY_REG(op) End(#op);
+
+#ifndef RECORDER_IS_LINKED
+#include "register/op_def_registry.h"
+#endif

@@ -151,3 +151,8 @@ private:
 } // namespace ops
 
 #define OP_ADD(op, ...) static const int g_##op##_added = op(#op).Print()
+
+// The tests compile the larger functions once and link them. Any other program gets them with this header.
+#ifndef RECORDER_IS_LINKED
+#include "recorder.cpp"
+#endif

@@ -29,6 +29,8 @@ namespace ge {
  * @li y: A tensor of float16, float32 or bfloat16. The limited values.
  * @li clipped: A tensor of int64. How many elements were out of range.
  */
+#ifndef OPS_PROTO_DEF_CLIP
+#define OPS_PROTO_DEF_CLIP
 REG_OP(Clip)
     .INPUT(x, TensorType({DT_FLOAT16, DT_FLOAT, DT_BF16}))
     .OPTIONAL_INPUT(bias, TensorType({DT_FLOAT16, DT_FLOAT, DT_BF16}))
@@ -36,6 +38,7 @@ REG_OP(Clip)
     .OUTPUT(clipped, TensorType({DT_INT64}))
     .ATTR(limit, Float, 1.0f)
     .OP_END_FACTORY_REG(Clip)
+#endif // OPS_PROTO_DEF_CLIP
 } // namespace ge
 
 #endif // OPS_OP_PROTO_INC_CLIP_H_
