@@ -57,6 +57,8 @@ def _to_finding(error: UnsupportedError, unit: Unit, path: Path) -> Finding:
         hint = "check the spelling, and that it is declared before this line"
         if unit.missing:
             hint = f"opgen did not find {listing(unit.missing, 3)}; give the folder with -I"
+        if error.node:
+            hint = unit.hint_for(error.node.start_point.row, error.node.end_point.row) or hint
     location = unit.locate(*error.node.start_point) if error.node else Location(path)
     return Finding(error.rule, location, str(error), hint)
 

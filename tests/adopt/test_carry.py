@@ -88,7 +88,10 @@ def test_two_defs_link_together(ws, compiled):
     assert "TileV2" not in rendered(ws, two_ops(before, "static int TileV2(void*) { return Round(2); }"))
     ws.write("main.cpp", "int Exported();\nint main() { return Exported() - 1; }")
     units = ["out/scale_def.cpp", "out/scale_v2_def.cpp", "main.cpp"]
-    subprocess.run(["g++", "-std=c++17", f"-I{INCLUDE}", "-shared", "-fPIC", *units, "-o", "ops.so"], check=True)
+    subprocess.run(
+        ["g++", "-std=c++17", "-DRECORDER_IS_LINKED", f"-I{INCLUDE}", "-shared", "-fPIC", *units, "-o", "ops.so"],
+        check=True,
+    )
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,9 @@ def recorded(texts, folder):
         code += "".join(f"#undef {guard}\n" for guard in re.findall(r"#\s*define (\w+)", text))
     (folder / "main.cpp").write_text(code + "int main() {}\n")
     sources = [folder / "main.cpp", INCLUDE / "recorder.cpp"]
-    subprocess.run(["g++", "-std=c++17", "-w", f"-I{INCLUDE}", *sources, "-o", folder / "main"], check=True)
+    subprocess.run(
+        ["g++", "-std=c++17", "-DRECORDER_IS_LINKED", "-w", f"-I{INCLUDE}", *sources, "-o", folder / "main"], check=True
+    )
     return [meaning(json.loads(line)) for line in subprocess.check_output([folder / "main"]).splitlines()]
 
 

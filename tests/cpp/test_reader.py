@@ -214,6 +214,11 @@ def test_code_that_depends_on_a_build_flag_is_not_guessed(ws):
     assert ws.rules("lint", ws.write("a.cpp", cpp_def(f'{BODY}#ifdef FAST\nAttr("a");\n#endif'))) == ["unsupported-cpp"]
 
 
+def test_the_refusal_of_such_code_names_the_macro(ws):
+    [finding] = ws.findings("lint", ws.write("a.cpp", cpp_def(f'{BODY}#ifdef FAST\nAttr("a");\n#endif')))
+    assert "-D FAST" in finding["hint"]
+
+
 def test_code_that_the_op_does_not_use_is_not_in_the_way(ws):
     before = "static int Tiling(gert::TilingContext* c) { try { return c->Run<4>(); } catch (...) { throw; } }"
     path = ws.write("a.cpp", cpp_def(BODY + "AICore().SetTiling(Tiling);", before=before))
