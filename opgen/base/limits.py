@@ -17,3 +17,10 @@ CPP_BRACKETS = 128  # open at once
 CPP_STEPS = 80_000
 CPP_CALL_DEPTH = 40
 CPP_ITEMS = 65_536  # in one container or string
+
+RULE_CHARACTERS = 16_384
+RULE_DEPTH = 48  # of statements and expressions inside one another
+RULE_NODES = 4096
+RULE_LIST_ITEMS = 1024 * 1024  # also the sum of the ranks in a list of shapes
+RULE_LIST_SHAPES = 4096
+RANK = 25  # what CANN's shapes can hold
