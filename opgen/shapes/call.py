@@ -1,0 +1,40 @@
+"""One call of an op, as a shape rule sees it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from opgen.shapes.interface import Parameter
+from opgen.shapes.operations import Value
+
+
+@dataclass(frozen=True)
+class Tensor:
+    shape: Sequence[int]  # with -1 for an unknown extent, and [-2] for an unknown rank
+    values: Sequence[int] | None = None  # flat, if the tensor is constant
+    format: str = "ND"
+
+    @property
+    def known_shape(self) -> list[int | None] | None:
+        """The shape with None for what is unknown."""
+        if list(self.shape) == [-2]:
+            return None
+        return [None if extent == -1 else extent for extent in self.shape]
+
+
+@dataclass(frozen=True)
+class ShapeCall:
+    inputs: Mapping[str, Tensor | Sequence[Tensor]]  # an absent optional input is left out
+    attributes: Mapping[str, Value] = field(default_factory=dict)  # all of them; a dtype is CANN's number
+    output_counts: Mapping[str, int] = field(default_factory=dict)  # for dynamic outputs, where the caller fixes it
+
+    def tensors(self, parameter: Parameter) -> Sequence[Tensor]:
+        """None for an absent input, any number for a dynamic one, and otherwise one."""
+        given = self.inputs.get(parameter.name, ())
+        return [given] if isinstance(given, Tensor) else given
+
+    def __str__(self) -> str:
+        shapes = []
+        for name, given in self.inputs.items():
+            shape = list(given.shape) if isinstance(given, Tensor) else [list(tensor.shape) for tensor in given]
+            shapes.append(f"{name} is {shape}")
+        return ", ".join(shapes) or "there are no inputs"

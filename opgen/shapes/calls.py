@@ -1,0 +1,113 @@
+"""Check function calls and comprehensions."""
+
+# ruff: noqa: RET503
+
+import ast
+
+from opgen.base.words import count, suggest
+from opgen.shapes import tree
+from opgen.shapes.context import ExpressionContext, with_type
+from opgen.shapes.interface import Arity, Type
+from opgen.shapes.scope import Scope
+from opgen.shapes.signatures import BUILTINS, FUNCTION_NAMES, REPLACEMENTS
+from opgen.shapes.tree import Expression, TensorReference, Variable
+from opgen.shapes.unsupported import advice_for
+
+
+def check_call(context: ExpressionContext, node: ast.Call, scope: Scope) -> Expression:
+    if not isinstance(node.func, ast.Name):
+        context.text.fail(node.func, *advice_for(node.func))
+    name = node.func.id
+    if name not in FUNCTION_NAMES:
+        context.text.fail(node, f"unknown function '{name}'", REPLACEMENTS.get(name) or suggest(name, FUNCTION_NAMES))
+    if node.keywords:
+        context.text.fail(node.keywords[0].value, "arguments have no names", "pass it by position")
+    if name == "zip":
+        return _zip(context, node, scope)
+    if name == "format":
+        return tree.FormatOf(Type.FORMAT, _tensor(context, node, name, scope))
+    if name == "values":
+        tensor = _tensor(context, node, name, scope)
+        if not tensor.input.is_integer:
+            message = f"'{tensor.input.name}' has no integer dtype, so a rule cannot read its values"
+            context.text.fail(node, message, "use its shape, or give it an integer dtype")
+        return tree.ValuesOf(Type.INTS, tensor)
+    return _builtin(context, node, name, scope)
+
+
+def _builtin(context: ExpressionContext, node: ast.Call, name: str, scope: Scope) -> tree.Call:
+    builtin = BUILTINS[name]
+    arguments = [context.check(argument, scope) for argument in node.args]
+    closest = None
+    for signature in builtin.signatures:
+        if types := signature.types_for(len(arguments)):
+            converted = tuple(filter(None, map(with_type, arguments, types)))
+            if len(converted) == len(arguments):
+                return tree.Call(signature.result, builtin.function, converted)
+            closest = closest or types
+    for argument_node, argument, wanted in zip(node.args, arguments, closest or (), strict=False):
+        if with_type(argument, wanted) is None:
+            message = f"this is {argument.type}, but '{name}' needs {wanted} here"
+            context.text.fail(argument_node, message, f"write '{builtin.usage}'")
+    context.text.fail(node, f"'{name}' cannot take {count(len(arguments), 'argument')}", f"write '{builtin.usage}'")
+
+
+def _tensor(context: ExpressionContext, node: ast.Call, name: str, scope: Scope) -> TensorReference:
+    """The argument of `values` or `format`, which is a tensor and not just its shape."""
+    match [context.check(argument, scope) for argument in node.args]:
+        case [tree.ReadInput(input=parameter)] if parameter.arity is not Arity.DYNAMIC:
+            return TensorReference(parameter)
+        case [tree.Index(items=tree.ReadInput(Type.SHAPES, parameter), index=tree.Constant() as position)]:
+            return TensorReference(parameter, position)
+        case [tree.ReadVariable(variable=variable)] if variable in scope.tensors:
+            return scope.tensors[variable]
+    hint = f"write '{name}(x)'; for a dynamic input, write '{name}(x[0])' or '[{name}(t) for t in x]'"
+    context.text.fail(node, f"'{name}' takes one input tensor", hint)
+
+
+def _zip(context: ExpressionContext, node: ast.Call, scope: Scope) -> tree.Comprehension:
+    """Outside a `for`, `zip(a, b)` is `[[i, j] for i, j in zip(a, b)]`."""
+    if not node.args:
+        context.text.fail(node, "'zip' cannot take 0 arguments", "write 'zip(a, b)'")
+    sources = tuple(context.expect(argument, scope, Type.INTS) for argument in node.args)
+    targets = tuple(Variable("item", Type.INT) for _ in sources)
+    row = tree.ListOf(Type.INTS, tuple(tree.ReadVariable(Type.INT, target) for target in targets))
+    return tree.Comprehension(Type.SHAPES, row, (tree.Loop(targets, sources, Variable("index", Type.INT), ()),))
+
+
+def check_comprehension(
+    context: ExpressionContext, node: ast.ListComp | ast.GeneratorExp, scope: Scope
+) -> tree.Comprehension:
+    scope = scope.for_comprehension()
+    loops = tuple(_loop(context, generator, scope) for generator in node.generators)
+    item = context.check(node.elt, scope)
+    return tree.Comprehension(context.list_of(node.elt, item), item, loops)
+
+
+def _loop(context: ExpressionContext, node: ast.comprehension, scope: Scope) -> tree.Loop:
+    """One `for` with its conditions. Its variables are added to the scope."""
+    if node.is_async:
+        context.text.fail(node.target, "a rule has no 'async'", "remove it")
+    match node.target, node.iter:
+        case ast.Tuple(names) | ast.List(names), ast.Call(ast.Name("zip"), lists, []) if 0 < len(names) == len(lists):
+            pass
+        case ast.Tuple() | ast.List(), _:
+            message = "several names need a 'zip' with one list for each"
+            context.text.fail(node.target, message, "write 'for a, b in zip(x, y)', or use one name and index it")
+        case _:
+            names, lists = [node.target], [node.iter]
+
+    sources = tuple(context.expect_list(each, scope) for each in lists)
+    position = Variable("index", Type.INT)
+    targets = []
+    for name, source in zip(names, sources, strict=True):
+        if not isinstance(name, ast.Name):
+            context.text.fail(name, "a loop variable must be a name", "use one name, and index it")
+        assert source.type.item
+        target = Variable(name.id, source.type.item)
+        targets.append(target)
+        scope.loop_variables[name.id] = target
+        if isinstance(source, tree.ReadInput) and source.input.arity is Arity.DYNAMIC:
+            scope.tensors[target] = TensorReference(source.input, tree.ReadVariable(Type.INT, position))
+    conditions = tuple(context.expect(condition, scope, Type.BOOL) for condition in node.ifs)
+    return tree.Loop(tuple(targets), sources, position, conditions)

@@ -1,0 +1,101 @@
+"""Check comparisons, `in` and `is None`."""
+
+# ruff: noqa: RET503
+
+import ast
+from itertools import pairwise
+
+from opgen.base.words import suggest
+from opgen.shapes import tree
+from opgen.shapes.context import ExpressionContext
+from opgen.shapes.interface import Arity, Type
+from opgen.shapes.scope import Scope
+from opgen.shapes.tree import Expression
+
+_OPERATORS: dict[type[ast.cmpop], tree.ComparisonOperator] = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+}
+_NUMBERS = (Type.INT, Type.FLOAT)
+
+
+def check_comparison(context: ExpressionContext, node: ast.Compare, scope: Scope) -> Expression:
+    """`a < b < c` becomes `a < b and b < c`."""
+    tests = []
+    for operator, (left, right) in zip(node.ops, pairwise([node.left, *node.comparators]), strict=True):
+        if isinstance(operator, ast.Is | ast.IsNot):
+            test = _is_absent(context, left, right, scope)
+        elif isinstance(operator, ast.In | ast.NotIn):
+            test = _membership(context, left, right, scope)
+        else:
+            test = _compare(context, _OPERATORS[type(operator)], left, right, scope)
+        tests.append(tree.Not(Type.BOOL, test) if isinstance(operator, ast.IsNot | ast.NotIn) else test)
+    return tests[0] if len(tests) == 1 else tree.Logical(Type.BOOL, "and", tuple(tests))
+
+
+def _is_absent(context: ExpressionContext, left: ast.expr, right: ast.expr, scope: Scope) -> Expression:
+    if not (isinstance(right, ast.Constant) and right.value is None):
+        context.text.fail(right, "'is' can only test for None", "use '==' or '!='")
+    match context.check(left, scope):
+        case tree.ReadInput(input=parameter) if parameter.arity is Arity.OPTIONAL:
+            return tree.IsAbsent(Type.BOOL, parameter)
+        case tree.ReadInput(input=parameter) if parameter.arity is Arity.DYNAMIC:
+            hint = f"write 'len({parameter.name}) == 0'"
+        case tree.ReadInput():
+            hint = "give the input 'param_type: optional', or remove the test"
+        case _:
+            hint = "compare it with a value; an attribute that is left out has its default"
+    context.text.fail(left, "only an optional input can be None", hint)
+
+
+def _membership(context: ExpressionContext, item: ast.expr, items: ast.expr, scope: Scope) -> Expression:
+    # Written-out options become comparisons, so they can be strings, floats and formats too.
+    if (
+        isinstance(items, ast.List | ast.Tuple)
+        and items.elts
+        and not any(isinstance(e, ast.Starred) for e in items.elts)
+    ):
+        tests = tuple(_compare(context, "==", item, option, scope) for option in items.elts)
+        return tests[0] if len(tests) == 1 else tree.Logical(Type.BOOL, "or", tests)
+    value = context.check(item, scope)
+    if value.type.list is None:
+        context.text.fail(items, f"{value.type} can only be looked for in a written-out list", "write 'in (a, b)'")
+    return tree.Call(Type.BOOL, tree.Function.CONTAINS, (value, context.expect(items, scope, value.type.list)))
+
+
+def _compare(
+    context: ExpressionContext,
+    operator: tree.ComparisonOperator,
+    left_node: ast.expr,
+    right_node: ast.expr,
+    scope: Scope,
+) -> Expression:
+    left, right = context.check(left_node, scope), context.check(right_node, scope)
+    if left.type in _NUMBERS and right.type in _NUMBERS:
+        return tree.Comparison(Type.BOOL, operator, left, right)
+    if left.type is Type.FORMAT:
+        right = _as_format(context, right_node, right)
+    elif right.type is Type.FORMAT:
+        left = _as_format(context, left_node, left)
+    left, right = context.with_one_type(left_node, left, right, "the two sides")
+    if left.type is Type.FLOATS:
+        context.text.fail(left_node, "a rule cannot compare lists of floats", "only their 'len' can be used")
+    if operator not in ("==", "!="):
+        hint = "use '==' or '!='; for each item of a list, write 'all(n > 0 for n in x)'"
+        context.text.fail(left_node, f"'{operator}' cannot compare {left.type}", hint)
+    return tree.Comparison(Type.BOOL, operator, left, right)
+
+
+def _as_format(context: ExpressionContext, node: ast.expr, value: Expression) -> Expression:
+    if value.type is Type.FORMAT:
+        return value
+    if not (isinstance(value, tree.Constant) and isinstance(value.value, str)):
+        context.text.fail(node, "a format can only be compared with a format's name", 'write a name such as "NCHW"')
+    if value.value not in context.interface.formats:
+        hint = suggest(value.value.removeprefix("FORMAT_"), context.interface.formats)
+        context.text.fail(node, f"unknown format '{value.value}'", hint)
+    return tree.Constant(Type.FORMAT, value.value)

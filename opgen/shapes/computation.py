@@ -1,0 +1,256 @@
+"""The values of a rule's expressions in one call."""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from typing import cast
+
+from opgen.base import limits
+from opgen.base.widths import float32, integer_range
+from opgen.shapes import operations, tree
+from opgen.shapes.call import ShapeCall, Tensor
+from opgen.shapes.interface import Arity, Attribute, Parameter, Type
+from opgen.shapes.operations import Bool, Int, RejectedError, Shape, Value
+from opgen.shapes.tree import Expression, Function, Variable
+
+_ARITHMETIC: dict[tree.ArithmeticOperator, Callable[[Int, Int], Int]] = {
+    "+": operations.add,
+    "-": operations.subtract,
+    "*": operations.multiply,
+    "//": operations.floor_div,
+    "%": operations.modulo,
+}
+_ORDERINGS: dict[tree.ComparisonOperator, Callable[[float, float], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class _UnknownLoopError(Exception):
+    """A comprehension has met an unknown source or condition."""
+
+
+class _ListBuilder:
+    """Checks the limits as a list grows."""
+
+    def __init__(self, list_type: Type) -> None:
+        self.items: list[Value] = []
+        self.ints_in_shapes = 0 if list_type is Type.SHAPES else None
+
+    def extend(self, items: Sequence[Value], times: int = 1) -> list[Value]:
+        if items and times > 0:
+            if self.ints_in_shapes is not None:
+                self.ints_in_shapes += times * sum(len(shape) for shape in items if isinstance(shape, list))
+            operations.check_size(len(self.items) + times * len(items), self.ints_in_shapes)
+            self.items += list(items) * times
+        return self.items
+
+
+class Computation:
+    def __init__(self, call: ShapeCall) -> None:
+        self.call = call
+        self.variables: dict[Variable, Value] = {}  # one that is missing is unknown
+
+    # The checker has proved each expression's type, so these only tell mypy.
+
+    def as_int(self, expression: Expression) -> Int:
+        return cast(Int, self.value(expression))
+
+    def as_bool(self, expression: Expression) -> Bool:
+        return cast(Bool, self.value(expression))
+
+    def as_shape(self, expression: Expression) -> Shape:
+        return cast(Shape, self.value(expression))
+
+    def as_list(self, expression: Expression) -> Sequence[Value] | None:
+        return cast(Sequence[Value] | None, self.value(expression))
+
+    def value(self, expression: Expression) -> Value:
+        match expression:
+            case tree.Constant(value=value):
+                return value
+            case tree.ReadVariable(variable=variable):
+                return self.variables.get(variable)
+            case tree.ReadInput(input=parameter):
+                return self._input(parameter)
+            case tree.ReadAttribute(attribute=attribute):
+                return self._attribute(attribute)
+            case tree.IsAbsent(input=parameter):
+                return not self.call.tensors(parameter)
+            case tree.ValuesOf(tensor=reference):
+                return _values_of(self._tensor(reference))
+            case tree.FormatOf(tensor=reference):
+                return self._tensor(reference).format
+            case tree.Negate(operand=operand):
+                return operations.subtract(0, self.as_int(operand))
+            case tree.Arithmetic(operator=sign, left=left, right=right):
+                return _ARITHMETIC[sign](self.as_int(left), self.as_int(right))
+            case tree.Comparison():
+                return self._comparison(expression)
+            case tree.Not(operand=operand):
+                return operations.negation(self.as_bool(operand))
+            case tree.Logical(operator=word, operands=operands):
+                combine = operations.all_of if word == "and" else operations.any_of
+                return combine(self.as_bool(operand) for operand in operands)
+            case tree.Choice(condition=condition, if_true=if_true, if_false=if_false):
+                holds = self.as_bool(condition)
+                if holds is None:
+                    return None
+                return self.value(if_true if holds else if_false)
+            case tree.ListOf():
+                return self._list_of(expression)
+            case tree.Repeat():
+                items, times = self.as_list(expression.items), self.as_int(expression.count)
+                return None if items is None or times is None else _ListBuilder(expression.type).extend(items, times)
+            case tree.Index():
+                return operations.item_at(self.as_list(expression.items), self.as_int(expression.index))
+            case tree.Slice():
+                return self._slice(expression)
+            case tree.Comprehension():
+                return self._comprehension(expression)
+            case tree.Call():
+                return self._call(expression.function, expression.arguments)
+
+    def _input(self, parameter: Parameter) -> Value:
+        if parameter.arity is Arity.DYNAMIC:
+            return _ListBuilder(Type.SHAPES).extend([tensor.known_shape for tensor in self.call.tensors(parameter)])
+        return self._tensor(tree.TensorReference(parameter)).known_shape
+
+    def _tensor(self, reference: tree.TensorReference) -> Tensor:
+        tensors = self.call.tensors(reference.input)
+        if reference.position is not None:
+            return tensors[operations.position(self.as_int(reference.position) or 0, len(tensors))]
+        if not tensors:
+            raise RejectedError(f"the input {reference.input.name} is absent")
+        return tensors[0]
+
+    def _attribute(self, attribute: Attribute) -> Value:
+        value = self.call.attributes[attribute.name]
+        if attribute.type is Type.FLOAT:
+            return float32(cast(float, value))
+        if isinstance(value, str) or not isinstance(value, Sequence):
+            return value
+        items = [list(item) if isinstance(item, Sequence) else item for item in value]
+        return _ListBuilder(attribute.type).extend(items)
+
+    def _comparison(self, comparison: tree.Comparison) -> Bool:
+        left, right = self.value(comparison.left), self.value(comparison.right)
+        if left is None or right is None:
+            return None
+        if Type.FLOAT in (comparison.left.type, comparison.right.type):
+            left, right = float(cast(float, left)), float(cast(float, right))
+        if comparison.operator == "==":
+            return operations.equal(left, right)
+        if comparison.operator == "!=":
+            return operations.negation(operations.equal(left, right))
+        return _ORDERINGS[comparison.operator](cast(float, left), cast(float, right))
+
+    def _list_of(self, display: tree.ListOf) -> Value:
+        """Every item is evaluated, and the known ones count towards the limits, even if the result is unknown."""
+        builder = _ListBuilder(display.type)
+        is_known = True
+        for item in display.items:
+            items = self.as_list(item.value) if isinstance(item, tree.Spread) else [self.value(item)]
+            if items is None:
+                is_known = False
+            else:
+                builder.extend(items)
+        return builder.items if is_known else None
+
+    def _slice(self, node: tree.Slice) -> Value:
+        items = self.as_list(node.items)
+        written = (node.start, node.stop, node.step)
+        start, stop, step = bounds = [None if bound is None else self.as_int(bound) for bound in written]
+        if items is None or bounds.count(None) > written.count(None):
+            return None
+        if step == 0:
+            raise RejectedError("the step is zero")
+        return items[start:stop:step]
+
+    def _comprehension(self, node: tree.Comprehension) -> Value:
+        builder = _ListBuilder(node.type)
+        try:
+            for _ in self._iterations(node.loops):
+                builder.extend([self.value(node.item)])
+        except _UnknownLoopError:
+            return None
+        return builder.items
+
+    def _iterations(self, loops: Sequence[tree.Loop]) -> Iterator[None]:
+        """Set the loop variables for each item in turn."""
+        if not loops:
+            yield
+            return
+        loop = loops[0]
+        values = [self.as_list(source) for source in loop.sources]
+        sources = [source for source in values if source is not None]
+        if len(sources) < len(values):
+            raise _UnknownLoopError
+        if len({len(source) for source in sources}) > 1:
+            raise RejectedError(f"the lists of zip differ in length: {', '.join(map(operations.text, sources))}")
+        for position, items in enumerate(zip(*sources, strict=True)):
+            self.variables[loop.position] = position
+            self.variables.update(zip(loop.targets, items, strict=True))
+            holds = operations.all_of(self.as_bool(condition) for condition in loop.conditions)
+            if holds is None:
+                raise _UnknownLoopError
+            if holds:
+                yield from self._iterations(loops[1:])
+
+    def _call(self, function: Function, arguments: Sequence[Expression]) -> Value:
+        first = arguments[0]
+        match function:
+            case Function.LEN:
+                items = self.as_list(first)
+                return None if items is None else len(items)
+            case Function.PROD:
+                return operations.fold(self.as_shape(first), operations.multiply, 1)
+            case Function.SUM:
+                return operations.fold(self.as_shape(first), operations.add, 0)
+            case Function.MIN | Function.MAX:
+                pick = min if function is Function.MIN else max
+                return operations.extreme(cast(Shape, self._as_one_list(arguments)), pick)
+            case Function.ABS:
+                return operations.absolute(self.as_int(first))
+            case Function.ALL | Function.ANY:
+                bools = cast(Sequence[Bool] | None, self.as_list(first))
+                combine = operations.all_of if function is Function.ALL else operations.any_of
+                return None if bools is None else combine(bools)
+            case Function.RANGE:
+                bounds = [self.as_int(argument) for argument in arguments]
+                start, stop, step = [0, *bounds, 1] if len(bounds) == 1 else [*bounds, 1][:3]
+                return operations.int_range(start, stop, step)
+            case Function.CEIL_DIV:
+                return operations.ceil_div(self.as_int(first), self.as_int(arguments[1]))
+            case Function.BROADCAST:
+                return operations.broadcast(cast(Sequence[Shape] | None, self._as_one_list(arguments)))
+            case Function.SAME:
+                return operations.same(self._as_one_list(arguments))
+            case Function.REDUCE:
+                return operations.reduce(self.as_shape(first), self.as_shape(arguments[1]), self.as_bool(arguments[2]))
+            case Function.REPLACE:
+                return operations.replace(self.as_shape(first), self.as_int(arguments[1]), self.as_int(arguments[2]))
+            case Function.UNKNOWN:
+                self.as_int(first)  # the bound is not used, but it can reject the call
+                return None
+            case Function.CONTAINS:
+                wanted, items = self.value(first), self.as_list(arguments[1])
+                return None if items is None else operations.any_of(operations.equal(wanted, item) for item in items)
+
+    def _as_one_list(self, arguments: Sequence[Expression]) -> Sequence[Value] | None:
+        """For a function that takes one list or several items."""
+        if len(arguments) == 1:
+            return self.as_list(arguments[0])
+        return [self.value(argument) for argument in arguments]
+
+
+def _values_of(tensor: Tensor) -> Value:
+    if tensor.values is not None:
+        operations.check_size(len(tensor.values))
+        if any(value not in integer_range("int64") for value in tensor.values):
+            raise RejectedError("a value does not fit in 64 bits")
+        return list(tensor.values)
+    size = operations.fold(tensor.known_shape, operations.multiply, 1)
+    # A large tensor that is not constant is no reason to reject the call.
+    return None if size is None or size > limits.RULE_LIST_ITEMS else [None] * size

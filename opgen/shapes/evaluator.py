@@ -1,0 +1,137 @@
+"""Run a rule on one call. This defines what a rule means; the generated C++ must agree with it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from opgen.base import limits
+from opgen.base.words import count
+from opgen.shapes import operations, tree
+from opgen.shapes.call import ShapeCall, Tensor
+from opgen.shapes.computation import Computation
+from opgen.shapes.interface import Arity, Parameter
+from opgen.shapes.operations import RejectedError, Value
+from opgen.shapes.tree import Rule, Source, Statement
+
+OutputShapes = list[int] | list[list[int]] | None
+
+__all__ = ["OutputShapes", "ShapeCall", "ShapeError", "Tensor", "evaluate"]
+
+
+class ShapeError(ValueError):
+    """The op's shape rule rejects the call."""
+
+    def __init__(self, message: str, source: Source | None = None) -> None:
+        super().__init__(message)
+        self.source = source  # the statement or the condition that failed, if one did
+
+
+def evaluate(rule: Rule, call: ShapeCall) -> dict[str, OutputShapes]:
+    """The shape of each output, with -1 for an unknown extent and [-2] for an unknown rank.
+
+    A dynamic output has a list of shapes, or None if even the number of its tensors is unknown.
+    """
+    run = _Run(call)
+    run.block(rule.body)
+    shapes = {}
+    for output, variable in zip(rule.interface.outputs, rule.results, strict=True):
+        try:
+            shapes[output.name] = _output(output, run.variables.get(variable), call.output_counts.get(output.name))
+        except RejectedError as error:
+            raise ShapeError(f"the output {output.name} {error} ({call})") from None
+    return shapes
+
+
+def _output(output: Parameter, value: Value, fixed_count: int | None) -> OutputShapes:
+    if output.arity is not Arity.DYNAMIC:
+        return _written_shape(value)
+    if not isinstance(value, list):
+        return None if fixed_count is None else [[-2] for _ in range(fixed_count)]
+    if fixed_count is not None and fixed_count != len(value):
+        raise RejectedError(f"has {count(fixed_count, 'tensor')}, but the rule gives {count(len(value), 'shape')}")
+    return [_written_shape(shape) for shape in value]
+
+
+def _written_shape(shape: Value) -> list[int]:
+    if not isinstance(shape, list):
+        return [-2]
+    if len(shape) > limits.RANK:
+        raise RejectedError(f"has a rank above {limits.RANK}")
+    if any(extent is not None and extent < 0 for extent in shape):
+        raise RejectedError(f"has a negative extent: {operations.text(shape)}")
+    return [-1 if extent is None else extent for extent in shape]
+
+
+class _Run(Computation):
+    def block(self, statements: Sequence[Statement]) -> None:
+        for statement in statements:
+            with self._rejections_at(statement.source):
+                self._statement(statement)
+
+    @contextmanager
+    def _rejections_at(self, source: Source) -> Iterator[None]:
+        try:
+            yield
+        except RejectedError as error:
+            raise ShapeError(f"'{' '.join(source.text.split())}' failed: {error} ({self.call})", source) from None
+
+    def _statement(self, statement: Statement) -> None:
+        match statement:
+            case tree.Assign(targets=targets, value=value):
+                self.variables |= dict.fromkeys(targets, self.value(value))
+            case tree.MatchInput(input=parameter, pattern=pattern):
+                for tensor in self.call.tensors(parameter):
+                    self._match(tensor.known_shape, pattern)
+            case tree.MatchList(value=value, pattern=pattern):
+                self._match(self.as_list(value), pattern)
+            case tree.Assert(conditions=conditions, message=message):
+                for condition in conditions:
+                    with self._rejections_at(condition.source):
+                        if self.as_bool(condition.test) is False:
+                            raise RejectedError(message or "it is false")
+            case tree.If():
+                self.block(self._chosen_body(statement))
+
+    def _chosen_body(self, statement: tree.If) -> Sequence[Statement]:
+        for branch in statement.branches:
+            with self._rejections_at(branch.condition.source):
+                holds = self.as_bool(branch.condition.test)
+            if holds is None:
+                return ()
+            if holds:
+                return branch.body
+        return statement.otherwise
+
+    def _match(self, items: Sequence[Value] | None, pattern: tree.Pattern) -> None:
+        """Nothing is evaluated for an unknown list. The starred parts are evaluated first, for their lengths.
+
+        One run of unknown length takes the items that remain. With several of those, nothing can be matched.
+        """
+        if items is None:
+            return
+        runs = {index: self._expected(part) for index, part in enumerate(pattern) if part.is_starred}
+        lengths = {index: len(run) for index, run in runs.items() if isinstance(run, list)}
+        open_runs = len(runs) - len(lengths)
+        if open_runs > 1:
+            return
+        needed = len(pattern) - len(runs) + sum(lengths.values())
+        if len(items) < needed or (len(items) > needed and not open_runs):
+            wanted = f"at least {needed}" if open_runs else str(needed)
+            raise RejectedError(f"{operations.text(items)} has {count(len(items), 'item')}, not {wanted}")
+
+        position = 0
+        for index, part in enumerate(pattern):
+            matched: Value
+            if part.is_starred:
+                length = lengths.get(index, len(items) - needed)
+                matched = operations.agree(items[position : position + length], runs[index])
+            else:
+                length = 1
+                matched = operations.agree(items[position], self._expected(part))
+            if isinstance(part.target, tree.Variable):
+                self.variables[part.target] = operations.agree(matched, self.variables.get(part.target))
+            position += length
+
+    def _expected(self, part: tree.PatternItem) -> Value:
+        if isinstance(part.target, tree.Variable):
+            return self.variables.get(part.target)
+        return None if part.target is None else self.value(part.target)
