@@ -1,0 +1,206 @@
+"""Seeded random shape rules that are well typed, calls for them, and calls with parts hidden."""
+
+import math
+from dataclasses import replace
+
+from opgen.model.vocabulary import FORMATS
+from opgen.shapes.call import ShapeCall, Tensor
+from opgen.shapes.interface import Arity, Attribute, Interface, Parameter, Type
+
+# The op of every random rule, as a spec and as the interface that the spec gives.
+SPEC = {
+    "inputs": {
+        "x": "float32",
+        "bias": {"dtype": "float32", "param_type": "optional"},
+        "parts": {"dtype": "int64", "param_type": "dynamic"},
+        "w": "float32",
+        "index": "int64",
+    },
+    "outputs": {"ys": {"dtype": "float32", "param_type": "dynamic"}, "y": "float32"},
+    "attrs": {
+        "n": "int",
+        "flag": "bool",
+        "axes": "list_int",
+        "mode": "string",
+        "rate": "float",
+        "masks": "list_bool",
+        "table": "list_list_int",
+    },
+    "constants": {"BLOCK": 4},
+    "aicore": [{"socs": ["ascend950"]}],
+}
+_ATTRIBUTE_TYPES = [Type.INT, Type.BOOL, Type.INTS, Type.STRING, Type.FLOAT, Type.BOOLS, Type.SHAPES]
+INTERFACE = Interface(
+    inputs=(
+        Parameter("x", 0, Arity.REQUIRED),
+        Parameter("bias", 1, Arity.OPTIONAL),
+        Parameter("parts", 2, Arity.DYNAMIC, is_integer=True),
+        Parameter("w", 3, Arity.REQUIRED),
+        Parameter("index", 4, Arity.REQUIRED, is_integer=True),
+    ),
+    outputs=(Parameter("ys", 0, Arity.DYNAMIC), Parameter("y", 1, Arity.REQUIRED)),
+    attributes=tuple(map(Attribute, SPEC["attrs"], range(7), _ATTRIBUTE_TYPES)),
+    constants=SPEC["constants"],
+    formats=FORMATS,
+)
+
+# Each form is a template. I, B, L, M and S stand for an int, a bool, a list of ints, of bools and of shapes.
+_LEAVES = {
+    "I": ["0", "1", "2", "3", "-1", "n", "BLOCK", "rank(x)", "x[-1]", "len(parts)", "prod(w)"],
+    "B": [
+        "flag",
+        "True",
+        "(bias is None)",
+        "(mode == 'a')",
+        "(mode in ('b', ''))",
+        "(rate < 0.5)",
+        "(format(x) != 'NCHW')",
+    ],
+    "L": ["x", "x", "w", "axes", "values(index)", "[]", "([1] if bias is None else bias)"],
+    "M": ["masks"],
+    "S": ["parts", "table", "[values(t) for t in parts]"],
+}
+_FORMS = {
+    "I": [
+        *("({I} + {I})", "({I} - {I})", "({I} * {I})", "({I} // {I})", "({I} % {I})", "ceil_div({I}, {I})", "(-{I})"),
+        *("abs({I})", "len({L})", "prod({L})", "sum({L})", "min({I}, {I}, {I})", "max([0, *{L}])", "min({L})"),
+        *("{L}[{I}]", "({I} if {B} else {I})", "len({S})", "len({M})"),
+    ],
+    "B": [
+        *("({I} == {I})", "({I} < {I} <= {I})", "({I} >= rate)", "({L} == {L})", "({S} != {S})", "({B} == {B})"),
+        *("({B} and {B})", "({B} or {B} or {B})", "(not {B})", "({I} in {L})", "({I} not in ({I}, {I}))"),
+        *("({L} in {S})", "all({M})", "any({M})", "{M}[{I}]", "({B} if {B} else {B})", "({I} > {I})"),
+    ],
+    "L": [
+        *("[{I}, {I}]", "[*{L}, {I}]", "({L} + {L})", "({L} * min({I}, 4))", "{L}[{I}:]", "{L}[:{I}]", "{L}[::-1]"),
+        *("{L}[{I}:{I}:{I}]", "range(min({I}, 9))", "range({I} % 7, {I} % 7, {I})", "broadcast({L}, {L})", "{S}[{I}]"),
+        *("broadcast({S})", "same({L}, {L})", "same({S})", "reduce({L}, {L}, {B})", "reduce({L}, [{I}], {B})"),
+        *("replace({L}, {I}, {I})", "({L} if {B} else {L})", "[v + {I} for v in {L}]", "[v for v in {L} if v != {I}]"),
+        *("[u * v for u, v in zip({L}, {L})]", "[v for t in {S} for v in t]", "values(parts[-1])"),
+    ],
+    "M": ["[{B}, {B}]", "[v > {I} for v in {L}]", "({M} + {M})", "{M}[{I}:]"],
+    "S": [
+        "[{L}, {L}]",
+        "([{L}] * min({I}, 3))",
+        "[t[{I}:] for t in {S}]",
+        "({S} + [{L}])",
+        "zip({L}, {L})",
+        "{S}[::-1]",
+    ],
+}
+
+
+class _RuleWriter:
+    def __init__(self, rng):
+        self.rng = rng
+        self.names = {kind: [] for kind in _LEAVES}
+        self.pattern_names = {"I": [], "L": []}
+        self.count = 0
+
+    def expression(self, kind, depth=2):
+        if depth == 0 or self.rng.random() < 0.2:
+            return self.rng.choice(_LEAVES[kind] + self.names[kind] * 3)
+        first, *pieces = self.rng.choice(_FORMS[kind]).split("{")
+        return first + "".join(self.expression(piece[0], depth - 1) + piece[2:] for piece in pieces)
+
+    def new_name(self):
+        self.count += 1
+        return f"a{self.count}"
+
+    def pattern(self, names_only=False):
+        items, new = [], []
+        for _ in range(self.rng.randint(0, 2)):
+            options = ["_", "n" if names_only else self.expression("I", 0), "new", "new", *self.pattern_names["I"]]
+            items.append(self.rng.choice(options))
+            if items[-1] == "new":
+                items[-1] = self.new_name()
+                new.append(("I", items[-1]))
+        if self.rng.random() < 0.3:
+            items.append("*" + self.rng.choice([*self.pattern_names["L"], "w[:1]", "w"]))
+        if self.rng.random() < 0.85:
+            new.append(("L", self.new_name()))
+            items.insert(self.rng.randint(0, len(items)), f"*{new[-1][1]}")
+        for kind, name in new:
+            self.names[kind].append(name)
+            self.pattern_names[kind].append(name)
+        return f"[{', '.join(items)}]"
+
+    def statement(self):
+        kind = self.rng.choice("IIBLLMS")
+        match self.rng.choice(["input", "input", "list", "assign", "assign", "assert", "if"]):
+            case "input":
+                return f"{self.rng.choice(['x', 'w', 'bias', 'parts'])}: {self.pattern()}"
+            case "list":
+                value = self.expression("L", 1)
+                return f"{self.pattern(names_only=True)} = {value}"
+            case "assert":
+                return f"assert {self.expression('B')} or {self.expression('B', 0)}"
+            case "if":
+                name = self.new_name()
+                heads = [f"if {self.expression('B', 1)}", f"elif {self.expression('B', 1)}", "else"]
+                text = "\n".join(f"{head}:\n    {name} = {self.expression(kind, 1)}" for head in heads)
+            case _:
+                name = self.new_name()
+                text = f"{name} = {self.expression(kind)}"
+        self.names[kind].append(name)
+        return text
+
+
+def random_rule(rng):
+    """The text of a rule for `SPEC`. It gives `ys` two tensors."""
+    writer = _RuleWriter(rng)
+    lines = [writer.statement() for _ in range(rng.randint(1, 3))]
+    bound = [*writer.names["I"], *(f"*{name}" for name in writer.names["L"])]
+    shown = [*bound, *(f"1 if {name} else 0" for name in writer.names["B"])]
+    lines.append(f"y = [abs(v) for v in {writer.expression('L')}]")
+    lines.append(f"ys = [[abs(v) for v in [{', '.join(shown)}]], [abs({writer.expression('I')})]]")
+    return "\n".join(lines) + "\n"
+
+
+def random_call(rng):
+    """A call in which everything is known."""
+    extents = [rng.choice([0, 1, 1, 2, 3]) for _ in range(3)]
+
+    def shape():
+        return extents[rng.randint(0, 3) :] if rng.random() < 0.6 else rng.choices([1, 2, 3], k=rng.randint(0, 3))
+
+    def constant(its_shape):
+        return Tensor(its_shape, [rng.randint(-2, 2) for _ in range(math.prod(its_shape))])
+
+    inputs = {
+        "x": Tensor(shape(), format=rng.choice(["ND", "NCHW"])),
+        "parts": [constant(shape()) for _ in range(rng.randint(0, 3))],
+        "w": Tensor(shape()),
+        "index": constant([rng.randint(0, 2)]),
+    }
+    if rng.random() < 0.5:
+        inputs["bias"] = Tensor(shape())
+    attributes = {
+        "n": rng.choice([0, 1, 1, 2, 2, -1, -1, -2, 2**62, 2**63 - 1, -(2**63)]),
+        "flag": rng.random() < 0.5,
+        "axes": rng.choices([0, -1, 1], k=rng.randint(0, 2)),
+        "mode": rng.choice(["a", "b", ""]),
+        "rate": rng.choice([0.25, 0.5, 2.0]),
+        "masks": [rng.random() < 0.5 for _ in range(rng.randint(0, 3))],
+        "table": [shape() for _ in range(rng.randint(0, 2))],
+    }
+    return ShapeCall(inputs, attributes, {"ys": 2})
+
+
+def hidden(rng, call):
+    """The call with some of its extents, ranks and values unknown."""
+
+    def hide(tensor):
+        match rng.choice(["nothing", "nothing", "values", "extents", "extents", "rank"]):
+            case "values":
+                return replace(tensor, values=None)
+            case "extents":
+                return replace(tensor, shape=[rng.choice([extent, -1]) for extent in tensor.shape], values=None)
+            case "rank":
+                return replace(tensor, shape=[-2], values=None)
+        return tensor
+
+    inputs = {}
+    for name, given in call.inputs.items():
+        inputs[name] = hide(given) if isinstance(given, Tensor) else [hide(tensor) for tensor in given]
+    return replace(call, inputs=inputs)
