@@ -4,13 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.model.op import Column, Op, Tensor, Tensors, Value
 from opgen.model.prototype import Prototype, PrototypeSettings
 from opgen.model.resolve import Table, TooLargeError, as_sets, resolve
 from opgen.model.terms import SIDES, ListKey, ParamType, Side
+
+if TYPE_CHECKING:  # a spec without a rule does not pay for importing the language
+    from opgen.shapes.tree import Rule
 
 # A part of an op, in the words of its registration: ("attrs", "eps", "default"), ("socs", "ascend950", "inputs", "x").
 Where = tuple[str, ...]
@@ -50,6 +53,7 @@ class Extras:
     brief: str = ""
     docs: Mapping[Where, str] = field(default_factory=dict)
     reference: str | None = None
+    shapes: "Rule | None" = None
     implied_defaults: Mapping[str, Value] = field(default_factory=dict)
     binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outputs whose dtype each attribute picks
     proto_dtypes: Mapping[Where, Column] = field(default_factory=dict)
@@ -76,6 +80,11 @@ class Port(NamedTuple):
     @property
     def is_dynamic(self) -> bool:
         return self.param_type is ParamType.DYNAMIC
+
+    @property
+    def caller_param_type(self) -> ParamType:
+        """Required, optional or dynamic. To a caller, the other parameter types are optional."""
+        return ParamType.OPTIONAL if self.optional else self.param_type
 
     @property
     def where(self) -> Where:

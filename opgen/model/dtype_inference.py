@@ -1,0 +1,221 @@
+"""Where each output's dtype comes from. The generated InferDataType and `infer_dtypes` both follow these sources."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, combinations, islice, product
+from typing import TypeAlias
+
+from opgen.model.definition import Definition, Port
+from opgen.model.op import Column, Tensors, Value
+from opgen.model.resolve import as_sets
+from opgen.model.terms import ParamType, Side
+
+UNDEFINED = "undefined"
+
+_MOST_SUBSETS = 500  # how many sets of inputs to try in the search for the smallest
+_MOST_ABSENT_INPUTS = 4  # each input that can be absent doubles the rows of a lookup
+
+LookupKey: TypeAlias = tuple[str | None, ...]  # a dtype for each input, or None for one without a tensor
+
+
+@dataclass(frozen=True)
+class FromAttribute:
+    """The value of the dtype attribute that `binds` the output's variable."""
+
+    attribute: str
+    index: int  # among the attributes
+    if_undefined: "DtypeSource | None" = None  # for the value `undefined`. Without it, that value rejects the call.
+
+
+@dataclass(frozen=True)
+class InputReference:
+    """An input. The dtype of a dynamic one is that of its first tensor."""
+
+    name: str
+    index: int  # among the inputs
+    param_type: ParamType  # REQUIRED, OPTIONAL or DYNAMIC
+
+
+@dataclass(frozen=True)
+class CopyOfInput:
+    """The dtype of a required or a dynamic input, whatever it is. An empty dynamic input rejects the call."""
+
+    input: InputReference
+
+
+@dataclass(frozen=True)
+class FixedDtype:
+    dtype: str
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """The dtype that the signatures give for the dtypes of some inputs. A key without a row rejects the call.
+
+    A key with an absent optional input or an empty dynamic one has a row if the other inputs decide the dtype.
+    """
+
+    inputs: tuple[InputReference, ...]
+    rows: Mapping[LookupKey, str]
+
+
+DtypeSource: TypeAlias = FromAttribute | CopyOfInput | FixedDtype | Lookup
+
+
+class DtypeError(ValueError):
+    """A call gives no dtype to one of the outputs."""
+
+
+def dtype_sources(definition: Definition) -> list[DtypeSource] | None:
+    """One source for each output, or None if some output has none."""
+    sources = []
+    for output in definition.ports_of(Side.OUTPUTS):
+        source = dtype_source(definition, output)
+        if source is None:
+            return None
+        sources.append(source)
+    return sources
+
+
+def dtype_source(definition: Definition, output: Port) -> DtypeSource | None:
+    source = _source_in_signatures(definition, output)
+    for index, attr in enumerate(definition.op.attrs):
+        if output.name in definition.extras.binds.get(attr.name, ()):
+            return FromAttribute(attr.name, index, if_undefined=source)
+    return source
+
+
+def infer_dtypes(sources: Sequence[DtypeSource], inputs: Mapping[str, str], attrs: Mapping[str, Value]) -> list[str]:
+    """The dtype of each output. `inputs` leaves out those without a tensor, and `attrs` has dtypes by name."""
+    return [_apply(source, inputs, attrs) for source in sources]
+
+
+def _apply(source: DtypeSource, inputs: Mapping[str, str], attrs: Mapping[str, Value]) -> str:
+    match source:
+        case FromAttribute(attribute=name, if_undefined=fallback):
+            if attrs[name] != UNDEFINED:
+                return str(attrs[name])
+            if fallback is None:
+                raise DtypeError(f"the attribute '{name}' is undefined")
+            return _apply(fallback, inputs, attrs)
+        case CopyOfInput(input=copied):
+            if copied.name not in inputs:
+                raise DtypeError(f"the input '{copied.name}' has no tensor to take a dtype from")
+            return inputs[copied.name]
+        case FixedDtype(dtype=dtype):
+            return dtype
+        case Lookup(inputs=deciding, rows=rows):
+            key = tuple(inputs.get(each.name) for each in deciding)
+            if key not in rows:
+                given = ", ".join(f"{each.name} is {inputs.get(each.name, 'absent')}" for each in deciding)
+                raise DtypeError(f"the signatures give no single output dtype when {given}")
+            return rows[key]
+
+
+def _source_in_signatures(definition: Definition, output: Port) -> DtypeSource | None:
+    ports = definition.ports_of(Side.INPUTS)
+    inputs = [InputReference(port.name, index, port.caller_param_type) for index, port in enumerate(ports)]
+    views: list[Tensors] = [group.table for group in definition.shared_tables] or [as_sets(definition.op)]
+    tied = [each for each in inputs if _is_tied(output, ports[each.index], views)]
+    for each in tied:
+        if each.param_type is ParamType.REQUIRED:
+            return CopyOfInput(each)
+    if len(output.dtypes) == 1:
+        return FixedDtype(output.dtypes[0])
+    for each in tied:
+        if each.param_type is ParamType.DYNAMIC:
+            return CopyOfInput(each)
+    if not definition.shared_tables:  # an op without chips has sets of dtypes, and no signatures
+        return None
+    return _lookup(inputs, output, views)
+
+
+def _is_tied(output: Port, input_: Port, views: Sequence[Tensors]) -> bool:
+    """Whether the spec says that the two have one dtype on every chip. Equal lists alone do not say so."""
+    shares_variable = output.variable is not None and output.variable == input_.variable
+    for view in views:
+        own, other = view.find(Side.OUTPUTS, output.name), view.find(Side.INPUTS, input_.name)
+        if own is None:
+            continue
+        if other is None or own.dtype != other.dtype:
+            return False
+        if not shares_variable and not (own.follows("dtype") and own.follow == other.name):
+            return False
+    return True
+
+
+_Columns: TypeAlias = Mapping[InputReference, Sequence[str | None]]  # with one entry for each signature of any chip
+
+
+def _lookup(inputs: Sequence[InputReference], output: Port, tables: Sequence[Tensors]) -> Lookup | None:
+    results: list[str] = []
+    columns: dict[InputReference, list[str | None]] = {each: [] for each in inputs}
+    for table in tables:
+        dtypes = _dtypes(table, Side.OUTPUTS, output.name)
+        results += dtypes
+        for each, column in columns.items():
+            own = _dtypes(table, Side.INPUTS, each.name)
+            column += own if len(own) == len(dtypes) else [None] * len(dtypes)
+    if not results:
+        return None
+
+    # Required inputs decide every call, so any number of those is better than one input that can be absent.
+    required = [each for each in inputs if each.param_type is ParamType.REQUIRED]
+    deciding = _fewest_deciding(required, columns, results)
+    if deciding is None:
+        others = [each for each in inputs if each.param_type is not ParamType.REQUIRED]
+        deciding = _fewest_deciding(required + others, columns, results)
+    if deciding is None or sum(each not in required for each in deciding) > _MOST_ABSENT_INPUTS:
+        return None
+    deciding.sort(key=lambda each: each.index)
+    return Lookup(tuple(deciding), _rows(deciding, columns, results))
+
+
+def _dtypes(table: Tensors, side: Side, name: str) -> Column:
+    tensor = table.find(side, name)
+    return tensor.dtype if tensor and tensor.dtype else ()
+
+
+def _fewest_deciding(
+    candidates: Sequence[InputReference], columns: _Columns, results: Sequence[str]
+) -> list[InputReference] | None:
+    """The earlier candidates are preferred. After `_MOST_SUBSETS` tries, any set without a needless input will do."""
+    first_with_column: dict[LookupKey, InputReference] = {}
+    for each in candidates:
+        first_with_column.setdefault(tuple(columns[each]), each)
+    distinct = list(first_with_column.values())
+    if not _decides(distinct, columns, results):
+        return None
+    subsets = chain.from_iterable(combinations(distinct, size) for size in range(1, len(distinct)))
+    for subset in islice(subsets, _MOST_SUBSETS):
+        if _decides(subset, columns, results):
+            return list(subset)
+    kept = distinct
+    for each in reversed(distinct):
+        rest = [other for other in kept if other is not each]
+        if _decides(rest, columns, results):
+            kept = rest
+    return kept
+
+
+def _decides(inputs: Sequence[InputReference], columns: _Columns, results: Sequence[str]) -> bool:
+    seen: dict[LookupKey, str] = {}
+    return bool(inputs) and all(seen.setdefault(key, dtype) == dtype for key, dtype in _pairs(inputs, columns, results))
+
+
+def _pairs(
+    inputs: Sequence[InputReference], columns: _Columns, results: Sequence[str]
+) -> Iterator[tuple[LookupKey, str]]:
+    return zip(zip(*(columns[each] for each in inputs), strict=True), results, strict=True)
+
+
+def _rows(inputs: Sequence[InputReference], columns: _Columns, results: Sequence[str]) -> dict[LookupKey, str]:
+    possible: dict[LookupKey, set[str]] = {}
+    for signature, dtype in dict(_pairs(inputs, columns, results)).items():
+        choices = [
+            [word] if each.param_type is ParamType.REQUIRED else [word, None]
+            for each, word in zip(inputs, signature, strict=True)
+        ]
+        for key in product(*choices):
+            possible.setdefault(key, set()).add(dtype)
+    return {key: dtypes.pop() for key, dtypes in possible.items() if len(dtypes) == 1}
