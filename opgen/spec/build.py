@@ -46,7 +46,7 @@ def read_spec(
     op = _op(spec, lexicon, own, chips, attrs)
     extras = read_extras(spec, views, attrs, kinds)
     style = read_style(spec, op, axes, own, chips.views)
-    return Definition(
+    definition = Definition(
         op,
         path,
         name=path.stem,
@@ -57,6 +57,12 @@ def read_spec(
         is_spec=True,
         partial=bool(spec.document.left_out),
     )
+    if "shapes" not in spec:
+        return definition
+
+    from opgen.spec.shapes import with_shape_rule  # a spec without a rule does not pay for importing the checker
+
+    return with_shape_rule(definition, spec["shapes"])
 
 
 def _op(spec: Node, lexicon: Lexicon, own: View, chips: Chips, attrs: Attrs) -> Op:

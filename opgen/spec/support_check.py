@@ -62,5 +62,5 @@ def _checked_number(node: Node) -> float:
     else:
         fits = math.isfinite(value) and fits_float32(value)
     if not fits:
-        node.report("invalid-value", "the number is out of range", "use a 64-bit integer or a finite 32-bit float")
+        node.leave_out("invalid-value", "the number is out of range", "use a 64-bit integer or a finite 32-bit float")
     return value

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,11 @@ from opgen.base.findings import Finding, Location, OpgenError
 Keys = tuple[str | int, ...]  # the path from the top of a document to one value
 
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # as the parser counts lines
+_CHARACTER = re.compile(".")
+_CHARACTER_IN_QUOTES: dict[str | None, re.Pattern[str]] = {
+    "'": re.compile("''|."),
+    '"': re.compile(r"\\(?:(?P<blank>[tnvfrNLP_\s]|x20|x0[9aA]|$)|x..|u....|U........|.)|."),
+}
 
 
 class EntryEvents(NamedTuple):
@@ -104,24 +110,40 @@ class Document:
         return event
 
     def locate_in_text(self, keys: Keys, line: int, column: int) -> Location:
-        """The place of a line and column, from 1, of a text value.
-
-        That is exact in a `|` block, and in text on one line without escapes. Other text is located at its start.
-        """
-        event = self._event(keys, at_key=False)
-        if not isinstance(event, ScalarEvent):
-            return self.locate(keys)
-        row, start = start_of(event)
+        """The place of a line and column, from 1, of a text value under a key of a mapping."""
+        holder = self.data
+        for key in keys[:-1]:
+            holder = holder[key]
+        event = holder.events[keys[-1]].value
         lines = event.value.removesuffix("\n").split("\n")
+        line = max(min(line, len(lines)), 1)
         if event.style == "|":
-            line = max(min(line, len(lines)), 1)
-            indent = len(self.at(row + line, 0).source) - len(lines[line - 1])
-            return self.at(row + line, max(indent, 0) + column - 1)
-        if event.style in ("'", '"'):
-            start += 1
-        if self.at(row, 0).source.startswith(event.value, start):
-            return self.at(row, start + column - 1)
-        return self.locate(keys)
+            row = start_of(event)[0] + line
+            indent = len(self.at(row, 0).source) - len(lines[line - 1])
+            return self.at(row, max(indent, 0) + column - 1)
+
+        # The other styles change blanks and line breaks, but keep the visible characters in order. Those are counted
+        # from the end, because an anchor or a tag may come before the text.
+        rest = "".join([lines[line - 1][column - 1 :], *lines[line:]])
+        from_end = max(sum(not character.isspace() for character in rest), 1)
+        places = list(self._visible_characters(event))
+        return places[-from_end] if from_end <= len(places) else self.locate(keys)
+
+    def _visible_characters(self, event: ScalarEvent) -> Iterator[Location]:
+        """Where each character of a scalar is written, without blanks and the closing quote."""
+        assert event.end_mark is not None
+        first_row, first_column = start_of(event)
+        for row in range(first_row, event.end_mark.line + 1):
+            source = self.at(row, 0).source
+            start = first_column if row == first_row else 0
+            end = event.end_mark.column if row == event.end_mark.line else len(source)
+            if event.style in _CHARACTER_IN_QUOTES and row == first_row:
+                start = source.find(str(event.style), start) + 1
+            if event.style in _CHARACTER_IN_QUOTES and row == event.end_mark.line:
+                end -= 1
+            for match in _CHARACTER_IN_QUOTES.get(event.style, _CHARACTER).finditer(source, start, end):
+                if not match[0].isspace() and not match.lastgroup:
+                    yield self.at(row, match.start())
 
     def at(self, row: int, column: int) -> Location:
         """The place of a row and a column that count from 0."""
