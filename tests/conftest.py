@@ -32,13 +32,19 @@ def reference_data():
 
 
 @pytest.fixture(scope="session")
-def compiled(pytestconfig, tmp_path_factory):
-    """Compile C++ files as one program against the recording stand-ins, run it, and return what it printed."""
+def build_cache(pytestconfig, tmp_path_factory):
+    """A folder for what g++ builds, which is kept between runs if pytest has a cache."""
     if not shutil.which("g++"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("g++ is needed to compile generated C++")
+    if pytestconfig.pluginmanager.has_plugin("cacheprovider"):
+        return pytestconfig.cache.mkdir("stand-ins")
+    return tmp_path_factory.mktemp("stand-ins")
 
-    has_cache = pytestconfig.pluginmanager.has_plugin("cacheprovider")
-    compiler = Compiler(pytestconfig.cache.mkdir("stand-ins") if has_cache else tmp_path_factory.mktemp("stand-ins"))
+
+@pytest.fixture(scope="session")
+def compiled(build_cache, tmp_path_factory):
+    """Compile C++ files as one program against the recording stand-ins, run it, and return what it printed."""
+    compiler = Compiler(build_cache)
 
     def run(*paths, main="", isolated=False):
         return compiler.run(tmp_path_factory.mktemp("compiled"), paths, main, isolated)

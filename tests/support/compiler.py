@@ -43,13 +43,14 @@ class Compiler:
         With `isolated`, each file is in a namespace of its own, so that two files may define the same name.
         """
         paths = [Path(path).resolve() for path in paths]
-        includes = _isolated(paths) if isolated else "".join(f'#include "{path}"\n' for path in paths)
+        includes = in_own_namespaces(paths) if isolated else "".join(f'#include "{path}"\n' for path in paths)
         (folder / "main.cpp").write_text(f"{includes}int main() {{ {main} }}\n", encoding="utf-8")
         _gcc("-include", self._header, folder / "main.cpp", self._recorder, "-o", folder / "main")
         return meaning(json_lines(subprocess.check_output([folder / "main"]).decode()))
 
 
-def _isolated(paths):
+def in_own_namespaces(paths):
+    """Code that includes each file in a namespace of its own."""
     # Headers come first, outside of any namespace. Their guards then make the files' own includes do nothing.
     code = ""
     for path in paths:
@@ -70,5 +71,9 @@ def _digest():
 
 
 def _gcc(*arguments):
-    built = subprocess.run(["g++", *FLAGS, *arguments], capture_output=True, text=True)
+    gcc(*FLAGS, *arguments)
+
+
+def gcc(*arguments):
+    built = subprocess.run(["g++", *arguments], capture_output=True, text=True)
     assert built.returncode == 0, built.stderr[:4000]
