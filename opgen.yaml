@@ -4,4 +4,5 @@ files:
   def: generated/op_host/{name}_def.cpp
   reference: generated/reference/{name}_ref.py
   proto: generated/op_graph/{name}_proto.h
+  infershape: generated/op_host/{name}_infershape.cpp
   docs: generated/docs/{name}.md

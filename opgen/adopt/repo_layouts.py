@@ -14,6 +14,7 @@ from opgen.project.layout import DEFAULT_FILES, Project
 
 _DEF_FOLDERS = ("op_host", "op_kernel_aicpu")
 _HEADER_SAMPLE = 40  # defs
+_INFERSHAPE_BESIDE_SPEC = "{spec_dir}/{name}_infershape.cpp"
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,12 @@ class Layout:
 STANDALONE = Layout("specs in specs/ and outputs in generated/", DEFAULT_FILES)
 IN_PLACE = Layout(
     "specs beside their defs",
-    {**DEFAULT_FILES, "def": "{spec_dir}/{name}_def.cpp"},
+    {**DEFAULT_FILES, "def": "{spec_dir}/{name}_def.cpp", "infershape": _INFERSHAPE_BESIDE_SPEC},
     specs=("**/op_host/*.yaml", *Project.specs),
 )
 MSOPGEN = Layout(
     "an msopgen project",
-    {**DEFAULT_FILES, "def": "{spec_dir}/{name}.cpp"},
+    {**DEFAULT_FILES, "def": "{spec_dir}/{name}.cpp", "infershape": _INFERSHAPE_BESIDE_SPEC},
     exclude=("build_out",),
 )
 HUAWEI = Layout(
@@ -42,6 +43,7 @@ HUAWEI = Layout(
     {
         "def": "{spec_dir}/{name}_def.cpp",
         "proto": "{spec_dir}/../op_graph/{name}_proto.h",
+        "infershape": "{spec_dir}/../op_host/{name}_infershape.cpp",
         "reference": "{spec_dir}/../tests/assets/golden.py",
     },
     specs=tuple(f"*/*/{folder}/*.yaml" for folder in _DEF_FOLDERS),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import Enum
 
 from opgen.base.comments import CommentStyle
-from opgen.emit import docs, op_def, proto, reference
+from opgen.emit import docs, infershape, op_def, proto, reference
 from opgen.emit.backend import Backend
 
 
@@ -32,6 +32,14 @@ class Kind(Enum):
         default_path="generated/op_graph/{name}_proto.h",
         comments=CommentStyle.CPP,
         emit=proto.emit,
+    )
+    INFERSHAPE = Backend(
+        summary="the shape and dtype inference",
+        default_path="generated/op_host/{name}_infershape.cpp",
+        on_by_default=True,
+        applies=lambda definition: definition.extras.shapes is not None,
+        comments=CommentStyle.CPP,
+        emit=infershape.emit,
     )
     DOCS = Backend(
         summary="the Markdown page",

@@ -73,3 +73,10 @@ def comment(prose: str, hang: str = "") -> list[str]:
     """The lines between `/*` and `*/`."""
     lines = wrap(_COMMENT_TRAPS.sub(r"\\", visible(prose)), WIDTH - 3, hang) if prose else []
     return [f" * {line}".rstrip() for line in lines]
+
+
+def line_comment(code: str, margin: str = "") -> list[str]:
+    """Code of another language as `//` comments, with its own line breaks."""
+    lines = [f"// {margin}{line}".rstrip() for line in visible(code).split("\n")]
+    # A backslash at the end, or its trigraph, would make the next line part of the comment.
+    return [f"{line} //" if line.endswith(("\\", "??/")) else line for line in lines]

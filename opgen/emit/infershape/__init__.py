@@ -1,0 +1,52 @@
+"""The op's shape and dtype inference, as one C++ file that stands alone."""
+
+from opgen.emit.banner import Banner
+from opgen.emit.cpp_text import comment, line_comment
+from opgen.emit.infershape import boilerplate
+from opgen.emit.infershape.code import Lines, indented, string, wrapped
+from opgen.emit.infershape.dtypes import infer_dtype_body
+from opgen.emit.infershape.plain_copy import is_plain_copy, plain_copy_body
+from opgen.emit.infershape.statements import infer_shape_body
+from opgen.emit.layout import render
+from opgen.model.definition import Definition
+from opgen.model.dtype_inference import dtype_sources
+
+
+def emit(definition: Definition, banner: Banner) -> str:
+    rule = definition.extras.shapes
+    assert rule is not None  # the back end applies only to a spec with a rule
+    op = definition.op.type
+    needed: set[str] = set()
+
+    body = plain_copy_body(rule, needed) if is_plain_copy(rule) else infer_shape_body(rule, needed)
+    functions = [_function("InferShape", op, body)]
+    registration = [f"IMPL_OP_INFERSHAPE({op})", f"    .InferShape(InferShapeFor{op})"]
+    if sources := dtype_sources(definition):
+        functions.append(_function("InferDataType", op, infer_dtype_body(rule.interface, sources, needed)))
+        registration.append(f"    .InferDataType(InferDataTypeFor{op})")
+    if value_inputs := rule.value_inputs:
+        indices = ", ".join(str(each.index) for each in value_inputs)
+        registration.append(f"    .InputsDataDependency({{{indices}}})")
+
+    input_names = ""
+    if "Reject" in needed:
+        names = ", ".join([*(string(each.name) for each in rule.interface.inputs), "nullptr"])
+        input_names = wrapped([f"const char *const kInputNames[] = {{{names}}};"])
+    return render(
+        "infershape.cpp.j2",
+        op=op,
+        banner=banner,
+        header=comment(banner.header),
+        about=comment(f"\\file {banner.file_name}\n\\brief The shape and dtype inference of {op}."),
+        rule=line_comment(rule.text.strip(), margin="    "),
+        input_names=input_names,
+        helpers=boilerplate.for_names(frozenset(needed)),
+        functions=functions,
+        registration=wrapped(registration),
+    )
+
+
+def _function(kind: str, op: str, body: Lines) -> str:
+    check = ["if (context == nullptr) {", "    return ge::GRAPH_FAILED;", "}"]
+    heading = f"ge::graphStatus {kind}For{op}(gert::{kind}Context *context)"
+    return wrapped([heading, "{", *indented([*check, *body, "return ge::GRAPH_SUCCESS;"]), "}"])

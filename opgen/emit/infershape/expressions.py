@@ -1,0 +1,288 @@
+"""A rule's expressions as C++.
+
+The C++ values carry their own failures and have no side effects. So the order of evaluation does not matter, and an
+operand that Python would skip can be computed and ignored, unless it is slow.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import reduce
+from typing import NamedTuple
+
+from opgen.emit.infershape.code import Lines, braced, indented, string
+from opgen.emit.infershape.scope import Scope, input_getter, int_literal, read_variables
+from opgen.shapes import tree
+from opgen.shapes.interface import Type
+from opgen.shapes.tree import Expression, Function
+
+# The functions whose helper takes the same arguments.
+_HELPERS = {
+    Function.LEN: "Len",
+    Function.PROD: "Prod",
+    Function.SUM: "Sum",
+    Function.ABS: "Abs",
+    Function.ALL: "All",
+    Function.ANY: "Any",
+    Function.CEIL_DIV: "CeilDiv",
+    Function.REDUCE: "Reduce",
+    Function.REPLACE: "Replace",
+    Function.UNKNOWN: "Unknown",
+}
+# The functions that take one list or several items, with the helper for two items.
+_PAIR_HELPERS = {Function.MIN: "Min", Function.MAX: "Max", Function.BROADCAST: "Broadcast", Function.SAME: "Same"}
+_MOST_NESTED_CALLS = 8
+
+
+class _Precedence(IntEnum):
+    LOGICAL = 0
+    COMPARISON = 1
+    SUM = 2
+    PRODUCT = 3
+    NOT = 4
+    ATOM = 5
+
+
+class _Code(NamedTuple):
+    text: str
+    precedence: _Precedence = _Precedence.ATOM
+
+    def as_operand(self, least: int) -> str:
+        return self.text if self.precedence >= least else f"({self.text})"
+
+
+class ExpressionWriter:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+
+    def text(self, expression: Expression) -> str:
+        """A number or a bool may be a bare C++ literal."""
+        return self._code(expression).text
+
+    def texts(self, expressions: Sequence[Expression]) -> list[str]:
+        return [self.text(expression) for expression in expressions]
+
+    def parts(self, display: tree.ListOf) -> list[str]:
+        return [
+            self.scope.call("Spread", self.text(item.value)) if isinstance(item, tree.Spread) else self.text(item)
+            for item in display.items
+        ]
+
+    def _typed(self, expression: Expression) -> _Code:
+        """Never a bare literal, to which C++ would apply its own operators."""
+        if _is_literal(expression):
+            return _Code(self.scope.call(self.scope.type_name(expression.type), self.text(expression)))
+        return self._code(expression)
+
+    def _code(self, expression: Expression) -> _Code:
+        match expression:
+            case tree.Negate(operand=operand):
+                return self._arithmetic("-", tree.Constant(Type.INT, 0), operand)
+            case tree.Arithmetic(operator=sign, left=left, right=right):
+                return self._arithmetic(sign, left, right)
+            case tree.Comparison():
+                return self._comparison(expression)
+            case tree.Not(operand=operand):
+                return self._negated(self._typed(operand))
+            case tree.Logical():
+                return self._logical(expression)
+        return _Code(self._atom(expression))
+
+    def _atom(self, expression: Expression) -> str:
+        scope = self.scope
+        match expression:
+            case tree.Constant(name=name):
+                value = self._constant(expression)
+                return value if name is None else scope.named_constant(name, expression.type, value)
+            case tree.ReadVariable(variable=variable):
+                return scope.variables[variable]
+            case tree.ReadInput(input=parameter):
+                return scope.input(parameter)
+            case tree.ReadAttribute(attribute=attribute):
+                return scope.attribute(attribute)
+            case tree.IsAbsent(input=parameter):
+                return scope.call("IsAbsent", scope.input(parameter))
+            case tree.ValuesOf(tensor=reference):
+                return scope.call("Values", self._tensor(reference, "Tensor"))
+            case tree.FormatOf(tensor=reference):
+                return scope.call("Format", self._tensor(reference, "Desc"))
+            case tree.Choice():
+                return self._choice(expression)
+            case tree.ListOf():
+                return scope.call(f"ListOf<{scope.type_name(expression.type)}>", *self.parts(expression))
+            case tree.Repeat():
+                return scope.call("Repeat", self.text(expression.items), self.text(expression.count))
+            case tree.Index():
+                return scope.call("At", self.text(expression.items), self.text(expression.index))
+            case tree.Slice():
+                return self._slice(expression)
+            case tree.Comprehension():
+                return self._comprehension(expression)
+            case tree.Call():
+                return self._call(expression.function, expression.arguments)
+        raise AssertionError(f"{expression} is an operator")
+
+    def _constant(self, constant: tree.Constant) -> str:
+        value = constant.value
+        if isinstance(value, str):
+            return f"ge::FORMAT_{value}" if constant.type is Type.FORMAT else string(value)
+        return self.scope.call("Float", repr(value)) if isinstance(value, float) else int_literal(value)
+
+    def _tensor(self, reference: tree.TensorReference, part: str) -> str:
+        """A position that is out of range gives a null pointer, which rejects the call."""
+        position = "0"
+        match reference.position:
+            case tree.Constant(value=int(index)) if index < 0:
+                position = f"{self.scope.input(reference.input)}.size - {-index}U"
+            case tree.Constant() | tree.ReadVariable():
+                position = self.text(reference.position)
+        return input_getter(reference.input, part, position)
+
+    def _arithmetic(self, sign: tree.ArithmeticOperator, left: Expression, right: Expression) -> _Code:
+        if sign in ("//", "%"):
+            return _Code(self.scope.call("FloorDiv" if sign == "//" else "Modulo", self.text(left), self.text(right)))
+        precedence = _Precedence.PRODUCT if sign == "*" else _Precedence.SUM
+        return self._binary(sign, left, right, precedence, least_on_left=precedence)
+
+    def _binary(
+        self, sign: str, left: Expression, right: Expression, precedence: _Precedence, least_on_left: int
+    ) -> _Code:
+        self.scope.helper(f"operator{sign}")
+        left_code = self._typed(left) if _is_literal(right) else self._code(left)
+        if left_code.precedence is _Precedence.NOT:  # compilers warn about `!a == b`
+            least_on_left = _Precedence.ATOM
+        right_text = self._code(right).as_operand(precedence + 1)
+        return _Code(f"{left_code.as_operand(least_on_left)} {sign} {right_text}", precedence)
+
+    def _negated(self, code: _Code) -> _Code:
+        self.scope.helper("operator!")
+        return _Code(f"!{code.as_operand(_Precedence.NOT)}", _Precedence.NOT)
+
+    def _comparison(self, node: tree.Comparison) -> _Code:
+        sign, sides = node.operator, [node.left, node.right]
+        if Type.FLOAT in (node.left.type, node.right.type):
+            operands = [self._as_float(side) for side in sides]
+            if sign in ("<", "<=", ">", ">="):
+                if sign.startswith(">"):
+                    operands.reverse()
+                return _Code(self.scope.call("FloatAtMost" if sign.endswith("=") else "FloatLess", *operands))
+            equal = self.scope.call("FloatEqual", *operands)
+        elif node.left.type is Type.STRING:
+            equal = self.scope.call("StringEqual", *self.texts(sides))
+        elif node.left.type.item:
+            equal = self.scope.call("Equal", *self.texts(sides))
+        else:
+            return self._binary(sign, node.left, node.right, _Precedence.COMPARISON, least_on_left=_Precedence.SUM)
+        return _Code(equal) if sign == "==" else self._negated(_Code(equal))
+
+    def _as_float(self, number: Expression) -> str:
+        return self.text(number) if number.type is Type.FLOAT else self.scope.call("ToFloat", self.text(number))
+
+    def _logical(self, node: tree.Logical) -> _Code:
+        operands = node.operands
+        if _is_slow(operands[1:]):
+            # Halves, so that the calls are not nested deeply even in a long chain.
+            middle = len(operands) // 2
+            first, second = (
+                half[0] if len(half) == 1 else tree.Logical(Type.BOOL, node.operator, half)
+                for half in (operands[:middle], operands[middle:])
+            )
+            helper = "AndThen" if node.operator == "and" else "OrElse"
+            return _Code(self.scope.call(helper, self.text(first), self._lambda(second)))
+        sign = "&&" if node.operator == "and" else "||"
+        self.scope.helper(f"operator{sign}")
+        texts = [self._typed(operand).as_operand(_Precedence.COMPARISON) for operand in operands]
+        return _Code(f" {sign} ".join(texts), _Precedence.LOGICAL)
+
+    def _choice(self, node: tree.Choice) -> str:
+        result, condition = self.scope.type_name(node.type), self.text(node.condition)
+        arms = (node.if_true, node.if_false)
+        if _is_slow(arms):
+            return self.scope.call(f"ChooseLazily<{result}>", condition, *map(self._lambda, arms))
+        return self.scope.call(f"Choose<{result}>", condition, *self.texts(arms))
+
+    def _lambda(self, result: Expression) -> str:
+        return f"[&] {{ return {self.text(result)}; }}"
+
+    def _slice(self, node: tree.Slice) -> str:
+        bounds = [self.scope.call("Bound") if end is None else self.text(end) for end in (node.start, node.stop)]
+        if node.step is not None:
+            bounds.append(self.text(node.step))
+        return self.scope.call("Slice", self.text(node.items), *bounds)
+
+    def _comprehension(self, node: tree.Comprehension) -> str:
+        result, items = self.scope.type_name(node.type), self.scope.names.take("items")
+        body = self._loops(node, items)
+        self.scope.names.release(items)
+        return self.scope.call(f"Collect<{result}>", "\n".join(braced(f"[&]({result} &{items})", body)))
+
+    def _loops(self, node: tree.Comprehension, items: str) -> Lines:
+        scope = self.scope
+        read = read_variables(list(tree.walk(node)))
+        local_names: list[str] = []
+
+        def new_name(wanted: str) -> str:
+            local_names.append(scope.names.take(wanted))
+            return local_names[-1]
+
+        lines: Lines = []
+        depth = 0
+        for loop in node.loops:
+            opening: Lines = []
+            sources = []
+            for source in loop.sources:
+                if isinstance(source, tree.ReadInput | tree.ReadAttribute | tree.ReadVariable):
+                    sources.append(self.text(source))
+                else:
+                    sources.append(new_name("source"))
+                    opening.append(scope.constant_declaration(source.type, sources[-1], self.text(source)))
+            index = scope.variables[loop.position] = new_name("index")
+            opening.append(f"for (size_t {index} = 0; {scope.call('HasNext', items, index, *sources)}; ++{index}) {{")
+            for target, source_name in zip(loop.targets, sources, strict=True):
+                if target in read:
+                    name = scope.variables[target] = new_name(target.name)
+                    opening += indented([scope.constant_declaration(target.type, name, f"{source_name}[{index}]")])
+            for condition in loop.conditions:
+                opening += indented(braced(f"if (!{scope.call('Keeps', items, self.text(condition))})", ["continue;"]))
+            lines += indented(opening, depth)
+            depth += 1
+        lines += indented([f"{items}.Append({self.text(node.item)});"], depth)
+        for level in reversed(range(depth)):
+            lines += indented(["}"], level)
+        for name in local_names:
+            scope.names.release(name)
+        return lines
+
+    def _call(self, function: Function, arguments: tuple[Expression, ...]) -> str:
+        if function in _PAIR_HELPERS:
+            return self._fold(function, arguments)
+        if function is Function.CONTAINS:
+            return self.scope.call("Contains", self._typed(arguments[0]).text, self.text(arguments[1]))
+        if function is Function.RANGE:
+            bounds = self.texts(arguments)
+            return self.scope.call("Range", *(["0", *bounds] if len(bounds) == 1 else bounds))
+        return self.scope.call(_HELPERS[function], *self.texts(arguments))
+
+    def _fold(self, function: Function, arguments: tuple[Expression, ...]) -> str:
+        helper = _PAIR_HELPERS[function]
+        if 1 < len(arguments) <= _MOST_NESTED_CALLS:
+            return reduce(lambda left, right: self.scope.call(helper, left, right), self.texts(arguments))
+        items = arguments[0]
+        if len(arguments) > 1:
+            items = tree.ListOf(Type.INTS if items.type is Type.INT else Type.SHAPES, arguments)
+        if items.type is Type.INTS:
+            return self.scope.call("Extreme", self.scope.helper(helper), self.text(items))
+        return self.scope.call(f"{helper}All", self.text(items))
+
+
+def _is_literal(expression: Expression) -> bool:
+    return isinstance(expression, tree.Constant) and expression.name is None
+
+
+def _is_slow(expressions: tuple[Expression, ...]) -> bool:
+    """Whether any of these can build a list that is much longer than its operands."""
+    for node in tree.walk(expressions):
+        if isinstance(node, tree.Comprehension | tree.Repeat | tree.ValuesOf):
+            return True
+        if isinstance(node, tree.Call) and node.function is Function.RANGE:
+            return True
+    return False

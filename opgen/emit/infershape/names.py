@@ -1,0 +1,56 @@
+"""C++ names for a rule's names. A name is kept unless C++, a header or the boilerplate may have taken it."""
+
+import re
+from collections import Counter
+
+from opgen.emit.infershape.boilerplate import helper_names
+
+_KEYWORDS = """
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await co_return co_yield compl
+    concept const const_cast consteval constexpr constinit continue decltype default delete do double dynamic_cast else
+    enum explicit export extern false float for friend goto if inline int long mutable namespace new noexcept not not_eq
+    nullptr operator or or_eq private protected public register reinterpret_cast requires return short signed sizeof
+    static static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename
+    typeof union unsigned using virtual void volatile while xor xor_eq
+"""
+# Macros, types and variables of the usual headers that `_MAY_BE_DEFINED` does not match.
+_LIBRARY_NAMES = """
+    B0 HZ I OK PI L_ctermid L_cuserid L_tmpnam P_tmpdir complex daylight environ errno h_addr h_errno i386 linux
+    math_errhandling optarg opterr optind optopt sched_priority signgam stderr stdin stdout timezone tzname uint ulong
+    unix ushort va_list
+"""
+_RESERVED = frozenset(f"{_KEYWORDS} {_LIBRARY_NAMES} context kInputNames".split())
+_MAY_BE_DEFINED = re.compile(r"[A-Z][A-Z\d_]{2}|(?:sa|si|sigev|st)_|\w+_t$|Infer(?:Shape|DataType)For")
+# With an underscore after it, such a name could be one of the compiler's, or a header's guard.
+_NEEDS_PREFIX = re.compile(r"_|[A-Z\d_]{4,}_(?:H|HPP|)$|[A-Z\d_]+_H$")
+
+
+class Names:
+    """The names that are in use in one function."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+        self._repeats: Counter[str] = Counter()
+
+    def take(self, wanted: str) -> str:
+        """A new name that is as close as possible to the wanted one."""
+        name = base = _safe(wanted)
+        while name in self._taken:
+            self._repeats[base] += 1
+            name = _safe(f"{base}{self._repeats[base] + 1}")
+        self._taken.add(name)
+        return name
+
+    def release(self, name: str) -> None:
+        """Allow a name again, after its scope has ended."""
+        self._taken.remove(name)
+
+
+def _safe(name: str) -> str:
+    # Older compilers accept only ASCII in names.
+    name = "".join(character if character.isascii() else f"u{ord(character):04x}" for character in name)
+    if _NEEDS_PREFIX.match(name):
+        return f"v{name}"
+    if name in _RESERVED or name in helper_names() or _MAY_BE_DEFINED.match(name):
+        return f"{name}_"
+    return name
