@@ -7,11 +7,11 @@ what it needs.
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from opgen.api import Spec, lint, load, render
+    from opgen.api import ShapeError, Spec, infer_shapes, lint, load, render
     from opgen.base.findings import Finding, Location, OpgenError
 
 __version__ = "0.1.0"
-__all__ = ["Finding", "Location", "OpgenError", "Spec", "lint", "load", "render"]
+__all__ = ["Finding", "Location", "OpgenError", "ShapeError", "Spec", "infer_shapes", "lint", "load", "render"]
 
 if not TYPE_CHECKING:
 

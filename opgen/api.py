@@ -1,18 +1,24 @@
 """The Python API. Nothing here writes a file, prints or starts a process."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, OpgenError, errors
+from opgen.model.call import read_call
 from opgen.model.registration import registration
+from opgen.model.shape_inference import output_shapes
 from opgen.project import sources
+from opgen.project.inference import inference_findings
 from opgen.project.linter import all_findings, lint_file
 from opgen.project.plan import plan_definition
 from opgen.project.settings import project_of
 from opgen.rules import review
+from opgen.shapes.evaluator import ShapeError
+
+__all__ = ["ShapeError", "Spec", "infer_shapes", "lint", "load", "render"]
 
 
 class Spec:
@@ -26,7 +32,7 @@ class Spec:
             raise OpgenError(*findings)
         self.path = path
         self.op = self._definition.op.type
-        self.warnings = tuple(findings)
+        self.warnings = (*findings, *inference_findings(self._definition, self._project))
 
     def registration(self) -> dict[str, Any]:
         """What CANN will register, as `opgen show --json` prints it."""
@@ -51,6 +57,22 @@ def render(spec: Spec) -> dict[str, str]:
     if found := [finding for finding in errors(plan.findings) if finding.rule != "foreign-file"]:
         raise OpgenError(*found)
     return {output.name: output.text for output in [*plan.outputs, *plan.blocked]}
+
+
+def infer_shapes(spec: Spec, inputs: Mapping[str, object], attrs: Mapping[str, object] | None = None) -> dict[str, Any]:
+    """Run the spec's shape rule, and return each output's shape, or a list of shapes for a dynamic output.
+
+    A tensor is a shape, or a mapping with `shape`, `value`, `range`, `dtype` and `format`. A dynamic input is a list
+    of tensors. An extent of -1 is unknown, and the shape [-2] has an unknown rank. A dynamic output is None if the
+    number of its tensors is unknown.
+
+    Raises `ShapeError` if the rule rejects the call, and another `ValueError` if the spec has no rule or the
+    arguments do not describe a call of the op.
+    """
+    rule = spec._definition.extras.shapes
+    if rule is None:
+        raise ValueError(f"{spec.path} has no shape rule; add one under 'shapes'")
+    return output_shapes(rule, spec._definition, read_call(spec._definition, inputs, {} if attrs is None else attrs))
 
 
 def lint(

@@ -28,6 +28,13 @@ aicore:
     config: {dynamic_format: false, precision_reduce: null, opFile.value: broadcast_to_apt}
 cpp: {tables: static}
 
+shapes: |
+  shape: [n]
+  assert rank(x) <= n <= 8, "shape must have at least the rank of x, and 8 entries at most"
+  own = [1] * (n - rank(x)) + x
+  y = [old if new == -1 else new for old, new in zip(own, values(shape))]
+  assert broadcast(x, y) == y, "only an extent of 1 can be repeated"
+
 reference: |
   if shape.ndim != 1 or not x.ndim <= shape.size <= 8:
       raise ValueError(f"shape must list {x.ndim} to 8 extents, but is {shape.tolist()}")

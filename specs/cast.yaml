@@ -15,5 +15,7 @@ attrs:
 aicore:
   - socs: [ascend910b, ascend950]
 
+shapes: y = x
+
 reference: |
   return x.astype(dst_type)

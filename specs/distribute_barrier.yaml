@@ -40,6 +40,11 @@ aicore:
 mc2: {hccl_groups: [group]}
 cpp: {config_name: aicore_config}
 
+shapes: |
+  assert 2 <= world_size <= 1024
+  time_out: [1]
+  elastic_info: [4 + 2 * world_size]
+
 reference: |
   if not 2 <= world_size <= 1024:
       raise ValueError(f"world_size must be from 2 to 1024, but is {world_size}")

@@ -36,6 +36,13 @@ check_support:
   N: {min: 1, max: AICORE_CHECK_LIST_CNT}
 cpp: {tables: anonymous}
 
+shapes: |
+  assert N >= 1 and N == len(indices) == len(x)
+  assert all(data[:rank(index)] == index for index, data in zip(indices, x))
+  tail = same(data[rank(index):] for index, data in zip(indices, x))
+  assert all(row >= 0 for index in indices for row in values(index)), "an index is negative"
+  y = [max(max([-1, *values(index)]) for index in indices) + 1, *tail]
+
 reference: |
   if N < 1 or not N == len(indices) == len(x):
       raise ValueError(f"N is {N}, but there are {len(indices)} indices and {len(x)} tensors")

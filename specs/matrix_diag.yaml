@@ -23,6 +23,10 @@ aicore:
     config: {dynamic_format: false, precision_reduce: null, opFile.value: matrix_diag_apt}
 cpp: {tables: static, config_name: aicore_config}
 
+shapes: |
+  x: [*batch, n]
+  y = [*batch, n, n]
+
 reference: |
   if x.ndim == 0:
       raise ValueError("x must have at least one axis")

@@ -24,6 +24,11 @@ aicore:
     config: {dynamic_format: null, need_check_support: null, precision_reduce: null, opFile.value: reduce_var_apt}
 cpp: {tables: static}
 
+shapes: |
+  axes = [axis % max(rank(x), 1) for axis in dim]
+  assert all(axes[i] not in axes[:i] for i in range(len(axes))), "dim names an axis twice"
+  var = mean = reduce(x, dim if len(dim) > 0 else range(rank(x)), keepdim)
+
 reference: |
   rank = max(x.ndim, 1)
   axes = tuple({axis % rank for axis in dim}) or tuple(range(rank))

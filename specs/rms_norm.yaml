@@ -17,6 +17,11 @@ aicore:
   - socs: [ascend310p]
     signatures: {T: [float16, float32]}
 
+shapes: |
+  x: [*batch, *gamma]
+  y = x
+  rstd = batch + [1] * rank(gamma)
+
 reference: |
   first = x.ndim - gamma.ndim
   if first < 0 or x.shape[first:] != gamma.shape:

@@ -15,6 +15,11 @@ attrs:
 aicore:
   - socs: [ascend950]
 
+shapes: |
+  [axis] = values(split_dim)
+  assert num_split > 0 and x[axis] % num_split == 0
+  y = [replace(x, axis, x[axis] // num_split)] * num_split
+
 reference: |
   if split_dim.size != 1 or not -x.ndim <= split_dim.item() < x.ndim:
       raise ValueError(f"split_dim must name one of {x.ndim} axes, but is {split_dim.tolist()}")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.project import sources
+from opgen.project.inference import inference_findings
 from opgen.project.layout import Project
 from opgen.project.settings import project_of
 from opgen.project.survey import StatedOp, duplicate_ops
@@ -31,6 +32,7 @@ def lint_file(path: Path, project: Project, flags: BuildFlags = NO_FLAGS) -> Lin
         findings += found
         if not errors(found):
             findings += unsilenced(definition, drift(definition))
+            findings += inference_findings(definition, project)
     return Linted(findings, [StatedOp.of(definition) for definition in definitions if definition.is_spec])
 
 

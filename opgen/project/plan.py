@@ -15,6 +15,7 @@ from opgen.base.regions import fill_regions
 from opgen.base.workers import mapped
 from opgen.model.definition import Definition
 from opgen.project import sources
+from opgen.project.inference import inference_findings
 from opgen.project.layout import Project
 from opgen.project.orphans import find_orphans
 from opgen.project.ownership import Claim, Target, clash, outputs_of
@@ -90,6 +91,7 @@ def _plan_file(project: Project, home: Path | None, is_given: bool, spec: Path) 
     part.findings += review(definition, project.extra_socs)
     if not errors(part.findings):
         part.op = StatedOp.of(definition)
+        part.findings += inference_findings(definition, project, part.name)
         _add_claims(part, definition, project, home or project.root)
     return part
 

@@ -1,0 +1,69 @@
+"""The value of an attribute, from the plain data that YAML or a Python caller gives."""
+
+import math
+
+from opgen.base.widths import INTEGER_LIMITS, fits_float32, integer_range, short_float32
+from opgen.base.words import suggest
+from opgen.model.op import Value
+from opgen.model.terms import AttrType
+from opgen.model.vocabulary import DTYPE_NAMES, DTYPES, canonical
+
+Keys = tuple[str | int, ...]  # the path to one value inside some data
+
+_NOT_FINITE = {"inf": math.inf, "+inf": math.inf, "-inf": -math.inf, "nan": math.nan}
+_EXAMPLES = {
+    AttrType.BOOL: "true or false",
+    AttrType.INT: "a whole number",
+    AttrType.FLOAT: "a number, such as 1e-5 or .inf",
+}
+
+
+class InvalidValueError(ValueError):
+    def __init__(self, keys: Keys, message: str, hint: str) -> None:
+        super().__init__(keys, message, hint)
+        self.keys = keys
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.keys).removeprefix(".")
+        return f"{path}: {self.message}; {self.hint}"
+
+
+def attr_value(value: object, type_: AttrType, keys: Keys) -> Value:
+    """A value as the model stores it. Raises `InvalidValueError` for one of another type."""
+    if type_.item is not None:
+        if not isinstance(value, list):
+            raise InvalidValueError(keys, f"a value of type {type_} is a list", f"write [{value}]")
+        return tuple(attr_value(item, type_.item, (*keys, index)) for index, item in enumerate(value))
+    match type_, value:
+        case AttrType.BOOL, bool():
+            return value
+        case _, bool():  # in Python it would pass for a number
+            pass
+        case AttrType.INT, int():
+            if value not in integer_range("int64"):
+                raise InvalidValueError(keys, "the number does not fit in 64 bits", "use one from -2**63 to 2**63 - 1")
+            return value
+        case AttrType.INT, str() if value in INTEGER_LIMITS:
+            return INTEGER_LIMITS[value]
+        case AttrType.FLOAT, int() | float():
+            if not fits_float32(value):
+                hint = "CANN's floats have 32 bits: use 0, .inf, or a size from 1.4e-45 to 3.4e38"
+                raise InvalidValueError(keys, "a 32-bit float cannot hold this number", hint)
+            return short_float32(value)
+        case AttrType.FLOAT, str() if value.lower() in _NOT_FINITE:
+            return _NOT_FINITE[value.lower()]
+        case AttrType.STRING, str():
+            return value
+        case AttrType.DTYPE, int() if value in DTYPE_NAMES:
+            return DTYPE_NAMES[value]
+        case AttrType.DTYPE, str():
+            if dtype := canonical("dtype", value):
+                return dtype
+            raise InvalidValueError(keys, f"unknown dtype '{value}'", suggest(value, DTYPES, "name a dtype"))
+    if isinstance(value, list) and type_ in _EXAMPLES:
+        hint = f"make the type list_{type_}"
+    else:
+        hint = f"write {_EXAMPLES.get(type_, f'one {type_}')}"
+    raise InvalidValueError(keys, f"this is not a value of type {type_}", hint)

@@ -1,0 +1,57 @@
+"""Compare the inference that opgen generates with what else the op registers."""
+
+from collections.abc import Iterator, Sequence
+
+from opgen.base.findings import Finding
+from opgen.model.definition import Definition
+from opgen.model.dtype_inference import dtype_source
+from opgen.model.terms import FollowType, Side
+from opgen.shapes.tree import Rule
+from opgen.siblings.inference import Inference, Registration, read_registrations
+
+_CALLBACKS = {
+    "infer_shape": Inference.SHAPE,
+    "infer_shape_range": Inference.SHAPE_RANGE,
+    "infer_data_type": Inference.DTYPE,
+}
+
+
+def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Registration]) -> Iterator[Finding]:
+    """For a spec whose rule is rendered. `in_files` are the registrations in the files that people keep."""
+    at_rule = definition.locate(("shapes",))
+    undecided = [port for port in definition.ports_of(Side.OUTPUTS) if dtype_source(definition, port) is None]
+    generated = {Inference.SHAPE} if undecided else {Inference.SHAPE, Inference.DTYPE}
+    by_hand = [*_in_spec(definition), *in_files]
+
+    for inference, location in by_hand:
+        if inference in generated:
+            message = f"{inference.value} of {definition.op.type} is registered here, and also generated from 'shapes'"
+            hint = "CANN silently uses only one; remove this registration, or list infershape under 'skip' in the spec"
+            yield Finding("duplicate-inference", location, message, hint, at_rule)
+    for output in definition.op.outputs:
+        if output.follows(FollowType.SHAPE):
+            location = definition.locate((Side.OUTPUTS, output.name, "follow"))
+            message = f"'{output.name}' follows the shape of '{output.follow}', which competes with 'shapes'"
+            hint = "set 'follow_type' to dtype or format, or give both tensors one variable in place of 'follow'"
+            yield Finding("duplicate-inference", location, message, hint, at_rule)
+
+    registered = {registration.inference for registration in by_hand}
+    if rule.has_data_dependent_extent and Inference.SHAPE_RANGE not in registered:
+        message = f"the rule calls unknown(), but {definition.op.type} has no InferShapeRange to give the upper bound"
+        hint = "write one by hand, and register it in the op's folder or under 'cpp.callbacks.infer_shape_range'"
+        yield Finding("missing-shape-range", at_rule, message, hint)
+    if Inference.DTYPE not in registered:
+        for port in undecided:
+            message = f"the inputs do not decide the dtype of '{port.name}', so no InferDataType is written"
+            hint = "add a dtype attribute that 'binds' its variable, or write InferDataType by hand"
+            yield Finding("dtype-not-inferred", definition.locate_anywhere(port.where), message, hint)
+
+
+def _in_spec(definition: Definition) -> Iterator[Registration]:
+    style = definition.style
+    for kind, inference in _CALLBACKS.items():
+        if kind in style.callbacks:
+            yield Registration(inference, definition.locate(("cpp", "callbacks", kind)))
+    for key, code in (("preamble", style.preamble), ("epilogue", style.epilogue)):
+        for registration in read_registrations(code, definition.path, definition.op.type):
+            yield Registration(registration.inference, definition.locate(("cpp", key)))

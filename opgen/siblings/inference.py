@@ -1,0 +1,75 @@
+"""Find where hand-written C++ registers an op's inference functions."""
+
+import os
+import re
+from collections.abc import Iterator
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen.base.findings import Location
+from opgen.cpp.lexer import STRING, blank, without_comments
+from opgen.siblings.folders import DEF_FOLDERS, op_folder
+
+_SUFFIXES = (".cpp", ".cc", ".cxx")
+_HOST_FOLDERS = (*DEF_FOLDERS, "op_graph")
+_USUAL_FILES = ("{}.cpp", "{}_infershape.cpp", "{}_graph_infer.cpp")
+_TEST_NAME = re.compile(r"(?:tests?|ut|st)(?:_.*)?|.*_(?:tests?|unittest|ut)")
+_DISABLED = re.compile(r"^[ \t]*#[ \t]*if[ \t]+0\b(?s:.*?)(?:#[ \t]*(?:if|el|endif)|\Z)", re.MULTILINE)
+_METHOD = re.compile(r"\.\s*(\w+)\s*\(")
+
+
+class Inference(Enum):
+    """Each value is the function's name in CANN."""
+
+    SHAPE = "InferShape"
+    SHAPE_RANGE = "InferShapeRange"
+    DTYPE = "InferDataType"
+
+
+_METHODS = {each.value: each for each in Inference} | {"InferOutDataTypeSameWithFirstInput": Inference.DTYPE}
+
+
+class Registration(NamedTuple):
+    inference: Inference
+    location: Location
+
+
+def usually_named_files(anchor: Path, name: str) -> Iterator[Path]:
+    """The files with an op's usual names near its spec or an output, in a folder that many ops may share."""
+    folder = op_folder(anchor)
+    for place in (folder, *(folder / each for each in _HOST_FOLDERS)):
+        usual = (place / pattern.format(name) for pattern in _USUAL_FILES)
+        yield from filter(os.path.isfile, usual)
+
+
+def files_of_op_folder(folder: Path) -> Iterator[Path]:
+    """All the C++ files for the host in an op's own folder, without tests."""
+    for host_folder in _HOST_FOLDERS:
+        for parent, folders, names in os.walk(folder / host_folder):
+            folders[:] = sorted(name for name in folders if not _is_ignored(name))
+            paths = (Path(parent, name) for name in sorted(names) if name.endswith(_SUFFIXES))
+            yield from (path for path in paths if not _is_ignored(path.stem))
+
+
+def _is_ignored(name: str) -> bool:
+    return name.startswith(".") or _TEST_NAME.fullmatch(name) is not None
+
+
+def read_registrations(source: str, path: Path, op: str) -> list[Registration]:
+    """The first registration of each function, outside comments, strings and `#if 0`."""
+    if op not in source or ("IMPL_OP" not in source and "INFER_FUNC_REG" not in source):
+        return []
+    code = without_comments(source)
+    for pattern in (re.compile(STRING), _DISABLED):
+        code = pattern.sub(lambda match: blank(match[0]), code)
+
+    offsets: dict[Inference, int] = {}
+    for chain in re.finditer(rf"\bIMPL_OP(?:_\w+)?\s*\(\s*{re.escape(op)}\s*\)[^;]*", code):
+        for method in _METHOD.finditer(code, *chain.span()):
+            if method[1] in _METHODS:
+                offsets.setdefault(_METHODS[method[1]], method.start(1))
+    # The older interface has its own registry, but it states the same inference a second time.
+    if older := re.search(rf"\b(?:COMMON_)?INFER_FUNC_REG\s*\(\s*{re.escape(op)}\s*,", code):
+        offsets.setdefault(Inference.SHAPE, older.start())
+    return [Registration(each, Location.at_offset(path, source, offset)) for each, offset in offsets.items()]
