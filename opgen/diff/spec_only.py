@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from opgen.diff.change import Delta
 from opgen.diff.parameters import setting_changes
 from opgen.model.definition import CppStyle, Definition
+from opgen.model.shape_interface import constants_in
+from opgen.shapes.tree import Rule
 
 
 def spec_only_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     if verb := _code_change(old.extras.reference, new.extras.reference):
         yield Delta("kernel", f"reference kernel {verb}")
+    yield from _rule_changes(old.extras.shapes, new.extras.shapes)
     for message in setting_changes(old.extras.binds, new.extras.binds).values():
         yield Delta("kernel", f"outputs typed by {message}")
     for message in setting_changes(_bounds(old.style), _bounds(new.style)).values():
@@ -20,15 +23,32 @@ def spec_only_changes(old: Definition, new: Definition) -> Iterator[Delta]:
         yield Delta("setting", "C++ code changed")
 
 
+def _rule_changes(old: Rule | None, new: Rule | None) -> Iterator[Delta]:
+    if old is None or new is None:
+        if old or new:
+            yield Delta("shapes", "shape rule added" if new else "shape rule removed")
+        return
+    if _syntax(old.text) != _syntax(new.text):
+        yield Delta("shapes", "shape rule changed")
+    new_constants = constants_in(new)
+    for name, value in constants_in(old).items():
+        if new_constants.get(name, value) != value:
+            yield Delta("shapes", f"{name} in the shape rule changed from {value} to {new_constants[name]}")
+
+
 def _code_change(old: str | None, new: str | None) -> str | None:
     """What happened to a piece of Python, ignoring its comments and layout."""
     if not old or not new:
         if old or new:
             return "added" if new else "removed"
         return None
+    return "changed" if _syntax(old) != _syntax(new) else None
+
+
+def _syntax(python: str) -> str:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return "changed" if ast.dump(ast.parse(old)) != ast.dump(ast.parse(new)) else None
+        return ast.dump(ast.parse(python))
 
 
 def _bounds(style: CppStyle) -> dict[str, str]:

@@ -44,8 +44,16 @@ def emit(definition: Definition, banner: Banner) -> str:
         header=wrap(visible(banner.header).replace("-->", "--\\>").replace("--!>", "--!\\>"), WIDTH),
         brief=_paragraphs(markdown.escape(extras.brief)),
         sections={title: bullets for title, bullets in sections.items() if bullets},
+        shapes=_code_block(extras.shapes.text) if extras.shapes else "",
         signatures=[_signatures(socs, table) for socs, table in definition.shared_tables if table.signatures()],
     )
+
+
+def _code_block(python: str) -> str:
+    fence = "```"
+    while fence in python:
+        fence += "`"
+    return "\n".join([f"{fence}python", visible(python).strip("\n"), fence])
 
 
 def _paragraphs(escaped: str, indent: str = "") -> str:

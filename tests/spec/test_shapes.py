@@ -72,3 +72,25 @@ def test_a_spec_without_a_rule_does_not_import_the_checker(ws):
     imports = subprocess.run(program, capture_output=True, text=True, check=True).stderr
     assert "opgen.spec.build" in imports
     assert "opgen.shapes.checker" not in imports
+
+
+def test_show_and_the_docs_page_have_the_rule(ws):
+    ws.write("opgen.yaml", "files: {docs: page.md}")
+    path = ws.spec("shapes: |\n  # ```\n  y = x")
+    assert ws.run("show", path).stdout.endswith("\nshapes\n  # ```\n  y = x\n")
+    assert "shapes" not in ws.show(path)
+    assert "\n````python\n# ```\ny = x\n````\n" in opgen.render(opgen.load(path))["page.md"]
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ("constants: {N: 1}\nshapes: |\n  # one extent\n  y = [ N, ]", "No change in meaning"),
+        ("constants: {N: 1}\nshapes: y = [N, N]", "shape rule changed"),
+        ("constants: {N: 2}\nshapes: y = [N]", "N in the shape rule changed from 1 to 2"),
+        ("", "shape rule removed"),
+    ],
+)
+def test_diff_reports_what_changes_the_meaning(ws, new, expected):
+    old = ws.spec("constants: {N: 1}\nshapes: y = [N]", name="old")
+    assert expected in ws.run("diff", old, ws.spec(new), status=None).output
