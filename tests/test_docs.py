@@ -42,7 +42,9 @@ def matches(expected, text):
     return re.fullmatch("(?s:.*)".join(map(re.escape, re.split(r"(?m)^ *\.\.\.\n", expected))), text)
 
 
-@pytest.mark.parametrize("page", ["README.md", "adopting.md", "api.md", "commands.md", "kernels.md", "project.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "adopting.md", "api.md", "commands.md", "kernels.md", "project.md", "shapes.md"]
+)
 def test_examples_run_as_shown(ws, page):
     if page == "adopting.md":
         for op in ("Scale", "Shift"):
