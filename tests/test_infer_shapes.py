@@ -72,6 +72,7 @@ def test_the_specs_reject_what_their_ops_do(name, inputs, attrs):
         ({"x": np.ones(2, int)}, "inputs.x: this does not describe a tensor"),
         ({"x": [2, True]}, "inputs.x[1]: this is not an extent"),
         ({"x": [2, -2]}, "inputs.x[1]: the extent is out of range"),
+        ({"x": [1] * 26}, "inputs.x: the rank exceeds"),
         ({"x": [2**63]}, "inputs.x[0]: the extent is out of range"),
         ({"x": {"shpe": [2]}}, "did you mean 'shape'?"),
         ({"x": {"dtype": "int8"}}, "the tensor has no shape"),

@@ -128,6 +128,8 @@ def _shape(data: object, keys: Keys) -> tuple[int, ...]:
     extents = _plain(data, keys)
     if not isinstance(extents, list):
         raise InvalidValueError(keys, "a shape is a list of extents", "write it like [2, 3], or [] for a scalar")
+    if len(extents) > limits.RANK:
+        raise InvalidValueError(keys, f"the rank exceeds CANN's limit of {limits.RANK}", "use fewer extents")
     for index, extent in enumerate(extents):
         if type(extent) is not int:
             hint = "use a whole number; a tensor's elements go under 'value'"
