@@ -21,6 +21,7 @@ refresh: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed
 	$(BIN)/python tests/bench/speed.py
+	$(BIN)/python tests/bench/inference.py
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -22,7 +22,7 @@ _PIECE = 64
 def literal(value: Value) -> Atoms:
     if isinstance(value, tuple):
         return enclose("{", map(literal, value), "}")
-    return _string(value) if isinstance(value, str) else [number(value)]
+    return string_literals(value) if isinstance(value, str) else [number(value)]
 
 
 def number(value: float) -> str:
@@ -52,13 +52,13 @@ def needs_limits(values: Iterable[Value | None]) -> bool:
     return False
 
 
-def _string(text: str) -> Atoms:
+def string_literals(text: str, piece_length: int = _PIECE) -> Atoms:
     """One literal, or several in a row where it is long or would mean something to CMake."""
     pieces: list[str] = []
     for part in _CMAKE_WORDS.split(text):
         pieces.append("")
         for character in part:
-            if len(pieces[-1]) >= _PIECE:
+            if len(pieces[-1]) >= piece_length:
                 pieces.append("")
             if character == "?" and pieces[-1].endswith("?"):
                 pieces[-1] += "\\?"

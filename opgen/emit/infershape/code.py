@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from opgen.emit.cpp_text import literal
+from opgen.emit.cpp_text import string_literals
 from opgen.emit.layout import WIDTH, fill
 
 # An entry holds several lines if it contains a lambda with a body.
 Lines: TypeAlias = list[str]
 
 _INDENT = "    "
+_STRING_PIECE = re.compile(r".{1,88}(?: |\Z)|.{88}", re.DOTALL)
 _ATOM = re.compile(r'(?:"(?:\\.|[^"\\])*"|\S)+')
 
 
@@ -23,7 +24,9 @@ def braced(heading: str, body: Iterable[str]) -> Lines:
 
 
 def string(text: str) -> str:
-    return " ".join(literal(text))
+    """A literal, or several if the text is long. Those end at a space where they can."""
+    pieces = _STRING_PIECE.findall(text) or [""]
+    return " ".join(literal for piece in pieces for literal in string_literals(piece, WIDTH))
 
 
 def wrapped(lines: Iterable[str]) -> str:
