@@ -2,6 +2,7 @@
 //
 // An output gets only the helpers that it uses. Each helper is one top-level declaration with the comment above it,
 // and uses only the helpers before it. A helper that applies an operator to an Int names that operator in its comment.
+// A local Int is not const, because GCC would then keep it in memory.
 
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <cstring>
 #include <initializer_list>
 #include <new>
+#include <type_traits>
 
 #include "register/op_impl_registry.h"
 #if defined(__has_include)
@@ -120,6 +122,11 @@ inline const char *Reason(State state)
     }
 }
 
+inline bool Usually(bool condition)
+{
+    return __builtin_expect(condition, true);
+}
+
 inline State Worst(State a, State b)
 {
     return a < b ? b : a;
@@ -128,13 +135,13 @@ inline State Worst(State a, State b)
 template <typename Value>
 inline bool Known(const Value &value)
 {
-    return value.state == State::kKnown;
+    return Usually(value.state == State::kKnown);
 }
 
 template <typename Value>
 inline bool Failed(const Value &value)
 {
-    return value.state > State::kUnknown;
+    return !Usually(value.state <= State::kUnknown);
 }
 
 // Text of a fixed size. What does not fit is left out.
@@ -268,7 +275,7 @@ inline Int Modulo(Int a, Int b)
 
 inline Int CeilDiv(Int a, Int b)
 {
-    const Int quotient = FloorDiv(a, b);
+    Int quotient = FloorDiv(a, b);
     return Known(quotient) && a.value % b.value != 0 ? Int(quotient.value + 1) : quotient;
 }
 
@@ -584,13 +591,13 @@ struct Input {
     Input(State notKnown) : state(notKnown) {}
     explicit Input(const gert::Shape *given) : state(State::kMissing), shape(given)
     {
-        if (given != nullptr && given->GetDimNum() <= kMaxRank) {
+        if (Usually(given != nullptr && given->GetDimNum() <= kMaxRank)) {
             size = given->GetDimNum();
-            state = size == 1 && (*given)[0] == -2 ? State::kUnknown : State::kKnown;
+            state = Usually(size != 1 || (*given)[0] != -2) ? State::kKnown : State::kUnknown;
         }
     }
 
-    Int operator[](size_t i) const { return (*shape)[i] < 0 ? Int() : Int((*shape)[i]); }
+    Int operator[](size_t i) const { return Usually((*shape)[i] >= 0) ? Int((*shape)[i]) : Int(); }
 };
 
 inline Bool IsAbsent(const Input &input)
@@ -671,9 +678,13 @@ inline Int Format(const gert::CompileTimeTensorDesc *tensor)
     return tensor == nullptr ? Int(State::kMissing) : Int(tensor->GetOriginFormat());
 }
 
+// How one list refers to another. A view is copied, which lets the compiler keep it in registers.
+template <typename List>
+using Held = typename std::conditional<std::is_trivially_destructible<List>::value, List, const List &>::type;
+
 template <typename List>
 struct SpreadOf {
-    const List &list;
+    Held<List> list;
 };
 
 // `*list` among the items of another list.
@@ -761,8 +772,7 @@ inline Int Len(const List &list)
 // An index or an axis that may count from the end, as one that counts from the start.
 inline Int Position(Int index, Int length)
 {
-    const bool isInRange = index.value >= -length.value && index.value < length.value;
-    if (!isInRange) {
+    if (!Usually(index.value >= -length.value && index.value < length.value)) {
         return IfKnown(index, length, State::kOutOfRange);
     }
     return IfKnown(index, length, index.value < 0 ? index.value + length.value : index.value);
@@ -772,7 +782,7 @@ inline Int Position(Int index, Int length)
 template <typename List>
 inline typename List::Item At(const List &list, Int index)
 {
-    const Int position = Position(index, Len(list));
+    Int position = Position(index, Len(list));
     if (!Known(position)) {
         return position.state;
     }
@@ -918,7 +928,7 @@ Bool Equal(const A &a, const B &b)
     }
     Bool result = true;
     for (size_t i = 0; i < a.size && !IsFalse(result); ++i) {
-        const Bool same = Equal(a[i], b[i]);
+        Bool same = Equal(a[i], b[i]);
         result = IsTrue(same) ? result : same;
     }
     return result;
@@ -980,8 +990,8 @@ inline void AppendBroadcast(Result &result, const A &a, const B &b)
         return;
     }
     for (size_t fromEnd = a.size < b.size ? b.size : a.size; fromEnd > 0; --fromEnd) {
-        const Int left = fromEnd > a.size ? Int(1) : a[a.size - fromEnd];
-        const Int right = fromEnd > b.size ? Int(1) : b[b.size - fromEnd];
+        Int left = fromEnd > a.size ? Int(1) : a[a.size - fromEnd];
+        Int right = fromEnd > b.size ? Int(1) : b[b.size - fromEnd];
         if (right.value == 1) {
             result.Append(left);
         } else if (left.value == 1 || !Known(left)) {
@@ -1013,44 +1023,66 @@ Ints BroadcastAll(const List &shapes)
     return result;
 }
 
+// A set of the axes of one list. Only a list that is far longer than any shape needs an allocation.
+class AxisSet {
+public:
+    explicit AxisSet(size_t rank) : high_(Usually(rank <= kBits) ? nullptr : new (std::nothrow) bool[rank]()) {}
+    AxisSet(const AxisSet &) = delete;
+    AxisSet &operator=(const AxisSet &) = delete;
+    ~AxisSet() { delete[] high_; }
+
+    bool Has(size_t axis) const
+    {
+        return Usually(axis < kBits) ? (low_ >> axis & 1U) != 0 : high_ != nullptr && high_[axis];
+    }
+
+    State Add(size_t axis)
+    {
+        if (Usually(axis < kBits)) {
+            low_ |= uint64_t{1} << axis;
+        } else if (high_ != nullptr) {
+            high_[axis] = true;
+        } else {
+            return State::kNoMemory;
+        }
+        return State::kKnown;
+    }
+
+private:
+    static constexpr size_t kBits = 64;
+    uint64_t low_ = 0;
+    bool *high_;
+};
+
 // Drops the axes, or sets them to 1. With unknown axes, only `keep` or a rank of 0 leaves the rank known.
 template <typename Result, typename List, typename Axes>
 inline void AppendReduced(Result &result, const List &shape, const Axes &axes, Bool keep)
 {
     if (!Known(shape) || !Known(keep) || Failed(axes)) {
-        result.state = Worst(Worst(result.state, shape.state), Worst(keep.state, axes.state));
+        result.state = Worst(shape.state, Worst(keep.state, axes.state));
         return;
     }
     const int64_t rank = shape.size == 0 ? 1 : static_cast<int64_t>(shape.size); // rank 0 accepts 0 and -1
-    constexpr size_t kBits = 64;
-    for (size_t start = 0; start == 0 || start < shape.size; start += kBits) { // once, unless the list is very long
-        uint64_t isReduced = 0;
-        State axesState = axes.state;
-        for (size_t i = 0; Known(axes) && i < axes.size; ++i) {
-            const Int axis = Position(axes[i], rank);
-            const size_t bit = static_cast<size_t>(axis.value) - start;
-            if (!Known(axis)) {
-                axesState = Worst(axesState, axis.state);
-            } else if (bit < kBits) {
-                isReduced |= uint64_t{1} << bit;
-            }
-        }
-        if (axesState != State::kKnown) {
-            const bool keepsRank = axesState == State::kUnknown && (IsTrue(keep) || shape.size == 0);
-            for (size_t i = 0; keepsRank && i < shape.size; ++i) {
-                result.Append(Int());
-            }
-            result.state = keepsRank ? result.state : Worst(result.state, axesState);
-            return;
-        }
-        const size_t end = shape.size < start + kBits ? shape.size : start + kBits;
-        for (size_t i = start; i < end; ++i, isReduced >>= 1) {
-            if ((isReduced & 1) == 0) {
+    AxisSet reduced(shape.size);
+    State axesState = axes.state;
+    for (size_t i = 0; Known(axes) && i < axes.size; ++i) {
+        Int axis = Position(axes[i], rank);
+        axesState = Worst(axesState, Known(axis) ? reduced.Add(static_cast<size_t>(axis.value)) : axis.state);
+    }
+    if (Usually(axesState == State::kKnown)) {
+        for (size_t i = 0; i < shape.size; ++i) {
+            if (!reduced.Has(i)) {
                 result.Append(shape[i]);
             } else if (IsTrue(keep)) {
                 result.Append(1);
             }
         }
+    } else if (axesState == State::kUnknown && (IsTrue(keep) || shape.size == 0)) {
+        for (size_t i = 0; i < shape.size; ++i) {
+            result.Append(Int());
+        }
+    } else {
+        result.state = axesState;
     }
 }
 
@@ -1066,10 +1098,10 @@ inline Ints Reduce(const List &shape, const Axes &axes, Bool keep)
 template <typename List>
 inline Ints Replace(const List &shape, Int axis, Int extent)
 {
-    const Int position = Position(axis, Len(shape));
+    Int position = Position(axis, Len(shape));
     Ints result(Failed(position) || Failed(extent) ? Worst(position.state, extent.state) : shape.state);
     for (size_t i = 0; Known(result) && i < shape.size; ++i) {
-        const Int item = static_cast<int64_t>(i) == position.value ? extent : shape[i];
+        Int item = static_cast<int64_t>(i) == position.value ? extent : shape[i];
         result.Append(Known(position) ? item : Int());
     }
     return result;
@@ -1089,7 +1121,7 @@ void AppendValues(Ints &result, const void *data, int64_t count)
 // The elements of an integer tensor. They are unknown unless it is constant.
 inline Ints Values(const gert::Tensor *tensor)
 {
-    const Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
+    Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
     Ints result(count.state);
     const void *data = tensor == nullptr ? nullptr : tensor->GetAddr();
     if (data == nullptr || !Known(count)) {
@@ -1120,7 +1152,7 @@ struct Run {
     using Item = typename List::Item;
     State state;
     size_t size;
-    const List &list;
+    Held<List> list;
     size_t start;
 
     auto operator[](size_t i) const -> decltype(list[i]) { return list[start + i]; }
@@ -1135,7 +1167,7 @@ struct AnyRun {
 // Matches a list against the parts of a pattern, from left to right. While its state is unknown, it does nothing.
 template <typename List>
 struct Pattern {
-    const List &list;
+    Held<List> list;
     State state;
     size_t spare; // the number of items for the starred part whose length is not known
     size_t position;
@@ -1210,7 +1242,7 @@ inline Pattern<List> Match(const List &list, size_t singles, const Runs &...runs
     return Pattern<List>{list, State::kKnown, list.size - needed, 0};
 }
 
-// A list that is written straight to the shape of an output, with -1 for an unknown extent and [-2] for an unknown list.
+// A list that is written straight to an output's shape, with -1 for an unknown extent and [-2] for an unknown list.
 class Output {
 public:
     State state = State::kKnown;
@@ -1219,11 +1251,11 @@ public:
 
     void Append(Int extent)
     {
-        if (extent.value < 0) {
+        if (!Usually(extent.value >= 0)) {
             state = Failed(extent) ? extent.state : state;
             hasNegative_ = hasNegative_ || Known(extent);
         }
-        if (rank_ < room_) {
+        if (Usually(rank_ < room_)) {
             (*shape_)[rank_] = extent.value;
         }
         ++rank_;
@@ -1258,7 +1290,10 @@ inline bool WriteOutput(
     Output result(OutputShape(context, output, position));
     Extend(result, shape);
     result.Finish();
-    return !Failed(result) || Reject(context, what, result.state) == ge::GRAPH_SUCCESS;
+    if (Failed(result)) {
+        Reject(context, what, result.state);
+    }
+    return !Failed(result);
 }
 
 template <typename List>
@@ -1274,7 +1309,8 @@ bool WriteDynamicOutput(gert::InferShapeContext *context, size_t output, const c
 {
     const auto *tensors = context->GetIrOutputInstanceInfo(output);
     if (tensors == nullptr || (Known(shapes) && shapes.size != tensors->GetInstanceNum())) {
-        return Reject(context, what, tensors == nullptr ? State::kMissing : State::kWrongCount) == ge::GRAPH_SUCCESS;
+        Reject(context, what, tensors == nullptr ? State::kMissing : State::kWrongCount);
+        return false;
     }
     bool isWritten = true;
     for (size_t i = 0; isWritten && i < tensors->GetInstanceNum(); ++i) {

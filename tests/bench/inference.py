@@ -28,9 +28,9 @@ SPEC = {
     "attrs": {"axes": "list_int", "keep": "bool"},
     "aicore": [{"socs": ["ascend950"]}],
 }
-TIMED_CALLS = 2_000_000
-COUNTED_CALLS = 100_000
-ROUNDS = 15
+TIMED_CALLS = 200_000
+COUNTED_CALLS = 20_000
+ROUNDS = 60
 
 
 def build(folder):

@@ -234,13 +234,13 @@ class ExpressionWriter:
                     sources.append(self.text(source))
                 else:
                     sources.append(new_name("source"))
-                    opening.append(scope.constant_declaration(source.type, sources[-1], self.text(source)))
+                    opening.append(scope.declaration(source.type, sources[-1], self.text(source)))
             index = scope.variables[loop.position] = new_name("index")
             opening.append(f"for (size_t {index} = 0; {scope.call('HasNext', items, index, *sources)}; ++{index}) {{")
             for target, source_name in zip(loop.targets, sources, strict=True):
                 if target in read:
                     name = scope.variables[target] = new_name(target.name)
-                    opening += indented([scope.constant_declaration(target.type, name, f"{source_name}[{index}]")])
+                    opening += indented([scope.declaration(target.type, name, f"{source_name}[{index}]")])
             for condition in loop.conditions:
                 opening += indented(braced(f"if (!{scope.call('Keeps', items, self.text(condition))})", ["continue;"]))
             lines += indented(opening, depth)

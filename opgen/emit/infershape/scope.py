@@ -50,12 +50,12 @@ class Scope:
     def type_name(self, type_: Type) -> str:
         return self.helper(_TYPE_NAMES[type_])
 
-    def constant_declaration(self, type_: Type, name: str, value: str) -> str:
-        """A list keeps the type of its value, which may be a view."""
+    def declaration(self, type_: Type, name: str, value: str) -> str:
+        """A list keeps the type of its value, which may be a view. GCC keeps a `const` object out of registers."""
         is_list = type_.item is not None or type_ is Type.FLOATS
         if not is_list:
-            return f"const {self.type_name(type_)} {name} = {value};"
-        return f"const auto &{name} = {value};" if value.isidentifier() else f"const auto {name} = {value};"
+            return f"{self.type_name(type_)} {name} = {value};"
+        return f"const auto &{name} = {value};" if value.isidentifier() else f"auto {name} = {value};"
 
     def input(self, parameter: Parameter) -> str:
         name = self._given[parameter]
@@ -63,18 +63,18 @@ class Scope:
             value = self.call("DynamicInput", "context", str(parameter.index))
         else:
             value = self.call("Input", input_getter(parameter, "Shape"))
-        self._declarations[name] = self.constant_declaration(parameter.type, name, value)
+        self._declarations[name] = self.declaration(parameter.type, name, value)
         return name
 
     def attribute(self, attribute: Attribute) -> str:
         name = self._given[attribute]
         value = self.call(_ATTRIBUTE_READERS[attribute.type], "context", str(attribute.index))
-        self._declarations[name] = self.constant_declaration(attribute.type, name, value)
+        self._declarations[name] = self.declaration(attribute.type, name, value)
         return name
 
     def named_constant(self, constant_name: str, type_: Type, value: str) -> str:
         name = self._constants[constant_name]
-        self._declarations[name] = self.constant_declaration(type_, name, value)
+        self._declarations[name] = self.declaration(type_, name, value)
         return name
 
     def declarations(self) -> Lines:

@@ -97,7 +97,7 @@ class _StatementWriter:
         if variable in self.declared:
             return f"{name} = {value};"
         self.declared.add(variable)
-        return self.scope.constant_declaration(variable.type, name, value)
+        return self.scope.declaration(variable.type, name, value)
 
     def _assign_to_output(self, statement: tree.Assign) -> Lines | None:
         """The last statement builds its list in the output's own shape, which saves a copy."""
@@ -133,7 +133,7 @@ class _StatementWriter:
         lines: Lines = []
         for condition in statement.conditions:
             name = self.scope.names.take("holds")
-            lines.append(self.scope.constant_declaration(Type.BOOL, name, self.expressions.text(condition.test)))
+            lines.append(self.scope.declaration(Type.BOOL, name, self.expressions.text(condition.test)))
             lines += self._reject_if("Violated", name, condition.source, statement.message)
         return lines
 
@@ -142,7 +142,7 @@ class _StatementWriter:
         condition = branches[0].condition
         name = self.scope.names.take("condition")
         lines = line_comment(f"{keyword} {condition.source.text}:")
-        lines.append(self.scope.constant_declaration(Type.BOOL, name, self.expressions.text(condition.test)))
+        lines.append(self.scope.declaration(Type.BOOL, name, self.expressions.text(condition.test)))
         lines += self._reject_if("Failed", name, condition.source)
         lines += braced(f"if ({self.scope.call('IsTrue', name)})", self._block(branches[0].body))
         if len(branches) > 1:
@@ -164,7 +164,7 @@ class _StatementWriter:
                 heading = f"if ({scope.call('IsFalse', scope.call('IsAbsent', subject))})"
                 return lines + braced(heading, self._pattern(statement, subject, set()))
             index, tensor = scope.names.take("i"), scope.names.take("tensor")
-            body = [f"const auto {tensor} = {subject}[{index}];", *self._pattern(statement, tensor, set())]
+            body = [f"auto {tensor} = {subject}[{index}];", *self._pattern(statement, tensor, set())]
             return lines + braced(f"for (size_t {index} = 0; {index} < {subject}.size; ++{index})", body)
 
         # A new run that is read, and that no other pattern refines, is a view of the matched list.
@@ -183,7 +183,7 @@ class _StatementWriter:
         if isinstance(value, tree.ReadInput | tree.ReadAttribute | tree.ReadVariable):
             return self.expressions.text(value)
         name = self.scope.names.take(wanted)
-        lines.append(self.scope.constant_declaration(value.type, name, self.expressions.text(value)))
+        lines.append(self.scope.declaration(value.type, name, self.expressions.text(value)))
         return name
 
     def _pattern(self, statement: tree.MatchInput | tree.MatchList, subject: str, views: set[Variable]) -> Lines:
