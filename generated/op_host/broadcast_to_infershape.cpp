@@ -23,6 +23,7 @@
 #include <cstring>
 #include <initializer_list>
 #include <new>
+#include <type_traits>
 
 #include "register/op_impl_registry.h"
 #if defined(__has_include)
@@ -102,6 +103,11 @@ inline const char *Reason(State state)
     }
 }
 
+inline bool Usually(bool condition)
+{
+    return __builtin_expect(condition, true);
+}
+
 inline State Worst(State a, State b)
 {
     return a < b ? b : a;
@@ -110,13 +116,13 @@ inline State Worst(State a, State b)
 template <typename Value>
 inline bool Known(const Value &value)
 {
-    return value.state == State::kKnown;
+    return Usually(value.state == State::kKnown);
 }
 
 template <typename Value>
 inline bool Failed(const Value &value)
 {
-    return value.state > State::kUnknown;
+    return !Usually(value.state <= State::kUnknown);
 }
 
 // Text of a fixed size. What does not fit is left out.
@@ -344,18 +350,22 @@ struct Input {
     Input(State notKnown) : state(notKnown) {}
     explicit Input(const gert::Shape *given) : state(State::kMissing), shape(given)
     {
-        if (given != nullptr && given->GetDimNum() <= kMaxRank) {
+        if (Usually(given != nullptr && given->GetDimNum() <= kMaxRank)) {
             size = given->GetDimNum();
-            state = size == 1 && (*given)[0] == -2 ? State::kUnknown : State::kKnown;
+            state = Usually(size != 1 || (*given)[0] != -2) ? State::kKnown : State::kUnknown;
         }
     }
 
-    Int operator[](size_t i) const { return (*shape)[i] < 0 ? Int() : Int((*shape)[i]); }
+    Int operator[](size_t i) const { return Usually((*shape)[i] >= 0) ? Int((*shape)[i]) : Int(); }
 };
+
+// How one list refers to another. A view is copied, which lets the compiler keep it in registers.
+template <typename List>
+using Held = typename std::conditional<std::is_trivially_destructible<List>::value, List, const List &>::type;
 
 template <typename List>
 struct SpreadOf {
-    const List &list;
+    Held<List> list;
 };
 
 // `*list` among the items of another list.
@@ -457,7 +467,7 @@ Bool Equal(const A &a, const B &b)
     }
     Bool result = true;
     for (size_t i = 0; i < a.size && !IsFalse(result); ++i) {
-        const Bool same = Equal(a[i], b[i]);
+        Bool same = Equal(a[i], b[i]);
         result = IsTrue(same) ? result : same;
     }
     return result;
@@ -498,8 +508,8 @@ inline void AppendBroadcast(Result &result, const A &a, const B &b)
         return;
     }
     for (size_t fromEnd = a.size < b.size ? b.size : a.size; fromEnd > 0; --fromEnd) {
-        const Int left = fromEnd > a.size ? Int(1) : a[a.size - fromEnd];
-        const Int right = fromEnd > b.size ? Int(1) : b[b.size - fromEnd];
+        Int left = fromEnd > a.size ? Int(1) : a[a.size - fromEnd];
+        Int right = fromEnd > b.size ? Int(1) : b[b.size - fromEnd];
         if (right.value == 1) {
             result.Append(left);
         } else if (left.value == 1 || !Known(left)) {
@@ -535,7 +545,7 @@ void AppendValues(Ints &result, const void *data, int64_t count)
 // The elements of an integer tensor. They are unknown unless it is constant.
 inline Ints Values(const gert::Tensor *tensor)
 {
-    const Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
+    Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
     Ints result(count.state);
     const void *data = tensor == nullptr ? nullptr : tensor->GetAddr();
     if (data == nullptr || !Known(count)) {
@@ -566,7 +576,7 @@ struct Run {
     using Item = typename List::Item;
     State state;
     size_t size;
-    const List &list;
+    Held<List> list;
     size_t start;
 
     auto operator[](size_t i) const -> decltype(list[i]) { return list[start + i]; }
@@ -575,7 +585,7 @@ struct Run {
 // Matches a list against the parts of a pattern, from left to right. While its state is unknown, it does nothing.
 template <typename List>
 struct Pattern {
-    const List &list;
+    Held<List> list;
     State state;
     size_t spare; // the number of items for the starred part whose length is not known
     size_t position;
@@ -650,7 +660,7 @@ inline Pattern<List> Match(const List &list, size_t singles, const Runs &...runs
     return Pattern<List>{list, State::kKnown, list.size - needed, 0};
 }
 
-// A list that is written straight to the shape of an output, with -1 for an unknown extent and [-2] for an unknown list.
+// A list that is written straight to an output's shape, with -1 for an unknown extent and [-2] for an unknown list.
 class Output {
 public:
     State state = State::kKnown;
@@ -659,11 +669,11 @@ public:
 
     void Append(Int extent)
     {
-        if (extent.value < 0) {
+        if (!Usually(extent.value >= 0)) {
             state = Failed(extent) ? extent.state : state;
             hasNegative_ = hasNegative_ || Known(extent);
         }
-        if (rank_ < room_) {
+        if (Usually(rank_ < room_)) {
             (*shape_)[rank_] = extent.value;
         }
         ++rank_;
@@ -698,7 +708,10 @@ inline bool WriteOutput(
     Output result(OutputShape(context, output, position));
     Extend(result, shape);
     result.Finish();
-    return !Failed(result) || Reject(context, what, result.state) == ge::GRAPH_SUCCESS;
+    if (Failed(result)) {
+        Reject(context, what, result.state);
+    }
+    return !Failed(result);
 }
 
 // ---- End of the boilerplate. ----
@@ -708,8 +721,8 @@ ge::graphStatus InferShapeForBroadcastTo(gert::InferShapeContext *context)
     if (context == nullptr) {
         return ge::GRAPH_FAILED;
     }
-    const auto x = Input(context->GetRequiredInputShape(0));
-    const auto shape = Input(context->GetRequiredInputShape(1));
+    auto x = Input(context->GetRequiredInputShape(0));
+    auto shape = Input(context->GetRequiredInputShape(1));
 
     // shape: [n]
     Int n;
@@ -720,33 +733,33 @@ ge::graphStatus InferShapeForBroadcastTo(gert::InferShapeContext *context)
     }
 
     // assert rank(x) <= n <= 8, "shape must have at least the rank of x, and 8 entries at most"
-    const Bool holds = Len(x) <= n && n <= 8;
+    Bool holds = Len(x) <= n && n <= 8;
     if (Violated(holds)) {
         return Reject(context, "rank(x) <= n <= 8", holds.state,
             "shape must have at least the rank of x, and 8 entries at most");
     }
 
     // own = [1] * (n - rank(x)) + x
-    const auto own = ListOf<Ints>(Spread(Repeat(ListOf<Ints>(1), n - Len(x))), Spread(x));
+    auto own = ListOf<Ints>(Spread(Repeat(ListOf<Ints>(1), n - Len(x))), Spread(x));
     if (Failed(own)) {
         return Reject(context, "own = [1] * (n - rank(x)) + x", own.state);
     }
 
     // y = [old if new == -1 else new for old, new in zip(own, values(shape))]
-    const auto y = Collect<Ints>([&](Ints &items) {
-        const auto source = Values(context->GetRequiredInputTensor(1));
+    auto y = Collect<Ints>([&](Ints &items) {
+        auto source = Values(context->GetRequiredInputTensor(1));
         for (size_t index = 0; HasNext(items, index, own, source); ++index) {
-            const Int old = own[index];
-            const Int new_ = source[index];
+            Int old = own[index];
+            Int new_ = source[index];
             items.Append(Choose<Int>(new_ == -1, old, new_));
         }
     });
     if (Failed(y)) {
-        return Reject(context, "y = [old if new == -1 else new for old, new in zip(own, values(s" "hape))]", y.state);
+        return Reject(context, "y = [old if new == -1 else new for old, new in zip(own, values(shape))]", y.state);
     }
 
     // assert broadcast(x, y) == y, "only an extent of 1 can be repeated"
-    const Bool holds2 = Equal(Broadcast(x, y), y);
+    Bool holds2 = Equal(Broadcast(x, y), y);
     if (Violated(holds2)) {
         return Reject(context, "broadcast(x, y) == y", holds2.state, "only an extent of 1 can be repeated");
     }

@@ -23,6 +23,7 @@
 #include <cstring>
 #include <initializer_list>
 #include <new>
+#include <type_traits>
 
 #include "register/op_impl_registry.h"
 #if defined(__has_include)
@@ -104,6 +105,11 @@ inline const char *Reason(State state)
     }
 }
 
+inline bool Usually(bool condition)
+{
+    return __builtin_expect(condition, true);
+}
+
 inline State Worst(State a, State b)
 {
     return a < b ? b : a;
@@ -112,13 +118,13 @@ inline State Worst(State a, State b)
 template <typename Value>
 inline bool Known(const Value &value)
 {
-    return value.state == State::kKnown;
+    return Usually(value.state == State::kKnown);
 }
 
 template <typename Value>
 inline bool Failed(const Value &value)
 {
-    return value.state > State::kUnknown;
+    return !Usually(value.state <= State::kUnknown);
 }
 
 // Text of a fixed size. What does not fit is left out.
@@ -404,13 +410,13 @@ struct Input {
     Input(State notKnown) : state(notKnown) {}
     explicit Input(const gert::Shape *given) : state(State::kMissing), shape(given)
     {
-        if (given != nullptr && given->GetDimNum() <= kMaxRank) {
+        if (Usually(given != nullptr && given->GetDimNum() <= kMaxRank)) {
             size = given->GetDimNum();
-            state = size == 1 && (*given)[0] == -2 ? State::kUnknown : State::kKnown;
+            state = Usually(size != 1 || (*given)[0] != -2) ? State::kKnown : State::kUnknown;
         }
     }
 
-    Int operator[](size_t i) const { return (*shape)[i] < 0 ? Int() : Int((*shape)[i]); }
+    Int operator[](size_t i) const { return Usually((*shape)[i] >= 0) ? Int((*shape)[i]) : Int(); }
 };
 
 // The shapes of a dynamic input, read in place.
@@ -450,9 +456,13 @@ inline Int ScalarAttribute(const gert::InferShapeContext *context, size_t index)
     return value == nullptr ? Int(State::kMissing) : Int(*value);
 }
 
+// How one list refers to another. A view is copied, which lets the compiler keep it in registers.
+template <typename List>
+using Held = typename std::conditional<std::is_trivially_destructible<List>::value, List, const List &>::type;
+
 template <typename List>
 struct SpreadOf {
-    const List &list;
+    Held<List> list;
 };
 
 // `*list` among the items of another list.
@@ -620,7 +630,7 @@ Bool Equal(const A &a, const B &b)
     }
     Bool result = true;
     for (size_t i = 0; i < a.size && !IsFalse(result); ++i) {
-        const Bool same = Equal(a[i], b[i]);
+        Bool same = Equal(a[i], b[i]);
         result = IsTrue(same) ? result : same;
     }
     return result;
@@ -676,7 +686,7 @@ void AppendValues(Ints &result, const void *data, int64_t count)
 // The elements of an integer tensor. They are unknown unless it is constant.
 inline Ints Values(const gert::Tensor *tensor)
 {
-    const Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
+    Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
     Ints result(count.state);
     const void *data = tensor == nullptr ? nullptr : tensor->GetAddr();
     if (data == nullptr || !Known(count)) {
@@ -700,7 +710,7 @@ inline Ints Values(const gert::Tensor *tensor)
     return result;
 }
 
-// A list that is written straight to the shape of an output, with -1 for an unknown extent and [-2] for an unknown list.
+// A list that is written straight to an output's shape, with -1 for an unknown extent and [-2] for an unknown list.
 class Output {
 public:
     State state = State::kKnown;
@@ -709,11 +719,11 @@ public:
 
     void Append(Int extent)
     {
-        if (extent.value < 0) {
+        if (!Usually(extent.value >= 0)) {
             state = Failed(extent) ? extent.state : state;
             hasNegative_ = hasNegative_ || Known(extent);
         }
-        if (rank_ < room_) {
+        if (Usually(rank_ < room_)) {
             (*shape_)[rank_] = extent.value;
         }
         ++rank_;
@@ -748,50 +758,50 @@ ge::graphStatus InferShapeForDynamicStitch(gert::InferShapeContext *context)
     if (context == nullptr) {
         return ge::GRAPH_FAILED;
     }
-    const auto indices = DynamicInput(context, 0);
-    const auto x = DynamicInput(context, 1);
-    const Int N = ScalarAttribute<int64_t>(context, 0);
+    auto indices = DynamicInput(context, 0);
+    auto x = DynamicInput(context, 1);
+    Int N = ScalarAttribute<int64_t>(context, 0);
 
     // assert N >= 1 and N == len(indices) == len(x)
-    const Bool holds = N >= 1;
+    Bool holds = N >= 1;
     if (Violated(holds)) {
         return Reject(context, "N >= 1", holds.state);
     }
-    const Bool holds2 = N == Len(indices) && Len(indices) == Len(x);
+    Bool holds2 = N == Len(indices) && Len(indices) == Len(x);
     if (Violated(holds2)) {
         return Reject(context, "N == len(indices) == len(x)", holds2.state);
     }
 
     // assert all(data[:rank(index)] == index for index, data in zip(indices, x))
-    const Bool holds3 = All(Collect<Bools>([&](Bools &items) {
+    Bool holds3 = All(Collect<Bools>([&](Bools &items) {
         for (size_t index = 0; HasNext(items, index, indices, x); ++index) {
-            const auto index2 = indices[index];
-            const auto data = x[index];
+            auto index2 = indices[index];
+            auto data = x[index];
             items.Append(Equal(Slice(data, Bound(), Len(index2)), index2));
         }
     }));
     if (Violated(holds3)) {
-        return Reject(context, "all(data[:rank(index)] == index for index, data in zip(indices, " "x))", holds3.state);
+        return Reject(context, "all(data[:rank(index)] == index for index, data in zip(indices, x))", holds3.state);
     }
 
     // tail = same(data[rank(index):] for index, data in zip(indices, x))
-    const auto tail = SameAll(Collect<Shapes>([&](Shapes &items) {
+    auto tail = SameAll(Collect<Shapes>([&](Shapes &items) {
         for (size_t index = 0; HasNext(items, index, indices, x); ++index) {
-            const auto index3 = indices[index];
-            const auto data = x[index];
+            auto index3 = indices[index];
+            auto data = x[index];
             items.Append(Slice(data, Len(index3), Bound()));
         }
     }));
     if (Failed(tail)) {
-        return Reject(context, "tail = same(data[rank(index):] for index, data in zip(indices, x" "))", tail.state);
+        return Reject(context, "tail = same(data[rank(index):] for index, data in zip(indices, x))", tail.state);
     }
 
     // assert all(row >= 0 for index in indices for row in values(index)), "an index is negative"
-    const Bool holds4 = All(Collect<Bools>([&](Bools &items) {
+    Bool holds4 = All(Collect<Bools>([&](Bools &items) {
         for (size_t index = 0; HasNext(items, index, indices); ++index) {
-            const auto source = Values(context->GetDynamicInputTensor(0, index));
+            auto source = Values(context->GetDynamicInputTensor(0, index));
             for (size_t index4 = 0; HasNext(items, index4, source); ++index4) {
-                const Int row = source[index4];
+                Int row = source[index4];
                 items.Append(row >= 0);
             }
         }
@@ -810,7 +820,7 @@ ge::graphStatus InferShapeForDynamicStitch(gert::InferShapeContext *context)
     })) + 1, Spread(tail));
     y.Finish();
     if (Failed(y)) {
-        return Reject(context, "y = [max(max([-1, *values(index)]) for index in indices) + 1, *t" "ail]", y.state);
+        return Reject(context, "y = [max(max([-1, *values(index)]) for index in indices) + 1, *tail]", y.state);
     }
     return ge::GRAPH_SUCCESS;
 }

@@ -100,6 +100,11 @@ inline const char *Reason(State state)
     }
 }
 
+inline bool Usually(bool condition)
+{
+    return __builtin_expect(condition, true);
+}
+
 inline State Worst(State a, State b)
 {
     return a < b ? b : a;
@@ -108,13 +113,13 @@ inline State Worst(State a, State b)
 template <typename Value>
 inline bool Known(const Value &value)
 {
-    return value.state == State::kKnown;
+    return Usually(value.state == State::kKnown);
 }
 
 template <typename Value>
 inline bool Failed(const Value &value)
 {
-    return value.state > State::kUnknown;
+    return !Usually(value.state <= State::kUnknown);
 }
 
 // Text of a fixed size. What does not fit is left out.
@@ -348,13 +353,13 @@ struct Input {
     Input(State notKnown) : state(notKnown) {}
     explicit Input(const gert::Shape *given) : state(State::kMissing), shape(given)
     {
-        if (given != nullptr && given->GetDimNum() <= kMaxRank) {
+        if (Usually(given != nullptr && given->GetDimNum() <= kMaxRank)) {
             size = given->GetDimNum();
-            state = size == 1 && (*given)[0] == -2 ? State::kUnknown : State::kKnown;
+            state = Usually(size != 1 || (*given)[0] != -2) ? State::kKnown : State::kUnknown;
         }
     }
 
-    Int operator[](size_t i) const { return (*shape)[i] < 0 ? Int() : Int((*shape)[i]); }
+    Int operator[](size_t i) const { return Usually((*shape)[i] >= 0) ? Int((*shape)[i]) : Int(); }
 };
 
 template <typename T>
@@ -417,8 +422,7 @@ inline Int Len(const List &list)
 // An index or an axis that may count from the end, as one that counts from the start.
 inline Int Position(Int index, Int length)
 {
-    const bool isInRange = index.value >= -length.value && index.value < length.value;
-    if (!isInRange) {
+    if (!Usually(index.value >= -length.value && index.value < length.value)) {
         return IfKnown(index, length, State::kOutOfRange);
     }
     return IfKnown(index, length, index.value < 0 ? index.value + length.value : index.value);
@@ -428,7 +432,7 @@ inline Int Position(Int index, Int length)
 template <typename List>
 inline typename List::Item At(const List &list, Int index)
 {
-    const Int position = Position(index, Len(list));
+    Int position = Position(index, Len(list));
     if (!Known(position)) {
         return position.state;
     }
@@ -527,7 +531,7 @@ Bool Equal(const A &a, const B &b)
     }
     Bool result = true;
     for (size_t i = 0; i < a.size && !IsFalse(result); ++i) {
-        const Bool same = Equal(a[i], b[i]);
+        Bool same = Equal(a[i], b[i]);
         result = IsTrue(same) ? result : same;
     }
     return result;
@@ -544,44 +548,66 @@ Bool Contains(const Item &item, const List &list)
     return result;
 }
 
+// A set of the axes of one list. Only a list that is far longer than any shape needs an allocation.
+class AxisSet {
+public:
+    explicit AxisSet(size_t rank) : high_(Usually(rank <= kBits) ? nullptr : new (std::nothrow) bool[rank]()) {}
+    AxisSet(const AxisSet &) = delete;
+    AxisSet &operator=(const AxisSet &) = delete;
+    ~AxisSet() { delete[] high_; }
+
+    bool Has(size_t axis) const
+    {
+        return Usually(axis < kBits) ? (low_ >> axis & 1U) != 0 : high_ != nullptr && high_[axis];
+    }
+
+    State Add(size_t axis)
+    {
+        if (Usually(axis < kBits)) {
+            low_ |= uint64_t{1} << axis;
+        } else if (high_ != nullptr) {
+            high_[axis] = true;
+        } else {
+            return State::kNoMemory;
+        }
+        return State::kKnown;
+    }
+
+private:
+    static constexpr size_t kBits = 64;
+    uint64_t low_ = 0;
+    bool *high_;
+};
+
 // Drops the axes, or sets them to 1. With unknown axes, only `keep` or a rank of 0 leaves the rank known.
 template <typename Result, typename List, typename Axes>
 inline void AppendReduced(Result &result, const List &shape, const Axes &axes, Bool keep)
 {
     if (!Known(shape) || !Known(keep) || Failed(axes)) {
-        result.state = Worst(Worst(result.state, shape.state), Worst(keep.state, axes.state));
+        result.state = Worst(shape.state, Worst(keep.state, axes.state));
         return;
     }
     const int64_t rank = shape.size == 0 ? 1 : static_cast<int64_t>(shape.size); // rank 0 accepts 0 and -1
-    constexpr size_t kBits = 64;
-    for (size_t start = 0; start == 0 || start < shape.size; start += kBits) { // once, unless the list is very long
-        uint64_t isReduced = 0;
-        State axesState = axes.state;
-        for (size_t i = 0; Known(axes) && i < axes.size; ++i) {
-            const Int axis = Position(axes[i], rank);
-            const size_t bit = static_cast<size_t>(axis.value) - start;
-            if (!Known(axis)) {
-                axesState = Worst(axesState, axis.state);
-            } else if (bit < kBits) {
-                isReduced |= uint64_t{1} << bit;
-            }
-        }
-        if (axesState != State::kKnown) {
-            const bool keepsRank = axesState == State::kUnknown && (IsTrue(keep) || shape.size == 0);
-            for (size_t i = 0; keepsRank && i < shape.size; ++i) {
-                result.Append(Int());
-            }
-            result.state = keepsRank ? result.state : Worst(result.state, axesState);
-            return;
-        }
-        const size_t end = shape.size < start + kBits ? shape.size : start + kBits;
-        for (size_t i = start; i < end; ++i, isReduced >>= 1) {
-            if ((isReduced & 1) == 0) {
+    AxisSet reduced(shape.size);
+    State axesState = axes.state;
+    for (size_t i = 0; Known(axes) && i < axes.size; ++i) {
+        Int axis = Position(axes[i], rank);
+        axesState = Worst(axesState, Known(axis) ? reduced.Add(static_cast<size_t>(axis.value)) : axis.state);
+    }
+    if (Usually(axesState == State::kKnown)) {
+        for (size_t i = 0; i < shape.size; ++i) {
+            if (!reduced.Has(i)) {
                 result.Append(shape[i]);
             } else if (IsTrue(keep)) {
                 result.Append(1);
             }
         }
+    } else if (axesState == State::kUnknown && (IsTrue(keep) || shape.size == 0)) {
+        for (size_t i = 0; i < shape.size; ++i) {
+            result.Append(Int());
+        }
+    } else {
+        result.state = axesState;
     }
 }
 
@@ -593,7 +619,7 @@ inline Ints Reduce(const List &shape, const Axes &axes, Bool keep)
     return result;
 }
 
-// A list that is written straight to the shape of an output, with -1 for an unknown extent and [-2] for an unknown list.
+// A list that is written straight to an output's shape, with -1 for an unknown extent and [-2] for an unknown list.
 class Output {
 public:
     State state = State::kKnown;
@@ -602,11 +628,11 @@ public:
 
     void Append(Int extent)
     {
-        if (extent.value < 0) {
+        if (!Usually(extent.value >= 0)) {
             state = Failed(extent) ? extent.state : state;
             hasNegative_ = hasNegative_ || Known(extent);
         }
-        if (rank_ < room_) {
+        if (Usually(rank_ < room_)) {
             (*shape_)[rank_] = extent.value;
         }
         ++rank_;
@@ -641,7 +667,10 @@ inline bool WriteOutput(
     Output result(OutputShape(context, output, position));
     Extend(result, shape);
     result.Finish();
-    return !Failed(result) || Reject(context, what, result.state) == ge::GRAPH_SUCCESS;
+    if (Failed(result)) {
+        Reject(context, what, result.state);
+    }
+    return !Failed(result);
 }
 
 // ---- End of the boilerplate. ----
@@ -651,14 +680,14 @@ ge::graphStatus InferShapeForReduceVar(gert::InferShapeContext *context)
     if (context == nullptr) {
         return ge::GRAPH_FAILED;
     }
-    const auto x = Input(context->GetRequiredInputShape(0));
-    const auto dim = ListAttribute<int64_t>(context, 0);
-    const Bool keepdim = ScalarAttribute<bool>(context, 2);
+    auto x = Input(context->GetRequiredInputShape(0));
+    auto dim = ListAttribute<int64_t>(context, 0);
+    Bool keepdim = ScalarAttribute<bool>(context, 2);
 
     // axes = [axis % max(rank(x), 1) for axis in dim]
-    const auto axes = Collect<Ints>([&](Ints &items) {
+    auto axes = Collect<Ints>([&](Ints &items) {
         for (size_t index = 0; HasNext(items, index, dim); ++index) {
-            const Int axis = dim[index];
+            Int axis = dim[index];
             items.Append(Modulo(axis, Max(Len(x), 1)));
         }
     });
@@ -667,10 +696,10 @@ ge::graphStatus InferShapeForReduceVar(gert::InferShapeContext *context)
     }
 
     // assert all(axes[i] not in axes[:i] for i in range(len(axes))), "dim names an axis twice"
-    const Bool holds = All(Collect<Bools>([&](Bools &items) {
-        const auto source = Range(0, Len(axes));
+    Bool holds = All(Collect<Bools>([&](Bools &items) {
+        auto source = Range(0, Len(axes));
         for (size_t index = 0; HasNext(items, index, source); ++index) {
-            const Int i = source[index];
+            Int i = source[index];
             items.Append(!Contains(At(axes, i), Slice(axes, Bound(), i)));
         }
     }));
@@ -680,11 +709,10 @@ ge::graphStatus InferShapeForReduceVar(gert::InferShapeContext *context)
     }
 
     // var = mean = reduce(x, dim if len(dim) > 0 else range(rank(x)), keepdim)
-    const auto var = Reduce(x, ChooseLazily<Ints>(Len(dim) > 0, [&] { return dim; }, [&] { return Range(0, Len(x)); }),
+    auto var = Reduce(x, ChooseLazily<Ints>(Len(dim) > 0, [&] { return dim; }, [&] { return Range(0, Len(x)); }),
         keepdim);
     if (Failed(var)) {
-        return Reject(context, "var = mean = reduce(x, dim if len(dim) > 0 else range(rank(x)), " "keepdim)",
-            var.state);
+        return Reject(context, "var = mean = reduce(x, dim if len(dim) > 0 else range(rank(x)), keepdim)", var.state);
     }
     const auto &mean = var;
 

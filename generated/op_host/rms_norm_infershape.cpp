@@ -16,6 +16,7 @@
 #include <cstdio>
 #include <cstring>
 #include <new>
+#include <type_traits>
 
 #include "register/op_impl_registry.h"
 #if defined(__has_include)
@@ -95,6 +96,11 @@ inline const char *Reason(State state)
     }
 }
 
+inline bool Usually(bool condition)
+{
+    return __builtin_expect(condition, true);
+}
+
 inline State Worst(State a, State b)
 {
     return a < b ? b : a;
@@ -103,13 +109,13 @@ inline State Worst(State a, State b)
 template <typename Value>
 inline bool Known(const Value &value)
 {
-    return value.state == State::kKnown;
+    return Usually(value.state == State::kKnown);
 }
 
 template <typename Value>
 inline bool Failed(const Value &value)
 {
-    return value.state > State::kUnknown;
+    return !Usually(value.state <= State::kUnknown);
 }
 
 // Text of a fixed size. What does not fit is left out.
@@ -287,18 +293,22 @@ struct Input {
     Input(State notKnown) : state(notKnown) {}
     explicit Input(const gert::Shape *given) : state(State::kMissing), shape(given)
     {
-        if (given != nullptr && given->GetDimNum() <= kMaxRank) {
+        if (Usually(given != nullptr && given->GetDimNum() <= kMaxRank)) {
             size = given->GetDimNum();
-            state = size == 1 && (*given)[0] == -2 ? State::kUnknown : State::kKnown;
+            state = Usually(size != 1 || (*given)[0] != -2) ? State::kKnown : State::kUnknown;
         }
     }
 
-    Int operator[](size_t i) const { return (*shape)[i] < 0 ? Int() : Int((*shape)[i]); }
+    Int operator[](size_t i) const { return Usually((*shape)[i] >= 0) ? Int((*shape)[i]) : Int(); }
 };
+
+// How one list refers to another. A view is copied, which lets the compiler keep it in registers.
+template <typename List>
+using Held = typename std::conditional<std::is_trivially_destructible<List>::value, List, const List &>::type;
 
 template <typename List>
 struct SpreadOf {
-    const List &list;
+    Held<List> list;
 };
 
 // `*list` among the items of another list.
@@ -367,7 +377,7 @@ Bool Equal(const A &a, const B &b)
     }
     Bool result = true;
     for (size_t i = 0; i < a.size && !IsFalse(result); ++i) {
-        const Bool same = Equal(a[i], b[i]);
+        Bool same = Equal(a[i], b[i]);
         result = IsTrue(same) ? result : same;
     }
     return result;
@@ -406,7 +416,7 @@ struct Run {
     using Item = typename List::Item;
     State state;
     size_t size;
-    const List &list;
+    Held<List> list;
     size_t start;
 
     auto operator[](size_t i) const -> decltype(list[i]) { return list[start + i]; }
@@ -421,7 +431,7 @@ struct AnyRun {
 // Matches a list against the parts of a pattern, from left to right. While its state is unknown, it does nothing.
 template <typename List>
 struct Pattern {
-    const List &list;
+    Held<List> list;
     State state;
     size_t spare; // the number of items for the starred part whose length is not known
     size_t position;
@@ -496,7 +506,7 @@ inline Pattern<List> Match(const List &list, size_t singles, const Runs &...runs
     return Pattern<List>{list, State::kKnown, list.size - needed, 0};
 }
 
-// A list that is written straight to the shape of an output, with -1 for an unknown extent and [-2] for an unknown list.
+// A list that is written straight to an output's shape, with -1 for an unknown extent and [-2] for an unknown list.
 class Output {
 public:
     State state = State::kKnown;
@@ -505,11 +515,11 @@ public:
 
     void Append(Int extent)
     {
-        if (extent.value < 0) {
+        if (!Usually(extent.value >= 0)) {
             state = Failed(extent) ? extent.state : state;
             hasNegative_ = hasNegative_ || Known(extent);
         }
-        if (rank_ < room_) {
+        if (Usually(rank_ < room_)) {
             (*shape_)[rank_] = extent.value;
         }
         ++rank_;
@@ -544,7 +554,10 @@ inline bool WriteOutput(
     Output result(OutputShape(context, output, position));
     Extend(result, shape);
     result.Finish();
-    return !Failed(result) || Reject(context, what, result.state) == ge::GRAPH_SUCCESS;
+    if (Failed(result)) {
+        Reject(context, what, result.state);
+    }
+    return !Failed(result);
 }
 
 // ---- End of the boilerplate. ----
@@ -554,12 +567,12 @@ ge::graphStatus InferShapeForRmsNorm(gert::InferShapeContext *context)
     if (context == nullptr) {
         return ge::GRAPH_FAILED;
     }
-    const auto x = Input(context->GetRequiredInputShape(0));
-    const auto gamma = Input(context->GetRequiredInputShape(1));
+    auto x = Input(context->GetRequiredInputShape(0));
+    auto gamma = Input(context->GetRequiredInputShape(1));
 
     // x: [*batch, *gamma]
     auto pattern = Match(x, 0, AnyRun(), gamma);
-    const auto batch = pattern.TakeRun();
+    auto batch = pattern.TakeRun();
     pattern.ExpectRun(gamma);
     if (Failed(pattern)) {
         return Reject(context, "x: [*batch, *gamma]", pattern.state);

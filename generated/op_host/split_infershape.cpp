@@ -16,6 +16,7 @@
 #include <cstdio>
 #include <cstring>
 #include <new>
+#include <type_traits>
 
 #include "register/op_impl_registry.h"
 #if defined(__has_include)
@@ -97,6 +98,11 @@ inline const char *Reason(State state)
     }
 }
 
+inline bool Usually(bool condition)
+{
+    return __builtin_expect(condition, true);
+}
+
 inline State Worst(State a, State b)
 {
     return a < b ? b : a;
@@ -105,13 +111,13 @@ inline State Worst(State a, State b)
 template <typename Value>
 inline bool Known(const Value &value)
 {
-    return value.state == State::kKnown;
+    return Usually(value.state == State::kKnown);
 }
 
 template <typename Value>
 inline bool Failed(const Value &value)
 {
-    return value.state > State::kUnknown;
+    return !Usually(value.state <= State::kUnknown);
 }
 
 // Text of a fixed size. What does not fit is left out.
@@ -405,13 +411,13 @@ struct Input {
     Input(State notKnown) : state(notKnown) {}
     explicit Input(const gert::Shape *given) : state(State::kMissing), shape(given)
     {
-        if (given != nullptr && given->GetDimNum() <= kMaxRank) {
+        if (Usually(given != nullptr && given->GetDimNum() <= kMaxRank)) {
             size = given->GetDimNum();
-            state = size == 1 && (*given)[0] == -2 ? State::kUnknown : State::kKnown;
+            state = Usually(size != 1 || (*given)[0] != -2) ? State::kKnown : State::kUnknown;
         }
     }
 
-    Int operator[](size_t i) const { return (*shape)[i] < 0 ? Int() : Int((*shape)[i]); }
+    Int operator[](size_t i) const { return Usually((*shape)[i] >= 0) ? Int((*shape)[i]) : Int(); }
 };
 
 template <typename T>
@@ -428,9 +434,13 @@ inline Int ScalarAttribute(const gert::InferShapeContext *context, size_t index)
     return value == nullptr ? Int(State::kMissing) : Int(*value);
 }
 
+// How one list refers to another. A view is copied, which lets the compiler keep it in registers.
+template <typename List>
+using Held = typename std::conditional<std::is_trivially_destructible<List>::value, List, const List &>::type;
+
 template <typename List>
 struct SpreadOf {
-    const List &list;
+    Held<List> list;
 };
 
 template <typename Result, typename List>
@@ -481,8 +491,7 @@ inline Int Len(const List &list)
 // An index or an axis that may count from the end, as one that counts from the start.
 inline Int Position(Int index, Int length)
 {
-    const bool isInRange = index.value >= -length.value && index.value < length.value;
-    if (!isInRange) {
+    if (!Usually(index.value >= -length.value && index.value < length.value)) {
         return IfKnown(index, length, State::kOutOfRange);
     }
     return IfKnown(index, length, index.value < 0 ? index.value + length.value : index.value);
@@ -492,7 +501,7 @@ inline Int Position(Int index, Int length)
 template <typename List>
 inline typename List::Item At(const List &list, Int index)
 {
-    const Int position = Position(index, Len(list));
+    Int position = Position(index, Len(list));
     if (!Known(position)) {
         return position.state;
     }
@@ -524,7 +533,7 @@ Bool Equal(const A &a, const B &b)
     }
     Bool result = true;
     for (size_t i = 0; i < a.size && !IsFalse(result); ++i) {
-        const Bool same = Equal(a[i], b[i]);
+        Bool same = Equal(a[i], b[i]);
         result = IsTrue(same) ? result : same;
     }
     return result;
@@ -560,10 +569,10 @@ typename A::Copy Same(const A &a, const B &b)
 template <typename List>
 inline Ints Replace(const List &shape, Int axis, Int extent)
 {
-    const Int position = Position(axis, Len(shape));
+    Int position = Position(axis, Len(shape));
     Ints result(Failed(position) || Failed(extent) ? Worst(position.state, extent.state) : shape.state);
     for (size_t i = 0; Known(result) && i < shape.size; ++i) {
-        const Int item = static_cast<int64_t>(i) == position.value ? extent : shape[i];
+        Int item = static_cast<int64_t>(i) == position.value ? extent : shape[i];
         result.Append(Known(position) ? item : Int());
     }
     return result;
@@ -583,7 +592,7 @@ void AppendValues(Ints &result, const void *data, int64_t count)
 // The elements of an integer tensor. They are unknown unless it is constant.
 inline Ints Values(const gert::Tensor *tensor)
 {
-    const Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
+    Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
     Ints result(count.state);
     const void *data = tensor == nullptr ? nullptr : tensor->GetAddr();
     if (data == nullptr || !Known(count)) {
@@ -614,7 +623,7 @@ struct Run {
     using Item = typename List::Item;
     State state;
     size_t size;
-    const List &list;
+    Held<List> list;
     size_t start;
 
     auto operator[](size_t i) const -> decltype(list[i]) { return list[start + i]; }
@@ -623,7 +632,7 @@ struct Run {
 // Matches a list against the parts of a pattern, from left to right. While its state is unknown, it does nothing.
 template <typename List>
 struct Pattern {
-    const List &list;
+    Held<List> list;
     State state;
     size_t spare; // the number of items for the starred part whose length is not known
     size_t position;
@@ -698,7 +707,7 @@ inline Pattern<List> Match(const List &list, size_t singles, const Runs &...runs
     return Pattern<List>{list, State::kKnown, list.size - needed, 0};
 }
 
-// A list that is written straight to the shape of an output, with -1 for an unknown extent and [-2] for an unknown list.
+// A list that is written straight to an output's shape, with -1 for an unknown extent and [-2] for an unknown list.
 class Output {
 public:
     State state = State::kKnown;
@@ -707,11 +716,11 @@ public:
 
     void Append(Int extent)
     {
-        if (extent.value < 0) {
+        if (!Usually(extent.value >= 0)) {
             state = Failed(extent) ? extent.state : state;
             hasNegative_ = hasNegative_ || Known(extent);
         }
-        if (rank_ < room_) {
+        if (Usually(rank_ < room_)) {
             (*shape_)[rank_] = extent.value;
         }
         ++rank_;
@@ -746,7 +755,10 @@ inline bool WriteOutput(
     Output result(OutputShape(context, output, position));
     Extend(result, shape);
     result.Finish();
-    return !Failed(result) || Reject(context, what, result.state) == ge::GRAPH_SUCCESS;
+    if (Failed(result)) {
+        Reject(context, what, result.state);
+    }
+    return !Failed(result);
 }
 
 // The caller has fixed the number of tensors.
@@ -755,7 +767,8 @@ bool WriteDynamicOutput(gert::InferShapeContext *context, size_t output, const c
 {
     const auto *tensors = context->GetIrOutputInstanceInfo(output);
     if (tensors == nullptr || (Known(shapes) && shapes.size != tensors->GetInstanceNum())) {
-        return Reject(context, what, tensors == nullptr ? State::kMissing : State::kWrongCount) == ge::GRAPH_SUCCESS;
+        Reject(context, what, tensors == nullptr ? State::kMissing : State::kWrongCount);
+        return false;
     }
     bool isWritten = true;
     for (size_t i = 0; isWritten && i < tensors->GetInstanceNum(); ++i) {
@@ -772,12 +785,12 @@ ge::graphStatus InferShapeForSplit(gert::InferShapeContext *context)
     if (context == nullptr) {
         return ge::GRAPH_FAILED;
     }
-    const auto x = Input(context->GetRequiredInputShape(1));
-    const Int num_split = ScalarAttribute<int64_t>(context, 0);
+    auto x = Input(context->GetRequiredInputShape(1));
+    Int num_split = ScalarAttribute<int64_t>(context, 0);
 
     // [axis] = values(split_dim)
     Int axis;
-    const auto list = Values(context->GetRequiredInputTensor(0));
+    auto list = Values(context->GetRequiredInputTensor(0));
     auto pattern = Match(list, 1);
     pattern.Bind(axis);
     if (Failed(pattern)) {
@@ -785,17 +798,17 @@ ge::graphStatus InferShapeForSplit(gert::InferShapeContext *context)
     }
 
     // assert num_split > 0 and x[axis] % num_split == 0
-    const Bool holds = num_split > 0;
+    Bool holds = num_split > 0;
     if (Violated(holds)) {
         return Reject(context, "num_split > 0", holds.state);
     }
-    const Bool holds2 = Modulo(At(x, axis), num_split) == 0;
+    Bool holds2 = Modulo(At(x, axis), num_split) == 0;
     if (Violated(holds2)) {
         return Reject(context, "x[axis] % num_split == 0", holds2.state);
     }
 
     // y = [replace(x, axis, x[axis] // num_split)] * num_split
-    const auto y = Repeat(ListOf<Shapes>(Replace(x, axis, FloorDiv(At(x, axis), num_split))), num_split);
+    auto y = Repeat(ListOf<Shapes>(Replace(x, axis, FloorDiv(At(x, axis), num_split))), num_split);
     if (Failed(y)) {
         return Reject(context, "y = [replace(x, axis, x[axis] // num_split)] * num_split", y.state);
     }

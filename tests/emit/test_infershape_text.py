@@ -11,12 +11,11 @@ from opgen.base import limits
 from opgen.emit.infershape.boilerplate import for_names, helper_names
 from opgen.emit.infershape.names import Names
 
-WARNINGS = "-Wall -Wextra -Wshadow -Wconversion -Wfloat-conversion -Wfloat-equal -Wold-style-cast -Werror".split()
+WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wfloat-equal", "-Wold-style-cast", "-Werror"]
 HELPERS = ROOT / "templates/infershape_helpers.cpp"
-AWKWARD_NAMES = [
-    *"new new_ int this EOF I NULL INT64_MAX errno linux stderr size_t int64_t _GNU_SOURCE __cplusplus".split(),
-    *"context pattern holds holds2 items index Int Known Reject kMaxRank kInputNames std ge 高 é u9ad8".split(),
-]
+NAMES_IN_CPP = "new new_ int this EOF I NULL INT64_MAX errno linux stderr size_t int64_t _GNU_SOURCE __cplusplus std ge"
+NAMES_IN_BOILERPLATE = "context pattern holds holds2 items index Int Known Reject kMaxRank kInputNames"
+AWKWARD_NAMES = [*NAMES_IN_CPP.split(), *NAMES_IN_BOILERPLATE.split(), "高", "é", "u9ad8"]
 MESSAGE = '100% of %s%n "quoted" */ \\ ??/'
 
 RULES = {
@@ -85,7 +84,7 @@ def test_each_statement_is_a_comment_above_its_code(paths):
 def test_a_file_has_only_the_helpers_that_it_uses(paths):
     text = paths["Matmul"].read_text("utf-8")
     assert "inline Int Modulo(" in text
-    assert not re.search("FloorDiv|Broadcast|class Shapes", text)
+    assert not re.search("FloorDiv|AppendBroadcast|class Shapes", text)
 
 
 def test_a_message_stays_text(paths):

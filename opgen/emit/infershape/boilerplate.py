@@ -14,7 +14,12 @@ _DEFINED_NAME = re.compile(r"(?:struct|class|using|constexpr \w+) (\w+)|(operato
 _NAME = re.compile(r"(?<![.>:\w])\w+")
 _OPERATOR_IN_COMMENT = re.compile(r"//.*\b(operator[-+*])")
 # The standard headers beyond those that every output has, with a word that shows that each is needed.
-_HEADERS = {"<cstring>": "std::str", "<initializer_list>": " : {", "<new>": "std::nothrow", "<type_traits>": "std::conditional"}
+_HEADERS = {
+    "<cstring>": "std::str",
+    "<initializer_list>": " : {",
+    "<new>": "std::nothrow",
+    "<type_traits>": "std::conditional",
+}
 
 
 class Boilerplate(NamedTuple):
