@@ -21,8 +21,9 @@
 
 namespace ops {
 namespace {
-// An output defines this for its own op.
+// An output defines these for its own op.
 const char *const kInputNames[] = {"x", nullptr};
+constexpr size_t kInlineExtents = 625;
 
 // The helpers start here.
 
@@ -577,7 +578,7 @@ private:
     };
     size_t used_ = 0;
     Buffer<Entry, kMaxRank, kMaxShapes> entries_;
-    Buffer<Int, kMaxRank * kMaxRank, kMaxItems> extents_;
+    Buffer<Int, kInlineExtents, kMaxItems> extents_;
 };
 
 // The shape of an input, read in place. An extent of -1 is unknown, and so is the shape [-2].

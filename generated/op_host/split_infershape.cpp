@@ -28,6 +28,7 @@
 namespace ops {
 namespace {
 const char *const kInputNames[] = {"split_dim", "x", nullptr};
+constexpr size_t kInlineExtents = 625; // that a list of shapes holds without an allocation
 
 // ---- Boilerplate from opgen. It is the same for every op that uses it. ----
 
@@ -397,7 +398,7 @@ private:
     };
     size_t used_ = 0;
     Buffer<Entry, kMaxRank, kMaxShapes> entries_;
-    Buffer<Int, kMaxRank * kMaxRank, kMaxItems> extents_;
+    Buffer<Int, kInlineExtents, kMaxItems> extents_;
 };
 
 // The shape of an input, read in place. An extent of -1 is unknown, and so is the shape [-2].

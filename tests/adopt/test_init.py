@@ -70,6 +70,13 @@ def test_a_new_op_gets_a_folder_in_a_category(huawei, arguments, folder):
     assert f"wrote {folder}/op_host/bit_pack_def.cpp" in huawei.run("render", "--strict").stdout
 
 
+def test_inference_goes_where_huaweis_builds_compile_it(huawei):
+    huawei.run("init")
+    spec = "op: Flip\ninputs: {x: float32}\noutputs: {y: float32}\naicore: [{socs: [ascend950]}]\nshapes: y = x\n"
+    huawei.write("math/flip/op_host/flip.yaml", spec)
+    assert "wrote math/flip/op_host/flip_infershape.cpp" in huawei.run("render").stdout
+
+
 def test_new_points_to_an_op_that_exists(huawei):
     huawei.run("init")
     assert "opgen import --force conversion/pad/op_host/pad_def.cpp" in huawei.run("new", "Pad").stderr

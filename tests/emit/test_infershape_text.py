@@ -87,6 +87,12 @@ def test_a_file_has_only_the_helpers_that_it_uses(paths):
     assert not re.search("FloorDiv|AppendBroadcast|class Shapes", text)
 
 
+@pytest.mark.parametrize(("lists", "extents"), [(1, 625), (32, 625), (200, 100), (1000, 25)])
+def test_many_lists_of_shapes_share_the_room_on_the_stack(tmp_path, lists, extents):
+    rule = "".join(f"a{number} = [x]\n" for number in range(lists)) + "y = x"
+    assert f"kInlineExtents = {extents};" in generate(tmp_path, spec("Lists", rule)).read_text("utf-8")
+
+
 def test_a_message_stays_text(paths):
     code = own_code(paths["Text"])
     assert r'"100% of %s%n \"quoted\" */ \\ ?\?/"' in code

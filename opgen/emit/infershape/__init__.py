@@ -1,5 +1,6 @@
 """The op's shape and dtype inference, as one C++ file that stands alone."""
 
+from opgen.base import limits
 from opgen.emit.banner import Banner
 from opgen.emit.cpp_text import comment, line_comment
 from opgen.emit.infershape import boilerplate
@@ -10,6 +11,11 @@ from opgen.emit.infershape.statements import infer_shape_body
 from opgen.emit.layout import render
 from opgen.model.definition import Definition
 from opgen.model.dtype_inference import dtype_sources
+from opgen.shapes import tree
+from opgen.shapes.interface import Type
+from opgen.shapes.tree import Rule
+
+_MOST_EXTENTS_ON_STACK = 20_000  # in all of a rule's lists of shapes, at 16 bytes each
 
 
 def emit(definition: Definition, banner: Banner) -> str:
@@ -28,10 +34,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         indices = ", ".join(str(each.index) for each in value_inputs)
         registration.append(f"    .InputsDataDependency({{{indices}}})")
 
-    input_names = ""
-    if "Reject" in needed:
-        names = ", ".join([*(string(each.name) for each in rule.interface.inputs), "nullptr"])
-        input_names = wrapped([f"const char *const kInputNames[] = {{{names}}};"])
+    helpers = boilerplate.for_names(frozenset(needed))
     return render(
         "infershape.cpp.j2",
         op=op,
@@ -39,11 +42,31 @@ def emit(definition: Definition, banner: Banner) -> str:
         header=comment(banner.header),
         about=comment(f"\\file {banner.file_name}\n\\brief The shape and dtype inference of {op}."),
         rule=line_comment(rule.text.strip(), margin="    "),
-        input_names=input_names,
-        helpers=boilerplate.for_names(frozenset(needed)),
+        settings=wrapped(_settings(rule, helpers.code)),
+        helpers=helpers,
         functions=functions,
         registration=wrapped(registration),
     )
+
+
+def _settings(rule: Rule, helper_code: str) -> Lines:
+    """What the helpers need to know about this op."""
+    lines = []
+    if "kInputNames" in helper_code:
+        names = ", ".join([*(string(each.name) for each in rule.interface.inputs), "nullptr"])
+        lines.append(f"const char *const kInputNames[] = {{{names}}};")
+    if "kInlineExtents" in helper_code:
+        note = "that a list of shapes holds without an allocation"
+        lines.append(f"constexpr size_t kInlineExtents = {_inline_extents(rule)}; // {note}")
+    return lines
+
+
+def _inline_extents(rule: Rule) -> int:
+    """Room for 25 shapes of any rank, unless the rule builds so many lists that they would fill the stack."""
+    builders = tree.ListOf | tree.Repeat | tree.Slice | tree.Comprehension | tree.Choice | tree.ReadAttribute
+    lists = sum(isinstance(node, builders) and node.type is Type.SHAPES for node in rule.nodes)
+    share = _MOST_EXTENTS_ON_STACK // max(lists, 1)
+    return max(limits.RANK, min(limits.RANK**2, share))
 
 
 def _function(kind: str, op: str, body: Lines) -> str:

@@ -19,7 +19,7 @@ _LIBRARY_NAMES = """
     math_errhandling optarg opterr optind optopt sched_priority signgam stderr stdin stdout timezone tzname uint ulong
     unix ushort va_list
 """
-_RESERVED = frozenset(f"{_KEYWORDS} {_LIBRARY_NAMES} context kInputNames".split())
+_RESERVED = frozenset(f"{_KEYWORDS} {_LIBRARY_NAMES} context kInlineExtents kInputNames".split())
 _MAY_BE_DEFINED = re.compile(r"[A-Z][A-Z\d_]{2}|(?:sa|si|sigev|st)_|\w+_t$|Infer(?:Shape|DataType)For")
 # With an underscore after it, such a name could be one of the compiler's, or a header's guard.
 _NEEDS_PREFIX = re.compile(r"_|[A-Z\d_]{4,}_(?:H|HPP|)$|[A-Z\d_]+_H$")

@@ -41,16 +41,16 @@ class _StatementWriter:
         return [*self.scope.declarations(), "", *lines, *([""] if writes else []), *writes]
 
     def _block(self, statements: Sequence[Statement], used_after: Set[Variable] = frozenset()) -> Lines:
-        last_use = dict.fromkeys(used_after, len(statements))
-        for index, statement in reversed(list(enumerate(statements))):
-            for node in tree.walk(statement):
-                if isinstance(node, Variable):
-                    last_use.setdefault(node, index)
+        nodes = [list(tree.walk(statement)) for statement in statements]
+        last_use: dict[Variable, int] = {}
+        for index, own_nodes in enumerate(nodes):
+            last_use.update((node, index) for node in own_nodes if isinstance(node, Variable))
+        last_use |= dict.fromkeys(used_after, len(statements))
 
         declared_outside = set(self.declared)
         lines: Lines = []
         for index, statement in enumerate(statements):
-            new = [each for each in set_variables(list(tree.walk(statement))) if each not in self.declared]
+            new = [each for each in set_variables(nodes[index]) if each not in self.declared]
             lines += [""] if lines else []
             lines += self._statement(statement, new, used_later={each for each in new if last_use[each] > index})
         self.declared = declared_outside
