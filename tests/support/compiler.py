@@ -52,7 +52,7 @@ class Compiler:
 def in_own_namespaces(paths):
     """Code that includes each file in a namespace of its own."""
     # Headers come first, outside of any namespace. Their guards then make the files' own includes do nothing.
-    code = ""
+    code = "".join(f"namespace {name} {{}}\n" for name in _NAMESPACES)
     for path in paths:
         code += "".join(_INCLUDE_LINE.findall(path.read_text("utf-8")))
     reopened = "".join(f"namespace {name} {{ using namespace ::{name}; }}\n" for name in _NAMESPACES)

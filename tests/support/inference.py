@@ -106,7 +106,9 @@ def _attribute(attribute_type, value):
 
 def generate(folder, spec):
     """Write the spec and its inference into the folder, and return the path of the C++."""
-    spec_path = folder / f"{spec['op']}.yaml"
+    # With a project file, the C++ names its spec by a relative path, and so is the same in every folder.
+    (folder / "opgen.yaml").write_text("version: 1\nspecs: ['*.yml']\n")
+    spec_path = folder / f"{spec['op']}.yml"
     spec_path.write_text(yaml.safe_dump(spec, sort_keys=False), encoding="utf-8")
     [code] = [text for name, text in opgen.render(opgen.load(spec_path)).items() if name.endswith("_infershape.cpp")]
     path = spec_path.with_suffix(".cpp")
