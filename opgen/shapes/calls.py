@@ -1,7 +1,5 @@
 """Check function calls and comprehensions."""
 
-# ruff: noqa: RET503
-
 import ast
 
 from opgen.base.words import count, suggest
@@ -72,7 +70,7 @@ def _zip(context: ExpressionContext, node: ast.Call, scope: Scope) -> tree.Compr
     sources = tuple(context.expect(argument, scope, Type.INTS) for argument in node.args)
     targets = tuple(Variable("item", Type.INT) for _ in sources)
     row = tree.ListOf(Type.INTS, tuple(tree.ReadVariable(Type.INT, target) for target in targets))
-    return tree.Comprehension(Type.SHAPES, row, (tree.Loop(targets, sources, Variable("index", Type.INT), ()),))
+    return tree.Comprehension(Type.SHAPES, row, (tree.Loop(targets, sources, Variable("position", Type.INT), ()),))
 
 
 def check_comprehension(
@@ -98,7 +96,7 @@ def _loop(context: ExpressionContext, node: ast.comprehension, scope: Scope) -> 
             names, lists = [node.target], [node.iter]
 
     sources = tuple(context.expect_list(each, scope) for each in lists)
-    position = Variable("index", Type.INT)
+    position = Variable("position", Type.INT)
     targets = []
     for name, source in zip(names, sources, strict=True):
         if not isinstance(name, ast.Name):

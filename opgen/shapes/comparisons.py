@@ -1,7 +1,5 @@
 """Check comparisons, `in` and `is None`."""
 
-# ruff: noqa: RET503
-
 import ast
 from itertools import pairwise
 

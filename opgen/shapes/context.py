@@ -1,7 +1,5 @@
 """What the checks of all kinds of expression share."""
 
-# ruff: noqa: RET503
-
 import ast
 from abc import ABC, abstractmethod
 from dataclasses import replace

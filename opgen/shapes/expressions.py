@@ -1,7 +1,5 @@
 """Check the types of a rule's expressions, and build their trees."""
 
-# ruff: noqa: RET503
-
 import ast
 import math
 from typing import NoReturn
