@@ -8,7 +8,7 @@ ERRORS = frozenset({
     # The spec language
     "unknown-dtype", "unknown-format", "invalid-axis", "unused-axis", "reserved-name", "unknown-tensor",
     "duplicate-soc", "inexpressible-patch", "invalid-default", "invalid-binding", "invalid-support-check",
-    "invalid-reference", "invalid-shape-rule", "invalid-allow",
+    "invalid-reference", "invalid-shape-rule", "invalid-case", "invalid-allow",
     # Hand-written C++
     "unsupported-cpp",
     # What CANN breaks on
@@ -40,6 +40,8 @@ WARNINGS = frozenset({
     "not-carried-over", "not-adopted", "unlisted-spec", "build-flag",
     # Shape and dtype inference
     "duplicate-inference", "missing-shape-range", "dtype-not-inferred",
+    # Tests
+    "cases-incomplete",
 })  # fmt: skip
 
 # These report an absence, which in a spec with schema errors is most likely the part that could not be read.

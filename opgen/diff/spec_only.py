@@ -14,6 +14,10 @@ from opgen.shapes.tree import Rule
 def spec_only_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     if verb := _code_change(old.extras.reference, new.extras.reference):
         yield Delta("kernel", f"reference kernel {verb}")
+    if verb := _code_change(old.extras.torch, new.extras.torch):
+        yield Delta("kernel", f"PyTorch version {verb}")
+    if _tolerance_changed(old, new):
+        yield Delta("kernel", "tolerance changed")
     yield from _rule_changes(old.extras.shapes, new.extras.shapes)
     for message in setting_changes(old.extras.binds, new.extras.binds).values():
         yield Delta("kernel", f"outputs typed by {message}")
@@ -49,6 +53,12 @@ def _syntax(python: str) -> str:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return ast.dump(ast.parse(python))
+
+
+def _tolerance_changed(old: Definition, new: Definition) -> bool:
+    """Only for the dtypes that both versions have, since one standard for all grows with the signatures."""
+    before, after = ({dtype for port in each.ports for dtype in port.dtypes} for each in (old, new))
+    return any(old.extras.tolerance.get(dtype) != new.extras.tolerance.get(dtype) for dtype in before & after)
 
 
 def _bounds(style: CppStyle) -> dict[str, str]:

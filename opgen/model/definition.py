@@ -12,7 +12,8 @@ from opgen.model.prototype import Prototype, PrototypeSettings
 from opgen.model.resolve import Table, TooLargeError, as_sets, resolve
 from opgen.model.terms import SIDES, ListKey, ParamType, Side
 
-if TYPE_CHECKING:  # a spec without a rule does not pay for importing the language
+if TYPE_CHECKING:
+    from opgen.model.cases import Case, Standard  # a spec without a rule does not pay for importing the language
     from opgen.shapes.tree import Rule
 
 # A part of an op, in the words of its registration: ("attrs", "eps", "default"), ("socs", "ascend950", "inputs", "x").
@@ -53,7 +54,10 @@ class Extras:
     brief: str = ""
     docs: Mapping[Where, str] = field(default_factory=dict)
     reference: str | None = None
+    torch: str | None = None
     shapes: "Rule | None" = None
+    cases: "tuple[Case, ...]" = ()
+    tolerance: "Mapping[str, Standard]" = field(default_factory=dict)  # by dtype
     implied_defaults: Mapping[str, Value] = field(default_factory=dict)
     binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outputs whose dtype each attribute picks
     proto_dtypes: Mapping[Where, Column] = field(default_factory=dict)
@@ -109,6 +113,7 @@ class Definition:
     findings: tuple[Finding, ...] = ()  # what the reader noticed and the model cannot show
     remarks: Mapping[Where, str] = field(default_factory=dict)  # the C++ comments beside each part
     prototype: Prototype | None = None  # the one that the op ships with, if a command has looked for it
+    locate_in_code: Callable[[str, int, int], Location] | None = None
     is_spec: bool = False
     partial: bool = False  # part of the file was invalid, so the op is only good for finding more mistakes
 
@@ -156,6 +161,10 @@ class Definition:
                 if where[:2] == (side, tensor.name) and not self.op.find(side, tensor.name):
                     return self.locate(("socs", soc, *where))
         return self.locate(where)
+
+    def locate_in_text(self, key: str, line: int, column: int = 1) -> Location:
+        """The place of a line and column of the code under a spec's key, such as `reference`."""
+        return self.locate_in_code(key, line, column) if self.locate_in_code else self.locate(())
 
     def default_of(self, name: str) -> Value:
         """The value of an attribute for a caller who leaves it out."""

@@ -1,6 +1,8 @@
 """From the text of a spec to a `Definition`."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -9,10 +11,11 @@ from opgen.base.words import pascal_case
 from opgen.model.definition import Definition
 from opgen.model.op import Op
 from opgen.spec.attrs import Attrs, read_attrs
+from opgen.spec.cases import with_cases
 from opgen.spec.chips import Chips, read_chips, report_unused_axes
 from opgen.spec.extras import read_extras
 from opgen.spec.lexicon import Lexicon
-from opgen.spec.locate import locate
+from opgen.spec.locate import locate, locate_in_code
 from opgen.spec.op_settings import read_callbacks, read_comments, read_cpus, read_server_types
 from opgen.spec.schema import spec_schema
 from opgen.spec.signatures import as_sets, multiply, read_axes
@@ -54,9 +57,14 @@ def read_spec(
         style=style,
         extras=extras,
         findings=tuple(spec.document.findings),
+        locate_in_code=partial(locate_in_code, spec),
         is_spec=True,
         partial=bool(spec.document.left_out),
     )
+    if ("cases" in spec or "tolerance" in spec) and not definition.partial:
+        with suppress(OpgenError):  # the tables are too large, which the review reports
+            definition = with_cases(definition, spec, lexicon)
+        definition = replace(definition, findings=tuple(spec.document.findings))
     if "shapes" not in spec:
         return definition
 

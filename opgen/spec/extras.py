@@ -22,15 +22,19 @@ def read_extras(spec: Node, views: list[View], attrs: Attrs, kinds: Collection[s
         docs = view.docs | docs
         proto_dtypes |= view.proto_dtypes
 
+    inputs = dict.fromkeys(tensor.name for view in views for tensor in view.tensors.inputs)
+    parameters = python_names.parameters([*inputs, *(attr.name for attr in attrs.attrs)])
     if "reference" in spec:
-        inputs = dict.fromkeys(tensor.name for view in views for tensor in view.tensors.inputs)
-        check_reference(spec["reference"], python_names.parameters([*inputs, *(attr.name for attr in attrs.attrs)]))
+        check_reference(spec["reference"], parameters)
+    if "torch" in spec:
+        check_reference(spec["torch"], parameters, module="torch")
 
     return Extras(
         header=plain_spaces(spec["header"].text()) if "header" in spec else None,
         brief=plain_spaces(spec["brief"].text()),
         docs=docs | attrs.docs,
         reference=spec["reference"].text_or_none(),
+        torch=spec["torch"].text_or_none(),
         implied_defaults=attrs.implied_defaults,
         binds=attrs.binds,
         proto_dtypes=proto_dtypes,

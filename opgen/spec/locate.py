@@ -27,3 +27,7 @@ def locate(spec: Node, chips: Mapping[str, ChipSource], where: Where) -> Locatio
         case ("attrs" | "aicpu" | "hostcpu", _):
             return document.locate(where, at_key=True)
     return document.locate(where)
+
+
+def locate_in_code(spec: Node, key: str, line: int, column: int) -> Location:
+    return spec[key].locate_in_text(line, column)

@@ -13,25 +13,26 @@ from opgen.yamldoc.node import Node
 _OLDEST_PYTHON = (3, 8)
 
 
-def check_reference(body: Node, parameters: list[str]) -> None:
+def check_reference(body: Node, parameters: list[str], module: str = "np") -> None:
+    """`module` is the name under which the body sees NumPy or PyTorch."""
     head = f"def _({', '.join(parameters)}):\n"
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            module = _as_function(head, body.text())
+            function = _as_function(head, body.text())
             # Some mistakes, such as a `break` outside a loop, are only found by compiling.
-            compile(module, "reference", "exec", dont_inherit=True)
+            compile(function, "reference", "exec", dont_inherit=True)
             scope = symtable.symtable(head + " " + body.text().replace("\n", "\n "), "reference", "exec")
     except SyntaxError as error:
-        hint = "write the body of a function in Python 3.8, as a block after 'reference: |'"
+        hint = f"write the body of a function in Python 3.8, as a block after '{body.keys[-1]}: |'"
         place = body.locate_in_text(error.lineno or 1, error.offset or 1)
         body.document.findings.append(Finding("invalid-reference", place, error.msg, hint))
     except (RecursionError, MemoryError, ValueError):
         body.report("invalid-reference", "Python cannot compile the body", "nest it less deeply")
     else:
-        undefined = {name for name in _globals(scope) if name != "np" and not hasattr(builtins, name)}
+        undefined = {name for name in _globals(scope) if name != module and not hasattr(builtins, name)}
         if undefined:
-            _report_undefined(body, module, undefined, parameters)
+            _report_undefined(body, function, undefined, [module, *parameters])
 
 
 def _as_function(head: str, body: str) -> ast.Module:
@@ -59,6 +60,6 @@ def _report_undefined(body: Node, module: ast.Module, names: set[str], parameter
         first_uses.setdefault(use.id, use)
     for name, use in first_uses.items():
         message = f"the kernel uses '{name}', which nothing defines"
-        hint = suggest(name, parameters, f"the body sees {', '.join(['np', *parameters])}")
+        hint = suggest(name, parameters, f"the body sees {', '.join(parameters)}")
         place = body.locate_in_text(use.lineno, use.col_offset + 1)
         body.document.findings.append(Finding("undefined-name", place, message, hint))

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from opgen.base.catalog import WARNINGS
 from opgen.base.words import value_text
 from opgen.model import vocabulary as cann
+from opgen.model.cases import Standard
 from opgen.model.terms import AttrType, DependScope, FollowType, ParamType, ValueDepend
 from opgen.yamldoc.schemas import DIALECT, END, IDENTIFIER, NAME, named, one_of, record, ref, typed, word_list
 from opgen.yamldoc.validate import Schema
@@ -176,6 +177,24 @@ def _mc2() -> Schema:
     return record("Settings of an op that computes and communicates.", keys)
 
 
+def _case() -> Schema:
+    # `model.call` checks the tensors, as it does for the Python API.
+    tensors = "a shape, or a mapping with shape, value, range, dtype and format"
+    keys = {
+        "inputs": typed("object", f"Each input: {tensors}. Leave out an absent one."),
+        "attrs": typed("object", "The attributes. Those that are left out have their defaults."),
+        "outputs": typed("object", f"What to expect of some outputs: {tensors}."),
+        "fails": typed("boolean", "Whether the op must reject this call."),
+    }
+    return record("One call of the op.", keys)
+
+
+def _tolerance() -> Schema:
+    standard = one_of(["exact", *(each.value for each in Standard)], "How CANN's test kit compares a result.")
+    tolerance = typed(["string", "object"], "One standard, or one for each dtype.", additionalProperties=standard)
+    return tolerance | {"if": {"type": "string"}, "then": standard}
+
+
 def spec_schema(kinds: Iterable[str] = ()) -> Schema:
     """`kinds` are the kinds of output that editors offer in `skip` and `files`."""
     kind = {"type": "string", "examples": list(kinds)}
@@ -210,6 +229,9 @@ def spec_schema(kinds: Iterable[str] = ()) -> Schema:
         "prototype": _prototype(),
         "shapes": typed("string", "A rule that checks the inputs' shapes and gives the outputs', as in y = x."),
         "reference": typed("string", "The body of a Python function that sees np, the inputs and the attributes."),
+        "torch": typed("string", "The same computation in PyTorch: a function body that sees torch."),
+        "tolerance": _tolerance(),
+        "cases": typed("object", "Test cases by name.", additionalProperties=_case()),
         "allow": typed("array", "Warnings to silence.", items={"type": "string", "examples": sorted(WARNINGS)}),
         "skip": typed("array", "Kinds of output to leave to people.", items=kind),
         "files": typed(

@@ -77,6 +77,8 @@ def changes(ws, *arguments):
         ("aicpu: {user_defined: true}", "", "!aicpu: engine removed"),
         ("aicore: []\naicpu: {}", "aicore: []\naicpu: {}\ninputs: {x: [float16]}", "!float32 removed for x"),
         ("", "enable_fall_back: true", "enable_fall_back set to true"),
+        ("", "torch: return x", "PyTorch version added"),
+        ("tolerance: exact", "tolerance: {half: exact}", "tolerance changed"),
         ("reference: return x", "reference: return -x", "reference kernel changed"),
         (
             "attrs: {n: int}\ncheck_support: {n: {max: 8}}",

@@ -1,0 +1,105 @@
+"""The signatures that an op supports on any chip, and which of them a call can use."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from opgen.base.widths import integer_range
+from opgen.model.call import Call, TensorCase, are_integers
+from opgen.model.cases import ANY_DTYPE, TensorCases, each_tensor
+from opgen.model.definition import Definition, Port, Where
+from opgen.model.terms import Side
+from opgen.model.vocabulary import INTEGER_DTYPES
+
+
+class TensorType(NamedTuple):
+    dtype: str
+    format: str
+
+
+@dataclass(frozen=True)
+class Supported:
+    tensors: Mapping[Where, TensorType]  # without a tensor that these chips lack
+    socs: tuple[str, ...]  # empty for an op that runs on a CPU only
+
+
+def supported_signatures(definition: Definition) -> list[Supported]:
+    """Each distinct signature once, in order."""
+    if not definition.op.socs:
+        return _covering_signatures(definition.ports)
+    chips: dict[tuple[tuple[Where, TensorType], ...], dict[str, None]] = {}
+    for socs, table in definition.shared_tables:
+        places: list[Where] = [(side, tensor.name) for side, tensor in table.tensors()]
+        for signature in table.signatures():
+            row = tuple(zip(places, map(TensorType._make, signature), strict=True))
+            chips.setdefault(row, {}).update(dict.fromkeys(socs))
+    return [Supported(dict(row), tuple(socs)) for row, socs in chips.items()]
+
+
+def _covering_signatures(ports: list[Port]) -> list[Supported]:
+    """On a CPU each list is a set. A few signatures use every entry, and tensors with equal lists stay equal."""
+    ports = [port for port in ports if port.dtypes]
+    size = max((max(len(port.dtypes), len(port.formats)) for port in ports), default=1)
+    signatures = []
+    for number in range(size):
+        tensors = {}
+        for port in ports:
+            formats = port.formats or ("ND",)
+            tensors[port.where] = TensorType(port.dtypes[number % len(port.dtypes)], formats[number % len(formats)])
+        signatures.append(Supported(tensors, ()))
+    return signatures
+
+
+def fits(signature: Supported, definition: Definition, call: Call, outputs: TensorCases | None = None) -> bool:
+    """Whether a signature agrees with all that a call states: dtypes, formats, values and bound attributes."""
+    for side, entries in ((Side.INPUTS, call.inputs), (Side.OUTPUTS, outputs or {})):
+        for name, entry in entries.items():
+            type_ = signature.tensors.get((side, name))
+            if type_ is None:
+                if signature.socs:
+                    return False
+            elif not all(_can_have(tensor, type_) for tensor in each_tensor([entry])):
+                return False
+    return all(call.attrs[name] in (dtype, ANY_DTYPE) for name, dtype in _bound_dtypes(signature, definition))
+
+
+def with_signature(call: Call, signature: Supported, definition: Definition) -> Call:
+    """The call with the signature's dtypes and formats on its inputs, and in the attributes that bind a dtype."""
+    inputs: dict[str, TensorCase | tuple[TensorCase, ...]] = {}
+    for name, entry in call.inputs.items():
+        type_ = signature.tensors.get((Side.INPUTS, name))
+        if isinstance(entry, TensorCase):
+            inputs[name] = _with_type(entry, type_)
+        else:
+            inputs[name] = tuple(_with_type(tensor, type_) for tensor in entry)
+    return Call(inputs, {**call.attrs, **dict(_bound_dtypes(signature, definition))})
+
+
+def _with_type(tensor: TensorCase, type_: TensorType | None) -> TensorCase:
+    if type_ is None:
+        return tensor
+    return replace(tensor, dtype=type_.dtype, format=tensor.format or type_.format)
+
+
+def _bound_dtypes(signature: Supported, definition: Definition) -> Iterator[tuple[str, str]]:
+    """Each attribute that binds a dtype, with the value that this signature needs."""
+    for name, outputs in definition.extras.binds.items():
+        for output in outputs[:1]:
+            if type_ := signature.tensors.get((Side.OUTPUTS, output)):
+                yield name, type_.dtype
+
+
+def _can_have(tensor: TensorCase, type_: TensorType) -> bool:
+    # A kernel for ND takes a tensor in any plain layout, and the tensor keeps that as its origin format.
+    if tensor.dtype not in (None, type_.dtype) or (tensor.format and type_.format not in (tensor.format, "ND")):
+        return False
+    if type_.dtype in INTEGER_DTYPES:
+        if tensor.range:
+            allowed = integer_range(type_.dtype)
+            low, high = max(tensor.range[0], allowed.start), min(tensor.range[1], allowed.stop - 1)
+            return low <= high and math.ceil(low) <= high
+        return tensor.value is None or are_integers(tensor.value, type_.dtype)
+    if type_.dtype == "bool":
+        return all(element in (0, 1) for element in tensor.value or ())
+    return not any(isinstance(element, bool) for element in tensor.value or ())

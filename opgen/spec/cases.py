@@ -1,0 +1,79 @@
+"""The keys `cases` and `tolerance`."""
+
+from dataclasses import replace
+
+from opgen.base.words import suggest
+from opgen.model.call import TensorCase, read_call, read_tensors
+from opgen.model.cases import ANY_DTYPE, Case, Standard
+from opgen.model.definition import Definition
+from opgen.model.supported import fits, supported_signatures
+from opgen.model.terms import AttrType, Side
+from opgen.model.values import InvalidValueError
+from opgen.spec.lexicon import Lexicon
+from opgen.yamldoc.node import Node
+
+_RULE = "invalid-case"
+
+
+def with_cases(definition: Definition, spec: Node, lexicon: Lexicon) -> Definition:
+    """The definition with its cases and tolerance. Their mistakes are added to the document's findings."""
+    signatures = supported_signatures(definition)
+    cases = []
+    for name, node in spec["cases"].entries():
+        try:
+            case = _case(name, node, definition)
+        except InvalidValueError as error:
+            spec.document.report(_RULE, (*node.keys, *error.keys), error.message, error.hint)
+            continue
+        cases.append(case)
+        if (
+            signatures
+            and not case.fails
+            and not any(fits(each, definition, case.call, case.outputs) for each in signatures)
+        ):
+            message = f"no signature has the dtypes, formats and values of the case '{name}'"
+            node.report(_RULE, message, "'opgen show' lists the signatures; if it must be rejected, add 'fails: true'")
+    tolerance = _tolerance(spec["tolerance"], definition, lexicon)
+    return replace(definition, extras=replace(definition.extras, cases=tuple(cases), tolerance=tolerance))
+
+
+def _case(name: str, node: Node, definition: Definition) -> Case:
+    fails = node["fails"].flag()
+    if fails and "outputs" in node:
+        raise InvalidValueError(("outputs",), "a case that fails has no outputs", "remove 'outputs' or 'fails'")
+    attrs: dict[str, object] = dict.fromkeys(definition.extras.binds, ANY_DTYPE)
+    strings = {attr.name for attr in definition.op.attrs if attr.type is AttrType.STRING}
+    for key, value in node["attrs"].entries():
+        is_scalar = not (value.is_list or value.is_mapping)
+        attrs[key] = node["attrs"].spelling(key) if key in strings and is_scalar else value.value
+    call = read_call(definition, node["inputs"].value if "inputs" in node else {}, attrs)
+    return Case(name, call, frozenset(node["attrs"].names()), _outputs(node["outputs"], definition), fails)
+
+
+def _outputs(node: Node, definition: Definition) -> dict[str, TensorCase | tuple[TensorCase, ...]]:
+    ports = {port.name: port for port in definition.ports_of(Side.OUTPUTS)}
+    outputs = {}
+    for name, entry in node.entries():
+        if name not in ports:
+            raise InvalidValueError(("outputs", name), f"unknown output '{name}'", suggest(name, ports))
+        outputs[name] = read_tensors(ports[name], entry.value, ("outputs", name))
+        for tensor in entry.items() if ports[name].is_dynamic else [entry]:
+            if "range" in tensor:
+                keys = tensor["range"].keys[len(node.keys) - 1 :]
+                raise InvalidValueError(keys, "an output has no random data", "remove 'range'")
+    return outputs
+
+
+def _tolerance(node: Node, definition: Definition, lexicon: Lexicon) -> dict[str, Standard]:
+    if node.text():
+        dtypes = [dtype for port in definition.ports_of(Side.OUTPUTS) for dtype in port.dtypes]
+        return dict.fromkeys(dtypes, _standard(node))
+    tolerance = {}
+    for key, standard in node.entries():
+        tolerance |= dict.fromkeys(lexicon.column("dtype", standard.with_value(key)), _standard(standard))
+    return tolerance
+
+
+def _standard(node: Node) -> Standard:
+    word = node.text().lower()
+    return Standard.BINARY_EQUAL if word == "exact" else Standard(word)
