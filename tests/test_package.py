@@ -27,7 +27,7 @@ def test_a_wheel_built_from_a_git_url_has_all_that_it_needs(ws, repository, tmp_
     path = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib"), sysconfig.get_path("platlib")])
     ws.write("opgen.yaml", ALL_KINDS)
     ws.write("old/op_host/scale_def.cpp", cpp_def(BODY))
-    for command in ("new Shift", "import old -o specs", "render", "lint old", "diff old specs/op_host"):
+    for command in ("new Shift --like gelu", "import old -o specs", "render", "lint old", "diff old specs/op_host"):
         program = [sys.executable, "-S", tmp_path / "site/bin/opgen", *command.split()]
         subprocess.run(program, env=os.environ | {"PYTHONPATH": path}, check=True)
     assert ws.run("check").stderr == "7 files up to date.\n"

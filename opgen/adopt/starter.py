@@ -4,11 +4,12 @@ import json
 import os
 from pathlib import Path
 
+from opgen.adopt.library import library_names, renamed_spec
 from opgen.adopt.placement import place_spec
 from opgen.adopt.writer import scalar
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.base.words import is_identifier, pascal_case, snake_case
+from opgen.base.words import is_identifier, nearest, pascal_case, snake_case
 from opgen.emit import BACKENDS
 from opgen.emit.layout import render
 from opgen.model.vocabulary import CPP_KEYWORDS, OPDEF_NAMES
@@ -26,6 +27,17 @@ def name_fault(op: str) -> str | None:
     return None
 
 
+def like_fault(like: str) -> str | None:
+    """Why `like` names no spec of the library. Both `rms_norm` and `RmsNorm` name one."""
+    names = library_names()
+    if snake_case(like) in names:
+        return None
+    fault = f"the library has no spec '{like}'."
+    if match := nearest(like, names):
+        fault += f" Did you mean '{match}'?"
+    return f"{fault}\nChoose from {', '.join(names)}."
+
+
 def starter_path(op: str, project: Project, folder: Path | None) -> Path:
     """Where the spec goes. A `folder` that is only the start of a pattern, such as a category, is completed."""
     name = snake_case(op)
@@ -37,13 +49,14 @@ def starter_path(op: str, project: Project, folder: Path | None) -> Path:
     return place_spec(name, project, folder) or spec
 
 
-def starter_files(op: str, project: Project, spec: Path) -> dict[Path, str]:
+def starter_files(op: str, project: Project, spec: Path, like: str | None) -> dict[Path, str]:
     """The spec, and the schema that it points editors at unless that is there and current."""
     if os.path.lexists(spec):
         raise OpgenError(Finding("spec-exists", Location(spec), "this spec exists", "edit it, or choose another name"))
     schema = files.shown(project.root / SCHEMA_PATH)
     link = Path(os.path.relpath(schema, spec.parent)).as_posix()
-    texts = {spec: render("new.yaml.j2", op=scalar(pascal_case(op)), schema=link)}
+    body = render("new.yaml.j2", op=scalar(pascal_case(op))) if like is None else renamed_spec(snake_case(like), op)
+    texts = {spec: f"# yaml-language-server: $schema={link}\n{body}"}
     text = json.dumps(spec_schema(BACKENDS), indent=2) + "\n"
     if files.normalised(files.read_output(schema) or "") != text:
         texts[schema] = text

@@ -10,20 +10,25 @@ from opgen.cli.report import Report
 
 @click.command(context_settings=options.SETTINGS)
 @click.argument("op")
+@click.option("--like", metavar="NAME", help="Start from a spec of opgen's library, such as rms_norm.")
 @options.output_folder
-def new(op: str, folder: Path | None) -> None:
+def new(op: str, like: str | None, folder: Path | None) -> None:
     """Start a spec for the op OP.
 
     The spec goes where the project looks for specs. In a repo with a folder for each op, -o can name the category.
     It also writes the schema to .opgen/schema.json, where the spec tells editors to find it.
 
+    The library has activations, reductions, norms, matmul, convolution, attention and more. A name that is not in it
+    prints the full list.
+
     \b
     Example:
       opgen new ScaledAdd
       opgen new ScaledAdd -o math
+      opgen new MyNorm --like rms_norm
     """
     from opgen.adopt.repo_layouts import STANDALONE, Draft
-    from opgen.adopt.starter import name_fault, starter_files, starter_path
+    from opgen.adopt.starter import like_fault, name_fault, starter_files, starter_path
     from opgen.base import files
     from opgen.cli.listing import list_specs
     from opgen.cli.project import current_project
@@ -31,10 +36,12 @@ def new(op: str, folder: Path | None) -> None:
 
     if fault := name_fault(op):
         raise click.BadParameter(fault, param_hint="OP")
+    if like is not None and (fault := like_fault(like)):
+        raise click.BadParameter(fault, param_hint="--like")
     with Report() as report:
         project = current_project(report)
         spec = starter_path(op, project, folder)
-        texts = starter_files(op, project, spec)
+        texts = starter_files(op, project, spec, like)
         files.write(texts)
         for path in texts:
             report.progress(f"wrote {path}")
