@@ -42,3 +42,22 @@ reference: |
       raise ValueError(f"an extent cannot be below -1: {shape.tolist()}")
   own = (1,) * (shape.size - x.ndim) + x.shape
   return np.broadcast_to(x, [old if new == -1 else new for old, new in zip(own, shape.tolist())])
+
+torch: |
+  x = x.reshape((1,) * (len(shape) - x.ndim) + x.shape)  # PyTorch does not accept -1 on a new axis
+  return torch.broadcast_to(x, shape.tolist())
+tolerance: exact
+
+cases:
+  rows:
+    inputs: {x: [1, 16], shape: {value: [4, 8, -1]}}
+    outputs: {y: [4, 8, 16]}
+  by_hand:
+    inputs: {x: {value: [[1], [2]]}, shape: {value: [2, 3]}}
+    outputs: {y: {value: [[1, 1, 1], [2, 2, 2]]}}
+  unknown_rows:
+    inputs: {x: [-1, 1], shape: {value: [-1, 3]}}
+    outputs: {y: [-1, 3]}
+  extent_is_not_1:
+    inputs: {x: [2], shape: {value: [4]}}
+    fails: true

@@ -19,3 +19,20 @@ shapes: y = x
 
 reference: |
   return x.astype(dst_type)
+
+torch: |
+  return x.to(dst_type)
+tolerance: exact
+
+cases:
+  to_float16:
+    inputs: {x: [4, 16]}
+    attrs: {dst_type: float16}
+  fraction_is_lost:
+    inputs: {x: {value: [1.75, -1.75, 0.5], dtype: float32}}
+    attrs: {dst_type: int32}
+    outputs: {y: {value: [1, -1, 0]}}
+  unknown_rows:
+    inputs: {x: [-1, 16]}
+    attrs: {dst_type: float32}
+    outputs: {y: [-1, 16]}

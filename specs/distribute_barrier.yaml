@@ -5,7 +5,7 @@ header: |
 brief: |
   Waits until every rank of a communication group has reached it.
 
-  The reference kernel shows the view of one rank: it returns x_ref as it came and synchronises nothing.
+  The reference kernel shows the view of one rank: it returns x_ref unchanged and does not synchronise.
 
 signatures:
   T: [bfloat16, float16, float32, bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float8_e5m2,
@@ -53,3 +53,22 @@ reference: |
   if elastic_info is not None and elastic_info.shape != (4 + 2 * world_size,):
       raise ValueError(f"elastic_info must have shape ({4 + 2 * world_size},), but has {elastic_info.shape}")
   return x_ref
+
+tolerance: exact
+
+cases:
+  plain:
+    inputs: {x_ref: [4, 16]}
+    attrs: {group: world, world_size: 8}
+  scaled_down:
+    inputs: {x_ref: {value: [1, 2]}, time_out: {value: [1000]}, elastic_info: {shape: [8], range: [0, 1]}}
+    attrs: {group: world, world_size: 2}
+    outputs: {x_ref: {value: [1, 2]}}
+  unknown_rows:
+    inputs: {x_ref: [-1, 16]}
+    attrs: {group: world, world_size: 8}
+    outputs: {x_ref: [-1, 16]}
+  one_rank:
+    inputs: {x_ref: [4]}
+    attrs: {group: world, world_size: 1}
+    fails: true

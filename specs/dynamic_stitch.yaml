@@ -2,7 +2,7 @@ op: DynamicStitch
 header: |
   Follows the definition of DynamicStitch by Huawei Technologies Co., Ltd., which is published
   under the CANN Open Software License Agreement Version 2.0.
-brief: Merges the rows of several tensors into one, each row at the place that its index names.
+brief: Merges the rows of several tensors into one, with each row at the position given by its index.
 
 signatures:
   xDType: [int8, uint8, int16, uint16, int32, uint32, int64, uint64, bool, float16, bfloat16, float32, double,
@@ -14,7 +14,7 @@ inputs:
   indices:
     param_type: dynamic
     dtype: indicesDType
-    doc: Row numbers, none negative. Where one repeats, the last wins, by place in the list and then row-major.
+    doc: Row numbers, from 0. If one repeats, the last wins, in list order and then row-major order.
   x:
     param_type: dynamic
     dtype: xDType
@@ -23,10 +23,10 @@ outputs:
   y:
     dtype: xDType
     doc: >
-      Its shape is the largest index plus 1, then the tail. A row that no index names is unspecified on the device
+      Its shape is the largest index plus 1, then the tail. A row without an index is unspecified on the device
       and zero in the reference kernel.
 attrs:
-  N: {type: int, default: 1, doc: "The length of both lists. Above 64, the op leaves AI Core."}
+  N: {type: int, default: 1, doc: "The length of both lists. Above 64, the op does not run on AI Core."}
 
 aicore:
   - socs: [ascend950]
@@ -60,3 +60,21 @@ reference: |
   y = np.zeros((int(targets.max(initial=-1)) + 1, *tail), rows.dtype)
   y[targets] = rows[::-1][last]
   return y
+
+tolerance: exact
+
+cases:
+  interleaved:
+    inputs: {indices: [{value: [0, 2]}, {value: [1, 3]}], x: [[2, 16], [2, 16]]}
+    attrs: {N: 2}
+    outputs: {y: [4, 16]}
+  last_wins:
+    inputs: {indices: [{value: [1, 0]}, {value: [1]}], x: [{value: [1, 2]}, {value: [3]}]}
+    attrs: {N: 2}
+    outputs: {y: {value: [2, 3]}}
+  unknown_indices:
+    inputs: {indices: [[-1]], x: [[-1, 16]]}
+    outputs: {y: [-1, 16]}
+  negative_index:
+    inputs: {indices: [{value: [-1]}], x: [[1, 16]]}
+    fails: true

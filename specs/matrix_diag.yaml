@@ -34,3 +34,20 @@ reference: |
   y = np.zeros(x.shape + x.shape[-1:], x.dtype)
   y[..., diagonal, diagonal] = x  # multiplying by an identity matrix would spread NaN
   return y
+
+torch: |
+  return torch.diag_embed(x)
+tolerance: exact
+
+cases:
+  batch:
+    inputs: {x: [4, 8]}
+  by_hand:
+    inputs: {x: {value: [1, 2]}}
+    outputs: {y: {value: [[1, 0], [0, 2]]}}
+  unknown_batch:
+    inputs: {x: [-1, 8]}
+    outputs: {y: [-1, 8, 8]}
+  scalar:
+    inputs: {x: []}
+    fails: true

@@ -14,8 +14,8 @@ outputs:
   var: {doc: "sum((x - mean)^2) / max(0, n - correction), for the n elements that are reduced."}
   mean: {doc: The mean. It is left unwritten unless is_mean_out is true.}
 attrs:
-  dim: {type: list_int, optional: true, doc: "The axes to reduce, none twice. An empty list means all."}
-  correction: {type: int, optional: true, implied_default: 1, doc: What is taken off n in the divisor.}
+  dim: {type: list_int, optional: true, doc: "The axes to reduce, without repeats. An empty list means all."}
+  correction: {type: int, optional: true, implied_default: 1, doc: The number to subtract from n in the divisor.}
   keepdim: {type: bool, default: false, doc: Whether a reduced axis stays with extent 1.}
   is_mean_out: {type: bool, default: true, doc: Whether mean is written.}
 
@@ -42,3 +42,25 @@ reference: |
 
   shape = [1 if axis in axes else extent for axis, extent in enumerate(x.shape) if keepdim or axis not in axes]
   return var.reshape(shape), mean.reshape(shape) if is_mean_out else None
+
+torch: |
+  var, mean = torch.var_mean(x, dim or None, correction=correction, keepdim=keepdim)
+  return var, mean if is_mean_out else None
+tolerance: stat_rel_err
+
+cases:
+  rows:
+    inputs: {x: [4, 16]}
+    attrs: {dim: [1], correction: 1, keepdim: true}
+  by_hand:
+    inputs: {x: {value: [[1, 2], [3, 5]]}}
+    attrs: {dim: [1], correction: 1}
+    outputs: {var: {value: [0.5, 2]}, mean: {value: [1.5, 4]}}
+  unknown_rows:
+    inputs: {x: [-1, 16]}
+    attrs: {dim: [1]}
+    outputs: {var: [-1], mean: [-1]}
+  axis_twice:
+    inputs: {x: [4, 16]}
+    attrs: {dim: [1, -1]}
+    fails: true

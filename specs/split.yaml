@@ -27,3 +27,24 @@ reference: |
   if num_split < 1 or x.shape[axis] % num_split:
       raise ValueError(f"an extent of {x.shape[axis]} does not split into {num_split} equal parts")
   return np.split(x, num_split, axis)
+
+torch: |
+  return torch.tensor_split(x, num_split, split_dim.item())
+tolerance: exact
+
+cases:
+  thirds:
+    inputs: {split_dim: {value: -1}, x: [4, 48]}
+    attrs: {num_split: 3}
+  by_hand:
+    inputs: {split_dim: {value: 1}, x: {value: [[1, 2], [3, 4]]}}
+    attrs: {num_split: 2}
+    outputs: {y: [{value: [[1], [3]]}, {value: [[2], [4]]}]}
+  unknown_rows:
+    inputs: {split_dim: {value: 1}, x: [-1, 6]}
+    attrs: {num_split: 2}
+    outputs: {y: [[-1, 3], [-1, 3]]}
+  uneven:
+    inputs: {split_dim: {value: 0}, x: [5]}
+    attrs: {num_split: 2}
+    fails: true

@@ -17,22 +17,22 @@
 
 namespace ge {
 /**
- * @brief Merges the rows of several tensors into one, each row at the place that its index names.
+ * @brief Merges the rows of several tensors into one, with each row at the position given by its index.
  *
  * @par Inputs:
- * @li indices: A list of tensors of int32. Row numbers, none negative. Where one repeats, the last wins, by place in
- *     the list and then row-major.
+ * @li indices: A list of tensors of int32. Row numbers, from 0. If one repeats, the last wins, in list order and then
+ *     row-major order.
  * @li x: A list of tensors of int8, uint8, int16, uint16, int32, uint32, int64, uint64, bool, float16, bfloat16,
  *     float32, double or complex64. The rows. Each tensor has the shape of its indices, followed by a tail that all
  *     share.
  *
  * @par Attributes:
- * @li N: An optional int, 1 by default. The length of both lists. Above 64, the op leaves AI Core.
+ * @li N: An optional int, 1 by default. The length of both lists. Above 64, the op does not run on AI Core.
  *
  * @par Outputs:
  * @li y: A tensor of int8, uint8, int16, uint16, int32, uint32, int64, uint64, bool, float16, bfloat16, float32, double
- *     or complex64. Its shape is the largest index plus 1, then the tail. A row that no index names is unspecified on
- *     the device and zero in the reference kernel.
+ *     or complex64. Its shape is the largest index plus 1, then the tail. A row without an index is unspecified on the
+ *     device and zero in the reference kernel.
  */
 #ifndef OPS_PROTO_DEF_DYNAMICSTITCH
 #define OPS_PROTO_DEF_DYNAMICSTITCH

@@ -23,8 +23,8 @@ namespace ge {
  * @li x: A tensor of float16, float32 or bfloat16. The values. A tensor of rank 0 counts as one element.
  *
  * @par Attributes:
- * @li dim: An optional list of int, [] by default. The axes to reduce, none twice. An empty list means all.
- * @li correction: An optional int, 1 by default. What is taken off n in the divisor.
+ * @li dim: An optional list of int, [] by default. The axes to reduce, without repeats. An empty list means all.
+ * @li correction: An optional int, 1 by default. The number to subtract from n in the divisor.
  * @li keepdim: An optional bool, false by default. Whether a reduced axis stays with extent 1.
  * @li is_mean_out: An optional bool, true by default. Whether mean is written.
  *

@@ -20,7 +20,7 @@ namespace ge {
  * @li gamma: A tensor of float16, float32 or bfloat16. The scale. Its shape is that of the last axes of x.
  *
  * @par Attributes:
- * @li epsilon: An optional float, 1e-06 by default. What keeps the divisor above zero.
+ * @li epsilon: An optional float, 1e-06 by default. A small number that keeps the divisor above zero.
  *
  * @par Outputs:
  * @li y: A tensor of float16, float32 or bfloat16. x * rstd * gamma.

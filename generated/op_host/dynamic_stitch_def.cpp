@@ -7,7 +7,7 @@
 
 /*!
  * \file dynamic_stitch_def.cpp
- * \brief Merges the rows of several tensors into one, each row at the place that its index names.
+ * \brief Merges the rows of several tensors into one, with each row at the position given by its index.
  */
 #include <vector>
 #include "register/op_def_registry.h"

@@ -31,17 +31,16 @@ def _compute(indices, x, N):
 
 
 def reference(indices, x, *, N=1):
-    """Merges the rows of several tensors into one, each row at the place that its index names.
+    """Merges the rows of several tensors into one, with each row at the position given by its index.
 
     Args:
-        indices: Row numbers, none negative. Where one repeats, the last wins, by place in the list and then
-            row-major.
+        indices: Row numbers, from 0. If one repeats, the last wins, in list order and then row-major order.
         x: The rows. Each tensor has the shape of its indices, followed by a tail that all share.
-        N: The length of both lists. Above 64, the op leaves AI Core.
+        N: The length of both lists. Above 64, the op does not run on AI Core.
 
     Returns:
-        y: Its shape is the largest index plus 1, then the tail. A row that no index names is unspecified on the
-            device and zero in the reference kernel.
+        y: Its shape is the largest index plus 1, then the tail. A row without an index is unspecified on the device
+            and zero in the reference kernel.
     """
     return _reference([indices, x], {"N": N})
 

@@ -31,8 +31,8 @@ def reference(x, *, dim=(), correction=1, keepdim=False, is_mean_out=True):
 
     Args:
         x: The values. A tensor of rank 0 counts as one element.
-        dim: The axes to reduce, none twice. An empty list means all.
-        correction: What is taken off n in the divisor.
+        dim: The axes to reduce, without repeats. An empty list means all.
+        correction: The number to subtract from n in the divisor.
         keepdim: Whether a reduced axis stays with extent 1.
         is_mean_out: Whether mean is written.
 

@@ -25,7 +25,7 @@ def reference(x, gamma, *, epsilon=1e-06):
     Args:
         x: The values.
         gamma: The scale. Its shape is that of the last axes of x.
-        epsilon: What keeps the divisor above zero.
+        epsilon: A small number that keeps the divisor above zero.
 
     Returns:
         y: x * rstd * gamma.
