@@ -14,7 +14,7 @@ from opgen.shapes.tree import Rule, Source, Statement
 
 OutputShapes = list[int] | list[list[int]] | None
 
-__all__ = ["OutputShapes", "ShapeCall", "ShapeError", "Tensor", "evaluate"]
+__all__ = ["OutputShapes", "Run", "ShapeCall", "ShapeError", "Tensor", "evaluate", "written_outputs"]
 
 
 class ShapeError(ValueError):
@@ -30,8 +30,13 @@ def evaluate(rule: Rule, call: ShapeCall) -> dict[str, OutputShapes]:
 
     A dynamic output has a list of shapes, or None if even the number of its tensors is unknown.
     """
-    run = _Run(call)
+    run = Run(call)
     run.block(rule.body)
+    return written_outputs(rule, run)
+
+
+def written_outputs(rule: Rule, run: "Run") -> dict[str, OutputShapes]:
+    call = run.call
     shapes = {}
     for output, variable in zip(rule.interface.outputs, rule.results, strict=True):
         try:
@@ -61,7 +66,9 @@ def _written_shape(shape: Value) -> list[int]:
     return [-1 if extent is None else extent for extent in shape]
 
 
-class _Run(Computation):
+class Run(Computation):
+    """Runs statements, and keeps the variables that they set."""
+
     def block(self, statements: Sequence[Statement]) -> None:
         for statement in statements:
             with self._rejections_at(statement.source):

@@ -328,7 +328,7 @@ class Rule:
     def nodes(self) -> list[object]:
         return list(walk(self.body))
 
-    @property
+    @cached_property
     def value_inputs(self) -> list[Parameter]:
         """The inputs whose values the rule reads, in the def's order."""
         used = {node.tensor.input for node in self.nodes if isinstance(node, ValuesOf)}

@@ -68,7 +68,7 @@ def _tolerance(node: Node, definition: Definition, lexicon: Lexicon) -> dict[str
     if node.text():
         dtypes = [dtype for port in definition.ports_of(Side.OUTPUTS) for dtype in port.dtypes]
         return dict.fromkeys(dtypes, _standard(node))
-    tolerance = {}
+    tolerance: dict[str, Standard] = {}
     for key, standard in node.entries():
         tolerance |= dict.fromkeys(lexicon.column("dtype", standard.with_value(key)), _standard(standard))
     return tolerance

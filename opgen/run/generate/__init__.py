@@ -1,0 +1,95 @@
+"""Seeded calls that pass an op's shape rule, and that between them reach every part of it."""
+
+import random
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from opgen.model.call import Call
+from opgen.model.cases import each_tensor
+from opgen.model.definition import Definition
+from opgen.model.terms import Side
+from opgen.run.generate.choices import Chooser, Goal
+from opgen.run.generate.explorer import Explorer, Outcome
+from opgen.shapes import tree
+from opgen.shapes.evaluator import ShapeError
+
+_ENOUGH_CALLS = 24
+_MOST_STEPS = 5000  # statements that are tried in all; a rule may never accept rank 0, for example
+_GOALS = (Goal.ORDINARY, Goal.ORDINARY, Goal.ORDINARY, Goal.RANK_0, Goal.EMPTY)
+
+
+@dataclass
+class Generated:
+    calls: list[Call] = field(default_factory=list)
+    unreached: list[str] = field(default_factory=list)  # parts of the rule that neither a call nor a case reaches
+
+
+def generate_calls(definition: Definition, seed: int = 0) -> Generated:
+    """The calls have no dtypes. They state formats and values only where the rule reads them."""
+    rule = definition.extras.shapes
+    if rule is None:
+        return Generated()
+    rng = random.Random(f"{definition.op.type} {seed}")
+    chooser = Chooser(definition, rule, rng)
+    examples = [case.call for case in definition.extras.cases if case.is_runnable and not case.fails]
+    branches = _branches(rule)
+    wanted: set[Hashable] = {*branches, Goal.RANK_0, Goal.EMPTY, *_presences(definition)}
+
+    calls: list[Call] = []
+    reached: set[Hashable] = set()
+    steps = 0
+    while steps < _MOST_STEPS and (len(calls) < _ENOUGH_CALLS or not wanted <= reached):
+        chooser.goal = rng.choice(_GOALS)
+        explorer = Explorer(definition, rule, chooser)
+        if examples and rng.random() < 0.25:  # a case shows the way through conditions that chance rarely meets
+            explorer.start_from(rng.choice(examples), keep=0.7)
+        try:
+            call = explorer.find_call()
+        except ShapeError:
+            continue
+        finally:
+            steps += explorer.steps + 1
+        features = (explorer.outcomes | _features(definition, call)) & wanted
+        if not features <= reached or (len(calls) < _ENOUGH_CALLS and call not in calls):
+            calls.append(call)
+            reached |= features
+
+    for example in examples:
+        reached |= Explorer(definition, rule, chooser).outcomes_of(example)
+    return Generated(calls, list(dict.fromkeys(text for outcome, text in branches.items() if outcome not in reached)))
+
+
+def _presences(definition: Definition) -> list[tuple[str, bool]]:
+    optional = [port.name for port in definition.ports_of(Side.INPUTS) if port.optional]
+    return [(name, is_present) for name in optional for is_present in (True, False)]
+
+
+def _features(definition: Definition, call: Call) -> set[Hashable]:
+    features: set[Hashable] = {(port.name, port.name in call.inputs) for port in definition.ports_of(Side.INPUTS)}
+    for tensor in each_tensor(call.inputs.values()):
+        if tensor.value is None and not tensor.shape:
+            features.add(Goal.RANK_0)
+        if tensor.value is None and 0 in tensor.shape:
+            features.add(Goal.EMPTY)
+    return features
+
+
+def _branches(rule: tree.Rule) -> dict[Outcome, str]:
+    """Both results of each condition in the rule, with a description."""
+    branches = {}
+    for node in rule.nodes:
+        for holds in (True, False):
+            result = "true" if holds else "false"
+            if isinstance(node, tree.Branch):
+                source = node.condition.source
+                branches[Outcome(id(node.condition.test), holds)] = f"'{_one_line(source)}' being {result}"
+            if isinstance(node, tree.Assign | tree.MatchInput | tree.MatchList | tree.Condition):
+                for choice in tree.walk(node):
+                    if isinstance(choice, tree.Choice):
+                        description = f"a condition in '{_one_line(node.source)}' being {result}"
+                        branches[Outcome(id(choice.condition), holds)] = description
+    return branches
+
+
+def _one_line(source: tree.Source) -> str:
+    return " ".join(source.text.split())

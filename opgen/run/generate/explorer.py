@@ -1,0 +1,218 @@
+"""Find one valid call by running the rule, and choosing each input and attribute when the rule first reads it.
+
+A pattern builds the shape that it then matches. A statement that rejects the call is tried again with other choices.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from math import prod
+from typing import NamedTuple, cast
+
+from opgen.model import op
+from opgen.model.call import Call, TensorCase, are_integers
+from opgen.model.cases import each_tensor
+from opgen.model.definition import Definition
+from opgen.model.terms import Side
+from opgen.run.generate.choices import Chooser, Shape
+from opgen.shapes import tree
+from opgen.shapes.evaluator import Run, ShapeCall, ShapeError, Tensor, written_outputs
+from opgen.shapes.interface import Arity, Parameter
+from opgen.shapes.operations import Bool, RejectedError, Value
+
+_TRIES = 12  # for one statement
+_MOST_ELEMENTS = 100_000  # in one tensor
+_NO_FORMAT = ""  # of a tensor whose format the rule has not read
+
+
+class Outcome(NamedTuple):
+    condition: int  # the id of its node, since equal conditions in two places are two branches
+    holds: bool
+
+
+class Explorer(Run):
+    def __init__(self, definition: Definition, rule: tree.Rule, chooser: Chooser) -> None:
+        self.tensors: dict[str, Sequence[Tensor]] = {}  # an absent input has none
+        self.registered: dict[str, Value] = {}
+        super().__init__(ShapeCall(self.tensors, self.registered))
+        self.definition = definition
+        self.rule = rule
+        self.chooser = chooser
+        self.attrs: dict[str, op.Value] = {}
+        self.outcomes: set[Outcome] = set()
+        self.steps = 0
+
+    def start_from(self, example: Call, keep: float) -> None:
+        """Take over some of the example's inputs and attributes."""
+        for parameter in self.rule.interface.inputs:
+            if self.chooser.chance(keep):
+                given = each_tensor([example.inputs.get(parameter.name, ())])
+                is_read = parameter in self.rule.value_inputs
+                self.tensors[parameter.name] = [_from_case(tensor, is_read=is_read) for tensor in given]
+        for attr in self.definition.op.attrs:
+            if self.chooser.chance(keep):
+                self._set_attr(attr, example.attrs[attr.name])
+
+    def outcomes_of(self, example: Call) -> set[Outcome]:
+        self.start_from(example, keep=1)
+        with suppress(ShapeError):
+            self.block(self.rule.body)
+        return self.outcomes
+
+    def find_call(self) -> Call:
+        """Raises `ShapeError` if this attempt has failed."""
+        self.block(self.rule.body)
+        for parameter in self.rule.interface.inputs:
+            self._choose_input(parameter)
+        for attr in self.definition.op.attrs:
+            self._choose_attr(attr, is_read=False)
+
+        shapes = self._shapes()
+        for output, written in zip(self.rule.interface.outputs, written_outputs(self.rule, self).values(), strict=True):
+            shapes += cast(list[Shape], (written or []) if output.arity is Arity.DYNAMIC else [written])
+        if any(prod(max(extent, 1) for extent in shape) > _MOST_ELEMENTS for shape in shapes):
+            raise ShapeError("the call is too large")
+
+        inputs: dict[str, TensorCase | tuple[TensorCase, ...]] = {}
+        for parameter in self.rule.interface.inputs:
+            cases = tuple(self._to_case(parameter, tensor) for tensor in self.tensors[parameter.name])
+            if parameter.arity is Arity.DYNAMIC:
+                inputs[parameter.name] = cases
+            elif cases:
+                inputs[parameter.name] = cases[0]
+        return Call(inputs, {attr.name: self.attrs[attr.name] for attr in self.definition.op.attrs})
+
+    def _to_case(self, parameter: Parameter, tensor: Tensor) -> TensorCase:
+        if tensor.values is not None:
+            return TensorCase(tuple(tensor.shape), tuple(tensor.values), format=tensor.format or None)
+        return TensorCase(
+            tuple(tensor.shape), range=self.chooser.data_range(parameter.name), format=tensor.format or None
+        )
+
+    def block(self, statements: Sequence[tree.Statement]) -> None:
+        for statement in statements:
+            if isinstance(statement, tree.Assert):
+                for condition in statement.conditions:
+                    self._try(replace(statement, conditions=(condition,)))
+            else:
+                self._try(statement)
+
+    def _try(self, statement: tree.Statement) -> None:
+        tensors, attrs, variables, outcomes = dict(self.tensors), dict(self.attrs), self.variables, self.outcomes
+        for tries_left in reversed(range(_TRIES)):
+            self.steps += 1
+            self.variables, self.outcomes = dict(variables), set(outcomes)
+            try:
+                if isinstance(statement, tree.MatchInput):
+                    self._build_input(statement)
+                super().block([statement])
+                return
+            except (ShapeError, RejectedError) as error:
+                chose_nothing = self.tensors == tensors and self.attrs.keys() == attrs.keys()
+                # The statements inside an `if` have had their own tries.
+                if chose_nothing or not tries_left or isinstance(statement, tree.If):
+                    raise ShapeError(str(error)) from None
+            self.tensors.clear()
+            self.tensors.update(tensors)
+            self.attrs = dict(attrs)
+
+    def as_bool(self, expression: tree.Expression) -> Bool:
+        holds = super().as_bool(expression)
+        if holds is not None:
+            self.outcomes.add(Outcome(id(expression), holds))
+        return holds
+
+    def value(self, expression: tree.Expression) -> Value:
+        match expression:
+            case tree.ReadInput(input=parameter):
+                self._choose_input(parameter, is_needed=True)
+            case tree.IsAbsent(input=parameter):
+                self._choose_input(parameter)
+            case tree.ReadAttribute(attribute=attribute):
+                self._choose_attr(self.definition.op.attrs[attribute.index], is_read=True)
+            case tree.ValuesOf(tensor=reference):
+                self._choose_values(reference.input)
+            case tree.FormatOf(tensor=reference):
+                self._choose_format(reference.input)
+        return super().value(expression)
+
+    def _shapes(self) -> list[Shape]:
+        return [list(tensor.shape) for tensors in self.tensors.values() for tensor in tensors]
+
+    def _is_absent(self, parameter: Parameter) -> bool:
+        return parameter.arity is Arity.OPTIONAL and self.chooser.chance(0.4)
+
+    def _choose_input(self, parameter: Parameter, *, is_needed: bool = False) -> None:
+        if parameter.name in self.tensors:
+            return
+        if parameter.arity is Arity.DYNAMIC:
+            lists = [each.name for each in self.rule.interface.inputs if each.arity is Arity.DYNAMIC]
+            earlier = [[list(tensor.shape) for tensor in self.tensors[name]] for name in lists if name in self.tensors]
+            shapes = self.chooser.shapes(self._shapes(), earlier)
+        elif not is_needed and self._is_absent(parameter):
+            shapes = []
+        elif parameter in self.rule.value_inputs:
+            shapes = [self.chooser.shape_of_values(self._shapes())]
+        else:
+            shapes = [self.chooser.shape(self._shapes())]
+        self.tensors[parameter.name] = [Tensor(shape, format=_NO_FORMAT) for shape in shapes]
+
+    def _build_input(self, statement: tree.MatchInput) -> None:
+        parameter = statement.input
+        if parameter.name in self.tensors:
+            return
+        if parameter.arity is Arity.DYNAMIC:
+            count = self.chooser.tensor_count()
+        else:
+            count = 0 if self._is_absent(parameter) else 1
+        shapes = [self._shape_for(statement.pattern) for _ in range(count)]
+        self.tensors[parameter.name] = [Tensor(shape, format=_NO_FORMAT) for shape in shapes]
+
+    def _shape_for(self, pattern: tree.Pattern) -> Shape:
+        shape: Shape = []
+        for part in pattern:
+            value = self._expected(part)
+            if value is None:
+                value = self.chooser.run() if part.is_starred else self.chooser.extent()
+                if isinstance(part.target, tree.Variable):
+                    self.variables[part.target] = value
+            for extent in cast(list[int | None], value if part.is_starred else [value]):
+                shape.append(self.chooser.extent() if extent is None else extent)
+        if any(extent < 0 for extent in shape):
+            raise RejectedError("an extent is negative")
+        return shape
+
+    def _choose_values(self, parameter: Parameter) -> None:
+        self._choose_input(parameter, is_needed=True)
+        others = [
+            list(each.shape) for name, tensors in self.tensors.items() if name != parameter.name for each in tensors
+        ]
+        tensors = []
+        for tensor in self.tensors[parameter.name]:
+            if prod(tensor.shape) > _MOST_ELEMENTS:
+                raise RejectedError("the tensor is too large")
+            values = self.chooser.ints(prod(tensor.shape), others) if tensor.values is None else tensor.values
+            tensors.append(replace(tensor, values=values))
+        self.tensors[parameter.name] = tensors
+
+    def _choose_format(self, parameter: Parameter) -> None:
+        self._choose_input(parameter, is_needed=True)
+        tensors = self.tensors[parameter.name]
+        if not all(tensor.format for tensor in tensors):
+            format_ = self.chooser.format(self.definition.ports_of(Side.INPUTS)[parameter.index])
+            self.tensors[parameter.name] = [replace(tensor, format=tensor.format or format_) for tensor in tensors]
+
+    def _choose_attr(self, attr: op.Attr, *, is_read: bool) -> None:
+        if attr.name not in self.attrs:
+            self._set_attr(attr, self.chooser.attribute(attr, self._shapes(), is_read=is_read))
+
+    def _set_attr(self, attr: op.Attr, value: op.Value) -> None:
+        self.attrs[attr.name] = value
+        self.registered[attr.name] = attr.registered(value)
+
+
+def _from_case(tensor: TensorCase, *, is_read: bool) -> Tensor:
+    values = None
+    if is_read and tensor.value is not None and are_integers(tensor.value, "int64"):
+        values = [element for element in tensor.value if isinstance(element, int)]
+    return Tensor(tensor.shape, values, tensor.format or _NO_FORMAT)
