@@ -14,7 +14,7 @@ aicore:
   - socs: [ascend910b, ascend950]
 
 shapes: |
-  assert approximate == "none" or approximate == "tanh"
+  assert approximate in ["none", "tanh"]
   y = x
 
 reference: |

@@ -7,7 +7,7 @@
  */
 // InferShapeForGelu, after the boilerplate, implements this rule:
 //
-//     assert approximate == "none" or approximate == "tanh"
+//     assert approximate in ["none", "tanh"]
 //     y = x
 
 #include <cstddef>
@@ -390,10 +390,10 @@ ge::graphStatus InferShapeForGelu(gert::InferShapeContext *context)
     auto x = Input(context->GetRequiredInputShape(0));
     String approximate = Attribute<char>(context, 0);
 
-    // assert approximate == "none" or approximate == "tanh"
+    // assert approximate in ["none", "tanh"]
     Bool holds = StringEqual(approximate, "none") || StringEqual(approximate, "tanh");
     if (Violated(holds)) {
-        return Reject(context, "approximate == \"none\" or approximate == \"tanh\"", holds.state);
+        return Reject(context, "approximate in [\"none\", \"tanh\"]", holds.state);
     }
 
     // y = x
