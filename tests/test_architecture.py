@@ -9,7 +9,7 @@ import pytest
 from support.workspace import ROOT
 
 # A package may import only those before it.
-LAYERS = "base shapes model yamldoc spec cpp siblings rules emit project adopt diff api cli __init__ __main__"
+LAYERS = "base shapes model yamldoc spec cpp siblings rules emit project adopt diff run api cli __init__ __main__"
 RANKS = {part: rank for rank, part in enumerate(LAYERS.split())}
 ONLY_IN = {
     "click": {"cli"},
@@ -18,7 +18,9 @@ ONLY_IN = {
     "yaml": {"yamldoc", "adopt"},
     "tree_sitter": {"cpp"},
     "subprocess": {"diff"},
-    "numpy": set(),
+    "numpy": {"run"},
+    "ml_dtypes": {"run"},
+    "torch": set(),
 }
 SOURCES = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.glob("opgen/**/*.py")}
 

@@ -21,6 +21,7 @@ RULES = {
         r"^### (\S+)\n\n(\w+)\..*?```(\w+)\n(.*?)```", PAGES["rules.md"], re.MULTILINE | re.DOTALL
     )
 }
+TESTING_RULES = re.findall(r"^### (\S+)", PAGES["rules.md"].partition("\n## Testing\n")[2].partition("\n## ")[0], re.M)
 
 
 def blocks(page):
@@ -88,7 +89,11 @@ def test_the_rules_page_lists_every_rule():
 @pytest.mark.parametrize("rule", RULES)
 def test_the_example_of_a_rule_triggers_it(ws, rule):
     _, language, example = RULES[rule]
-    if language == "yaml":
+    if rule in TESTING_RULES:
+        if rule.startswith("torch-"):
+            pytest.importorskip("torch")
+        assert rule in ws.rules("test", ws.spec(example))
+    elif language == "yaml":
         assert rule in ws.rules("lint", ws.spec(example))
     elif language == "diff":
         files = {name: text for _, name, text in blocks("rules.md") if name}

@@ -20,6 +20,9 @@ ERRORS = frozenset({
     "orphaned-output", "invalid-region", "orphaned-region", "invalid-template",
     # Commands
     "spec-exists", "import-mismatch",
+    # Testing
+    "kernel-error", "shape-mismatch", "dtype-mismatch", "value-mismatch", "call-rejected", "call-accepted",
+    "torch-error", "torch-mismatch", "nothing-tested",
 })  # fmt: skip
 
 WARNINGS = frozenset({
@@ -40,6 +43,8 @@ WARNINGS = frozenset({
     "not-carried-over", "not-adopted", "unlisted-spec", "build-flag",
     # Shape and dtype inference
     "duplicate-inference", "missing-shape-range", "dtype-not-inferred",
+    # Testing
+    "not-tested",
     # Tests
     "cases-incomplete",
 })  # fmt: skip

@@ -24,3 +24,5 @@ RULE_NODES = 4096
 RULE_LIST_ITEMS = 1024 * 1024  # also the sum of the ranks in a list of shapes
 RULE_LIST_SHAPES = 4096
 RANK = 25  # what CANN's shapes can hold
+
+TEST_ELEMENTS = 16 * 1024 * 1024  # in the inputs and outputs of one call

@@ -14,9 +14,10 @@ from opgen.cli.new import new
 from opgen.cli.render import render
 from opgen.cli.schema import schema
 from opgen.cli.show import show
+from opgen.cli.test import test
 
 
-@click.group(commands=[init, render, check, lint, show, import_, diff, new, schema])
+@click.group(commands=[init, render, check, lint, test, show, import_, diff, new, schema])
 @click.version_option(__version__, message="opgen %(version)s")
 @click.help_option("-h", "--help")
 @click.pass_context

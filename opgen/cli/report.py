@@ -4,16 +4,19 @@ import json
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import TracebackType
+from typing import TypeVar
 
 import click
 
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import count, one_line, visible
+from opgen.cli.progress import ProgressLine
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 _SOURCE_WIDTH = 110
+_Item = TypeVar("_Item")
 
 
 class Report:
@@ -26,6 +29,7 @@ class Report:
         self.closing = ""  # what the command did
         self._seen: set[Finding] = set()
         self._json: list[dict[str, object]] = []
+        self._progress_line = ProgressLine()
 
     @property
     def failed(self) -> bool:
@@ -37,6 +41,7 @@ class Report:
                 continue
             self._seen.add(finding)
             self.severities[finding.severity] += 1
+            self._progress_line.clear()
             if self.style == "json":
                 self._json.append(_as_json(finding))
             elif self.style == "github":
@@ -46,12 +51,21 @@ class Report:
 
     def progress(self, line: str) -> None:
         """Say what was done, on standard output unless the findings go there."""
+        self._progress_line.clear()
         click.echo(visible(line), err=self.style != "text")
+
+    def tracked(self, items: Sequence[_Item], label: Callable[[_Item], object] = str) -> Iterator[_Item]:
+        """The items, while a terminal shows how many are done and which is next."""
+        for done, item in enumerate(items):
+            self._progress_line.show(done, len(items), label(item))
+            yield item
+        self._progress_line.clear()
 
     def __enter__(self) -> "Report":
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
+        self._progress_line.clear()
         if isinstance(error, OpgenError):
             self.add(error.findings)
         elif error is not None:

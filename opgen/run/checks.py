@@ -1,0 +1,224 @@
+"""Run one call, and check what comes out. Each check raises a `CallError`."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from opgen.base import limits
+from opgen.base.findings import Finding, Location
+from opgen.model.call import Call, TensorCase
+from opgen.model.cases import Case, Standard, each_tensor
+from opgen.model.definition import Definition, Port
+from opgen.model.dtype_inference import DtypeError, dtype_sources, infer_dtypes
+from opgen.model.shape_inference import output_shapes
+from opgen.model.supported import Supported, fits
+from opgen.model.terms import Side
+from opgen.model.values import InvalidValueError
+from opgen.run.compare import FLOAT32_EPSILON, difference, magnitude, shape_matches
+from opgen.run.data import Arrays, input_arrays, members
+from opgen.run.dtypes import Array, Family, cann_name, family, is_inexact
+from opgen.run.failure import CallError, CaseMismatchError, RefusedError, TooLargeError
+from opgen.run.kernel import Kernel
+from opgen.run.pytorch import TorchBody
+from opgen.shapes.evaluator import ShapeError
+from opgen.shapes.tree import Assign
+
+Shape = Sequence[int]
+Shapes = Mapping[str, Sequence[Shape]]  # of each output's tensors, if the rule knows how many there are
+
+
+class Checker:
+    def __init__(self, definition: Definition, signatures: Sequence[Supported], torch: TorchBody | None) -> None:
+        self.computed: set[str] = set()  # the outputs that some call has given
+        self._definition = definition
+        self._signatures = signatures
+        self._torch = torch
+        self._outputs = definition.ports_of(Side.OUTPUTS)
+        self._rule = definition.extras.shapes
+        self._dtype_sources = dtype_sources(definition) if self._rule else None
+        text = definition.extras.reference
+        self._kernel = None if text is None else Kernel(definition, text)
+
+    def check_rule(self, call: Call, case: Case | None = None) -> Shapes:
+        """Run the rule alone, and compare it with the shapes that the case states."""
+        if self._rule is None:
+            return {}
+        try:
+            inferred = output_shapes(self._rule, self._definition, call)
+        except ShapeError as error:
+            place = self._definition.locate(("shapes",))
+            if error.source:
+                place = self._definition.locate_in_text("shapes", error.source.line, error.source.column)
+            raise RefusedError(Finding("call-rejected", place, f"the rule rejects the call: {error}")) from None
+        except InvalidValueError as error:
+            raise RefusedError(Finding("call-rejected", self._definition.locate(("shapes",)), str(error))) from None
+
+        shapes: dict[str, Sequence[Shape]] = {}
+        for port in self._outputs:
+            if (result := inferred[port.name]) is not None:
+                shapes[port.name] = cast("Sequence[Shape]", result if port.is_dynamic else [result])
+        if case:
+            self._compare_rule_with_case(shapes, case)
+        return shapes
+
+    def check(self, call: Call, signature: Supported, case: Case | None = None) -> None:
+        """Run the rule and the kernel on a call that has the signature's dtypes. A case with `fails` stops there."""
+        assert self._kernel is not None
+        shapes = self.check_rule(call, case)
+        self._check_size(call, shapes, case)
+        inputs = input_arrays(call)
+        if (constant := self._with_values(call, inputs)) != call:
+            shapes = self.check_rule(constant)
+            self._check_size(call, shapes, case)
+        outputs = self._kernel.run(call, inputs)
+        if case and case.fails:
+            return
+
+        self.computed.update(outputs)
+        self._check_shapes(outputs, shapes)
+        self._check_signature(call, signature, outputs)
+        self._check_dtype_inference(call, outputs)
+        if case:
+            self._compare_kernel_with_case(outputs, case)
+        if self._torch:
+            self._torch.check(call, inputs, outputs, must_accept=case is not None)
+
+    def _check_size(self, call: Call, shapes: Shapes, case: Case | None) -> None:
+        all_shapes: list[Shape] = [tensor.shape for tensor in each_tensor(call.inputs.values())]
+        all_shapes += [shape for group in shapes.values() for shape in group]
+        # NumPy also refuses an empty array whose other extents are huge.
+        elements = sum(math.prod(max(extent, 1) for extent in shape) for shape in all_shapes)
+        if elements > limits.TEST_ELEMENTS:
+            place = self._definition.locate(("cases", case.name) if case else ("shapes",))
+            message = f"the tensors exceed the limit of {limits.TEST_ELEMENTS:,} elements"
+            raise TooLargeError(Finding("limit-exceeded", place, message, "use smaller shapes"))
+
+    def _with_values(self, call: Call, arrays: Arrays) -> Call:
+        """The call with its random data as values, where the rule reads those."""
+        inputs = dict(call.inputs)
+        for parameter in self._rule.value_inputs if self._rule else ():
+            tensor, array = inputs.get(parameter.name), arrays.get(parameter.name)
+            if not isinstance(tensor, TensorCase) or not isinstance(array, np.ndarray):
+                continue
+            if tensor.value is None and family(array.dtype) is Family.INTEGER:
+                inputs[parameter.name] = replace(tensor, value=tuple(array.ravel().tolist()))
+        return replace(call, inputs=inputs)
+
+    def _check_shapes(self, outputs: Arrays, shapes: Shapes) -> None:
+        # None stands for an output that a call does not compute, but a body with no result at all lacks a `return`.
+        if not outputs and any(not port.optional for port in self._outputs):
+            place = self._definition.locate(("reference",))
+            raise CallError(Finding("kernel-error", place, "the body returns None", "return the outputs"))
+        for port in self._outputs:
+            if port.name not in outputs:
+                continue
+            actual = [array.shape for array in members(outputs[port.name])]
+            if port.name in shapes and not _all_match(shapes[port.name], actual):
+                message = f"the kernel gives {port.name} {_text(port, actual)}, "
+                message += f"but the rule gives {_text(port, shapes[port.name])}"
+                place, related = self._rule_line(port), self._definition.locate(("reference",))
+                raise CallError(Finding("shape-mismatch", place, message, related=related), port.name)
+
+    def _rule_line(self, port: Port) -> Location:
+        """The statement that sets an output, or the whole rule if several do."""
+        assert self._rule is not None
+        variable = self._rule.results[self._outputs.index(port)]
+        sources = [node.source for node in self._rule.nodes if isinstance(node, Assign) and variable in node.targets]
+        if len(sources) == 1:
+            return self._definition.locate_in_text("shapes", sources[0].line, sources[0].column)
+        return self._definition.locate(("shapes",))
+
+    def _check_signature(self, call: Call, signature: Supported, outputs: Arrays) -> None:
+        for port in self._outputs:
+            wanted = signature.tensors.get(port.where)
+            for array in members(outputs.get(port.name, ())):
+                dtype = cann_name(array.dtype)
+                if wanted and dtype != wanted.dtype and not self._is_supported(call, port, dtype):
+                    message = f"the kernel gives {port.name} the dtype {dtype}, but the signature has {wanted.dtype}"
+                    raise self._dtype_error(port, message)
+
+    def _is_supported(self, call: Call, port: Port, dtype: str) -> bool:
+        """Whether another signature has the same inputs, and this dtype for the output."""
+        for signature in self._signatures:
+            tensor = signature.tensors.get(port.where)
+            if tensor and tensor.dtype == dtype and fits(signature, self._definition, call):
+                return True
+        return False
+
+    def _check_dtype_inference(self, call: Call, outputs: Arrays) -> None:
+        if not self._dtype_sources:
+            return
+        dtypes = {name: str(members(given)[0].dtype) for name, given in call.inputs.items() if members(given)}
+        for port, source in zip(self._outputs, self._dtype_sources, strict=True):
+            try:
+                [inferred] = infer_dtypes([source], dtypes, call.attrs)
+            except DtypeError as error:
+                raise self._dtype_error(port, f"the kernel accepts the call, but not InferDataType: {error}") from None
+            for array in members(outputs.get(port.name, ())):
+                if (dtype := cann_name(array.dtype)) != inferred:
+                    message = f"the kernel gives {port.name} the dtype {dtype}, but InferDataType gives {inferred}"
+                    raise self._dtype_error(port, message)
+
+    def _dtype_error(self, port: Port, message: str) -> CallError:
+        return CallError(Finding("dtype-mismatch", self._definition.locate_anywhere(port.where), message))
+
+    def _compare_rule_with_case(self, shapes: Shapes, case: Case) -> None:
+        for port in self._outputs:
+            if port.name not in case.outputs:
+                continue
+            stated = [tensor.shape for tensor in members(case.outputs[port.name])]
+            inferred = shapes.get(port.name)
+            # If the kernel runs too, it settles what the rule leaves unknown.
+            if case.is_runnable and self._kernel:
+                agrees = inferred is None or _all_match(inferred, stated)
+            else:
+                agrees = inferred is not None and [tuple(shape) for shape in inferred] == stated
+            if not agrees:
+                given = "an unknown number of tensors" if inferred is None else _text(port, inferred)
+                message = f"the rule gives {port.name} {given}, but the case states {_text(port, stated)}"
+                raise self._case_error("shape-mismatch", case, port, message)
+
+    def _compare_kernel_with_case(self, outputs: Arrays, case: Case) -> None:
+        for port in self._outputs:
+            if port.name not in case.outputs:
+                continue
+            if port.name not in outputs:
+                raise self._case_error("shape-mismatch", case, port, f"the body returns None for {port.name}")
+            tensors, arrays = members(case.outputs[port.name]), members(outputs[port.name])
+            stated, actual = [tensor.shape for tensor in tensors], [array.shape for array in arrays]
+            if not _all_match(stated, actual):
+                message = f"the kernel gives {port.name} {_text(port, actual)}, "
+                raise self._case_error(
+                    "shape-mismatch", case, port, f"{message}but the case states {_text(port, stated)}"
+                )
+            for index, (tensor, array) in enumerate(zip(tensors, arrays, strict=True)):
+                label = f"{port.name}[{index}]" if port.is_dynamic else port.name
+                if tensor.dtype not in (None, cann_name(array.dtype)):
+                    message = f"{label} has the dtype {cann_name(array.dtype)}, not {tensor.dtype}"
+                    raise self._case_error("dtype-mismatch", case, port, message)
+                if text := self._value_difference(array, tensor):
+                    raise self._case_error("value-mismatch", case, port, f"{label} is {text}")
+
+    def _value_difference(self, array: Array, tensor: TensorCase) -> str:
+        if tensor.value is None:
+            return ""
+        expected = np.array(tensor.value, None if is_inexact(array.dtype) else object).reshape(array.shape)
+        exact = self._definition.extras.tolerance.get(cann_name(array.dtype)) is Standard.BINARY_EQUAL
+        # People write about seven digits, even for a double.
+        return difference(array, expected, exact=exact, scale=magnitude([array]), least_epsilon=FLOAT32_EPSILON)
+
+    def _case_error(self, rule: str, case: Case, port: Port, message: str) -> CaseMismatchError:
+        place = self._definition.locate(("cases", case.name, "outputs", port.name))
+        return CaseMismatchError(Finding(rule, place, message))
+
+
+def _all_match(patterns: Sequence[Shape], shapes: Sequence[Shape]) -> bool:
+    return len(patterns) == len(shapes) and all(map(shape_matches, patterns, shapes))
+
+
+def _text(port: Port, shapes: Iterable[Shape]) -> str:
+    lists = [list(shape) for shape in shapes]
+    return f"the shapes {lists}" if port.is_dynamic else f"the shape {lists[0]}"

@@ -1,0 +1,181 @@
+"""Compare the kernel with the spec's `torch` body. PyTorch is optional, so its objects have no types here."""
+
+import ast
+import importlib
+from collections import Counter
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from opgen.base.findings import Finding
+from opgen.base.words import count
+from opgen.model.call import Call
+from opgen.model.cases import Standard
+from opgen.model.definition import Definition, Port
+from opgen.model.op import Attr, Value
+from opgen.model.terms import AttrType, Side
+from opgen.model.vocabulary import NUMPY_NAMES
+from opgen.run.body import Body, describe, parameter_names
+from opgen.run.compare import difference, magnitude
+from opgen.run.data import Arrays, members
+from opgen.run.dtypes import Array, Family, cann_name, family, widened
+from opgen.run.failure import CallError, RefusedError
+
+# PyTorch has these names too, but no operations on them, or it means something else by them.
+_UNUSABLE_DTYPES = frozenset({"int2", "int4", "uint1", "uint2", "uint4"})
+
+
+class _MissingDtypeError(Exception):
+    """PyTorch has no such dtype, or no kernel for it. The text says which."""
+
+
+@cache
+def import_problem() -> str:
+    """Why PyTorch cannot be used. It is empty if it can."""
+    try:
+        importlib.import_module("torch")
+    except Exception as error:  # a broken installation can raise anything
+        if isinstance(error, ModuleNotFoundError) and error.name == "torch":
+            return "PyTorch is not installed"
+        return f"PyTorch cannot be imported ({describe(error)})"
+    return ""
+
+
+class TorchBody:
+    def __init__(self, definition: Definition, text: str) -> None:
+        self.compared = 0
+        self.refusals: list[Finding] = []
+        self.missing: Counter[str] = Counter()  # the calls that were not compared, by what PyTorch lacks
+        self._definition = definition
+        self._body = Body(definition, "torch", text)
+        self._torch: ModuleType = importlib.import_module("torch")
+
+        module = ast.parse(f"def compute({', '.join(parameter_names(definition))}): pass")
+        assert isinstance(module.body[0], ast.FunctionDef)
+        module.body[0].body = ast.parse(text).body
+        scope: dict[str, Any] = {"torch": self._torch, "np": np}
+        exec(compile(module, self._body.file_name, "exec", dont_inherit=True), scope)
+        self._compute = scope["compute"]
+
+    def check(self, call: Call, inputs: Arrays, outputs: Arrays, *, must_accept: bool) -> None:
+        """The kernel must agree with PyTorch on the call's own dtypes, or else on the same numbers in 64 bits.
+
+        PyTorch rounds each step to a narrow dtype and lacks many kernels for one, so the second is often closer.
+        """
+        mismatch: CallError | None = None
+        obstacle: CallError | _MissingDtypeError | None = None
+        for widen in (False, True):
+            try:
+                results = self._run(call, inputs, widen=widen)
+            except (CallError, _MissingDtypeError) as error:
+                obstacle = error
+                continue
+            mismatch = self._mismatch(inputs, outputs, results)
+            if mismatch is None:
+                self.compared += 1
+                return
+        if mismatch:
+            raise mismatch
+        if isinstance(obstacle, RefusedError) and not must_accept:
+            self.refusals.append(obstacle.finding)
+        elif isinstance(obstacle, CallError):
+            raise obstacle
+        else:
+            self.missing[str(obstacle)] += 1
+
+    def _run(self, call: Call, inputs: Arrays, *, widen: bool) -> Arrays:
+        arguments = [self._input(inputs.get(port.name), widen) for port in self._definition.ports_of(Side.INPUTS)]
+        arguments += [self._attr(attr, call.attrs[attr.name]) for attr in self._definition.op.attrs]
+        try:
+            return self._outputs(self._compute(*arguments))
+        except (Exception, SystemExit) as error:
+            if isinstance(error, RuntimeError) and "not implemented for" in str(error):
+                raise _MissingDtypeError(f"PyTorch says: {error}") from error
+            place = self._body.place_of(error)
+            if place is None:
+                message = f"the result of 'torch' cannot be used: {describe(error)}"
+                raise CallError(Finding("torch-error", self._body.place, message)) from error
+            finding = Finding(
+                "torch-error", place, f"the kernel accepts the call, but 'torch' raised {describe(error)}"
+            )
+            # These are how PyTorch refuses arguments.
+            if isinstance(error, ValueError | RuntimeError | IndexError):
+                raise RefusedError(finding, type(error).__name__) from error
+            raise CallError(finding, type(error).__name__) from error
+
+    def _dtype(self, name: str) -> Any:
+        dtype = vars(self._torch).get(NUMPY_NAMES.get(name, name))
+        if name in _UNUSABLE_DTYPES or not isinstance(dtype, self._torch.dtype):
+            raise _MissingDtypeError(f"PyTorch has no {name}")
+        return dtype
+
+    def _input(self, given: Array | tuple[Array, ...] | None, widen: bool) -> Any:
+        if given is None:
+            return None
+        if isinstance(given, tuple):
+            return [self._input(array, widen) for array in given]
+        wide = widened(given)
+        dtype = self._dtype(cann_name(wide.dtype if widen else given.dtype))
+        return self._torch.tensor(wide).to(dtype)
+
+    def _attr(self, attr: Attr, value: Value) -> Any:
+        if attr.type is AttrType.DTYPE:
+            return None if value in ("undefined", "max") else self._dtype(str(value))
+        return _as_lists(value)
+
+    def _outputs(self, returned: Any) -> Arrays:
+        ports = self._definition.ports_of(Side.OUTPUTS)
+        if not ports:
+            return {}
+        if len(ports) == 1 and (ports[0].is_dynamic or not isinstance(returned, tuple)):
+            returned = [returned]
+        if not isinstance(returned, list | tuple) or len(returned) != len(ports):
+            raise TypeError(f"the body must return {', '.join(port.name for port in ports)}")
+        outputs: dict[str, Array | tuple[Array, ...]] = {}
+        for port, result in zip(ports, returned, strict=True):
+            if result is not None:
+                outputs[port.name] = tuple(map(self._array, result)) if port.is_dynamic else self._array(result)
+        return outputs
+
+    def _array(self, result: Any) -> Array:
+        if not isinstance(result, self._torch.Tensor):
+            result = self._torch.as_tensor(np.asarray(result))
+        if result.is_complex():
+            result = result.to(self._torch.complex128)
+        elif result.is_floating_point():
+            result = result.to(self._torch.float64)
+        return np.asarray(result.numpy(force=True))
+
+    def _mismatch(self, inputs: Arrays, outputs: Arrays, results: Arrays) -> CallError | None:
+        input_scale = magnitude(array for given in inputs.values() for array in members(given))
+        for port in self._definition.ports_of(Side.OUTPUTS):
+            if port.name not in outputs:
+                continue
+            ours, theirs = members(outputs[port.name]), members(results.get(port.name, ()))
+            if message := self._difference(port, ours, theirs, input_scale):
+                related = self._definition.locate(("reference",))
+                return CallError(Finding("torch-mismatch", self._body.place, message, related=related), port.name)
+        return None
+
+    def _difference(self, port: Port, ours: tuple[Array, ...], theirs: tuple[Array, ...], input_scale: float) -> str:
+        if len(ours) != len(theirs):
+            return f"the kernel gives {count(len(ours), 'tensor')} for {port.name}, but PyTorch gives {len(theirs)}"
+        for index, (actual, expected) in enumerate(zip(ours, theirs, strict=True)):
+            label = f"{port.name}[{index}]" if port.is_dynamic else port.name
+            if actual.shape != expected.shape:
+                return (
+                    f"the kernel gives {label} the shape {list(actual.shape)}, but PyTorch gives {list(expected.shape)}"
+                )
+            if family(actual.dtype) in (Family.INTEGER, Family.BOOL):
+                expected = expected.astype(actual.dtype)  # as the kernel casts its own result
+            exact = self._definition.extras.tolerance.get(cann_name(actual.dtype)) is Standard.BINARY_EQUAL
+            scale = max(input_scale, magnitude([expected]))
+            if text := difference(actual, expected, exact=exact, scale=scale):
+                return f"the kernel differs from PyTorch: {label} is {text}"
+        return ""
+
+
+def _as_lists(value: Value) -> object:
+    return [_as_lists(item) for item in value] if isinstance(value, tuple) else value

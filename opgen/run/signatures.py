@@ -1,0 +1,75 @@
+"""Choose the signatures on which a call runs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from opgen.base.words import listing
+from opgen.model.call import Call
+from opgen.model.cases import TensorCases, each_tensor
+from opgen.model.definition import Definition
+from opgen.model.supported import Supported, fits, supported_signatures
+from opgen.model.vocabulary import dtype_bits
+from opgen.run.dtypes import numpy_dtype
+
+_FULL_BITS = 32
+
+
+class Signatures:
+    """The signatures of an op, and which of them have run. Each is known by its index."""
+
+    def __init__(self, definition: Definition) -> None:
+        self._definition = definition
+        self.all = supported_signatures(definition)
+        self.usable = [index for index, signature in enumerate(self.all) if not missing_dtypes([signature])]
+        self.reached: set[int] = set()
+        self.reached_with_data: set[int] = set()
+        self._turn = 0
+
+    def fit(self, index: int, call: Call, outputs: TensorCases | None = None) -> bool:
+        return fits(self.all[index], self._definition, call, outputs)
+
+    def fitting(self, call: Call, outputs: TensorCases) -> list[int]:
+        return [index for index in range(len(self.all)) if self.fit(index, call, outputs)]
+
+    def in_turn(self, call: Call, outputs: TensorCases | None = None) -> Iterator[int]:
+        """The usable signatures that fit a call. Each call starts one further on, so that they take turns."""
+        start = self._turn % max(len(self.usable), 1)
+        self._turn += 1
+        return (index for index in self.usable[start:] + self.usable[:start] if self.fit(index, call, outputs))
+
+    def most_precise(self, call: Call, outputs: TensorCases) -> Iterator[int]:
+        """Like `in_turn`, but those first that round the numbers in a case least."""
+        fitting = [index for index in self.usable if self.fit(index, call, outputs)]
+        return iter(sorted(fitting, key=lambda index: _lost_bits(self.all[index])))
+
+    def mark(self, index: int, call: Call) -> None:
+        self.reached.add(index)
+        if has_data(call):
+            self.reached_with_data.add(index)
+
+    def describe(self, indices: Sequence[int]) -> str:
+        return listing((f"({self._text(self.all[index])})" for index in indices), most=3)
+
+    def _text(self, signature: Supported) -> str:
+        """Only what varies between the signatures."""
+        parts = []
+        for port in self._definition.ports:
+            if type_ := signature.tensors.get(port.where):
+                words = [type_.dtype] if len(port.dtypes) > 1 or len(self.all) == 1 else []
+                words += [type_.format] if len(port.formats) > 1 else []
+                if words:
+                    parts.append(f"{port.name}: {' '.join(words)}")
+        return ", ".join(parts)
+
+
+def has_data(call: Call) -> bool:
+    return all(0 not in tensor.shape for tensor in each_tensor(call.inputs.values()))
+
+
+def missing_dtypes(signatures: Iterable[Supported]) -> list[str]:
+    """The dtypes that no installed package has."""
+    names = dict.fromkeys(type_.dtype for signature in signatures for type_ in signature.tensors.values())
+    return [name for name in names if numpy_dtype(name) is None]
+
+
+def _lost_bits(signature: Supported) -> int:
+    return sum(max(_FULL_BITS - (dtype_bits(type_.dtype) or 0), 0) for type_ in signature.tensors.values())

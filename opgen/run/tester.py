@@ -1,0 +1,275 @@
+"""Test one spec: its cases, then generated calls, then the signatures that are left."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from opgen.base.findings import Finding, errors
+from opgen.base.words import count, listing
+from opgen.model.call import Call
+from opgen.model.cases import Case, each_tensor
+from opgen.model.definition import Definition, Where
+from opgen.model.supported import with_signature
+from opgen.model.terms import Side
+from opgen.rules import unsilenced
+from opgen.run import pytorch
+from opgen.run.case_text import case_text
+from opgen.run.checks import Checker
+from opgen.run.failure import CallError, CaseMismatchError, RefusedError, TooLargeError
+from opgen.run.generate import generate_calls
+from opgen.run.isolation import isolated
+from opgen.run.shrink import shrink
+from opgen.run.signatures import Signatures, has_data, missing_dtypes
+
+_TRIES_OF_A_CASE = 32  # signatures, if the body refuses the first
+_TRIES_OF_A_CALL = 3
+_ENOUGH_ELEMENTS = 24  # to show that a signature works
+_GENERATED = "a generated call"
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding] = field(default_factory=list)
+    cases: int = 0
+    generated: int = 0
+    refused: int = 0  # generated calls that the body skipped with ValueError
+    signatures: int = 0
+    signatures_run: int = 0
+    compared: int | None = None  # calls that agree with PyTorch, if it was used
+    refused_by_torch: int = 0
+
+    @property
+    def has_run(self) -> bool:
+        return bool(self.cases or self.generated)
+
+    @property
+    def passed(self) -> bool:
+        return self.has_run and not errors(self.findings)
+
+
+def run_tests(definition: Definition, *, use_torch: bool) -> Outcome:
+    """The definition must have no errors. With `use_torch`, PyTorch must be installed."""
+    with isolated():
+        return _Tester(definition, use_torch).run()
+
+
+class _Tester:
+    def __init__(self, definition: Definition, use_torch: bool) -> None:
+        self._definition = definition
+        self._extras = definition.extras
+        self._has_kernel = self._extras.reference is not None
+        self._signatures = Signatures(definition)
+        self._torch = None
+        if use_torch and self._has_kernel and self._extras.torch is not None:
+            self._torch = pytorch.TorchBody(definition, self._extras.torch)
+        self._checker = Checker(definition, self._signatures.all, self._torch)
+        self._outcome = Outcome(signatures=len(self._signatures.all))
+        self._reported: set[object] = set()
+        self._last_refusal: Finding | None = None
+
+    def run(self) -> Outcome:
+        for case in self._extras.cases:
+            self._run_case(case)
+        if self._has_kernel:
+            calls = self._generated_calls()
+            for call in calls:
+                if not self._run_call(call, islice(self._signatures.in_turn(call), _TRIES_OF_A_CALL)):
+                    self._outcome.refused += 1
+            calls += [case.call for case in self._extras.cases if case.is_runnable and not case.fails]
+            self._run_other_signatures(calls)
+            self._report_signatures()
+            self._report_outputs()
+        self._report_torch()
+        self._report_missing_parts()
+        self._outcome.findings = unsilenced(self._definition, self._outcome.findings)
+        return self._outcome
+
+    def _generated_calls(self) -> list[Call]:
+        generated = generate_calls(self._definition)
+        for branch in generated.unreached:
+            self._not_tested(("shapes",), f"no call reaches {branch}", "add a case that does")
+        return generated.calls
+
+    # Cases
+
+    def _run_case(self, case: Case) -> None:
+        where = ("cases", case.name)
+        fitting = self._signatures.fitting(case.call, case.outputs)
+        if case.fails and not fitting:
+            self._outcome.cases += 1  # CANN rejects a call without a signature
+        elif case.is_runnable and self._has_kernel and set(fitting).intersection(self._signatures.usable):
+            self._run_kernel_case(case)
+        elif self._extras.shapes is None:
+            self._not_tested(where, f"case '{case.name}' was not run: {self._obstacle(case, fitting)}")
+        else:
+            call = case.call
+            if fitting:
+                call = with_signature(call, self._signatures.all[fitting[0]], self._definition)
+            self._run_rule_case(case, call, self._obstacle(case, fitting))
+
+    def _obstacle(self, case: Case, fitting: Sequence[int]) -> str:
+        """Why the kernel cannot run a case."""
+        if not case.is_runnable:
+            return "only a shape rule can take unknown extents"
+        if not self._has_kernel:
+            return "the spec has no 'reference'"
+        if not fitting:
+            return "no signature fits it"
+        return f"no installed package has {listing(missing_dtypes(self._signatures.all[index] for index in fitting))}"
+
+    def _run_rule_case(self, case: Case, call: Call, obstacle: str) -> None:
+        self._outcome.cases += 1
+        try:
+            self._checker.check_rule(call, case)
+        except CallError as error:
+            if not (case.fails and isinstance(error, RefusedError)):
+                self._outcome.findings.append(error.found_by(f"case '{case.name}'"))
+            return
+        if case.fails and not (case.is_runnable and self._has_kernel):
+            self._not_rejected(case)
+        elif _states_values(case) or (case.is_runnable and self._has_kernel):
+            self._not_tested(("cases", case.name), f"only the rule ran case '{case.name}': {obstacle}")
+
+    def _run_kernel_case(self, case: Case) -> None:
+        self._outcome.cases += 1
+        choose = self._signatures.most_precise if case.fails or _states_values(case) else self._signatures.in_turn
+        refusals: list[CallError] = []
+        for index in islice(choose(case.call, case.outputs), _TRIES_OF_A_CASE):
+            call = with_signature(case.call, self._signatures.all[index], self._definition)
+            try:
+                self._checker.check(call, self._signatures.all[index], case)
+            except RefusedError as error:
+                if case.fails:
+                    return
+                refusals.append(error)
+                continue
+            except CallError as error:
+                self._report(error, f"case '{case.name}'", call, index)
+            else:
+                if case.fails:
+                    self._not_rejected(case)
+            if not case.fails:
+                self._signatures.mark(index, call)
+            return
+        hint = "correct the case, or add 'fails: true' to it"
+        self._outcome.findings.append(refusals[0].found_by(f"case '{case.name}'", hint))
+
+    def _not_rejected(self, case: Case) -> None:
+        place = self._definition.locate(("cases", case.name, "fails"))
+        message = f"case '{case.name}' should fail, but the call is accepted"
+        hint = "reject it with 'assert' in 'shapes', or with ValueError in 'reference'"
+        self._outcome.findings.append(Finding("call-accepted", place, message, hint))
+
+    # Generated calls
+
+    def _run_call(self, untyped: Call, indices: Iterable[int]) -> bool:
+        """Run a call on the first of the signatures with which it is not refused, if there is one."""
+        for index in indices:
+            call = with_signature(untyped, self._signatures.all[index], self._definition)
+            try:
+                self._checker.check(call, self._signatures.all[index])
+            except (RefusedError, TooLargeError) as error:
+                self._last_refusal = error.finding
+                continue
+            except CallError as error:
+                self._report(error, _GENERATED, call, index)
+            self._outcome.generated += 1
+            self._signatures.mark(index, call)
+            return True
+        return False
+
+    def _run_other_signatures(self, calls: Sequence[Call]) -> None:
+        """An empty tensor says little about a dtype, so each signature gets a call with data if there is one."""
+        calls = sorted(calls, key=_usefulness, reverse=True)
+        for index in self._signatures.usable:
+            if index in self._signatures.reached_with_data:
+                continue
+            for call in calls:
+                if index in self._signatures.reached and not has_data(call):
+                    break
+                if self._signatures.fit(index, call) and self._run_call(call, [index]):
+                    break
+
+    # Findings
+
+    def _report(self, error: CallError, caller: str, call: Call, index: int) -> None:
+        """Report each fault once, with the smallest call that shows it."""
+        if error.identity in self._reported:
+            return
+        self._reported.add(error.identity)
+        if isinstance(error, CaseMismatchError | TooLargeError):
+            self._outcome.findings.append(error.found_by(f"{caller} {self._signatures.describe([index])}"))
+            return
+        latest = error
+
+        def still_fails(smaller: Call) -> bool:
+            nonlocal latest
+            try:
+                self._checker.check(smaller, self._signatures.all[index])
+            except CallError as other:
+                if other.identity == error.identity:
+                    latest = other
+                    return True
+            return False
+
+        smallest = shrink(self._definition, call, still_fails)
+        if smallest != call and caller != _GENERATED:
+            caller += ", made smaller"
+        hint = f"to keep this call, paste it under 'cases':  {case_text(self._definition, smallest)}"
+        self._outcome.findings.append(latest.found_by(caller, hint))
+
+    def _not_tested(self, where: Where, message: str, hint: str = "") -> None:
+        place = self._definition.locate(where)
+        self._outcome.findings.append(Finding("not-tested", place, message, hint))
+
+    def _report_signatures(self) -> None:
+        signatures = self._signatures
+        self._outcome.signatures_run = len(signatures.reached)
+        if missing := missing_dtypes(signatures.all):
+            number = count(len(signatures.all) - len(signatures.usable), "signature")
+            hint = "en_dtypes adds hifloat8 and float4_e1m2" if {"hifloat8", "float4_e1m2"} & set(missing) else ""
+            self._not_tested(("reference",), f"{number} did not run: no installed package has {listing(missing)}", hint)
+        left = [index for index in signatures.usable if index not in signatures.reached]
+        if left and self._outcome.has_run:
+            message = f"no call was accepted for {count(len(left), 'signature')}: {signatures.describe(left)}"
+            self._not_tested(("reference",), message, "add a case with these dtypes")
+
+    def _report_outputs(self) -> None:
+        for port in self._definition.ports_of(Side.OUTPUTS):
+            if self._checker.computed and port.name not in self._checker.computed:
+                message = f"the body returned None for {port.name} in every call"
+                self._not_tested(port.where, message, "add a case that computes it")
+
+    def _report_torch(self) -> None:
+        if self._torch is None:
+            return
+        self._outcome.compared = self._torch.compared
+        self._outcome.refused_by_torch = len(self._torch.refusals)
+        for reason, number in self._torch.missing.items():
+            self._not_tested(("torch",), f"{count(number, 'call')} could not be compared: {reason}")
+        if self._torch.refusals and not self._torch.compared and not errors(self._outcome.findings):
+            self._outcome.findings.append(self._torch.refusals[0])
+
+    def _report_missing_parts(self) -> None:
+        if self._outcome.has_run:
+            if not self._has_kernel and self._extras.torch is not None:
+                self._not_tested(("torch",), "'torch' was not run: the spec has no 'reference' to compare it with")
+            return
+        message = f"nothing ran for {self._definition.op.type}"
+        place = self._definition.locate(("op",))
+        hint = "add 'cases', or 'shapes' to generate calls from" if self._has_kernel else "add 'reference'"
+        if self._last_refusal:
+            message += f": every generated call was refused, and for the last one {self._last_refusal.message}"
+            place, hint = self._last_refusal.location, "add a case that the body accepts"
+        self._outcome.findings.append(Finding("nothing-tested", place, message, hint))
+
+
+def _states_values(case: Case) -> bool:
+    return any(tensor.value is not None for tensor in each_tensor(case.outputs.values()))
+
+
+def _usefulness(call: Call) -> tuple[bool, int, int]:
+    """Calls with data come first, then those with the most inputs, then those that are neither tiny nor large."""
+    elements = max((math.prod(tensor.shape) for tensor in each_tensor(call.inputs.values())), default=0)
+    return has_data(call), len(call.inputs), -abs(elements - _ENOUGH_ELEMENTS)
