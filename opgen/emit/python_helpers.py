@@ -9,7 +9,7 @@ from opgen.emit.python_text import dict_assignment
 from opgen.model import vocabulary
 
 # What the helpers may import from opgen.
-_TABLES: Mapping[str, Mapping[str, int | str]] = {"DTYPES": vocabulary.DTYPES, "NUMPY_NAMES": vocabulary.NUMPY_NAMES}
+_TABLES: Mapping[str, Mapping[str, int | str]] = {"DTYPES": vocabulary.DTYPES, "_ALIASES": vocabulary._ALIASES}
 # A kernel imports NumPy at its top, for the body.
 _ALREADY_IMPORTED = frozenset({"np"})
 

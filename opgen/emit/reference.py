@@ -2,17 +2,32 @@
 
 from dataclasses import dataclass
 
+from opgen.base.words import snake_case
 from opgen.emit.banner import Banner
 from opgen.emit.layout import Atoms, bracketed, enclose, render
 from opgen.emit.python_helpers import boilerplate
-from opgen.emit.python_text import INDENT, comment, docstring_lines, indented, literal, prefixed, string
+from opgen.emit.python_signatures import SignatureTable, signature_table
+from opgen.emit.python_text import (
+    INDENT,
+    comment,
+    dict_assignment,
+    docstring_lines,
+    indented,
+    literal,
+    prefixed,
+    string,
+)
 from opgen.model import grid, python_names
-from opgen.model.definition import Definition, Port, Where
+from opgen.model.definition import Definition, Port
 from opgen.model.op import Attr, Column
 from opgen.model.terms import AttrType, Side
 
 # The helpers that the template calls in every kernel.
-_COMMON_HELPERS = frozenset({"_Op", "_Tensor", "_new_call", "_restore_ranks", "_run_golden", "_run_reference"})
+_COMMON_HELPERS = frozenset(
+    {"_Op", "_Tensor", "_new_call", "_numpy_dtype", "_restore_ranks", "_run_golden", "_run_reference"}
+)
+# Where the test kit names a dtype differently.
+_KIT_DTYPES = {"double": "float64"}
 
 
 @dataclass(frozen=True)
@@ -22,41 +37,77 @@ class _Parameters:
     inputs: dict[str, Port]
     attrs: dict[str, Attr]
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.inputs, *self.attrs]
+
 
 @dataclass(frozen=True)
-class _SignatureTable:
-    """The dtypes of all chips as one table. Tensors that always have the same dtype can share a column."""
+class _TorchCode:
+    """The parts of a kernel that come from the spec's `torch`."""
 
-    rows: list[grid.Row]
-    columns: dict[Where, int]
+    compute: str
+    imports: bool  # false if a parameter hides the module
+    body: str
+    reads_formats: bool
+    entry: str
+    entry_call: str
+    runner: str
 
 
 def emit(definition: Definition, banner: Banner) -> str:
     inputs = definition.ports_of(Side.INPUTS)
     outputs = definition.ports_of(Side.OUTPUTS)
     parameters = _parameters(inputs, definition.op.attrs)
-    table = _signature_table(definition)
+    table = signature_table(definition)
     dtype_attrs = [attr for attr in definition.op.attrs if attr.type is AttrType.DTYPE]
+    body = definition.extras.reference or ""
+    reads_formats = python_names.uses_format_of(body, parameters.names)
+    torch = _torch_code(definition, parameters)
+    any_body_reads_formats = reads_formats or (torch is not None and torch.reads_formats)
+    has_complex32 = any("complex32" in port.dtypes for port in definition.ports)
+    has_integer_output = any("int" in dtype for port in outputs for dtype in port.dtypes)
+    cast = "_cast_saturating" if has_integer_output else "_cast"
 
-    helpers = _COMMON_HELPERS
+    helpers = _COMMON_HELPERS | {cast}
     if dtype_attrs:
         helpers |= {"_apply_dtype_attr"}
+    if any_body_reads_formats:
+        helpers |= {"_add_format_of", "_kit_formats"}
+    if has_complex32:
+        helpers |= {"_join_complex32", "_with_complex32_pairs"}
+    if torch:
+        helpers |= {"_in_torch", "_run_for_kit"}
 
-    names = [[name] for name in (*parameters.inputs, *parameters.attrs)]
-    golden_signature = [*_signature(definition, parameters, for_kit=True), ["**kwargs"]]
-    golden_arguments = [*_arguments(parameters, for_kit=True), ["kwargs"]]
+    reference_signature = _signature(definition, parameters, for_kit=False)
+    reference_arguments = _arguments(parameters, for_kit=False)
+    if reads_formats:
+        keyword = python_names.formats_keyword(parameters.names)
+        if not parameters.attrs:
+            reference_signature.append(["*"])
+        reference_signature.append([f"{keyword}=None"])
+        reference_arguments.append([keyword])
+
+    kit_names = [string(name) for name in _kit_names(definition)]
     return render(
         "reference.py.j2",
         op=definition.op.type,
-        name=string(definition.name),
         banner=banner,
         header=comment(banner.header),
-        compute=bracketed("def _compute(", names, "):", 0),
-        body=indented(definition.extras.reference or ""),
-        reference=bracketed("def reference(", _signature(definition, parameters, for_kit=False), "):", 0),
-        reference_call=bracketed("return _reference(", _arguments(parameters, for_kit=False), ")", len(INDENT)),
-        golden=bracketed("def golden(", golden_signature, "):", 0),
-        golden_call=bracketed("return _golden(", golden_arguments, ")", len(INDENT)),
+        golden_table=bracketed('__golden__ = {"kernel": {', [[f'{name}: "golden"'] for name in kit_names], "}}", 0),
+        spec_table=bracketed("__spec__ = {", [[f'{name}: "{definition.op.type}Spec"'] for name in kit_names], "}", 0),
+        compute=_body_head("_compute", parameters, reads_formats=reads_formats),
+        body=indented(body),
+        reference=bracketed("def reference(", reference_signature, "):", 0),
+        reference_call=bracketed("return _reference(", reference_arguments, ")", len(INDENT)),
+        golden=_kit_entry("golden", definition, parameters),
+        golden_call=_kit_call("_golden", parameters),
+        torch=torch,
+        tolerance={_KIT_DTYPES.get(dtype, dtype): rule.value for dtype, rule in definition.extras.tolerance.items()},
+        reads_formats=reads_formats,
+        only_formats=_only_formats(inputs) if any_body_reads_formats else None,
+        has_complex32=has_complex32,
+        cast=cast,
         doc=_docstring(definition, parameters, outputs),
         rows=[_row(row) for row in table.rows],
         tensors={
@@ -66,6 +117,50 @@ def emit(definition: Definition, banner: Banner) -> str:
         dtype_attrs=[_apply_dtype_attr(definition, attr, table) for attr in dtype_attrs],
         boilerplate=boilerplate(helpers),
     )
+
+
+def _kit_names(definition: Definition) -> list[str]:
+    """Every name under which the test kit may look for the op."""
+    configs = [*(chip.config for chip in definition.op.socs.values()), *definition.op.cpus.values()]
+    interfaces = [config.get("opInterface.value") for config in configs]
+    names = [definition.name, snake_case(definition.op.type), *interfaces]
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def _torch_code(definition: Definition, parameters: _Parameters) -> _TorchCode | None:
+    body = definition.extras.torch
+    if body is None:
+        return None
+    reads_formats = python_names.uses_format_of(body, parameters.names)
+    runner = python_names.unused("_torch_reference", parameters.names)
+    return _TorchCode(
+        compute=_body_head("_compute_torch", parameters, reads_formats=reads_formats),
+        imports="torch" not in parameters.names,
+        body=indented(body),
+        reads_formats=reads_formats,
+        entry=_kit_entry("torch_reference", definition, parameters),
+        entry_call=_kit_call(runner, parameters),
+        runner=runner,
+    )
+
+
+def _body_head(function: str, parameters: _Parameters, *, reads_formats: bool) -> str:
+    names = [*parameters.names, python_names.FORMAT_OF] if reads_formats else parameters.names
+    return bracketed(f"def {function}(", [[name] for name in names], "):", 0)
+
+
+def _kit_entry(function: str, definition: Definition, parameters: _Parameters) -> str:
+    return bracketed(f"def {function}(", [*_signature(definition, parameters, for_kit=True), ["**kwargs"]], "):", 0)
+
+
+def _kit_call(function: str, parameters: _Parameters) -> str:
+    return bracketed(f"return {function}(", [*_arguments(parameters, for_kit=True), ["kwargs"]], ")", len(INDENT))
+
+
+def _only_formats(inputs: list[Port]) -> str:
+    """The table of the inputs that can have only one format, so that a caller need not state it."""
+    formats = {port.name: port.formats or ("ND",) for port in inputs}
+    return dict_assignment("_ONLY_FORMATS", {name: names[0] for name, names in formats.items() if len(names) == 1})
 
 
 def _parameters(inputs: list[Port], attrs: tuple[Attr, ...]) -> _Parameters:
@@ -99,14 +194,15 @@ def _signature(definition: Definition, parameters: _Parameters, *, for_kit: bool
 
 def _arguments(parameters: _Parameters, *, for_kit: bool) -> list[Atoms]:
     """A list of the inputs, and a dict of the attributes."""
-    attrs: list[Atoms] = []
-    for name, attr in parameters.attrs.items():
-        value = name
-        if for_kit and name != attr.name:
-            # The kit passes an attribute under its own name, even if that is a Python keyword.
-            value = f"kwargs.get({string(attr.name)}, {name})"
-        attrs.append([f"{string(attr.name)}: {value}"])
-    inputs = [[name] for name in parameters.inputs]
+
+    def value(name: str, spec_name: str) -> str:
+        # The kit passes a keyword under the spec's name, even if that is a Python keyword.
+        if for_kit and name != spec_name and spec_name not in parameters.names:
+            return f"kwargs.get({string(spec_name)}, {name})"
+        return name
+
+    inputs = [[value(name, port.name)] for name, port in parameters.inputs.items()]
+    attrs = [[f"{string(attr.name)}: {value(name, attr.name)}"] for name, attr in parameters.attrs.items()]
     return [enclose("[", inputs, "]"), enclose("{", attrs, "}")]
 
 
@@ -131,54 +227,6 @@ def _docstring_section(title: str, entries: dict[str, str | None]) -> list[str]:
     return lines
 
 
-def _signature_table(definition: Definition) -> _SignatureTable:
-    ports = [port for port in definition.ports if port.dtypes]
-    if definition.op.socs:
-        return _table_of_chips(definition, ports)
-    return _table_of_sets(ports)
-
-
-def _table_of_chips(definition: Definition, ports: list[Port]) -> _SignatureTable:
-    """The signatures of each chip, one after another. A tensor that a chip lacks has empty cells there."""
-    dtypes: dict[Where, Column] = {port.where: () for port in ports}
-    for chips in definition.shared_tables:
-        empty = ("",) * len(chips.table.signatures())
-        for port in ports:
-            tensor = chips.table.find(port.side, port.name)
-            dtypes[port.where] += tensor.dtype if tensor and tensor.dtype else empty
-
-    columns: list[Column] = []
-    index_of: dict[Where, int] = {}
-    shared: dict[Column, int] = {}
-    for port in ports:
-        column = dtypes[port.where]
-        index = len(columns)
-        if not _is_fixed_integer_output(port):
-            index = shared.setdefault(column, index)
-        if index == len(columns):
-            columns.append(column)
-        index_of[port.where] = index
-    return _SignatureTable(grid.folded(columns) or [()], index_of)
-
-
-def _is_fixed_integer_output(port: Port) -> bool:
-    """Whether the spec names one integer or bool dtype for an output, as it does for an index, a count or a mask.
-
-    `golden` gives an output the dtype of the inputs in its column. Such an output must not get that of an input which
-    happens to have the same dtype, so it has a column of its own.
-    """
-    if port.side is not Side.OUTPUTS or port.variable is not None or len(port.dtypes) != 1:
-        return False
-    return "int" in port.dtypes[0] or port.dtypes[0] == "bool"
-
-
-def _table_of_sets(ports: list[Port]) -> _SignatureTable:
-    """An op without AI Core has no signatures. Each tensor takes any dtype from its own set."""
-    row = tuple(port.dtypes for port in ports)
-    columns: dict[Where, int] = {port.where: index for index, port in enumerate(ports)}
-    return _SignatureTable([row], columns)
-
-
 def _row(row: grid.Row) -> str:
     return bracketed("[", [_cell(dtypes) for dtypes in row], "]", len(INDENT))
 
@@ -188,7 +236,7 @@ def _cell(dtypes: Column) -> Atoms:
     return enclose("{", items, "}") if items else ["set()"]
 
 
-def _tensor(port: Port, table: _SignatureTable) -> str:
+def _tensor(port: Port, table: SignatureTable) -> str:
     arguments = [[string(port.name)], [f"column={table.columns.get(port.where)}"]]
     if port.optional:
         arguments.append(["required=False"])
@@ -197,7 +245,7 @@ def _tensor(port: Port, table: _SignatureTable) -> str:
     return bracketed("_Tensor(", arguments, ")", 3 * len(INDENT))
 
 
-def _apply_dtype_attr(definition: Definition, attr: Attr, table: _SignatureTable) -> str:
+def _apply_dtype_attr(definition: Definition, attr: Attr, table: SignatureTable) -> str:
     bound_outputs = definition.extras.binds.get(attr.name, ())
     columns = sorted({table.columns[Side.OUTPUTS, name] for name in bound_outputs})
     return bracketed("_apply_dtype_attr(", [["call"], [string(attr.name)], [f"columns={columns}"]], ")", len(INDENT))

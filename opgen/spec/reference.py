@@ -2,12 +2,11 @@
 
 import ast
 import builtins
-import symtable
 import warnings
-from collections.abc import Iterator
 
 from opgen.base.findings import Finding
 from opgen.base.words import suggest
+from opgen.model.python_names import FORMAT_OF, global_names
 from opgen.yamldoc.node import Node
 
 _OLDEST_PYTHON = (3, 8)
@@ -22,7 +21,7 @@ def check_reference(body: Node, parameters: list[str], module: str = "np") -> No
             function = _as_function(head, body.text())
             # Some mistakes, such as a `break` outside a loop, are only found by compiling.
             compile(function, "reference", "exec", dont_inherit=True)
-            scope = symtable.symtable(head + " " + body.text().replace("\n", "\n "), "reference", "exec")
+        used = global_names(body.text(), parameters)
     except SyntaxError as error:
         hint = f"write the body of a function in Python 3.8, as a block after '{body.keys[-1]}: |'"
         place = body.locate_in_text(error.lineno or 1, error.offset or 1)
@@ -30,7 +29,7 @@ def check_reference(body: Node, parameters: list[str], module: str = "np") -> No
     except (RecursionError, MemoryError, ValueError):
         body.report("invalid-reference", "Python cannot compile the body", "nest it less deeply")
     else:
-        undefined = {name for name in _globals(scope) if name != module and not hasattr(builtins, name)}
+        undefined = {name for name in used - {module, FORMAT_OF} if not hasattr(builtins, name)}
         if undefined:
             _report_undefined(body, function, undefined, [module, *parameters])
 
@@ -44,13 +43,6 @@ def _as_function(head: str, body: str) -> ast.Module:
     assert isinstance(module.body[0], ast.FunctionDef)
     module.body[0].body = statements
     return module
-
-
-def _globals(scope: symtable.SymbolTable) -> Iterator[str]:
-    for child in scope.get_children():
-        if isinstance(child, symtable.Function):
-            yield from child.get_globals()
-        yield from _globals(child)
 
 
 def _report_undefined(body: Node, module: ast.Module, names: set[str], parameters: list[str]) -> None:

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import symtable
+import sys
 
 import pytest
 from support.workspace import ROOT
@@ -78,4 +79,12 @@ def test_a_kernel_is_python_3_8_and_needs_only_numpy(path):
             imported.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             imported.add(node.module)
-    assert imported == {"importlib", "numpy", "typing"}
+    assert imported - sys.stdlib_module_names - {"torch"} == {"numpy"}
+
+
+def test_a_plain_kernel_gets_none_of_the_optional_helpers(ws):
+    ws.spec("reference: return x")
+    ws.run("render")
+    text = (ws.root / "generated/reference/scale_ref.py").read_text("utf-8")
+    optional = ["_add_format_of", "_apply_dtype_attr", "_cast_saturating", "_in_torch", "_join_complex32"]
+    assert [name for name in optional if name in text] == []

@@ -20,9 +20,12 @@ def load(path):
         if isinstance(node, ast.Assign) and node.targets[0].id in ("__golden__", "__spec__")
     }
     module = runpy.run_path(str(path))
-    [(name, function)] = tables["__golden__"]["kernel"].items()
-    assert module[tables["__spec__"][name]].golden is module[function]
-    return SimpleNamespace(name=name, golden=module[function], reference=module["reference"])
+    names = list(tables["__golden__"]["kernel"])
+    assert names == list(tables["__spec__"])
+    [function] = set(tables["__golden__"]["kernel"].values())
+    [spec] = {module[name] for name in tables["__spec__"].values()}
+    assert spec.golden is module[function]
+    return SimpleNamespace(name=names[0], names=names, spec=spec, golden=spec.golden, reference=module["reference"])
 
 
 def kernel(name):
