@@ -24,6 +24,12 @@ def test_a_copy_keeps_the_credit_and_names_its_own_kernel_file(ws):
     assert "OP_ADD(MyDiag)" in text
 
 
+@pytest.mark.parametrize("like", [(), ("--like", "rms_norm")])
+def test_a_new_spec_passes_its_tests(ws, like):
+    ws.run("new", "MyOp", *like)
+    assert "specs/my_op.yaml: passed" in ws.run("test", "--strict", "--no-torch").output
+
+
 def test_a_copy_points_editors_at_the_schema(ws):
     ws.run("new", "MyNorm", "--like", "rms_norm")
     assert ws.read("specs/my_norm.yaml").startswith("# yaml-language-server: $schema=../.opgen/schema.json\n")
