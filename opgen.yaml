@@ -5,4 +5,5 @@ files:
   reference: generated/reference/{name}_ref.py
   proto: generated/op_graph/{name}_proto.h
   infershape: generated/op_host/{name}_infershape.cpp
+  cases: generated/cases/ttk_kernel_{name}_st.csv
   docs: generated/docs/{name}.md

@@ -45,6 +45,7 @@ HUAWEI = Layout(
         "proto": "{spec_dir}/../op_graph/{name}_proto.h",
         "infershape": "{spec_dir}/../op_host/{name}_infershape.cpp",
         "reference": "{spec_dir}/../tests/assets/golden.py",
+        "cases": "{spec_dir}/../tests/st/ttk_kernel_{name}_st.csv",
     },
     specs=tuple(f"*/*/{folder}/*.yaml" for folder in _DEF_FOLDERS),
     exclude=("build", "build_out", "examples", "scripts", "third_party"),

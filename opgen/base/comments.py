@@ -1,5 +1,6 @@
 """How each language that opgen writes spells a comment."""
 
+import io
 import os
 import re
 from collections.abc import Iterator
@@ -57,7 +58,7 @@ def _first_remark(text: str) -> str:
     import csv
 
     try:
-        row = next(csv.DictReader(text.splitlines(keepends=True)), None)
+        row = next(csv.DictReader(io.StringIO(text, newline="")), None)
     except csv.Error:
         return ""
     return (row.get("remark") or "").strip() if row else ""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import Enum
 
 from opgen.base.comments import CommentStyle
-from opgen.emit import docs, infershape, op_def, proto, reference
+from opgen.emit import cases, docs, infershape, op_def, proto, reference
 from opgen.emit.backend import Backend
 
 
@@ -40,6 +40,14 @@ class Kind(Enum):
         applies=lambda definition: definition.extras.shapes is not None,
         comments=CommentStyle.CPP,
         emit=infershape.emit,
+    )
+    CASES = Backend(
+        summary="the cases for CANN's test kit",
+        default_path="generated/cases/ttk_kernel_{name}_st.csv",
+        on_by_default=True,
+        applies=lambda definition: bool(definition.extras.cases),
+        comments=CommentStyle.CSV,
+        emit=cases.emit,
     )
     DOCS = Backend(
         summary="the Markdown page",

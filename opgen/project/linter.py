@@ -7,6 +7,7 @@ from typing import NamedTuple
 from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.project import sources
+from opgen.project.cases import cases_findings
 from opgen.project.inference import inference_findings
 from opgen.project.layout import Project
 from opgen.project.settings import project_of
@@ -33,6 +34,7 @@ def lint_file(path: Path, project: Project, flags: BuildFlags = NO_FLAGS) -> Lin
         if not errors(found):
             findings += unsilenced(definition, drift(definition))
             findings += inference_findings(definition, project)
+            findings += cases_findings(definition, project)
     return Linted(findings, [StatedOp.of(definition) for definition in definitions if definition.is_spec])
 
 

@@ -15,6 +15,7 @@ from opgen.base.regions import fill_regions
 from opgen.base.workers import mapped
 from opgen.model.definition import Definition
 from opgen.project import sources
+from opgen.project.cases import cases_findings
 from opgen.project.inference import inference_findings
 from opgen.project.layout import Project
 from opgen.project.orphans import find_orphans
@@ -92,6 +93,7 @@ def _plan_file(project: Project, home: Path | None, is_given: bool, spec: Path) 
     if not errors(part.findings):
         part.op = StatedOp.of(definition)
         part.findings += inference_findings(definition, project, part.name)
+        part.findings += cases_findings(definition, project)
         _add_claims(part, definition, project, home or project.root)
     return part
 

@@ -77,6 +77,13 @@ def test_inference_goes_where_huaweis_builds_compile_it(huawei):
     assert "wrote math/flip/op_host/flip_infershape.cpp" in huawei.run("render").stdout
 
 
+def test_cases_go_where_the_test_kit_looks_for_them(huawei):
+    huawei.run("init")
+    spec = "op: Flip\ninputs: {x: float32}\noutputs: {y: float32}\naicore: [{socs: [ascend950]}]\n"
+    huawei.write("math/flip/op_host/flip.yaml", spec + "cases: {row: {inputs: {x: [4]}, outputs: {y: [4]}}}\n")
+    assert "wrote math/flip/tests/st/ttk_kernel_flip_st.csv" in huawei.run("render").stdout
+
+
 def test_new_points_to_an_op_that_exists(huawei):
     huawei.run("init")
     assert "opgen import --force conversion/pad/op_host/pad_def.cpp" in huawei.run("new", "Pad").stderr
@@ -89,7 +96,8 @@ def test_an_msopgen_project_keeps_one_file_for_each_op(ws):
     assert "Next, run 'opgen render --force'" in ws.run("import", source).stderr
     ws.run("new", "Shift")
     ws.run("render", "--force")
-    assert sorted(path.name for path in ws.root.glob("op_host/*.cpp")) == ["scale.cpp", "shift.cpp"]
+    sources = sorted(path.name for path in ws.root.glob("op_host/*.cpp"))
+    assert sources == ["scale.cpp", "shift.cpp", "shift_infershape.cpp"]
 
 
 def test_a_region_is_named_and_needs_no_force(ws):

@@ -1,0 +1,64 @@
+"""The test kit's words, and how to write a value so that the kit reads it back unchanged."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from opgen.base.words import snake_case
+from opgen.model.op import Op
+
+Data: TypeAlias = "bool | int | float | complex | str | tuple[Data, ...] | list[Data] | Mapping[str, Data] | None"
+
+CELL_LIMIT = 131_072  # characters; Python's csv module refuses a whole file that has a longer cell
+
+# The kit compares `soc_series` with the platform's Short_SoC_version, and the letter case matters.
+_SOC_SERIES = (
+    "Ascend310B", "Ascend310P", "Ascend350", "Ascend610", "Ascend610Lite", "Ascend910", "Ascend910B", "Ascend910_55",
+    "Ascend910_93", "Ascend910_95", "Ascend910_96", "Ascend950", "BS9SX1A", "Kirin9030", "KirinX90", "MC62",
+    "MC62CM12A",
+)  # fmt: skip
+SOC_SERIES = {series.lower(): series for series in _SOC_SERIES}
+
+DTYPES = frozenset({
+    "bool", "int4", "int8", "int16", "int32", "int64", "uint1", "uint8", "uint16", "uint32", "uint64", "float16",
+    "bfloat16", "float32", "double", "complex32", "complex64", "complex128", "float4_e1m2", "float4_e2m1",
+    "float8_e4m3fn", "float8_e5m2", "float8_e8m0", "hifloat4", "hifloat8",
+})  # fmt: skip
+
+# The formats that only name the axes, one letter for each. In the others, the stored shape is not the logical one.
+PLAIN_FORMATS = frozenset({"NC", "CN", "NCL", "NCHW", "NHWC", "CHWN", "HWCN", "NCDHW", "NDHWC", "DHWCN", "DHWNC"})
+
+# Before the kit evaluates a cell, it replaces `-0`, `inf` and `nan` with calls of `float`, even inside strings.
+# A spreadsheet may start a new cell at a semicolon or a tab.
+_ESCAPED = re.compile(r"[^\w .,:/-]|-(?=0)|\b(?=(?:inf|nan)\b).", re.ASCII)
+
+
+def op_name(op: Op, soc: str) -> str:
+    """The kit's key for an op on one chip."""
+    return op.socs[soc].config.get("opInterface.value") or snake_case(op.type)
+
+
+def literal(value: Data) -> str:
+    """A Python expression for a value. Text in it can never end its string."""
+    if value is None or isinstance(value, int):
+        return str(value)
+    if isinstance(value, str):
+        return f"'{_ESCAPED.sub(_escape, value)}'"
+    if isinstance(value, tuple):
+        items = ", ".join(map(literal, value))
+        return f"({items},)" if len(value) == 1 else f"({items})"
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, float):
+        return repr(value) if math.isfinite(value) else f"float('{value}')"
+    if isinstance(value, complex):
+        return f"complex({literal(value.real)}, {literal(value.imag)})"
+    return "{" + ", ".join(f"{literal(key)}: {literal(item)}" for key, item in value.items()) + "}"
+
+
+def _escape(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    if code <= 0xFF:
+        return f"\\x{code:02x}"
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"

@@ -1,0 +1,17 @@
+"""The findings about a spec's CSV of cases. They depend on whether the project writes it."""
+
+from opgen.base.findings import Finding
+from opgen.model.definition import Definition
+from opgen.project.layout import Project
+from opgen.rules import unsilenced
+
+
+def cases_findings(definition: Definition, project: Project) -> list[Finding]:
+    extras = definition.extras
+    has_path = "cases" in project.files or "cases" in extras.files
+    if not extras.cases or not has_path or "cases" in extras.skip:
+        return []
+
+    from opgen.rules.cases import review_cases  # a spec without cases does not pay for this import
+
+    return unsilenced(definition, review_cases(definition))

@@ -1,0 +1,59 @@
+"""What the CSV for CANN's test kit leaves out."""
+
+from collections.abc import Iterator
+
+from opgen.base.findings import Finding
+from opgen.base.words import count, listing
+from opgen.model.case_table.table import CaseTable, case_table, runnable_cases
+from opgen.model.definition import Definition, Where
+from opgen.model.supported import Supported
+
+
+def review_cases(definition: Definition) -> Iterator[Finding]:
+    """For a spec whose cases are rendered."""
+    if not runnable_cases(definition):
+        hint = "add a case that has no unknown extent and does not fail, or list cases under 'skip'"
+        yield _incomplete(definition, ("cases",), "the test kit can run none of the cases", hint)
+        return
+    table = case_table(definition)
+    yield from _missing_words(definition, table)
+    for case, reason, hint in table.omitted_cases:
+        yield _incomplete(definition, ("cases", case), f"the case '{case}' has no row in the CSV: {reason}", hint)
+    if table.rows and table.unfitted:  # without any row, the reasons above explain this too
+        first, *others = table.unfitted
+        message = f"the CSV has no row for the signature {_described(first)}"
+        if others:
+            message += f", and none for {count(len(others), 'other signature')}"
+        hint = "add a case that fits it; one that states no dtypes, formats or values fits most signatures"
+        yield _incomplete(definition, ("cases",), message, hint)
+    for format_, case in table.assumed_formats.items():
+        message = f"the CSV uses the shapes of the case '{case}' for {format_} without converting them"
+        hint = f"add a case in which those inputs have 'format: {format_}' and their shapes as stored"
+        yield _incomplete(definition, ("cases", case), message, hint)
+
+
+def _missing_words(definition: Definition, table: CaseTable) -> Iterator[Finding]:
+    by_hand = "test that with a CSV of your own, and list cases-incomplete under 'allow'"
+    for soc in table.unknown_socs:
+        message = f"no row of the CSV runs on {soc}, because the test kit's name for that chip is not known"
+        yield _incomplete(definition, ("socs", soc), message, by_hand)
+    for soc in table.unnamed_socs:
+        message = f"no row of the CSV runs on {soc}, because its opInterface.value is not an identifier"
+        yield _incomplete(definition, ("socs", soc), message, "use the name of the kernel's function")
+    for dtype, where in table.unknown_dtypes.items():
+        message = f"the CSV has no rows with {dtype}, because the test kit does not know that dtype"
+        yield _incomplete(definition, where, message, "list cases-incomplete under 'allow'")
+    for where in table.untyped:
+        yield _incomplete(definition, where, f"the CSV has no rows, because '{where[-1]}' has no dtype", "give it one")
+
+
+def _described(signature: Supported) -> str:
+    tensors = []
+    for where, type_ in signature.tensors.items():
+        words = type_.dtype if type_.format == "ND" else f"{type_.dtype} {type_.format}"
+        tensors.append(f"{where[-1]}: {words}")
+    return f"({listing(tensors)})"
+
+
+def _incomplete(definition: Definition, where: Where, message: str, hint: str) -> Finding:
+    return Finding("cases-incomplete", definition.locate_anywhere(where), message, hint)
