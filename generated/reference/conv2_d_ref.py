@@ -105,8 +105,7 @@ def _op():
 
 
 def _prepare(op, inputs, attrs):
-    call = _new_call(op, inputs, attrs)
-    return call
+    return _new_call(op, inputs, attrs)
 
 
 def _reference(inputs, attrs, formats):
