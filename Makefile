@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
+# `opgen test` uses PyTorch if it is installed. TEST_FLAGS=--torch requires it.
+TEST_FLAGS ?=
 BIN := $(VENV)/bin
 
-.PHONY: render test refresh bench
+.PHONY: render test torch refresh bench
 
 render: $(VENV)/.installed
 	$(BIN)/opgen render
@@ -12,7 +14,12 @@ test: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/opgen check --strict
+	$(BIN)/opgen test --strict $(TEST_FLAGS)
 	$(BIN)/pytest -n auto
+
+# Install PyTorch for the comparison in `opgen test`. Set PIP_EXTRA_INDEX_URL to choose where its CPU build comes from.
+torch: $(VENV)/.installed-dev
+	$(BIN)/pip install --quiet torch==2.13.0
 
 # Rewrite generated/ and the expectations of the end-to-end cases. Review the result with `git diff`.
 refresh: $(VENV)/.installed-dev

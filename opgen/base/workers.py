@@ -2,8 +2,10 @@
 
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from contextvars import ContextVar
+from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -13,8 +15,29 @@ _WORTH_A_PROCESS = 32  # items
 _MOST_PROCESSES = 4  # each takes memory, and more would wait for the one that prints
 
 
+class Watcher(Protocol):
+    def show(self, done: int, total: int) -> None: ...
+
+    def clear(self) -> None: ...
+
+
+# The command line sets this to show progress, so that the layers between need not pass it on.
+WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
 def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Like `map`, and in the same order. Everything that goes in or comes out must pickle."""
+    watcher = WATCHER.get()
+    with closing(_results(function, items)) as results:
+        for done, result in enumerate(results, 1):
+            yield result
+            if watcher and done < len(items):
+                watcher.show(done, len(items))
+    if watcher:
+        watcher.clear()
+
+
+def _results(function: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
     workers = min(os.cpu_count() or 1, len(items) // _WORTH_A_PROCESS, _MOST_PROCESSES)
     if workers < 2:
         yield from map(function, items)

@@ -1,11 +1,7 @@
 """`opgen import`."""
 
-import sys
-import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
@@ -13,9 +9,6 @@ from opgen.base.build_flags import BuildFlags
 from opgen.base.words import count
 from opgen.cli import options
 from opgen.cli.report import Report
-
-_PROGRESS_EVERY = 2  # seconds
-_Job = TypeVar("_Job")
 
 
 @click.command("import", context_settings=options.SETTINGS)
@@ -69,7 +62,7 @@ def import_(
         tally: Counter[str] = Counter()
         specs = []
         try:
-            for job, outcomes in zip(_with_progress(jobs), importer.run(jobs), strict=True):
+            for job, outcomes in zip(jobs, importer.run(jobs), strict=True):
                 for outcome in outcomes:
                     report.add(outcome.findings)
                     tally[outcome.status] += 1
@@ -86,12 +79,3 @@ def import_(
             report.closing += f", {tally['generated']:,} skipped as generated"
         if next_step := handover.next_step():
             report.closing += f". {next_step}"
-
-
-def _with_progress(jobs: Sequence[_Job]) -> Iterator[_Job]:
-    last_progress = time.monotonic()
-    for number, job in enumerate(jobs, 1):
-        yield job
-        if time.monotonic() > last_progress + _PROGRESS_EVERY:
-            click.echo(f"{number:,} of {count(len(jobs), 'file')} done", file=sys.stderr)
-            last_progress = time.monotonic()

@@ -20,7 +20,7 @@ class ProgressLine:
         self._is_enabled = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._drawn_at: float | None = None
 
-    def show(self, done: int, total: int, label: object = "") -> None:
+    def show(self, done: int, total: int, label: str = "") -> None:
         now = time.monotonic()
         if not self._is_enabled or (self._drawn_at is not None and now < self._drawn_at + _SECONDS_BETWEEN_UPDATES):
             return

@@ -4,19 +4,19 @@ import json
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from types import TracebackType
-from typing import TypeVar
 
 import click
 
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import count, one_line, visible
+from opgen.base.workers import WATCHER
 from opgen.cli.progress import ProgressLine
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 _SOURCE_WIDTH = 110
-_Item = TypeVar("_Item")
 
 
 class Report:
@@ -54,17 +54,19 @@ class Report:
         self._progress_line.clear()
         click.echo(visible(line), err=self.style != "text")
 
-    def tracked(self, items: Sequence[_Item], label: Callable[[_Item], object] = str) -> Iterator[_Item]:
-        """The items, while a terminal shows how many are done and which is next."""
-        for done, item in enumerate(items):
-            self._progress_line.show(done, len(items), label(item))
-            yield item
+    def tracked(self, paths: Sequence[Path]) -> Iterator[Path]:
+        """The paths, while a terminal shows how many are done and which is next. `mapped` does this by itself."""
+        for done, path in enumerate(paths):
+            self._progress_line.show(done, len(paths), str(path))
+            yield path
         self._progress_line.clear()
 
     def __enter__(self) -> "Report":
+        WATCHER.set(self._progress_line)
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
+        WATCHER.set(None)
         self._progress_line.clear()
         if isinstance(error, OpgenError):
             self.add(error.findings)

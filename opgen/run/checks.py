@@ -22,6 +22,7 @@ from opgen.run.data import Arrays, input_arrays, members
 from opgen.run.dtypes import Array, Family, cann_name, family, is_inexact
 from opgen.run.failure import CallError, CaseMismatchError, RefusedError, TooLargeError
 from opgen.run.kernel import Kernel
+from opgen.run.module import KernelModule
 from opgen.run.pytorch import TorchBody
 from opgen.shapes.evaluator import ShapeError
 from opgen.shapes.tree import Assign
@@ -31,16 +32,18 @@ Shapes = Mapping[str, Sequence[Shape]]  # of each output's tensors, if the rule 
 
 
 class Checker:
-    def __init__(self, definition: Definition, signatures: Sequence[Supported], torch: TorchBody | None) -> None:
+    def __init__(self, definition: Definition, signatures: Sequence[Supported], *, use_torch: bool) -> None:
         self.computed: set[str] = set()  # the outputs that some call has given
+        self.present: set[str] = set()  # the inputs that some accepted call had
+        self.absent: set[str] = set()  # and those that one left out
         self._definition = definition
         self._signatures = signatures
-        self._torch = torch
         self._outputs = definition.ports_of(Side.OUTPUTS)
         self._rule = definition.extras.shapes
         self._dtype_sources = dtype_sources(definition) if self._rule else None
-        text = definition.extras.reference
-        self._kernel = None if text is None else Kernel(definition, text)
+        module = None if definition.extras.reference is None else KernelModule(definition)
+        self._kernel = Kernel(module) if module else None
+        self.torch = TorchBody(module) if module and use_torch and definition.extras.torch is not None else None
 
     def check_rule(self, call: Call, case: Case | None = None) -> Shapes:
         """Run the rule alone, and compare it with the shapes that the case states."""
@@ -78,13 +81,15 @@ class Checker:
             return
 
         self.computed.update(outputs)
+        self.present.update(name for name, given in inputs.items() if members(given))
+        self.absent.update(port.name for port in self._definition.ports_of(Side.INPUTS) if port.name not in inputs)
         self._check_shapes(outputs, shapes)
         self._check_signature(call, signature, outputs)
         self._check_dtype_inference(call, outputs)
         if case:
             self._compare_kernel_with_case(outputs, case)
-        if self._torch:
-            self._torch.check(call, inputs, outputs, must_accept=case is not None)
+        if self.torch:
+            self.torch.check(call, inputs, outputs, must_accept=case is not None)
 
     def _check_size(self, call: Call, shapes: Shapes, case: Case | None) -> None:
         all_shapes: list[Shape] = [tensor.shape for tensor in each_tensor(call.inputs.values())]
@@ -142,6 +147,8 @@ class Checker:
 
     def _is_supported(self, call: Call, port: Port, dtype: str) -> bool:
         """Whether another signature has the same inputs, and this dtype for the output."""
+        if not self._definition.op.socs:  # on a CPU, each tensor takes any dtype from its own set
+            return dtype in port.dtypes
         for signature in self._signatures:
             tensor = signature.tensors.get(port.where)
             if tensor and tensor.dtype == dtype and fits(signature, self._definition, call):

@@ -1,6 +1,5 @@
 """Compare the kernel with the spec's `torch` body. PyTorch is optional, so its objects have no types here."""
 
-import ast
 import importlib
 from collections import Counter
 from functools import cache
@@ -13,18 +12,18 @@ from opgen.base.findings import Finding
 from opgen.base.words import count
 from opgen.model.call import Call
 from opgen.model.cases import Standard
-from opgen.model.definition import Definition, Port
-from opgen.model.op import Attr, Value
-from opgen.model.terms import AttrType, Side
+from opgen.model.definition import Port
 from opgen.model.vocabulary import NUMPY_NAMES
-from opgen.run.body import Body, describe, parameter_names
 from opgen.run.compare import difference, magnitude
 from opgen.run.data import Arrays, members
 from opgen.run.dtypes import Array, Family, cann_name, family, widened
 from opgen.run.failure import CallError, RefusedError
+from opgen.run.module import KernelModule, describe
 
 # PyTorch has these names too, but no operations on them, or it means something else by them.
 _UNUSABLE_DTYPES = frozenset({"int2", "int4", "uint1", "uint2", "uint4"})
+# No type of exception stands for these. The first is PyTorch's, and the second is the kernel's.
+_MISSING_DTYPE_PHRASES = ("not implemented for", "PyTorch has no dtype")
 
 
 class _MissingDtypeError(Exception):
@@ -44,20 +43,14 @@ def import_problem() -> str:
 
 
 class TorchBody:
-    def __init__(self, definition: Definition, text: str) -> None:
+    def __init__(self, module: KernelModule) -> None:
         self.compared = 0
         self.refusals: list[Finding] = []
         self.missing: Counter[str] = Counter()  # the calls that were not compared, by what PyTorch lacks
-        self._definition = definition
-        self._body = Body(definition, "torch", text)
+        self._module = module
+        self._definition = module.definition
+        self._place = module.definition.locate(("torch",))
         self._torch: ModuleType = importlib.import_module("torch")
-
-        module = ast.parse(f"def compute({', '.join(parameter_names(definition))}): pass")
-        assert isinstance(module.body[0], ast.FunctionDef)
-        module.body[0].body = ast.parse(text).body
-        scope: dict[str, Any] = {"torch": self._torch, "np": np}
-        exec(compile(module, self._body.file_name, "exec", dont_inherit=True), scope)
-        self._compute = scope["compute"]
 
     def check(self, call: Call, inputs: Arrays, outputs: Arrays, *, must_accept: bool) -> None:
         """The kernel must agree with PyTorch on the call's own dtypes, or else on the same numbers in 64 bits.
@@ -86,24 +79,29 @@ class TorchBody:
             self.missing[str(obstacle)] += 1
 
     def _run(self, call: Call, inputs: Arrays, *, widen: bool) -> Arrays:
-        arguments = [self._input(inputs.get(port.name), widen) for port in self._definition.ports_of(Side.INPUTS)]
-        arguments += [self._attr(attr, call.attrs[attr.name]) for attr in self._definition.op.attrs]
+        module = self._module
+        arguments = [self._input(inputs.get(port.name), widen) for port in module.inputs]
+        keywords = {"input_ori_formats": list(module.formats(call).values()), **module.attributes(call)}
         try:
-            return self._outputs(self._compute(*arguments))
+            results = module.function("torch_reference")(*arguments, **keywords)
         except (Exception, SystemExit) as error:
-            if isinstance(error, RuntimeError) and "not implemented for" in str(error):
-                raise _MissingDtypeError(f"PyTorch says: {error}") from error
-            place = self._body.place_of(error)
-            if place is None:
-                message = f"the result of 'torch' cannot be used: {describe(error)}"
-                raise CallError(Finding("torch-error", self._body.place, message)) from error
-            finding = Finding(
-                "torch-error", place, f"the kernel accepts the call, but 'torch' raised {describe(error)}"
-            )
-            # These are how PyTorch refuses arguments.
-            if isinstance(error, ValueError | RuntimeError | IndexError):
-                raise RefusedError(finding, type(error).__name__) from error
-            raise CallError(finding, type(error).__name__) from error
+            raise self._failure(error) from error
+        outputs: dict[str, Array | tuple[Array, ...]] = {}
+        for port, result in zip(module.outputs, results, strict=True):
+            if result is not None:
+                outputs[port.name] = tuple(map(self._array, result)) if port.is_dynamic else self._array(result)
+        return outputs
+
+    def _failure(self, error: BaseException) -> CallError | _MissingDtypeError:
+        if any(phrase in str(error) for phrase in _MISSING_DTYPE_PHRASES):
+            return _MissingDtypeError(describe(error))
+        topic = type(error).__name__
+        place = self._module.place_of(error, "torch")
+        message = f"the kernel accepts the call, but 'torch' raised {describe(error)}"
+        finding = Finding("torch-error", place or self._place, message)
+        if place and isinstance(error, ValueError | RuntimeError | IndexError):  # how PyTorch refuses arguments
+            return RefusedError(finding, topic)
+        return CallError(finding, topic)
 
     def _dtype(self, name: str) -> Any:
         dtype = vars(self._torch).get(NUMPY_NAMES.get(name, name))
@@ -120,28 +118,7 @@ class TorchBody:
         dtype = self._dtype(cann_name(wide.dtype if widen else given.dtype))
         return self._torch.tensor(wide).to(dtype)
 
-    def _attr(self, attr: Attr, value: Value) -> Any:
-        if attr.type is AttrType.DTYPE:
-            return None if value in ("undefined", "max") else self._dtype(str(value))
-        return _as_lists(value)
-
-    def _outputs(self, returned: Any) -> Arrays:
-        ports = self._definition.ports_of(Side.OUTPUTS)
-        if not ports:
-            return {}
-        if len(ports) == 1 and (ports[0].is_dynamic or not isinstance(returned, tuple)):
-            returned = [returned]
-        if not isinstance(returned, list | tuple) or len(returned) != len(ports):
-            raise TypeError(f"the body must return {', '.join(port.name for port in ports)}")
-        outputs: dict[str, Array | tuple[Array, ...]] = {}
-        for port, result in zip(ports, returned, strict=True):
-            if result is not None:
-                outputs[port.name] = tuple(map(self._array, result)) if port.is_dynamic else self._array(result)
-        return outputs
-
     def _array(self, result: Any) -> Array:
-        if not isinstance(result, self._torch.Tensor):
-            result = self._torch.as_tensor(np.asarray(result))
         if result.is_complex():
             result = result.to(self._torch.complex128)
         elif result.is_floating_point():
@@ -150,13 +127,13 @@ class TorchBody:
 
     def _mismatch(self, inputs: Arrays, outputs: Arrays, results: Arrays) -> CallError | None:
         input_scale = magnitude(array for given in inputs.values() for array in members(given))
-        for port in self._definition.ports_of(Side.OUTPUTS):
+        for port in self._module.outputs:
             if port.name not in outputs:
                 continue
             ours, theirs = members(outputs[port.name]), members(results.get(port.name, ()))
             if message := self._difference(port, ours, theirs, input_scale):
                 related = self._definition.locate(("reference",))
-                return CallError(Finding("torch-mismatch", self._body.place, message, related=related), port.name)
+                return CallError(Finding("torch-mismatch", self._place, message, related=related), port.name)
         return None
 
     def _difference(self, port: Port, ours: tuple[Array, ...], theirs: tuple[Array, ...], input_scale: float) -> str:
@@ -175,7 +152,3 @@ class TorchBody:
             if text := difference(actual, expected, exact=exact, scale=scale):
                 return f"the kernel differs from PyTorch: {label} is {text}"
         return ""
-
-
-def _as_lists(value: Value) -> object:
-    return [_as_lists(item) for item in value] if isinstance(value, tuple) else value

@@ -7,7 +7,9 @@ from opgen.model.call import Call
 from opgen.model.cases import TensorCases, each_tensor
 from opgen.model.definition import Definition
 from opgen.model.supported import Supported, fits, supported_signatures
+from opgen.model.terms import Side
 from opgen.model.vocabulary import dtype_bits
+from opgen.run.data import members
 from opgen.run.dtypes import numpy_dtype
 
 _FULL_BITS = 32
@@ -19,10 +21,26 @@ class Signatures:
     def __init__(self, definition: Definition) -> None:
         self._definition = definition
         self.all = supported_signatures(definition)
+        if not definition.op.socs:
+            self._add_those_of_cases()
         self.usable = [index for index, signature in enumerate(self.all) if not missing_dtypes([signature])]
         self.reached: set[int] = set()
         self.reached_with_data: set[int] = set()
         self._turn = 0
+
+    def _add_those_of_cases(self) -> None:
+        """On a CPU any mix of dtypes is valid. `supported_signatures` lists a few, and a case may state another."""
+        for case in self._definition.extras.cases:
+            if self.fitting(case.call, case.outputs):
+                continue
+            tensors = dict(self.all[0].tensors)
+            for port in self._definition.ports:
+                entries = case.call.inputs if port.side is Side.INPUTS else case.outputs
+                for tensor in members(entries.get(port.name, ())):
+                    if tensor.dtype and tensor.dtype in port.dtypes:
+                        tensors[port.where] = tensors[port.where]._replace(dtype=tensor.dtype)
+            if fits(Supported(tensors, ()), self._definition, case.call, case.outputs):
+                self.all.append(Supported(tensors, ()))
 
     def fit(self, index: int, call: Call, outputs: TensorCases | None = None) -> bool:
         return fits(self.all[index], self._definition, call, outputs)

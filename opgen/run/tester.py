@@ -13,7 +13,6 @@ from opgen.model.definition import Definition, Where
 from opgen.model.supported import with_signature
 from opgen.model.terms import Side
 from opgen.rules import unsilenced
-from opgen.run import pytorch
 from opgen.run.case_text import case_text
 from opgen.run.checks import Checker
 from opgen.run.failure import CallError, CaseMismatchError, RefusedError, TooLargeError
@@ -60,10 +59,8 @@ class _Tester:
         self._extras = definition.extras
         self._has_kernel = self._extras.reference is not None
         self._signatures = Signatures(definition)
-        self._torch = None
-        if use_torch and self._has_kernel and self._extras.torch is not None:
-            self._torch = pytorch.TorchBody(definition, self._extras.torch)
-        self._checker = Checker(definition, self._signatures.all, self._torch)
+        self._checker = Checker(definition, self._signatures.all, use_torch=use_torch)
+        self._torch = self._checker.torch
         self._outcome = Outcome(signatures=len(self._signatures.all))
         self._reported: set[object] = set()
         self._last_refusal: Finding | None = None
@@ -79,7 +76,7 @@ class _Tester:
             calls += [case.call for case in self._extras.cases if case.is_runnable and not case.fails]
             self._run_other_signatures(calls)
             self._report_signatures()
-            self._report_outputs()
+            self._report_tensors()
         self._report_torch()
         self._report_missing_parts()
         self._outcome.findings = unsilenced(self._definition, self._outcome.findings)
@@ -220,7 +217,7 @@ class _Tester:
         self._outcome.findings.append(latest.found_by(caller, hint))
 
     def _not_tested(self, where: Where, message: str, hint: str = "") -> None:
-        place = self._definition.locate(where)
+        place = self._definition.locate_anywhere(where)
         self._outcome.findings.append(Finding("not-tested", place, message, hint))
 
     def _report_signatures(self) -> None:
@@ -235,9 +232,16 @@ class _Tester:
             message = f"no call was accepted for {count(len(left), 'signature')}: {signatures.describe(left)}"
             self._not_tested(("reference",), message, "add a case with these dtypes")
 
-    def _report_outputs(self) -> None:
+    def _report_tensors(self) -> None:
+        if not self._checker.computed:
+            return
+        for port in self._definition.ports_of(Side.INPUTS):
+            if port.name not in self._checker.present:
+                self._not_tested(port.where, f"no accepted call has {port.name}", "add a case with it")
+            elif port.optional and port.name not in self._checker.absent:
+                self._not_tested(port.where, f"no accepted call leaves out {port.name}", "add a case without it")
         for port in self._definition.ports_of(Side.OUTPUTS):
-            if self._checker.computed and port.name not in self._checker.computed:
+            if port.name not in self._checker.computed:
                 message = f"the body returned None for {port.name} in every call"
                 self._not_tested(port.where, message, "add a case that computes it")
 

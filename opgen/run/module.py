@@ -1,0 +1,70 @@
+"""The Python module that `render` writes for a spec, and the way back from its lines to the spec's."""
+
+import ast
+import traceback
+from collections.abc import Callable
+from typing import Any, Literal
+
+from opgen.base.findings import Location
+from opgen.emit import reference
+from opgen.emit.banner import Banner
+from opgen.model import python_names
+from opgen.model.call import Call
+from opgen.model.definition import Definition
+from opgen.model.terms import Side
+from opgen.run.data import members
+
+BodyKey = Literal["reference", "torch"]
+
+_FUNCTIONS: dict[BodyKey, str] = {"reference": "_compute", "torch": "_compute_torch"}
+_LONGEST_MESSAGE = 300
+
+
+class KernelModule:
+    """The spec must have `reference`."""
+
+    def __init__(self, definition: Definition) -> None:
+        self.definition = definition
+        self.inputs = definition.ports_of(Side.INPUTS)
+        self.outputs = definition.ports_of(Side.OUTPUTS)
+        names = [port.name for port in self.inputs] + [attr.name for attr in definition.op.attrs]
+        self.parameters = python_names.parameters(names)
+        self._file_name = f"<kernel of {definition.name}>"
+        self._tree = ast.parse(reference.emit(definition, Banner("", definition.path.name, self._file_name)))
+        self._globals: dict[str, Any] = {"__name__": f"{definition.name}_ref"}
+        exec(compile(self._tree, self._file_name, "exec", dont_inherit=True), self._globals)
+
+    def function(self, name: str) -> Callable[..., Any]:
+        function: Callable[..., Any] = self._globals[name]
+        return function
+
+    def attributes(self, call: Call) -> dict[str, object]:
+        """The call's attributes as keyword arguments."""
+        values = [call.attrs[attr.name] for attr in self.definition.op.attrs]
+        return dict(zip(self.parameters[len(self.inputs) :], values, strict=True))
+
+    def formats(self, call: Call) -> dict[str, list[str | None]]:
+        """The format of each tensor of each input."""
+        return {port.name: [each.format for each in members(call.inputs.get(port.name, ()))] for port in self.inputs}
+
+    def text(self, key: BodyKey) -> str:
+        return (self.definition.extras.reference if key == "reference" else self.definition.extras.torch) or ""
+
+    def place_of(self, error: BaseException, key: BodyKey) -> Location | None:
+        """The innermost line of a body that an exception passed through, if there is one."""
+        functions = {node.name: node for node in self._tree.body if isinstance(node, ast.FunctionDef)}
+        lines_before = functions[_FUNCTIONS[key]].body[-1].lineno - ast.parse(self.text(key)).body[-1].lineno
+        lines = self.text(key).rstrip().split("\n")
+        for frame, line_number in reversed(list(traceback.walk_tb(error.__traceback__))):
+            number = line_number - lines_before
+            if frame.f_code.co_filename == self._file_name and 1 <= number <= len(lines):
+                line = lines[number - 1]
+                return self.definition.locate_in_text(key, number, len(line) - len(line.lstrip()) + 1)
+        return None
+
+
+def describe(error: BaseException) -> str:
+    message = " ".join(str(error).split())
+    if len(message) > _LONGEST_MESSAGE:
+        message = f"{message[:_LONGEST_MESSAGE]}..."
+    return f"{type(error).__name__}: {message}" if message else type(error).__name__
