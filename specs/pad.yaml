@@ -54,6 +54,9 @@ cases:
   empty:
     inputs: {x: [0], paddings: {value: [[1, 1]]}}
     outputs: {y: {value: [0, 0]}}
+  large_fill:
+    inputs: {x: {value: [1], dtype: int64}, paddings: {value: [[0, 1]]}, fill: {value: 9007199254740993}}
+    outputs: {y: {value: [1, 9007199254740993]}}
   unknown_rows:
     inputs: {x: [-1, 4], paddings: {value: [[1, 1], [0, 2]]}}
     outputs: {y: [-1, 6]}
