@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from opgen.shapes.interface import Parameter
-from opgen.shapes.operations import Value
+from opgen.shapes.operations import Value, text
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,13 @@ class ShapeCall:
         return [given] if isinstance(given, Tensor) else given
 
     def __str__(self) -> str:
-        shapes = []
+        facts = []
         for name, given in self.inputs.items():
-            shape = list(given.shape) if isinstance(given, Tensor) else [list(tensor.shape) for tensor in given]
-            shapes.append(f"{name} is {shape}")
-        return ", ".join(shapes) or "there are no inputs"
+            if not isinstance(given, Tensor):
+                facts.append(f"{name} has shapes {text([tensor.shape for tensor in given])}")
+            elif given.values is None:
+                facts.append(f"{name} has shape {text(given.shape)}")
+            else:
+                facts.append(f"{name} holds {text(given.values)}")
+        facts += [f"{name} is {text(value)}" for name, value in self.attributes.items()]
+        return ", ".join(facts) or "there are no inputs"

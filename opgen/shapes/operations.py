@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import TypeAlias, TypeVar
 
 from opgen.base import limits
-from opgen.base.widths import integer_range
+from opgen.base.widths import integer_range, short_float32
 
 Int: TypeAlias = int | None
 Bool: TypeAlias = bool | None
@@ -29,6 +29,8 @@ def text(value: Value) -> str:
     if isinstance(value, Sequence) and not isinstance(value, str):
         shown = [text(item) for item in value[: limits.RANK]]
         return f"[{', '.join(shown)}{', ...' if len(value) > len(shown) else ''}]"
+    if isinstance(value, float):
+        return repr(short_float32(value))
     return "?" if value is None else repr(value)
 
 
