@@ -7,10 +7,11 @@ from typing import Any
 
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, OpgenError, errors
-from opgen.model.call import read_call
+from opgen.model.call_reading import read_call
 from opgen.model.registration import registration
 from opgen.model.shape_inference import output_shapes
 from opgen.project import sources
+from opgen.project.cases import cases_findings
 from opgen.project.inference import inference_findings
 from opgen.project.linter import all_findings, lint_file
 from opgen.project.plan import plan_definition
@@ -32,7 +33,9 @@ class Spec:
             raise OpgenError(*findings)
         self.path = path
         self.op = self._definition.op.type
-        self.warnings = (*findings, *inference_findings(self._definition, self._project))
+        findings += inference_findings(self._definition, self._project)
+        findings += cases_findings(self._definition, self._project)
+        self.warnings = tuple(findings)
 
     def registration(self) -> dict[str, Any]:
         """What CANN will register, as `opgen show --json` prints it."""

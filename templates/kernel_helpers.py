@@ -13,7 +13,7 @@ from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Se
 
 import numpy as np
 
-from opgen.model.vocabulary import _ALIASES as _DTYPE_ALIASES
+from opgen.model.vocabulary import DTYPE_ALIASES as _DTYPE_ALIASES
 from opgen.model.vocabulary import DTYPES as _DTYPE_NUMBERS
 
 # A row of the table of signatures. It allows any one dtype from each of its cells.

@@ -9,7 +9,10 @@ from opgen.emit.python_text import dict_assignment
 from opgen.model import vocabulary
 
 # What the helpers may import from opgen.
-_TABLES: Mapping[str, Mapping[str, int | str]] = {"DTYPES": vocabulary.DTYPES, "_ALIASES": vocabulary._ALIASES}
+_TABLES: Mapping[str, Mapping[str, int | str]] = {
+    "DTYPES": vocabulary.DTYPES,
+    "DTYPE_ALIASES": vocabulary.DTYPE_ALIASES,
+}
 # A kernel imports NumPy at its top, for the body.
 _ALREADY_IMPORTED = frozenset({"np"})
 

@@ -20,6 +20,12 @@ class Standard(Enum):
     CROSS_CHECK = "cross_check"
     QUANT = "quant"
 
+    def applies_to(self, dtype: str) -> bool:
+        """The kit raises an error for any other dtype."""
+        if self is Standard.QUANT:
+            return dtype in ("int4", "int8")
+        return self is not Standard.CROSS_CHECK or dtype != "double"
+
 
 @dataclass(frozen=True)
 class Case:

@@ -13,6 +13,11 @@ from opgen.shapes.tree import Rule
 
 def output_shapes(rule: Rule, definition: Definition, call: Call) -> dict[str, OutputShapes]:
     """Raises `ShapeError` if the rule rejects the call, and `InvalidValueError` for values that it cannot read."""
+    return evaluate(rule, shape_call(rule, definition, call))
+
+
+def shape_call(rule: Rule, definition: Definition, call: Call) -> ShapeCall:
+    """The call as the rule sees it."""
     value_inputs = {each.name for each in rule.value_inputs}
     inputs: dict[str, Tensor | list[Tensor]] = {}
     for name, given in call.inputs.items():
@@ -22,7 +27,7 @@ def output_shapes(rule: Rule, definition: Definition, call: Call) -> dict[str, O
         else:
             inputs[name] = [_tensor(each, ("inputs", name, index), is_read=is_read) for index, each in enumerate(given)]
     attributes = {attr.name: _as_in_cann(attr.registered(call.attrs[attr.name])) for attr in definition.op.attrs}
-    return evaluate(rule, ShapeCall(inputs, attributes))
+    return ShapeCall(inputs, attributes)
 
 
 def _tensor(case: TensorCase, keys: Keys, *, is_read: bool) -> Tensor:

@@ -46,10 +46,10 @@ NUMPY_NAMES = {
     "float8_e8m0": "float8_e8m0fnu",
 }
 
-_ALIASES = {"float": "float32", "fp32": "float32", "half": "float16", "fp16": "float16", "bf16": "bfloat16"}
-_ALIASES |= {"fp64": "double"} | {numpy: name for name, numpy in NUMPY_NAMES.items()}
+DTYPE_ALIASES = {"float": "float32", "fp32": "float32", "half": "float16", "fp16": "float16", "bf16": "bfloat16"}
+DTYPE_ALIASES |= {"fp64": "double"} | {numpy: name for name, numpy in NUMPY_NAMES.items()}
 _SPELLINGS: dict[WordKind, dict[str, str]] = {
-    "dtype": {name: name for name in DTYPES} | _ALIASES,
+    "dtype": {name: name for name in DTYPES} | DTYPE_ALIASES,
     "format": {name.lower(): name for name in FORMATS},
 }
 

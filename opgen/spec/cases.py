@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from opgen.base.words import suggest
-from opgen.model.call import TensorCase, read_call, read_tensors
+from opgen.model.call import TensorCase
+from opgen.model.call_reading import read_call, read_tensors
 from opgen.model.cases import ANY_DTYPE, Case, Standard
 from opgen.model.definition import Definition
 from opgen.model.supported import fits, supported_signatures
@@ -67,11 +68,23 @@ def _outputs(node: Node, definition: Definition) -> dict[str, TensorCase | tuple
 def _tolerance(node: Node, definition: Definition, lexicon: Lexicon) -> dict[str, Standard]:
     if node.text():
         dtypes = [dtype for port in definition.ports_of(Side.OUTPUTS) for dtype in port.dtypes]
-        return dict.fromkeys(dtypes, _standard(node))
-    tolerance: dict[str, Standard] = {}
-    for key, standard in node.entries():
-        tolerance |= dict.fromkeys(lexicon.column("dtype", standard.with_value(key)), _standard(standard))
+        standard = _standard(node)
+        tolerance = {dtype: standard for dtype in dtypes if standard.applies_to(dtype)}
+        if not tolerance and dtypes:
+            _report_unusable(node, "any output of this op")
+        return tolerance
+    tolerance = {}
+    for key, entry in node.entries():
+        for dtype in lexicon.column("dtype", entry.with_value(key)):
+            tolerance[dtype] = _standard(entry)
+            if not tolerance[dtype].applies_to(dtype):
+                _report_unusable(entry, dtype)
     return tolerance
+
+
+def _report_unusable(node: Node, subject: str) -> None:
+    hint = "quant is for int4 and int8, and cross_check is not for double"
+    node.report("invalid-value", f"CANN's test kit cannot use {node.text()} for {subject}", hint)
 
 
 def _standard(node: Node) -> Standard:

@@ -178,7 +178,7 @@ def _mc2() -> Schema:
 
 
 def _case() -> Schema:
-    # `model.call` checks the tensors, as it does for the Python API.
+    # `model.call_reading` checks the tensors, as it does for the Python API.
     tensors = "a shape, or a mapping with shape, value, range, dtype and format"
     keys = {
         "inputs": typed("object", f"Each input: {tensors}. Leave out an absent one."),

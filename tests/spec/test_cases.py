@@ -52,7 +52,8 @@ def test_a_string_attribute_keeps_its_spelling_and_unknown_extents_are_not_runna
 
 def test_tolerance():
     assert read("tolerance: exact").extras.tolerance == dict.fromkeys(["float16", "float32"], Standard.BINARY_EQUAL)
-    assert read("tolerance: {half: quant}").extras.tolerance == {"float16": Standard.QUANT}
+    assert read("tolerance: {half: cross_check}").extras.tolerance == {"float16": Standard.CROSS_CHECK}
+    assert list(read("tolerance: quant", "signatures: {T: [float16, int8]}").extras.tolerance) == ["int8"]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +66,8 @@ def test_tolerance():
         ("cases: {a: {inputs: {x: [1]}, outputs: {y: {shape: [1], range: [0, 1]}}}}", "invalid-case", "[0, 1]"),
         ("cases: {a: {inputs: {x: [1]}, outputs: {y: [1]}, fails: true}}", "invalid-case", "outputs"),
         ("cases: {a: {input: {x: [1]}}}", "unknown-key", "input"),
+        ("tolerance: quant", "invalid-value", "quant"),
+        ("tolerance: {double: cross_check}", "invalid-value", "cross_check"),
         ("tolerance: close", "invalid-value", "close"),
         ("tolerance: {flaot16: exact}", "unknown-dtype", "exact"),
         ("torch: return np.abs(x)", "undefined-name", "np"),

@@ -1,0 +1,165 @@
+"""Read a call of an op from the plain data that YAML or a Python caller gives."""
+
+from collections.abc import Collection, Mapping
+from math import prod
+
+from opgen.base import limits
+from opgen.base.widths import integer_range
+from opgen.base.words import count, suggest
+from opgen.model.call import UNKNOWN_EXTENT, UNKNOWN_RANK, Call, Element, TensorCase, are_integers
+from opgen.model.definition import Definition, Port
+from opgen.model.op import Value
+from opgen.model.terms import Side, WordKind
+from opgen.model.values import InvalidValueError, Keys, attr_value
+from opgen.model.vocabulary import INTEGER_DTYPES, WORDS, canonical
+
+_TENSOR_KEYS = ("shape", "value", "range", "dtype", "format")
+
+
+def read_call(definition: Definition, inputs: object, attrs: object) -> Call:
+    """Raises `InvalidValueError` at the first mistake. Its keys start with `inputs` or `attrs`."""
+    return Call(_inputs(definition, inputs), _attrs(definition, attrs))
+
+
+def read_tensors(port: Port, data: object, keys: Keys) -> TensorCase | tuple[TensorCase, ...]:
+    """One tensor, or the tensors of a dynamic input or output."""
+    if not port.is_dynamic:
+        return _tensor(data, keys)
+    if not isinstance(data, list | tuple) or any(isinstance(item, int) for item in data):
+        raise InvalidValueError(keys, f"'{port.name}' is dynamic", "give a list of tensors, such as [[2, 3], [4, 3]]")
+    return tuple(_tensor(item, (*keys, index)) for index, item in enumerate(data))
+
+
+def _inputs(definition: Definition, data: object) -> dict[str, TensorCase | tuple[TensorCase, ...]]:
+    ports = definition.ports_of(Side.INPUTS)
+    given = _mapping(data, ("inputs",), "input", [port.name for port in ports])
+    inputs = {}
+    for port in ports:
+        if given.get(port.name) is not None:
+            inputs[port.name] = read_tensors(port, given[port.name], ("inputs", port.name))
+        elif not port.optional:
+            hint = "give a list of tensors, which may be empty" if port.is_dynamic else "give its shape"
+            raise InvalidValueError(("inputs",), f"the input '{port.name}' is missing", hint)
+    return inputs
+
+
+def _attrs(definition: Definition, data: object) -> dict[str, Value]:
+    given = _mapping(data, ("attrs",), "attribute", [attr.name for attr in definition.op.attrs])
+    attrs = {}
+    for attr in definition.op.attrs:
+        if given.get(attr.name) is not None:
+            keys = ("attrs", attr.name)
+            attrs[attr.name] = attr_value(_plain(given[attr.name], keys), attr.type, keys)
+        elif attr.optional:
+            attrs[attr.name] = definition.default_of(attr.name)
+        else:
+            message = f"the attribute '{attr.name}' is missing"
+            raise InvalidValueError(("attrs",), message, f"give a value of type {attr.type}")
+    return attrs
+
+
+def _mapping(data: object, keys: Keys, noun: str, names: Collection[str]) -> Mapping[str, object]:
+    if not isinstance(data, Mapping):
+        raise InvalidValueError(keys, "this is not a mapping", f"give each {noun} under its name")
+    for name in data:
+        if name not in names:
+            raise InvalidValueError((*keys, str(name)), f"unknown {noun} '{name}'", suggest(str(name), names))
+    return data
+
+
+def _plain(data: object, keys: Keys, depth: int = 0) -> object:
+    """The data with lists in place of tuples and arrays, and Python's numbers in place of NumPy's."""
+    if depth > limits.NESTING:
+        raise InvalidValueError(keys, f"the nesting exceeds the limit of {limits.NESTING} levels", "use a flat list")
+    if hasattr(data, "tolist"):
+        return data.tolist()
+    if isinstance(data, list | tuple | range):
+        return [_plain(item, keys, depth + 1) for item in data]
+    return data
+
+
+def _tensor(data: object, keys: Keys) -> TensorCase:
+    if isinstance(data, list | tuple):
+        return TensorCase(_shape(data, keys))
+    if not isinstance(data, Mapping):
+        hint = "give a shape, such as [2, 3], or a mapping with 'shape' or 'value'"
+        raise InvalidValueError(keys, "this does not describe a tensor", hint)
+    given = _mapping(data, keys, "key", _TENSOR_KEYS)
+    if "value" in given and "range" in given:
+        raise InvalidValueError((*keys, "range"), "a tensor with a value has no random data", "remove 'range'")
+
+    shape = _shape(given["shape"], (*keys, "shape")) if "shape" in given else None
+    dtype = _word("dtype", given, keys)
+    value = None
+    if "value" in given:
+        value_keys = (*keys, "value")
+        own_shape, value = _flattened(_plain(given["value"], value_keys), value_keys)
+        shape = own_shape if shape is None else shape
+        _check_value(value, own_shape, shape, dtype, value_keys)
+    if shape is None:
+        raise InvalidValueError(keys, "the tensor has no shape", "add 'shape' or 'value'")
+    range_ = _range(given["range"], (*keys, "range")) if "range" in given else None
+    return TensorCase(shape, value, range_, dtype, _word("format", given, keys))
+
+
+def _shape(data: object, keys: Keys) -> tuple[int, ...]:
+    extents = _plain(data, keys)
+    if not isinstance(extents, list):
+        raise InvalidValueError(keys, "a shape is a list of extents", "write it like [2, 3], or [] for a scalar")
+    if len(extents) > limits.RANK:
+        raise InvalidValueError(keys, f"the rank exceeds CANN's limit of {limits.RANK}", "use fewer extents")
+    for index, extent in enumerate(extents):
+        if type(extent) is not int:
+            hint = "use a whole number; a tensor's elements go under 'value'"
+            raise InvalidValueError((*keys, index), "this is not an extent", hint)
+        if extent not in integer_range("int64") or (extent < UNKNOWN_EXTENT and tuple(extents) != UNKNOWN_RANK):
+            hint = "use 0 to 2**63 - 1, -1 for an unknown extent, or the shape [-2] for an unknown rank"
+            raise InvalidValueError((*keys, index), "the extent is out of range", hint)
+    return tuple(extents)
+
+
+def _flattened(data: object, keys: Keys) -> tuple[tuple[int, ...], tuple[Element, ...]]:
+    """The shape and the elements of nested lists."""
+    shape = []
+    level = [data]
+    while level and isinstance(level[0], list):
+        shape.append(len(level[0]))
+        rows = [row for row in level if isinstance(row, list) and len(row) == shape[-1]]
+        if len(rows) < len(level):
+            raise InvalidValueError(keys, "the rows differ in length", "give all rows of one level the same length")
+        level = [item for row in rows for item in row]
+    elements = tuple(item for item in level if isinstance(item, Element))
+    if len(elements) < len(level):
+        raise InvalidValueError(keys, "an element is not a number", "use numbers or bools, all nested equally deep")
+    return tuple(shape), elements
+
+
+def _check_value(
+    value: tuple[Element, ...], own_shape: tuple[int, ...], shape: tuple[int, ...], dtype: str | None, keys: Keys
+) -> None:
+    if any(extent < 0 for extent in shape):
+        raise InvalidValueError(keys, "a tensor with a value has a known shape", "remove 'value', or give every extent")
+    if len(own_shape) > 1 and own_shape != shape:
+        message = f"the value has the shape {list(own_shape)}, not {list(shape)}"
+        raise InvalidValueError(keys, message, "remove 'shape', or give the value as a flat list")
+    if len(value) != prod(shape):
+        message = f"the value has {count(len(value), 'element')}, but the shape {list(shape)} holds {prod(shape):,}"
+        raise InvalidValueError(keys, message, "correct one of the two, or remove 'shape'")
+    if dtype is not None and dtype in INTEGER_DTYPES and not are_integers(value, dtype):
+        raise InvalidValueError(keys, f"an element does not fit in {dtype}", "change the value or the dtype")
+
+
+def _range(data: object, keys: Keys) -> tuple[float, float]:
+    match _plain(data, keys):
+        case [int() | float() as low, int() | float() as high] if low <= high:
+            return low, high
+    raise InvalidValueError(keys, "this is not a range", "give the lowest and the highest value, as in [-1, 1]")
+
+
+def _word(kind: WordKind, tensor: Mapping[str, object], keys: Keys) -> str | None:
+    if kind not in tensor:
+        return None
+    spelling = str(tensor[kind])
+    if word := canonical(kind, spelling):
+        return word
+    raise InvalidValueError((*keys, kind), f"unknown {kind} '{spelling}'", suggest(spelling, WORDS[kind]))

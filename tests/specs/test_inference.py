@@ -1,0 +1,32 @@
+"""The generated inference of this project's specs, compiled and run on their own cases."""
+
+from dataclasses import replace
+
+import yaml
+from support import inference
+from support.workspace import ROOT
+
+from opgen.model.shape_inference import shape_call
+from opgen.shapes.evaluator import ShapeError, evaluate
+from opgen.spec.build import read_spec
+
+
+def test_the_cpp_agrees_with_the_rule_on_every_case(build_cache, tmp_path):
+    texts = {path: path.read_text("utf-8") for path in sorted(ROOT.glob("specs/*.yaml"))}
+    specs = {path: yaml.safe_load(text) for path, text in texts.items()}
+    program = inference.build(build_cache, tmp_path, list(specs.values()))
+    for path, text in texts.items():
+        definition = read_spec(text, path, {})
+        rule = definition.extras.shapes
+        assert definition.extras.cases, path
+        for case in definition.extras.cases:
+            call = shape_call(rule, definition, case.call)
+            try:
+                expected = evaluate(rule, call)
+            except ShapeError:
+                expected = None
+            lists = [output.name for output in rule.interface.outputs if output.arity.name == "DYNAMIC"]
+            call = replace(call, output_counts={name: len((expected or {}).get(name) or [0]) for name in lists})
+            if expected is not None:
+                expected = evaluate(rule, call)
+            assert program.answer(inference.Request(specs[path], call)).outputs == expected, (path.name, case.name)
