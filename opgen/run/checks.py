@@ -215,7 +215,9 @@ class Checker:
         expected = np.array(tensor.value, None if is_inexact(array.dtype) else object).reshape(array.shape)
         exact = self._definition.extras.tolerance.get(cann_name(array.dtype)) is Standard.BINARY_EQUAL
         # People write about seven digits, even for a double.
-        return difference(array, expected, exact=exact, scale=magnitude([array]), least_epsilon=FLOAT32_EPSILON)
+        return difference(
+            array, expected, "the case", exact=exact, scale=magnitude([array]), least_epsilon=FLOAT32_EPSILON
+        )
 
     def _case_error(self, rule: str, case: Case, port: Port, message: str) -> CaseMismatchError:
         place = self._definition.locate(("cases", case.name, "outputs", port.name))

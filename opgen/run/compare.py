@@ -33,15 +33,17 @@ def magnitude(arrays: Iterable[Array]) -> float:
     return largest
 
 
-def difference(actual: Array, expected: Array, *, exact: bool, scale: float = 0, least_epsilon: float = 0) -> str:
-    """How two arrays of one shape differ, as in "1.0, not 2.0, at [3]". It is empty if they agree.
+def difference(
+    actual: Array, expected: Array, source: str, *, exact: bool, scale: float = 0, least_epsilon: float = 0
+) -> str:
+    """How the kernel's array differs from that of `source`, which has the same shape. It is empty if they agree.
 
     `scale` is the size of the numbers that were summed, whose rounding errors remain when they cancel.
     `least_epsilon` is the precision of the expected numbers, where their dtype promises more.
     """
     if is_inexact(actual.dtype):
         expected = _rounded(expected, actual.dtype)
-        agrees = _close(actual, expected, scale, least_epsilon) if not exact else _same(actual, expected)
+        agrees = _same(actual, expected) if exact else _close(actual, expected, scale, least_epsilon)
     elif family(actual.dtype) is Family.STRING:
         agrees = actual.astype(str) == expected.astype(str)
     else:
@@ -50,9 +52,9 @@ def difference(actual: Array, expected: Array, *, exact: bool, scale: float = 0,
     if not len(wrong):
         return ""
     index = tuple(wrong[0].tolist())
-    text = f"{actual[index]!s}, not {expected[index]!s}"
+    text = f"{actual[index]!s} in the kernel and {expected[index]!s} in {source}"
     if actual.size > 1:
-        text += f", at {list(index)} ({len(wrong):,} of {count(actual.size, 'element')} wrong)"
+        text += f", at {list(index)} ({len(wrong):,} of {count(actual.size, 'element')} differ)"
     return text
 
 

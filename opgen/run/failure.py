@@ -27,6 +27,10 @@ class RefusedError(CallError):
     """The rule rejected the call, or the body raised ValueError. That is a failure only if a case expects a result."""
 
 
+class IncidentalRefusalError(RefusedError):
+    """The ValueError came from something that the body called, so it may be a mistake, such as a wrong `reshape`."""
+
+
 class CaseMismatchError(CallError):
     """A result is not what the case states, so no other call can show the fault."""
 

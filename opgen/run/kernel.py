@@ -5,7 +5,7 @@ from opgen.model import python_names
 from opgen.model.call import Call
 from opgen.run.data import Arrays
 from opgen.run.dtypes import Array
-from opgen.run.failure import CallError, RefusedError
+from opgen.run.failure import CallError, IncidentalRefusalError, RefusedError
 from opgen.run.module import KernelModule, describe
 
 
@@ -39,6 +39,7 @@ class Kernel:
             return CallError(Finding("kernel-error", self._module.definition.locate(("reference",)), message), topic)
         message = f"the body raised {describe(error)}"
         if isinstance(error, ValueError):
-            return RefusedError(Finding("call-rejected", place, message), topic)
+            refusal = RefusedError if self._module.is_raised_on_purpose(error) else IncidentalRefusalError
+            return refusal(Finding("call-rejected", place, message), topic)
         hint = "if the call is not valid, reject it in 'shapes' or raise ValueError"
         return CallError(Finding("kernel-error", place, message, hint), topic)

@@ -3,6 +3,7 @@
 import ast
 import traceback
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Literal
 
 from opgen.base.findings import Location
@@ -61,6 +62,17 @@ class KernelModule:
                 line = lines[number - 1]
                 return self.definition.locate_in_text(key, number, len(line) - len(line.lstrip()) + 1)
         return None
+
+    def is_raised_on_purpose(self, error: BaseException) -> bool:
+        """Whether a `raise` statement of this module raised the exception, and not a function of a library."""
+        *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename != self._file_name:
+            return False
+        return any(node.lineno <= line <= (node.end_lineno or node.lineno) for node in self._raise_statements)
+
+    @cached_property
+    def _raise_statements(self) -> list[ast.Raise]:
+        return [node for node in ast.walk(self._tree) if isinstance(node, ast.Raise)]
 
 
 def describe(error: BaseException) -> str:

@@ -149,6 +149,6 @@ class TorchBody:
                 expected = expected.astype(actual.dtype)  # as the kernel casts its own result
             exact = self._definition.extras.tolerance.get(cann_name(actual.dtype)) is Standard.BINARY_EQUAL
             scale = max(input_scale, magnitude([expected]))
-            if text := difference(actual, expected, exact=exact, scale=scale):
-                return f"the kernel differs from PyTorch: {label} is {text}"
+            if text := difference(actual, expected, "PyTorch", exact=exact, scale=scale):
+                return f"{label} is {text}"
         return ""

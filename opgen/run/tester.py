@@ -2,20 +2,20 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from opgen.base.findings import Finding, errors
 from opgen.base.words import count, listing
-from opgen.model.call import Call
+from opgen.model.call import Call, TensorCase
 from opgen.model.cases import Case, each_tensor
 from opgen.model.definition import Definition, Where
 from opgen.model.supported import with_signature
-from opgen.model.terms import Side
 from opgen.rules import unsilenced
+from opgen.run import gaps
 from opgen.run.case_text import case_text
 from opgen.run.checks import Checker
-from opgen.run.failure import CallError, CaseMismatchError, RefusedError, TooLargeError
+from opgen.run.failure import CallError, CaseMismatchError, IncidentalRefusalError, RefusedError, TooLargeError
 from opgen.run.generate import generate_calls
 from opgen.run.isolation import isolated
 from opgen.run.shrink import shrink
@@ -71,14 +71,18 @@ class _Tester:
         if self._has_kernel:
             calls = self._generated_calls()
             for call in calls:
-                if not self._run_call(call, islice(self._signatures.in_turn(call), _TRIES_OF_A_CALL)):
-                    self._outcome.refused += 1
+                self._run_generated(call)
             calls += [case.call for case in self._extras.cases if case.is_runnable and not case.fails]
             self._run_other_signatures(calls)
-            self._report_signatures()
-            self._report_tensors()
+            self._outcome.signatures_run = len(self._signatures.reached)
+            has_run = self._outcome.has_run
+            self._outcome.findings += gaps.signature_gaps(self._definition, self._signatures, has_run=has_run)
+            self._outcome.findings += gaps.tensor_gaps(self._definition, self._checker)
+        elif self._extras.torch is not None:
+            self._not_tested(("torch",), "'torch' was not run: the spec has no 'reference' to compare it with")
         self._report_torch()
-        self._report_missing_parts()
+        if not self._outcome.has_run:
+            self._outcome.findings.append(gaps.nothing_tested(self._definition, self._last_refusal))
         self._outcome.findings = unsilenced(self._definition, self._outcome.findings)
         return self._outcome
 
@@ -160,6 +164,14 @@ class _Tester:
 
     # Generated calls
 
+    def _run_generated(self, call: Call) -> None:
+        indices = list(islice(self._signatures.in_turn(call), _TRIES_OF_A_CALL))
+        if self._run_call(call, indices):
+            return
+        narrowed = _with_lowest_data(call)
+        if narrowed == call or not self._run_call(narrowed, indices):
+            self._outcome.refused += 1
+
     def _run_call(self, untyped: Call, indices: Iterable[int]) -> bool:
         """Run a call on the first of the signatures with which it is not refused, if there is one."""
         for index in indices:
@@ -168,6 +180,8 @@ class _Tester:
                 self._checker.check(call, self._signatures.all[index])
             except (RefusedError, TooLargeError) as error:
                 self._last_refusal = error.finding
+                if isinstance(error, IncidentalRefusalError):
+                    self._report(error, _GENERATED, call, index)
                 continue
             except CallError as error:
                 self._report(error, _GENERATED, call, index)
@@ -214,36 +228,15 @@ class _Tester:
         if smallest != call and caller != _GENERATED:
             caller += ", made smaller"
         hint = f"to keep this call, paste it under 'cases':  {case_text(self._definition, smallest)}"
-        self._outcome.findings.append(latest.found_by(caller, hint))
+        if isinstance(error, IncidentalRefusalError):
+            advice = "if the call is not valid, reject it in 'shapes' or with 'raise ValueError'"
+            finding = latest.found_by(f"{caller} was skipped", f"{advice}; {hint}")
+            self._outcome.findings.append(replace(finding, rule="not-tested"))
+        else:
+            self._outcome.findings.append(latest.found_by(caller, hint))
 
     def _not_tested(self, where: Where, message: str, hint: str = "") -> None:
-        place = self._definition.locate_anywhere(where)
-        self._outcome.findings.append(Finding("not-tested", place, message, hint))
-
-    def _report_signatures(self) -> None:
-        signatures = self._signatures
-        self._outcome.signatures_run = len(signatures.reached)
-        if missing := missing_dtypes(signatures.all):
-            number = count(len(signatures.all) - len(signatures.usable), "signature")
-            hint = "en_dtypes adds hifloat8 and float4_e1m2" if {"hifloat8", "float4_e1m2"} & set(missing) else ""
-            self._not_tested(("reference",), f"{number} did not run: no installed package has {listing(missing)}", hint)
-        left = [index for index in signatures.usable if index not in signatures.reached]
-        if left and self._outcome.has_run:
-            message = f"no call was accepted for {count(len(left), 'signature')}: {signatures.describe(left)}"
-            self._not_tested(("reference",), message, "add a case with these dtypes")
-
-    def _report_tensors(self) -> None:
-        if not self._checker.computed:
-            return
-        for port in self._definition.ports_of(Side.INPUTS):
-            if port.name not in self._checker.present:
-                self._not_tested(port.where, f"no accepted call has {port.name}", "add a case with it")
-            elif port.optional and port.name not in self._checker.absent:
-                self._not_tested(port.where, f"no accepted call leaves out {port.name}", "add a case without it")
-        for port in self._definition.ports_of(Side.OUTPUTS):
-            if port.name not in self._checker.computed:
-                message = f"the body returned None for {port.name} in every call"
-                self._not_tested(port.where, message, "add a case that computes it")
+        self._outcome.findings.append(gaps.not_tested(self._definition, where, message, hint))
 
     def _report_torch(self) -> None:
         if self._torch is None:
@@ -255,18 +248,17 @@ class _Tester:
         if self._torch.refusals and not self._torch.compared and not errors(self._outcome.findings):
             self._outcome.findings.append(self._torch.refusals[0])
 
-    def _report_missing_parts(self) -> None:
-        if self._outcome.has_run:
-            if not self._has_kernel and self._extras.torch is not None:
-                self._not_tested(("torch",), "'torch' was not run: the spec has no 'reference' to compare it with")
-            return
-        message = f"nothing ran for {self._definition.op.type}"
-        place = self._definition.locate(("op",))
-        hint = "add 'cases', or 'shapes' to generate calls from" if self._has_kernel else "add 'reference'"
-        if self._last_refusal:
-            message += f": every generated call was refused, and for the last one {self._last_refusal.message}"
-            place, hint = self._last_refusal.location, "add a case that the body accepts"
-        self._outcome.findings.append(Finding("nothing-tested", place, message, hint))
+
+def _with_lowest_data(call: Call) -> Call:
+    """The call with each range narrowed to its lowest value. An index is then valid for smaller tensors too."""
+
+    def narrowed(tensor: TensorCase) -> TensorCase:
+        return replace(tensor, range=(tensor.range[0], tensor.range[0])) if tensor.range else tensor
+
+    inputs = dict(call.inputs)
+    for name, given in call.inputs.items():
+        inputs[name] = narrowed(given) if isinstance(given, TensorCase) else tuple(map(narrowed, given))
+    return replace(call, inputs=inputs)
 
 
 def _states_values(case: Case) -> bool:
