@@ -23,6 +23,7 @@ from opgen.run.signatures import Signatures, has_data, missing_dtypes
 
 _TRIES_OF_A_CASE = 32  # signatures, if the body refuses the first
 _TRIES_OF_A_CALL = 3
+_MANY_REFUSALS = 2000  # after these, a signature is no longer tried with every call
 _ENOUGH_ELEMENTS = 24  # to show that a signature works
 _GENERATED = "a generated call"
 
@@ -193,14 +194,17 @@ class _Tester:
     def _run_other_signatures(self, calls: Sequence[Call]) -> None:
         """An empty tensor says little about a dtype, so each signature gets a call with data if there is one."""
         calls = sorted(calls, key=_usefulness, reverse=True)
+        refusals = 0
         for index in self._signatures.usable:
             if index in self._signatures.reached_with_data:
                 continue
-            for call in calls:
+            fitting = (call for call in calls if self._signatures.fit(index, call))
+            for call in islice(fitting, None if refusals < _MANY_REFUSALS else _TRIES_OF_A_CALL):
                 if index in self._signatures.reached and not has_data(call):
                     break
-                if self._signatures.fit(index, call) and self._run_call(call, [index]):
+                if self._run_call(call, [index]):
                     break
+                refusals += 1
 
     # Findings
 
