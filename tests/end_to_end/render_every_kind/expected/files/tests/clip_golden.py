@@ -32,7 +32,7 @@ def reference(x, bias=None, *, limit=1.0):
 
 
 def golden(x, bias=None, *, limit=1.0, **kwargs):
-    """The test kit's entry. It takes any dtypes, keeps the precision that came in, and returns a list."""
+    """The test kit's entry. It takes any dtypes, and returns a flat list of arrays."""
     return _golden([x, bias], {"limit": limit}, kwargs)
 
 
@@ -46,10 +46,9 @@ _SIGNATURES = [
 ]
 
 
-def _prepare(inputs, attrs):
-    op = _Op(
+def _op():
+    return _Op(
         name="Clip",
-        compute=_compute,
         signatures=_SIGNATURES,
         inputs=[
             _Tensor("x", column=0),
@@ -59,18 +58,24 @@ def _prepare(inputs, attrs):
             _Tensor("y", column=0),
             _Tensor("clipped", column=1),
         ],
+        compute=_compute,
+        to_array=np.array,
+        find_dtype=_numpy_dtype,
+        cast=_cast_saturating,
     )
-    call = _new_call(op, inputs, attrs)
-    return call
+
+
+def _prepare(op, inputs, attrs):
+    return _new_call(op, inputs, attrs)
 
 
 def _reference(inputs, attrs):
-    return _run_reference(_prepare(inputs, attrs))
+    return _run_reference(_prepare(_op(), inputs, attrs))
 
 
 def _golden(inputs, attrs, case):
-    inputs = _restore_ranks(inputs, case.get("input_ori_shapes"))
-    return _run_golden(_prepare(inputs, attrs))
+    call = _prepare(_op(), _restore_ranks(inputs, case.get("input_ori_shapes")), attrs)
+    return _run_golden(call, case)
 
 
 # The rest of this file is boilerplate: the helpers that this kernel uses. They are the same for every op.
@@ -79,8 +84,9 @@ import importlib
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 
-_NUMPY_NAMES = {"double": "float64", "float4_e2m1": "float4_e2m1fn", "float6_e2m3": "float6_e2m3fn",
-    "float6_e3m2": "float6_e3m2fn", "float8_e8m0": "float8_e8m0fnu"}
+_DTYPE_ALIASES = {"float": "float32", "fp32": "float32", "half": "float16", "fp16": "float16", "bf16": "bfloat16",
+    "fp64": "double", "float64": "double", "float4_e2m1fn": "float4_e2m1", "float6_e2m3fn": "float6_e2m3",
+    "float6_e3m2fn": "float6_e3m2", "float8_e8m0fnu": "float8_e8m0"}
 
 
 # A row of the table of signatures. It allows any one dtype from each of its cells.
@@ -97,19 +103,25 @@ class _Tensor(NamedTuple):
 
 
 class _Op(NamedTuple):
+    """An op's tensors and signatures, its body, and how to work with the arrays of the body's library."""
+
     name: str
-    compute: Callable[..., Any]
     signatures: List[_Row]
     inputs: List[_Tensor]
     outputs: List[_Tensor]
+    compute: Callable[..., Any]
+    to_array: Callable[[Any], Any]
+    find_dtype: Callable[[str], Any]
+    cast: Callable[["_Call", Any, str], Any]
 
 
 class _GivenDtype(NamedTuple):
-    """The dtype that an input or an attribute gives to a column."""
+    """The dtype that an input or an attribute gives to a column. `name` is CANN's name for it."""
 
     source: str
     column: int
-    dtype: np.dtype
+    name: str
+    dtype: Any
 
 
 class _Call(NamedTuple):
@@ -122,33 +134,42 @@ class _Call(NamedTuple):
 
 
 def _new_call(op: _Op, inputs: Sequence[Any], attrs: Dict[str, Any]) -> _Call:
-    """Copy the arguments, so that the body may change them, and note the dtypes of the inputs."""
+    """Convert the arguments for the body, and note the dtypes of the inputs."""
     call = _Call(op, inputs=[], attrs={}, given=[])
     for tensor, value in zip(op.inputs, inputs):
-        arrays = _copy_arrays(tensor, value)
+        arrays = [op.to_array(item) for item in _as_list(tensor, value)]
         if tensor.dynamic:
             call.inputs.append(arrays)
         else:
             call.inputs.append(arrays[0] if arrays else None)
         if tensor.column is not None:
             for array in arrays:
-                call.given.append(_GivenDtype(tensor.name, tensor.column, array.dtype))
+                call.given.append(_GivenDtype(tensor.name, tensor.column, _cann_name(array.dtype), array.dtype))
     for name, value in attrs.items():
         call.attrs[name] = list(value) if isinstance(value, tuple) else value
     return call
 
 
-def _copy_arrays(tensor: _Tensor, value: Any) -> List[np.ndarray]:
-    """A copy of each array that was passed for an input."""
+def _as_list(tensor: _Tensor, value: Any) -> List[Any]:
+    """The arrays that were passed for an input."""
     if value is None:
         if tensor.required:
             raise TypeError(f"{tensor.name} is required")
         return []
     if not tensor.dynamic:
-        return [np.array(value)]
+        return [value]
     if not isinstance(value, (list, tuple)):
         raise TypeError(f"{tensor.name} is a list of arrays")
-    return [np.array(item) for item in value]
+    return list(value)
+
+
+def _entry(entries: Any, index: int) -> Any:
+    """An item of one of the test kit's lists of dtypes or formats. A single entry stands for all."""
+    if not isinstance(entries, (list, tuple)):
+        return entries
+    if len(entries) == 1:
+        return entries[0]
+    return entries[index] if index < len(entries) else None
 
 
 def _restore_ranks(values: Sequence[Any], shapes: Optional[Sequence[Any]]) -> List[Any]:
@@ -168,56 +189,83 @@ def _restore_ranks(values: Sequence[Any], shapes: Optional[Sequence[Any]]) -> Li
 
 def _run_reference(call: _Call) -> Any:
     """The only output, or a tuple of the outputs. The dtypes of the arguments must match a signature."""
-    if not _matching_rows(call):
-        dtypes = ", ".join(f"{given.source}={given.dtype.name}" for given in call.given)
-        raise TypeError(f"{call.op.name} has no signature for {dtypes}")
-    outputs = _run(call, _reference_dtype)
+    rows = _matching_rows(call)
+    if not rows:
+        raise TypeError(_no_signature(call))
+
+    def choose_dtype(output: _Tensor, computed: str) -> str:
+        allowed = _allowed_dtypes(rows, output)
+        if not allowed or computed in allowed:
+            return computed
+        if len(allowed) > 1:
+            raise TypeError(f"{output.name} is {computed}, and could be cast to any of {', '.join(allowed)}")
+        return allowed[0]
+
+    outputs = _run(call, choose_dtype)
     return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
 
-def _reference_dtype(call: _Call, output: _Tensor, computed: np.dtype) -> np.dtype:
-    """The dtype that the signature gives an output. If it allows several, the body must have used one of them."""
-    allowed = _allowed_dtypes(_matching_rows(call), output)
-    if not allowed or _cann_name(computed) in allowed:
-        return computed
-    if len(allowed) > 1:
-        raise TypeError(f"{output.name} is {computed.name}, and could be cast to any of {', '.join(allowed)}")
-    return _numpy_dtype(call, allowed[0])
+def _no_signature(call: _Call) -> str:
+    """A message with the dtypes that were given, and those that each signature accepts for the same arguments."""
+    dtypes = ", ".join(f"{given.source}={given.dtype.name}" for given in call.given)
+    sources: Dict[int, Dict[str, None]] = {}
+    for given in call.given:
+        sources.setdefault(given.column, {})[given.source] = None
+    lines = [f"{call.op.name} has no signature for {dtypes}. It accepts:"]
+    for row in call.op.signatures:
+        if all(row[column] for column in sources):
+            cells = [f"{'='.join(names)}={'|'.join(sorted(row[column]))}" for column, names in sources.items()]
+            lines.append("  " + ", ".join(cells))
+    return "\n".join(dict.fromkeys(lines))
 
 
-def _run_golden(call: _Call) -> List[Optional[np.ndarray]]:
-    """All output arrays in one flat list. The arguments may have any dtypes."""
+def _run_golden(call: _Call, case: Dict[str, Any]) -> List[Optional[np.ndarray]]:
+    """All output arrays in one flat list."""
     arrays = []
-    for output in _run(call, _golden_dtype):
-        if isinstance(output, list):
-            arrays.extend(output)
-        else:
-            arrays.append(output)
+    for output in _run_for_kit(call, case):
+        arrays.extend(output if isinstance(output, list) else [output])
     return arrays
 
 
-def _golden_dtype(call: _Call, output: _Tensor, computed: np.dtype) -> np.dtype:
-    """The dtype of an output for the test kit, which may have widened the inputs beyond every signature."""
+def _run_for_kit(call: _Call, case: Dict[str, Any]) -> List[Any]:
+    """Run the body on any dtypes, because the test kit may have widened the inputs beyond every signature."""
+    input_dtypes = _stated_dtypes(call.op.inputs, case.get("input_dtypes"))
+    output_dtypes = _stated_dtypes(call.op.outputs, case.get("output_dtypes"))
+    # The kit holds some dtypes in arrays of another, such as uint1 in uint8. Outputs are held as inputs are.
+    held_as = {input_dtypes.get(given.source): given.name for given in call.given}
+
+    def choose_dtype(output: _Tensor, computed: str) -> str:
+        stated = output_dtypes.get(output.name)
+        return held_as.get(stated, stated) if stated else _inferred_dtype(call, output, computed)
+
+    return _run(call, choose_dtype)
+
+
+def _stated_dtypes(tensors: List[_Tensor], dtypes: Any) -> Dict[str, str]:
+    """The dtypes that a keyword of the test kit gives. All arrays of a dynamic tensor have the same dtype."""
+    stated = {tensor.name: _entry(_entry(dtypes, index), 0) for index, tensor in enumerate(tensors)}
+    return {name: _cann_name(dtype) for name, dtype in stated.items() if dtype is not None}
+
+
+def _inferred_dtype(call: _Call, output: _Tensor, computed: str) -> str:
+    """The dtype of an output for which the test kit states none."""
     for given in call.given:
         if given.column == output.column:
-            return given.dtype
+            return given.name
     matching = _matching_rows(call)
     allowed = _allowed_dtypes(matching or call.op.signatures, output)
-    if len(allowed) != 1:
-        return computed
     # A floating-point result keeps the precision of widened inputs. An index, a count or a mask has none to keep.
-    is_exact = "int" in allowed[0] or allowed[0] == "bool"
-    if matching or is_exact:
-        return _numpy_dtype(call, allowed[0])
+    if len(allowed) == 1 and (matching or "int" in allowed[0] or allowed[0] == "bool"):
+        return allowed[0]
     return computed
 
 
-def _run(call: _Call, choose_dtype: Callable[[_Call, _Tensor, np.dtype], np.dtype]) -> List[Any]:
-    """Run the body. Each output becomes a new array of the chosen dtype, a list of such arrays, or None."""
+def _run(call: _Call, choose_dtype: Callable[[_Tensor, str], str]) -> List[Any]:
+    """Run the body. Each output becomes an array of the chosen dtype, a list of such arrays, or None."""
 
-    def cast(output: _Tensor, result: Any) -> np.ndarray:
-        array = np.asarray(result)
-        return np.array(array, choose_dtype(call, output, array.dtype), order="C")
+    def cast(output: _Tensor, result: Any) -> Any:
+        array = call.op.to_array(result)
+        return call.op.cast(call, array, choose_dtype(output, _cann_name(array.dtype)))
 
     outputs: List[Any] = []
     with np.errstate(all="ignore"):
@@ -244,10 +292,30 @@ def _pair_results(outputs: List[_Tensor], returned: Any) -> List[Tuple[_Tensor, 
     return list(zip(outputs, returned))
 
 
+def _cast(call: _Call, array: np.ndarray, name: str) -> np.ndarray:
+    dtype = array.dtype if _cann_name(array.dtype) == name else _dtype_named(call, name)
+    return np.asarray(array, dtype, order="C")
+
+
+def _cast_saturating(call: _Call, array: np.ndarray, name: str) -> np.ndarray:
+    """Like `_cast`, but NaN becomes the integer 0 and other floats are clamped. In NumPy, both depend on the CPU."""
+    prefix, is_integer, bits = name.partition("int")
+    if not is_integer or not any(kind in array.dtype.name for kind in ("float", "complex")):
+        return _cast(call, array, name)
+    lowest = 0 if prefix == "u" else -(2 ** (int(bits) - 1))
+    highest = lowest + 2 ** int(bits) - 1
+    values = np.trunc(array.real.astype(np.float64))
+    # float64 cannot hold the highest 64-bit integers, but it can hold the power of two above them.
+    too_high = values >= float(highest + 1)
+    result = _cast(call, np.where(too_high | np.isnan(values), 0, np.maximum(values, float(lowest))), name)
+    result[too_high] = highest
+    return result
+
+
 def _matching_rows(call: _Call) -> List[_Row]:
     """The signatures that allow the given dtypes, with the cells of those columns narrowed to them."""
     rows = [list(row) for row in call.op.signatures]
-    for column, name in {(given.column, _cann_name(given.dtype)) for given in call.given}:
+    for column, name in {(given.column, given.name) for given in call.given}:
         rows = [row for row in rows if name in row[column]]
         for row in rows:
             row[column] = {name}
@@ -263,23 +331,30 @@ def _allowed_dtypes(rows: List[_Row], tensor: _Tensor) -> List[str]:
     return sorted(names)
 
 
-def _cann_name(dtype: np.dtype) -> str:
-    """CANN's name for a NumPy dtype."""
-    if dtype.type in (np.str_, np.bytes_, np.object_):
-        return "string"
-    for cann_name, numpy_name in _NUMPY_NAMES.items():
-        if numpy_name == dtype.name:
-            return cann_name
-    return dtype.name
+def _cann_name(dtype: Any) -> str:
+    """CANN's name for a dtype, or for any spelling of one, such as `fp16`, `ge::DT_FLOAT` or `torch.float64`."""
+    if isinstance(dtype, (type, np.dtype)):
+        dtype = np.dtype(dtype)
+        dtype = "string" if dtype.type in (np.str_, np.bytes_, np.object_) else dtype.name
+    name = str(dtype).lower()
+    for prefix in ("torch.", "ge::", "dt_"):
+        if name.startswith(prefix):
+            name = name[len(prefix) :]
+    return _DTYPE_ALIASES.get(name, name)
 
 
-def _numpy_dtype(call: _Call, name: str) -> np.dtype:
+def _dtype_named(call: _Call, name: str) -> Any:
     """The dtype that CANN calls `name`. It comes from an argument if one has it, so that no import is needed."""
     for given in call.given:
-        if _cann_name(given.dtype) == name:
+        if given.name == name:
             return given.dtype
+    return call.op.find_dtype(name)
+
+
+def _numpy_dtype(name: str) -> np.dtype:
     scalar_types = {"bool": "bool_", "string": "str_"}
-    spellings = [scalar_types.get(name, name), _NUMPY_NAMES.get(name, name)]
+    # ml_dtypes adds a suffix to the names of the floats that have no infinity.
+    spellings = [scalar_types.get(name, name), f"{name}fn", f"{name}fnu"]
     for package in ("numpy", "ml_dtypes", "en_dtypes"):
         try:
             module = importlib.import_module(package)
@@ -289,4 +364,6 @@ def _numpy_dtype(call: _Call, name: str) -> np.dtype:
             if hasattr(module, spelling):
                 dtype: np.dtype = np.dtype(getattr(module, spelling))
                 return dtype
+    if name == "complex32":  # only recent versions of ml_dtypes have it
+        return np.dtype(np.complex64)
     raise TypeError(f"NumPy has no dtype {name}; ml_dtypes or en_dtypes may add it")
