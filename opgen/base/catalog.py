@@ -47,6 +47,13 @@ WARNINGS = frozenset({
     "not-tested",
     # Tests
     "cases-incomplete",
+    # Names and settings that CANN's build refuses or misreads
+    "builtin-name", "reserved-attribute", "input-init-value", "multiline-default",
+    # More siblings
+    "kernel-list-op-type", "kernel-list-attrs", "kernel-list-file-name", "readme-chip", "readme-dtypes", "cmake-chip",
+    "csv-attribute", "csv-tensor-count", "csv-signature",
+    # Lint's own settings, and diff
+    "unused-baseline-entry", "not-compared",
 })  # fmt: skip
 
 # These report an absence, which in a spec with schema errors is most likely the part that could not be read.

@@ -62,6 +62,7 @@ class Extras:
     binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outputs whose dtype each attribute picks
     proto_dtypes: Mapping[Where, Column] = field(default_factory=dict)
     prototype: PrototypeSettings = field(default_factory=PrototypeSettings)
+    aclnn: bool | None = None  # whether op_build writes the aclnn API, if that is known
     allow: frozenset[str] = frozenset()
     skip: frozenset[str] = frozenset()
     files: Mapping[str, str] = field(default_factory=dict)  # paths of outputs by kind, relative to the spec

@@ -28,6 +28,7 @@ class Project:
     header: str = ""
     sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     extra_socs: tuple[str, ...] = ()
+    aclnn: bool | None = None  # whether op_build writes the aclnn API; None leaves it to each op's CMakeLists.txt
 
     @property
     def kinds(self) -> tuple[str, ...]:

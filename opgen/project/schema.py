@@ -16,6 +16,7 @@ def project_schema() -> Schema:
         "files": _files(),
         "header": typed("string", "The licence notice on top of each output."),
         "sets": named("Named lists of dtypes, formats or chips.", word_list((), "Its members.") | {"minItems": 1}),
+        "aclnn": typed("boolean", "Whether op_build writes the aclnn API. If left out, each op's CMakeLists.txt says."),
         "extra_socs": typed("array", "Chips that opgen does not know of.", items=text),
     }
     return {"$schema": DIALECT, "title": "an opgen project file", **record("An opgen project.", keys)}

@@ -67,6 +67,7 @@ def parse_project(text: str, root: Path) -> Project:
         header=plain_spaces(data.get("header", "")),
         sets=_sets(document, data.get("sets", {})),
         extra_socs=tuple(data.get("extra_socs", ())),
+        aclnn=data.get("aclnn"),
     )
     if document.findings:
         raise OpgenError(*document.findings)

@@ -39,6 +39,7 @@ def read_extras(spec: Node, views: list[View], attrs: Attrs, kinds: Collection[s
         binds=attrs.binds,
         proto_dtypes=proto_dtypes,
         prototype=read_prototype_settings(spec["prototype"], views, attrs.attrs),
+        aclnn=spec["aclnn"].flag() if "aclnn" in spec else None,
         allow=_allowed_warnings(spec["allow"]),
         skip=frozenset(_output_kind(item.text(), item, kinds) for item in spec["skip"].items()),
         files={_output_kind(kind, path, kinds, at_key=True): path.text() for kind, path in spec["files"].entries()},

@@ -232,6 +232,7 @@ def spec_schema(kinds: Iterable[str] = ()) -> Schema:
         "torch": typed("string", "The same computation in PyTorch: a function body that sees torch."),
         "tolerance": _tolerance(),
         "cases": typed("object", "Test cases by name.", additionalProperties=_case()),
+        "aclnn": typed("boolean", "Whether op_build writes this op's aclnn API, in place of the project's setting."),
         "allow": typed("array", "Warnings to silence.", items={"type": "string", "examples": sorted(WARNINGS)}),
         "skip": typed("array", "Kinds of output to leave to people.", items=kind),
         "files": typed(
