@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from enum import Enum
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from opgen.base.regions import find_regions
 from opgen.model.definition import Definition
 from opgen.project.layout import FILE_NAME, Project
 from opgen.project.settings import project_of
+from opgen.siblings.cmake import read_op_build, writes_aclnn
 from opgen.spec.build import read_spec
 
 SPEC_SUFFIXES = (".yaml", ".yml")
@@ -41,7 +44,18 @@ def is_json(path: Path) -> bool:
 
 
 def parse_spec(text: str, path: Path, project: Project) -> Definition:
-    return read_spec(text, path, project.sets, kinds=project.kinds)
+    return with_aclnn(read_spec(text, path, project.sets, kinds=project.kinds), project)
+
+
+def with_aclnn(definition: Definition, project: Project) -> Definition:
+    """Unless the spec says whether the op has a generated aclnn API, ask the project file and then CMakeLists.txt."""
+    if definition.extras.aclnn is not None:
+        return definition
+    aclnn = project.aclnn
+    if aclnn is None:
+        with suppress(OpgenError):  # it stays unknown, and `lint` reports the file
+            aclnn = writes_aclnn(read_op_build(definition.path), definition.name)
+    return definition if aclnn is None else replace(definition, extras=replace(definition.extras, aclnn=aclnn))
 
 
 def load_spec(path: Path, project: Project) -> Definition:
@@ -58,7 +72,7 @@ def load(path: Path, project: Project, flags: BuildFlags = NO_FLAGS) -> list[Def
 
     from opgen.cpp.read import read_defs  # a command that only meets specs never pays for the C++ parser
 
-    return read_defs(files.read_code(path), path, files.read_header, flags)
+    return [with_aclnn(each, project) for each in read_defs(files.read_code(path), path, files.read_header, flags)]
 
 
 def project_specs(project: Project) -> list[Path]:

@@ -12,8 +12,15 @@ from opgen.model.vocabulary import INTEGER_DTYPES, UNKNOWN_TO_ACLNN
 from opgen.rules.problem import Chips, Declared, Problem, Problems, each_declared, each_table
 
 
-def _problem(rule: str, where: Where, message: str, hint: str) -> Problem:
-    return Problem(rule, where, message, f"{hint}; this matters only where op_build writes the aclnn API")
+def problems(definition: Definition) -> Problems:
+    if definition.extras.aclnn is False or not definition.op.socs:
+        return
+    for rule in (tensor_settings, dtypes, attributes, parameter_names):
+        for problem in rule(definition):
+            if definition.extras.aclnn:
+                yield problem
+            else:
+                yield problem._replace(hint=f"{problem.hint}; if op_build writes no aclnn API, set 'aclnn: false'")
 
 
 def tensor_settings(definition: Definition) -> Problems:
@@ -22,24 +29,24 @@ def tensor_settings(definition: Definition) -> Problems:
         tensor = declared.tensor
         if Switch.AUTO_CONTIGUOUS in tensor.switches and Switch.IGNORE_CONTIGUOUS in tensor.switches:
             message = f"{declared} has both auto_contiguous and ignore_contiguous"
-            yield _problem("aclnn-contiguous", declared.where("ignore_contiguous"), message, "keep one of the two")
+            yield Problem("aclnn-contiguous", declared.where("ignore_contiguous"), message, "keep one of the two")
         if Switch.OUTPUT_SHAPE_DEPEND_ON_COMPUTE in tensor.switches and declared.side is Side.INPUTS:
             where = declared.where(Switch.OUTPUT_SHAPE_DEPEND_ON_COMPUTE)
             message = f"{declared} has a shape that depends on the computation"
-            yield _problem("aclnn-shape-depend", where, message, "set this on an output")
+            yield Problem("aclnn-shape-depend", where, message, "set this on an output")
         if tensor.version and (declared.side is Side.OUTPUTS or tensor.param_type is not ParamType.OPTIONAL):
             hint = "only optional inputs and attributes can have one"
-            yield _problem("aclnn-version", declared.where("version"), f"{declared} has a version", hint)
+            yield Problem("aclnn-version", declared.where("version"), f"{declared} has a version", hint)
 
 
 def _value_dependence(declared: Declared) -> Problems:
     tensor = declared.tensor
     if tensor.value_depend and (declared.side is Side.OUTPUTS or tensor.is_scalar):
         message = f"{declared} is value-dependent, which only an input that is not a scalar can be"
-        yield _problem("aclnn-value-depend", declared.where("value_depend"), message, "remove value_depend")
+        yield Problem("aclnn-value-depend", declared.where("value_depend"), message, "remove value_depend")
     elif tensor.value_depend is ValueDepend.REQUIRED and tensor.depend_scope is DependScope.TILING:
         message = f"{declared} is value-dependent for tiling only, so the dependence must be optional"
-        yield _problem("aclnn-value-depend", declared.where("value_depend"), message, "make value_depend optional")
+        yield Problem("aclnn-value-depend", declared.where("value_depend"), message, "make value_depend optional")
 
 
 def dtypes(definition: Definition) -> Problems:
@@ -53,7 +60,7 @@ def _unknown_words(chips: Chips) -> Problems:
         for kind in WORD_KINDS:
             if unknown := UNKNOWN_TO_ACLNN.intersection(tensor.zipped(kind) or ()):
                 message = f"aclnn has no name for the {kind} {listing(sorted(unknown))} of '{tensor.name}'{chips.on}"
-                yield _problem("aclnn-unknown-type", chips.where(side, tensor.name, kind), message, "remove it")
+                yield Problem("aclnn-unknown-type", chips.where(side, tensor.name, kind), message, "remove it")
 
 
 def _value_dependent_dtypes(chips: Chips) -> Problems:
@@ -66,12 +73,12 @@ def _value_dependent_dtypes(chips: Chips) -> Problems:
         elif set(tensor.dtype) not in ({"float32"}, {"bool"}):
             where = chips.where(Side.INPUTS, tensor.name, "value_depend")
             message = f"value-dependent '{tensor.name}' is {listing(dict.fromkeys(tensor.dtype), 4)}{chips.on}"
-            yield _problem("aclnn-value-depend", where, message, "make it all float32, all bool or all integers")
+            yield Problem("aclnn-value-depend", where, message, "make it all float32, all bool or all integers")
     if integer_inputs and (number := _first_without_int64_version(chips.table.signatures(), list(integer_inputs))):
         names = list(integer_inputs.values())
         where = chips.where(Side.INPUTS, names[0], "value_depend")
         message = f"signature {number} has no counterpart with int64 for {listing(names)}{chips.on}"
-        yield _problem("aclnn-int64-twin", where, message, "aclnn passes such values as int64, so add that signature")
+        yield Problem("aclnn-int64-twin", where, message, "aclnn passes such values as int64, so add that signature")
 
 
 def _first_without_int64_version(signatures: list[Signature], positions: list[int]) -> int | None:
@@ -88,21 +95,19 @@ def _first_without_int64_version(signatures: list[Signature], positions: list[in
 
 def attributes(definition: Definition) -> Problems:
     op = definition.op
-    if not op.socs:
-        return
     for attr in op.attrs:
         if attr.type is AttrType.LIST_LIST_INT:
             message = f"aclnn cannot pass '{attr.name}', a list_list_int"
-            yield _problem("aclnn-attr-type", ("attrs", attr.name, "type"), message, "use a flat list_int")
+            yield Problem("aclnn-attr-type", ("attrs", attr.name, "type"), message, "use a flat list_int")
         if attr.version and not attr.optional:
             message = f"required attribute '{attr.name}' has a version"
-            yield _problem("aclnn-version", ("attrs", attr.name, "version"), message, "make it optional")
+            yield Problem("aclnn-version", ("attrs", attr.name, "version"), message, "make it optional")
     strings = [attr.name for attr in op.attrs if attr.type is AttrType.STRING]
     for group in op.hccl_groups:
         if group not in strings:
             hint = suggest(group, strings, f"add the attribute '{group}: string'")
             message = f"the HCCL group '{group}' is not a string attribute"
-            yield _problem("aclnn-hccl-group", ("hccl_groups",), message, hint)
+            yield Problem("aclnn-hccl-group", ("hccl_groups",), message, hint)
 
 
 class _CParameter(NamedTuple):
@@ -112,14 +117,12 @@ class _CParameter(NamedTuple):
 
 
 def parameter_names(definition: Definition) -> Problems:
-    if not definition.op.socs:
-        return
     owners = dict.fromkeys(("executor", "workspaceSize"), "one that aclnn adds")
     for parameter in _c_parameters(definition.op):
         first_owner = owners.setdefault(parameter.name, parameter.owner)
         if first_owner != parameter.owner:
             message = f"{parameter.owner} becomes the C parameter '{parameter.name}', and so does {first_owner}"
-            yield _problem("aclnn-name-clash", parameter.where, message, "rename it")
+            yield Problem("aclnn-name-clash", parameter.where, message, "rename it")
 
 
 def _c_parameters(op: Op) -> Iterator[_CParameter]:
@@ -147,6 +150,3 @@ def _tensor_parameter(name: str, side: Side, tensor: Tensor) -> _CParameter:
 
 def _camel_case(name: str) -> str:
     return name[:1].lower() + pascal_case(name)[1:]
-
-
-RULES = (tensor_settings, dtypes, attributes, parameter_names)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from opgen.base.words import is_identifier, listing, suggest
+from opgen.base.words import is_identifier, listing, plural, suggest
 from opgen.model.definition import Definition, Where
+from opgen.model.op import Tensor
+from opgen.model.terms import Side
 from opgen.model.vocabulary import CONFIG_KEYS, CPU_KEYS, CPU_SETTINGS, DEFAULT_CONFIG, SOCS
 from opgen.rules.problem import Problem, Problems, distinct_overrides
 
@@ -60,6 +62,7 @@ def overrides(definition: Definition) -> Problems:
     if definition.is_spec or not (op.inputs or op.outputs):
         return
     for soc, chip in distinct_overrides(definition).items():
+        losers: dict[tuple[str, ...], list[tuple[Side, str]]] = {}  # the tensors that lose each group of settings
         for side, tensor in chip.tensors():
             where = ("socs", soc, side, tensor.name)
             own = op.find(side, tensor.name)
@@ -68,14 +71,21 @@ def overrides(definition: Definition) -> Problems:
                 hint = suggest(tensor.name, (each.name for each in op.side(side)), "declare it on the op too")
                 yield Problem("override-adds-tensor", where, message, hint)
                 continue
-            lost = [switch.setter for switch in own.switched_on if switch not in tensor.switches]
-            if own.init_value is not None and tensor.init_value is None:
-                lost.append("InitValue")
-            if lost:
-                message = f"the override of '{tensor.name}' on {soc} loses {listing(lost)}"
-                yield Problem(
-                    "override-drops-setting", where, message, "an override resets the tensor, so repeat the call"
-                )
+            if lost := _lost_settings(own, tensor):
+                losers.setdefault(lost, []).append((side, tensor.name))
+        for lost, tensors in losers.items():
+            names = listing(f"'{name}'" for _, name in tensors)
+            verb = "loses" if len(tensors) == 1 else "lose"
+            message = f"the {plural('override', len(tensors))} of {names} on {soc} {verb} {listing(lost)}"
+            hint = "an override resets the tensor, so repeat the call"
+            yield Problem("override-drops-setting", ("socs", soc, *tensors[0]), message, hint)
+
+
+def _lost_settings(own: Tensor, override: Tensor) -> tuple[str, ...]:
+    lost = [switch.setter for switch in own.switched_on if switch not in override.switches]
+    if own.init_value is not None and override.init_value is None:
+        lost.append("InitValue")
+    return tuple(lost)
 
 
 RULES = (engines, configs, overrides)

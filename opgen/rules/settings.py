@@ -16,6 +16,9 @@ def init_values(definition: Definition) -> Problems:
             yield Problem(
                 "invalid-init-value", declared.where("init_value"), f"'{tensor.name}' has {fault.what}", fault.hint
             )
+        elif declared.side is Side.INPUTS and definition.op.socs:
+            message = f"input '{tensor.name}' has an init value, which CANN's build refuses"
+            yield Problem("input-init-value", declared.where("init_value"), message, "remove it; only outputs have one")
         elif declared.side is Side.INPUTS:
             message = f"input '{tensor.name}' has an init value, which only outputs use"
             yield Problem("ignored-setting", declared.where("init_value"), message, "remove it")
@@ -46,6 +49,16 @@ def required_defaults(definition: Definition) -> Problems:
             yield Problem("required-default", ("attrs", attr.name, "default"), message, hint)
 
 
+def multiline_defaults(definition: Definition) -> Problems:
+    if not definition.op.socs:
+        return
+    for attr in definition.op.attrs:
+        if attr.optional and isinstance(attr.default, str) and ("\n" in attr.default or "\r" in attr.default):
+            message = f"the default of '{attr.name}' has a line break, which splits the ini file that CANN generates"
+            hint = "keep it on one line; text in a YAML block ends with a line break"
+            yield Problem("multiline-default", ("attrs", attr.name, "default"), message, hint)
+
+
 def fall_back(definition: Definition) -> Problems:
     op = definition.op
     if not op.enable_fall_back:
@@ -74,4 +87,4 @@ def comments(definition: Definition) -> Problems:
         yield Problem("invalid-comment", ("comment", "category"), "the category has a space in it", hint)
 
 
-RULES = (init_values, required_defaults, fall_back, comments)
+RULES = (init_values, required_defaults, multiline_defaults, fall_back, comments)

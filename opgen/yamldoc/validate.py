@@ -84,9 +84,7 @@ def _report(document: Document, error: ValidationError) -> Iterator[Keys]:
             patterns = schema.get("patternProperties", ())
             for key in value:
                 if key not in schema["properties"] and not any(re.search(pattern, key) for pattern in patterns):
-                    hint = suggest(key, schema["properties"])
-                    if "\xa0" in key:
-                        hint = "there is a no-break space in it; use plain spaces"
+                    hint = _unknown_key_hint(key, schema["properties"])
                     document.report("unknown-key", (*keys, key), f"unknown key '{key}' in {subject}", hint, at_key=True)
                     yield (*keys, key)
             return
@@ -121,6 +119,15 @@ def _report(document: Document, error: ValidationError) -> Iterator[Keys]:
             rule = "empty-list" if isinstance(value, list) else "invalid-value"
             document.report(rule, keys, f"{subject} is empty", "fill it in or remove it")
     yield keys
+
+
+def _unknown_key_hint(key: str, properties: Schema) -> str:
+    if "\xa0" in key:
+        return "there is a no-break space in it; use plain spaces"
+    for name, schema in properties.items():  # a value may be mistaken for a key, as in `optional: true`
+        if any(key in choice.get("enum", ()) for choice in schema.get("anyOf", ())):
+            return f"write '{name}: {key}'"
+    return suggest(key, properties)
 
 
 def _describe(value: object) -> str:

@@ -1,0 +1,31 @@
+"""Where an op's `CMakeLists.txt` disagrees with it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from opgen.base.findings import Finding, OpgenError
+from opgen.base.words import listing
+from opgen.model.definition import Definition
+from opgen.model.vocabulary import SOC_ALIASES
+from opgen.rules.drift.common import unreadable
+from opgen.siblings.cmake import read_op_build
+
+
+def cmake_drift(definition: Definition, op_folder: Path) -> Iterator[Finding]:
+    try:
+        build = read_op_build(definition.path)
+    except OpgenError as error:
+        yield unreadable(error)
+        return
+    units = build.compute_units
+    if not (units and build.uses_compute_units) or any("$" in unit for unit in units):
+        return
+    # The list picks each chip's folder of tiling code. A chip that it lacks gets only the code in op_host itself.
+    if any((op_folder / "op_host").glob("*_tiling*.cpp")):
+        return
+    if missing := [soc for soc in definition.op.socs if soc not in units and SOC_ALIASES.get(soc) not in units]:
+        message = f"SUPPORT_COMPUTE_UNIT lacks {listing(missing)}, so no tiling code is built there"
+        hint = "add each chip with its folder in SUPPORT_TILING_DIR, or remove it from the op"
+        yield Finding(
+            "cmake-chip", definition.locate(("socs", missing[0])), message, hint, build.compute_units_location
+        )

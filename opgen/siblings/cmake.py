@@ -1,0 +1,72 @@
+"""What an op's `CMakeLists.txt` says about how the op is built. Conditions are not evaluated."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from opgen.base import files
+from opgen.base.findings import Location
+from opgen.siblings.folders import op_folder
+
+_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
+_COMMAND = re.compile(r"\b(\w+)[ \t]*\(([^()]*)\)")
+_ARGUMENT = re.compile(r'[^\s";]+')
+_COMPUTE_UNITS = "SUPPORT_COMPUTE_UNIT"
+
+
+@dataclass
+class OpBuild:
+    aclnn_types: dict[str, set[str]] = field(default_factory=dict)  # by the stem of each def
+    compute_units: list[str] = field(default_factory=list)  # from every assignment to SUPPORT_COMPUTE_UNIT
+    compute_units_location: Location | None = None
+    uses_compute_units: bool = False
+
+
+def read_op_build(source: Path) -> OpBuild:
+    """From the files beside a def or a spec, and in its op's folder. Raises `OpgenError` if one cannot be read."""
+    build = OpBuild()
+    for folder in dict.fromkeys((source.parent, op_folder(source))):
+        path = folder / "CMakeLists.txt"
+        if os.path.isfile(path):  # noqa: PTH113
+            _read_file(path, build)
+    return build
+
+
+def _read_file(path: Path, build: OpBuild) -> None:
+    text = files.read_code(path)
+    code = _COMMENT.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
+    build.uses_compute_units |= f"${{{_COMPUTE_UNITS}}}" in code
+    for command in _COMMAND.finditer(code):
+        arguments = _ARGUMENT.findall(command[2])
+        match command[1].lower(), arguments:
+            case ("set", [variable, *units]) | ("list", ["APPEND", variable, *units]) if variable == _COMPUTE_UNITS:
+                build.compute_units += units
+                if build.compute_units_location is None:
+                    build.compute_units_location = Location.at_offset(path, text, command.start())
+            case _:
+                names, types = _values_of("OPTYPE", arguments), _values_of("ACLNNTYPE", arguments)
+                for name, aclnn_type in zip(names, types, strict=False):
+                    build.aclnn_types.setdefault(name, set()).add(aclnn_type)
+
+
+def _values_of(keyword: str, arguments: list[str]) -> list[str]:
+    """The arguments between a keyword and the next one."""
+    if keyword not in arguments:
+        return []
+    values = []
+    for argument in arguments[arguments.index(keyword) + 1 :]:
+        if argument.isidentifier() and argument.isupper():
+            break
+        values.append(argument)
+    return values
+
+
+def writes_aclnn(build: OpBuild, name: str) -> bool | None:
+    """Whether op_build writes the aclnn API for the def with this stem, if the files say so."""
+    types = build.aclnn_types.get(name, set())
+    if types and types <= {"aclnn", "aclnn_inner"}:
+        return True
+    if types and types <= {"aclnn_exclude", "no_need_aclnn"}:
+        return False
+    return None
