@@ -31,8 +31,8 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | Non
     by_lower_case = {choice.lower(): choice for choice in choices}
     # A short form is often the last word of the name, as NZ is of FRACTAL_NZ.
     longer = [choice for choice in by_lower_case if choice.endswith(f"_{word.lower()}")]
-    if len(longer) == 1 and word.lower() not in by_lower_case:
-        return by_lower_case[longer[0]]
+    if longer and word.lower() not in by_lower_case:
+        return by_lower_case[min(longer, key=len)]
     matches = difflib.get_close_matches(word[:80].lower(), by_lower_case, n=1, cutoff=cutoff)
     return by_lower_case[matches[0]] if matches else None
 

@@ -21,7 +21,7 @@ def cmake_drift(definition: Definition, op_folder: Path) -> Iterator[Finding]:
     if not (units and build.uses_compute_units) or any("$" in unit for unit in units):
         return
     # The list picks each chip's folder of tiling code. A chip that it lacks gets only the code in op_host itself.
-    if any((op_folder / "op_host").glob("*_tiling*.cpp")):
+    if any(any((op_folder / "op_host").glob(pattern)) for pattern in ("*_tiling*.cpp", "op_tiling/*.cpp")):
         return
     if missing := [soc for soc in definition.op.socs if soc not in units and SOC_ALIASES.get(soc) not in units]:
         message = f"SUPPORT_COMPUTE_UNIT lacks {listing(missing)}, so no tiling code is built there"
