@@ -1,0 +1,144 @@
+"""The product table and the parameter table of an op's Chinese README, as Huawei's repos write them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from opgen.base import files
+from opgen.base.findings import Location
+from opgen.model.products import chip_of
+from opgen.model.terms import WordKind
+from opgen.model.vocabulary import canonical
+from opgen.siblings.readme_tables import Cell, Extra, Row, Span, Table, find_tables
+
+Kind = Literal["input", "output", "attr"]
+Heading = Literal["name", "role", "description", "dtypes", "formats"]
+
+_MARKS = dict.fromkeys(("√", "✓", "✔", "✅", "v", "是", "支持", "yes"), True)
+_MARKS |= dict.fromkeys(("\N{MULTIPLICATION SIGN}", "x", "✗", "✘", "❌", "否", "不支持", "no"), False)
+_HEADINGS: dict[str, Heading] = {
+    "参数名": "name", "参数": "name", "参数名称": "name",
+    "输入/输出/属性": "role", "输入/输出": "role", "类别": "role",
+    "描述": "description", "说明": "description",
+    "数据类型": "dtypes", "数据格式": "formats",
+}  # fmt: skip
+_KINDS: dict[str, tuple[Kind, ...]] = {
+    "输入": ("input",), "输出": ("output",), "输入/输出": ("input", "output"), "属性": ("attr",), "输入属性": ("attr",),
+}  # fmt: skip
+_ROLE_DETAIL = re.compile(r"\([^()]*\)|可选|必选|动态|计算|张量")
+_SEPARATOR = re.compile(r"[、,;/\s]+")
+
+
+class Product(NamedTuple):
+    row: Row
+    name: str
+    chip: str | None  # as `PRODUCTS` names it
+    mark: str
+    supported: bool | None  # None if the mark is not understood
+
+
+class Role(NamedTuple):
+    kinds: tuple[Kind, ...]  # a tensor that is changed in place is an input and an output
+    optional: bool
+
+
+class Parameter(NamedTuple):
+    """One row. A value is None if its column is missing or its cell is not understood in full."""
+
+    row: Row
+    cells: dict[Heading, Cell]  # empty if it is not certain which column each cell is in
+    name: str | None
+    role: Role | None
+    description: str | None
+    dtypes: tuple[str, ...] | None
+    formats: tuple[str, ...] | None
+
+
+class ProductTable(NamedTuple):
+    table: Table
+    products: tuple[Product, ...]
+
+
+class ParameterTable(NamedTuple):
+    table: Table
+    headings: tuple[Heading | None, ...]  # the meaning of each column
+    parameters: tuple[Parameter, ...]
+
+
+class Readme(NamedTuple):
+    path: Path
+    text: str
+    product_tables: list[ProductTable]
+    parameter_tables: list[ParameterTable]  # a page about several functions has one for each
+
+    def locate(self, span: Span) -> Location:
+        before = files.normalised(self.text[: span.start])
+        return Location.at_offset(self.path, files.normalised(self.text), len(before))
+
+
+def read_readme(path: Path) -> Readme:
+    return parse_readme(files.read_text(path), path)
+
+
+def parse_readme(text: str, path: Path) -> Readme:
+    """Every span is a pair of offsets into `text`, which may have any line ends and a byte-order mark."""
+    readme = Readme(path, text, [], [])
+    for table in find_tables(text):
+        titles = [_compact(cell.text) for cell in table.header.cells]
+        headings = tuple(_HEADINGS.get(title) for title in titles)
+        if titles[:2] == ["产品", "是否支持"]:
+            readme.product_tables.append(ProductTable(table, tuple(map(_product, table.rows))))
+        elif "name" in headings and ("role" in headings or "dtypes" in headings):
+            parameters = tuple(_parameter(row, _columns(table, headings, row)) for row in table.rows)
+            readme.parameter_tables.append(ParameterTable(table, headings, parameters))
+    return readme
+
+
+def _compact(text: str) -> str:
+    """Text without blanks, and with ASCII in place of full-width punctuation."""
+    return "".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _product(row: Row) -> Product:
+    name, mark, *_ = [cell.text for cell in row.cells] + ["", ""]
+    return Product(row, name, chip_of(name), mark, _MARKS.get(_compact(mark).lower()))
+
+
+def _columns(table: Table, headings: Sequence[Heading | None], row: Row) -> dict[Heading, Cell]:
+    cells: dict[Heading, Cell] = {}
+    if len(row.cells) == len(headings) and Extra.NESTED_TABLE not in table.extras:
+        for heading, cell in zip(headings, row.cells, strict=True):
+            if heading:
+                cells.setdefault(heading, cell)
+    return cells
+
+
+def _parameter(row: Row, cells: dict[Heading, Cell]) -> Parameter:
+    texts = {heading: cell.text for heading, cell in cells.items()}
+    return Parameter(
+        row=row,
+        cells=cells,
+        name=texts.get("name"),
+        role=_role(texts.get("role", "")),
+        description=texts.get("description"),
+        dtypes=_words("dtype", texts.get("dtypes", "")),
+        formats=_words("format", texts.get("formats", "")),
+    )
+
+
+def _role(text: str) -> Role | None:
+    kinds = _KINDS.get(_ROLE_DETAIL.sub("", _compact(text)))
+    return Role(kinds, optional="可选" in text) if kinds else None
+
+
+def _words(kind: WordKind, text: str) -> tuple[str, ...] | None:
+    """The dtypes or formats in a cell that is a list of them and nothing else."""
+    words = []
+    for spelling in _SEPARATOR.split(unicodedata.normalize("NFKC", text).rstrip("。.")):
+        if word := canonical(kind, spelling):
+            words.append(word)
+        elif spelling:
+            return None
+    return tuple(dict.fromkeys(words)) or None
