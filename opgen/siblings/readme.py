@@ -72,6 +72,7 @@ class Readme(NamedTuple):
     text: str
     product_tables: list[ProductTable]
     parameter_tables: list[ParameterTable]  # a page about several functions has one for each
+    other_tables: list[Table]
 
     def locate(self, span: Span) -> Location:
         before = files.normalised(self.text[: span.start])
@@ -84,7 +85,7 @@ def read_readme(path: Path) -> Readme:
 
 def parse_readme(text: str, path: Path) -> Readme:
     """Every span is a pair of offsets into `text`, which may have any line ends and a byte-order mark."""
-    readme = Readme(path, text, [], [])
+    readme = Readme(path, text, [], [], [])
     for table in find_tables(text):
         titles = [_compact(cell.text) for cell in table.header.cells]
         headings = tuple(_HEADINGS.get(title) for title in titles)
@@ -93,6 +94,8 @@ def parse_readme(text: str, path: Path) -> Readme:
         elif "name" in headings and ("role" in headings or "dtypes" in headings):
             parameters = tuple(_parameter(row, _columns(table, headings, row)) for row in table.rows)
             readme.parameter_tables.append(ParameterTable(table, headings, parameters))
+        else:
+            readme.other_tables.append(table)
     return readme
 
 

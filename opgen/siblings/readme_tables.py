@@ -14,11 +14,12 @@ from opgen.base.mark import REGION_BEGIN, REGION_END
 Syntax = Literal["html", "markdown"]
 
 _LINE = re.compile(r"^.*$", re.MULTILINE)
-_FENCE = re.compile(r" *(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r" *(`{3,}(?=[^`]*$)|~{3,})")
 _OPENING = re.compile(r"`[^`]*`|<!--|<table\b", re.IGNORECASE)
 _TABLE_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<table\b|</table\s*>", re.IGNORECASE | re.DOTALL)
 _DELIMITER_CELL = re.compile(r":?-+:?")
 _PIPE = re.compile(r"(?<!\\)\|")
+_MARKUP = re.compile(r"[<&\\\[*`\u200b]")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BREAK = re.compile(r"</?(?:br|p|li|ul|ol|div)\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"</?(?:a|b|i|u|em|strong|code|span|font|sub|sup|term)(?:\s[^<>]*)?>", re.IGNORECASE)
@@ -53,6 +54,8 @@ class Cell:
     @cached_property
     def text(self) -> str:
         """What a reader sees, with single spaces, and a line for each paragraph or list item."""
+        if not _MARKUP.search(self.written):
+            return " ".join(self.written.split())
         text = _COMMENT.sub("", self.written)
         if self.syntax == "markdown":
             text = _MARKDOWN.sub(lambda match: html.escape(match["escaped"] or "") or match["label"] or "", text)
@@ -89,7 +92,7 @@ def find_tables(text: str) -> Iterator[Table]:
                 fence = ""
         elif fence:
             pass
-        elif "|" in source and (table := _markdown_table(page, line)):
+        elif "|" in source and not source.lstrip().startswith("<!--") and (table := _markdown_table(page, line)):
             yield table
             following = table.span.end
         elif "<" in source:

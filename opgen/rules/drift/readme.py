@@ -1,0 +1,140 @@
+"""Where a hand-written README claims less than its op supports. Claiming more is normal."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen.base import files
+from opgen.base.comments import CommentStyle
+from opgen.base.findings import Finding, OpgenError
+from opgen.base.regions import Region, find_regions
+from opgen.base.words import listing
+from opgen.model.definition import Definition, Port
+from opgen.model.products import listed_chip
+from opgen.model.terms import Side
+from opgen.rules.drift.common import HINT, unreadable
+from opgen.siblings.readme import Kind, Parameter, Product, Readme, read_readme
+from opgen.siblings.readme_notes import noted_dtypes
+from opgen.siblings.readme_tables import Table
+
+_TITLE = re.compile(r"^#\s+(\w+)", re.MULTILINE | re.ASCII)
+_KINDS: dict[Side, Kind] = {Side.INPUTS: "input", Side.OUTPUTS: "output"}
+
+
+class _Gap(NamedTuple):
+    """The dtypes of a tensor that its row lacks."""
+
+    port: Port
+    parameter: Parameter
+    dtypes: tuple[str, ...]
+
+
+def readme_drift(definition: Definition, op_folder: Path) -> Iterator[Finding]:
+    path = op_folder / "README.md"
+    if not path.is_file():
+        return
+    try:
+        readme = read_readme(path)
+        regions = find_regions(readme.text, path, CommentStyle.MARKUP)
+    except OpgenError as error:
+        yield unreadable(error)
+        return
+    if not _is_about(definition, readme):
+        return
+    denied = _denied_chips(definition, readme, regions)
+    if denied:
+        yield _chip_finding(definition, readme, denied)
+    if gaps := _gaps(_without_chips(definition, denied), readme, regions):
+        yield _dtype_finding(definition, readme, gaps)
+
+
+def _is_about(definition: Definition, readme: Readme) -> bool:
+    """Whether the page or its folder is named after the op. Several ops can share a folder."""
+    title = _TITLE.search(readme.text.replace("\xa0", " "))
+    names = {_bare(title[1])} if title else set()
+    ours = {_bare(definition.op.type), _bare(definition.name)}
+    return bool(names & ours) or _bare(files.real(readme.path.parent).name) in ours
+
+
+def _bare(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _is_generated(table: Table, regions: Sequence[Region]) -> bool:
+    started = bisect_right(regions, table.span.start, key=lambda region: region.start)
+    return started > 0 and table.span.start < regions[started - 1].end
+
+
+def _denied_chips(definition: Definition, readme: Readme, regions: Sequence[Region]) -> dict[str, Product]:
+    """The op's chips of which every listed product is marked as not supported."""
+    by_chip: dict[str | None, list[Product]] = {}
+    for found in readme.product_tables:
+        if not _is_generated(found.table, regions):
+            for product in found.products:
+                by_chip.setdefault(product.chip, []).append(product)
+    denied = {}
+    for soc in definition.op.socs:
+        products = by_chip.get(listed_chip(soc))
+        if products and all(product.supported is False for product in products):
+            denied[soc] = products[0]
+    return denied
+
+
+def _without_chips(definition: Definition, denied: Mapping[str, Product]) -> Definition:
+    """A README that leaves out a chip also leaves out the dtypes that only this chip has. That is one mistake."""
+    socs = {soc: chip for soc, chip in definition.op.socs.items() if soc not in denied}
+    return replace(definition, op=replace(definition.op, socs=socs)) if denied and socs else definition
+
+
+def _rows(readme: Readme, regions: Sequence[Region]) -> dict[tuple[Kind, str], list[Parameter]]:
+    rows: dict[tuple[Kind, str], list[Parameter]] = {}
+    for found in readme.parameter_tables:
+        if _is_generated(found.table, regions):
+            continue
+        for parameter in found.parameters:
+            if parameter.name and parameter.role:
+                for kind in parameter.role.kinds:
+                    rows.setdefault((kind, parameter.name), []).append(parameter)
+    return rows
+
+
+def _gaps(definition: Definition, readme: Readme, regions: Sequence[Region]) -> list[_Gap]:
+    """Only a row with the tensor's exact name and a plain list of dtypes is compared."""
+    rows = _rows(readme, regions)
+    gaps = []
+    for port in definition.ports:
+        parameters = rows.get((_KINDS[port.side], port.name))
+        if parameters and all(parameter.dtypes for parameter in parameters):
+            listed = {dtype for parameter in parameters for dtype in parameter.dtypes or ()}
+            if missing := tuple(dtype for dtype in port.dtypes if dtype not in listed):
+                gaps.append(_Gap(port, parameters[0], missing))
+    return list(_not_noted(gaps, readme)) if gaps else []
+
+
+def _not_noted(gaps: Sequence[_Gap], readme: Readme) -> Iterator[_Gap]:
+    noted = noted_dtypes(readme, {gap.port.name for gap in gaps})
+    for gap in gaps:
+        if missing := tuple(dtype for dtype in gap.dtypes if dtype not in noted[gap.port.name]):
+            yield gap._replace(dtypes=missing)
+
+
+def _chip_finding(definition: Definition, readme: Readme, denied: Mapping[str, Product]) -> Finding:
+    first = next(iter(denied))
+    chips = listing(f"{soc} ({product.name})" for soc, product in denied.items())
+    message = f"the op has {chips}, which the README marks as not supported"
+    return Finding(
+        "readme-chip", definition.locate(("socs", first)), message, HINT, readme.locate(denied[first].row.span)
+    )
+
+
+def _dtype_finding(definition: Definition, readme: Readme, gaps: Sequence[_Gap]) -> Finding:
+    by_dtypes: dict[tuple[str, ...], list[str]] = {}
+    for gap in gaps:
+        by_dtypes.setdefault(gap.dtypes, []).append(f"{gap.port.side.noun} '{gap.port.name}'")
+    parts = [f"{listing(dtypes)} for {listing(tensors)}" for dtypes, tensors in by_dtypes.items()]
+    message = f"the README lacks {'; '.join(parts)}"
+    related = readme.locate(gaps[0].parameter.cells["dtypes"].span)
+    return Finding("readme-dtypes", definition.locate_anywhere(gaps[0].port.where), message, HINT, related)
