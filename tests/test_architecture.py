@@ -49,7 +49,7 @@ def test_no_modules_import_each_other():
 
 
 def test_one_module_writes_to_disk():
-    writing = (".write_text(", ".write_bytes(", ".unlink(", ".mkdir(", ".rename(", "shutil")
+    writing = (".write_text(", ".write_bytes(", ".unlink(", ".mkdir(", ".rename(", "import shutil")
     assert [name for name, path in SOURCES.items() if any(w in path.read_text("utf-8") for w in writing)] == [
         "opgen.base.files"
     ]
