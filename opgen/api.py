@@ -7,11 +7,13 @@ from typing import Any
 
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, OpgenError, errors
+from opgen.base.selection import NO_SELECTION
 from opgen.model.call_reading import read_call
 from opgen.model.registration import registration
 from opgen.model.shape_inference import output_shapes
 from opgen.project import sources
 from opgen.project.cases import cases_findings
+from opgen.project.gate import Gate
 from opgen.project.inference import inference_findings
 from opgen.project.linter import all_findings, lint_file
 from opgen.project.plan import plan_definition
@@ -35,7 +37,7 @@ class Spec:
         self.op = self._definition.op.type
         findings += inference_findings(self._definition, self._project)
         findings += cases_findings(self._definition, self._project)
-        self.warnings = tuple(findings)
+        self.warnings = tuple(self._project.lint.reported(findings))
 
     def registration(self) -> dict[str, Any]:
         """What CANN will register, as `opgen show --json` prints it."""
@@ -85,11 +87,13 @@ def lint(
     defines: Iterable[str] = (),
     undefines: Iterable[str] = (),
 ) -> list[Finding]:
-    """The findings in a spec, a def or a folder of them. A file that cannot be read is a finding too."""
+    """What `opgen lint` reports for a spec, a def or a folder of them. A file that cannot be read is a finding too."""
     flags = BuildFlags.parse(map(Path, include_dirs), defines, undefines)
+    paths = [Path(path)]
+    gate = Gate(paths, NO_SELECTION)
     try:
         project = project_of(Path(path))
-        selected = sources.select([Path(path)], project)
+        results = (lint_file(file, project, flags) for file in sources.select(paths, project))
+        return [*all_findings(results, gate, flags), *gate.unused_entries()]
     except OpgenError as error:
         return list(error.findings)
-    return list(all_findings(lint_file(file, project, flags) for file in selected))

@@ -3,7 +3,7 @@
 import glob
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from opgen.adopt.repo_layouts import Draft, holds_only_specs
@@ -14,8 +14,17 @@ from opgen.emit.layout import render
 from opgen.project.layout import FILE_NAME, Project
 from opgen.project.settings import find_project
 
+# Teams copy the layout and the CMake of Huawei's repos, but not these files of Huawei's own review process.
+_HUAWEI_FILES = ("OAT.xml", "classify_rule.yaml")
 
-def write_project_file(draft: Draft) -> Path:
+
+def init_rules(root: Path) -> list[str]:
+    """The rules that `init` enables. Huawei's repos hold the built-in ops themselves."""
+    is_huawei_repo = all(os.path.lexists(root / name) for name in _HUAWEI_FILES)
+    return [] if is_huawei_repo else ["builtin-name"]
+
+
+def write_project_file(draft: Draft, enable: Sequence[str] = ()) -> Path:
     project = draft.project
     path = files.shown(project.root / FILE_NAME)
     if os.path.lexists(path):
@@ -25,6 +34,7 @@ def write_project_file(draft: Draft) -> Path:
         "opgen.yaml.j2",
         summary=draft.layout.summary,
         project=project,
+        enable=enable,
         backends=BACKENDS,
         quoted=lambda text: json.dumps(text, ensure_ascii=False),
     )

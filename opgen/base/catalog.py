@@ -56,6 +56,9 @@ WARNINGS = frozenset({
     "unused-baseline-entry", "not-compared",
 })  # fmt: skip
 
+# These are reported only if a project enables them, or a command selects them.
+OFF_BY_DEFAULT = frozenset({"builtin-name"})
+
 # These report an absence, which in a spec with schema errors is most likely the part that could not be read.
 FOLLOW_ON_RULES = frozenset({
     "unused-axis", "unknown-tensor", "invalid-binding", "invalid-support-check", "missing-dtype", "invalid-to",

@@ -18,7 +18,7 @@ def init() -> None:
     Example:
       opgen init
     """
-    from opgen.adopt.project_file import check_no_outer_specs, write_project_file
+    from opgen.adopt.project_file import check_no_outer_specs, init_rules, write_project_file
     from opgen.adopt.repo_layouts import best_fit
     from opgen.base import files
     from opgen.project.survey import ignored_project_files
@@ -28,5 +28,5 @@ def init() -> None:
         root = files.real(Path())
         check_no_outer_specs(root)
         draft = best_fit(root)
-        report.progress(f"wrote {write_project_file(draft)}")
+        report.progress(f"wrote {write_project_file(draft, init_rules(root))}")
         report.closing = f"Set up for {draft.layout.summary}. Next, run 'opgen import' or 'opgen new'"

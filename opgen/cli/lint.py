@@ -6,17 +6,42 @@ from pathlib import Path
 import click
 
 from opgen.base.build_flags import BuildFlags
+from opgen.base.selection import Selection, rule_fault
 from opgen.base.words import count
 from opgen.cli import options
 from opgen.cli.report import Report
 
 
+def _rule_ids(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> frozenset[str]:
+    rules = [rule.strip() for value in values for rule in value.split(",")]
+    for rule in rules:
+        if fault := rule_fault(rule, errors_too=option.name == "select"):
+            raise click.BadParameter(f"{fault.message}; {fault.hint}")
+    return frozenset(rules)
+
+
+_rules_option = partial(click.option, multiple=True, metavar="RULE", callback=_rule_ids)
+
+
 @click.command(context_settings=options.SETTINGS)
 @click.argument("paths", nargs=-1, type=options.EXISTING, metavar="[PATH]...")
+@_rules_option("--select", help="Report only this warning, and all errors. May be repeated.")
+@_rules_option("--ignore", help="Do not report this warning. May be repeated.")
+@click.option("--statistics", is_flag=True, help="Print a count for each rule in place of the findings.")
+@click.option("--write-baseline", is_flag=True, help="Record the findings, so that later runs report only new ones.")
 @options.build_flags
 @options.strict
 @options.findings_format
-def lint(paths: tuple[Path, ...], flags: BuildFlags, strict: bool, style: str) -> None:
+def lint(
+    paths: tuple[Path, ...],
+    select: frozenset[str],
+    ignore: frozenset[str],
+    statistics: bool,
+    write_baseline: bool,
+    flags: BuildFlags,
+    strict: bool,
+    style: str,
+) -> None:
     """Report mistakes in specs and hand-written defs.
 
     A PATH is a file or a folder; without one, the project's specs are read. In a CANN op folder, the hand-kept
@@ -26,15 +51,32 @@ def lint(paths: tuple[Path, ...], flags: BuildFlags, strict: bool, style: str) -
     Example:
       opgen lint
       opgen lint math/ -I common/inc --format github
+      opgen lint . --write-baseline
     """
+    from opgen.base import files
     from opgen.base.workers import mapped
     from opgen.cli.project import current_project
     from opgen.project import sources
+    from opgen.project.baseline import baseline_text
+    from opgen.project.gate import Gate
     from opgen.project.linter import all_findings, lint_file
 
-    with Report(style, strict=strict) as report:
-        project = current_project(report, all_specs=not paths)
+    if statistics and style == "github":
+        raise click.UsageError("--statistics prints text or json, so leave out --format github.")
+    selection = Selection(select, ignore)
+    with Report(style, strict=strict, statistics=statistics) as report:
+        project = current_project(report, all_specs=not paths, selection=selection)
         selected = sources.select(paths, project)
+        gate = Gate(paths, selection, accept_all=write_baseline)
         results = mapped(partial(lint_file, project=project, flags=flags), selected)
-        report.add(all_findings(results))
+        report.add(all_findings(results, gate, flags))
+        if write_baseline:
+            texts = {path: baseline_text(entries) for path, entries in gate.updated_baselines().items()}
+            files.write(texts)
+            for path in texts:
+                report.progress(f"wrote {path}")
+        else:
+            report.add(gate.unused_entries())
         report.closing = f"{count(len(selected), 'file')} checked"
+        if gate.held:
+            report.closing += f", {count(gate.held, 'known finding')} in the baseline"

@@ -30,8 +30,11 @@ def new(op: str, like: str | None, folder: Path | None) -> None:
     from opgen.adopt.repo_layouts import STANDALONE, Draft
     from opgen.adopt.starter import like_fault, name_fault, starter_files, starter_path
     from opgen.base import files
+    from opgen.base.findings import Location
+    from opgen.base.words import pascal_case
     from opgen.cli.listing import list_specs
     from opgen.cli.project import current_project
+    from opgen.project.builtin_names import builtin_name_findings
     from opgen.project.ownership import is_hand_written
 
     if fault := name_fault(op):
@@ -45,6 +48,7 @@ def new(op: str, like: str | None, folder: Path | None) -> None:
         files.write(texts)
         for path in texts:
             report.progress(f"wrote {path}")
+        report.add(builtin_name_findings(pascal_case(op), Location(spec)))
         list_specs([spec], project, None if project.has_file else Draft.of(STANDALONE, project.root), report)
         report.closing = "Edit the spec, then run 'opgen render'"
         output = project.outputs_of(project.relative(spec)).get("def")

@@ -1,15 +1,22 @@
 """The project that a command works in."""
 
+from opgen.base.findings import OpgenError
+from opgen.base.selection import NO_SELECTION, Selection
 from opgen.cli.report import Report
 from opgen.project.layout import Project
 from opgen.project.settings import find_project
 from opgen.project.survey import ignored_project_files, ignored_specs
 
 
-def current_project(report: Report, *, all_specs: bool = False) -> Project:
+def current_project(report: Report, *, all_specs: bool = False, selection: Selection = NO_SELECTION) -> Project:
     """Also warns of the files that are passed over. Specs only matter to a command that works on `all_specs`."""
-    report.add(ignored_project_files())
-    project = find_project()
+    passed_over = list(ignored_project_files())
+    try:
+        project = find_project()
+    except OpgenError:
+        report.add(passed_over)
+        raise
     if all_specs:
-        report.add(ignored_specs(project))
+        passed_over += ignored_specs(project)
+    report.add(selection.reported(passed_over, project.lint))
     return project

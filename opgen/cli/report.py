@@ -22,9 +22,10 @@ _SOURCE_WIDTH = 110
 class Report:
     """The findings of one command. On leaving its block, an `OpgenError` joins them, and the process exits."""
 
-    def __init__(self, style: str = "text", *, strict: bool = False) -> None:
+    def __init__(self, style: str = "text", *, strict: bool = False, statistics: bool = False) -> None:
         self.style = style
         self.strict = strict
+        self.statistics = statistics  # print a count for each rule in place of the findings
         self.severities: Counter[str] = Counter()
         self.closing = ""  # what the command did
         self._seen: set[Finding] = set()
@@ -41,6 +42,8 @@ class Report:
                 continue
             self._seen.add(finding)
             self.severities[finding.severity] += 1
+            if self.statistics:
+                continue
             self._progress_line.clear()
             if self.style == "json":
                 self._json.append(_as_json(finding))
@@ -72,12 +75,23 @@ class Report:
             self.add(error.findings)
         elif error is not None:
             return
-        if self.style == "json":
+        if self.statistics:
+            self._print_statistics()
+        elif self.style == "json":
             click.echo(json.dumps(self._json, indent=2))
         tally = ", ".join(count(self.severities[name], name) for name in _COLOURS if self.severities[name])
         if sentences := [sentence for sentence in (tally, self.closing) if sentence]:
             click.echo(". ".join(sentences) + ".", err=True)
         sys.exit(int(self.failed))
+
+    def _print_statistics(self) -> None:
+        counts = Counter(sorted((finding.rule, finding.severity) for finding in self._seen)).most_common()
+        if self.style == "json":
+            rows = [{"rule": rule, "severity": severity, "count": number} for (rule, severity), number in counts]
+            click.echo(json.dumps(rows, indent=2))
+            return
+        for (rule, severity), number in counts:
+            click.echo(f"{number:>5}  {severity:<7}  {rule}")
 
 
 def _as_text(finding: Finding) -> Iterator[str]:

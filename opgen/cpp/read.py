@@ -11,6 +11,7 @@ from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import listing, snake_case
 from opgen.cpp import syntax
+from opgen.cpp.allow import ReadOp, with_allowed_rules
 from opgen.cpp.cann.config import unused_configs
 from opgen.cpp.cann.op_def import CLASSES, AICore, OpDef
 from opgen.cpp.cann.stand_in import Recording
@@ -38,17 +39,17 @@ def read_defs(text: str, path: Path, read: Read, flags: BuildFlags = NO_FLAGS) -
     unit = preprocess(text, path, read, flags)
     try:
         try:
-            definitions = list(_definitions(unit, path))
+            ops = list(_ops(unit, path))
         except RecursionError:
             raise LimitError("the code is nested too deeply") from None
     except UnsupportedError as error:
         raise OpgenError(_to_finding(error, unit, path)) from None
-    if not definitions:
+    if not ops:
         hint = "a def registers its class with OP_ADD(Name)"
         if unit.missing:
             hint += f"; if that is in {listing(unit.missing, 3)}, give the folder with -I"
         raise OpgenError(Finding("unsupported-cpp", Location(path), "the file registers no op", hint))
-    return definitions
+    return with_allowed_rules(text, path, ops)
 
 
 def _to_finding(error: UnsupportedError, unit: Unit, path: Path) -> Finding:
@@ -63,7 +64,7 @@ def _to_finding(error: UnsupportedError, unit: Unit, path: Path) -> Finding:
     return Finding(error.rule, location, str(error), hint)
 
 
-def _definitions(unit: Unit, path: Path) -> Iterator[Definition]:
+def _ops(unit: Unit, path: Path) -> Iterator[ReadOp]:
     code = "\n".join(unit.lines)
     tree = syntax.parse(code)
     evaluator = _Evaluator(unit.undecided)
@@ -88,7 +89,17 @@ def _definitions(unit: Unit, path: Path) -> Iterator[Definition]:
         places = {where: _Place(*node.start_point) for where, node in op_def.all_sites().items()}
         name = snake_case(op.type) if len(registrations) > 1 else path.stem.removesuffix("_def")
         style = CppStyle(callbacks=op_def.callbacks)
-        yield Definition(op, path, name, partial(_locate, unit, places), style, findings=findings)
+        definition = Definition(op, path, name, partial(_locate, unit, places), style, findings=findings)
+        class_name = op_def.sites[()]
+        yield ReadOp(definition, list(_extents([class_name.parent or class_name, registration.node], unit, path)))
+
+
+def _extents(nodes: list[Node], unit: Unit, path: Path) -> Iterator[range]:
+    """The lines of each node that is in the def's own file."""
+    for node in nodes:
+        first, last = unit.locate(*node.start_point), unit.locate(node.end_point.row, 0)
+        if first.path == last.path == path:
+            yield range(first.line, last.line + 1)
 
 
 def _construct(evaluator: _Evaluator, registration: Lazy, configs: list[Global]) -> OpDef:

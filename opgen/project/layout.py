@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from opgen.base import files
+from opgen.base.selection import LintSettings
 from opgen.emit import BACKENDS
 from opgen.emit.backend import Backend
 from opgen.project.globs import covers, matches
@@ -29,6 +30,7 @@ class Project:
     sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     extra_socs: tuple[str, ...] = ()
     aclnn: bool | None = None  # whether op_build writes the aclnn API; None leaves it to each op's CMakeLists.txt
+    lint: LintSettings = field(default_factory=LintSettings)
 
     @property
     def kinds(self) -> tuple[str, ...]:

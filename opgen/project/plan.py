@@ -16,12 +16,12 @@ from opgen.base.workers import mapped
 from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.cases import cases_findings
+from opgen.project.duplicates import StatedOp, duplicate_ops
 from opgen.project.inference import inference_findings
 from opgen.project.layout import Project
 from opgen.project.orphans import find_orphans
 from opgen.project.ownership import Claim, Target, clash, outputs_of
 from opgen.project.settings import project_of
-from opgen.project.survey import StatedOp, duplicate_ops
 from opgen.rules import review
 
 
@@ -91,10 +91,11 @@ def _plan_file(project: Project, home: Path | None, is_given: bool, spec: Path) 
         return part
     part.findings += review(definition, project.extra_socs)
     if not errors(part.findings):
-        part.op = StatedOp.of(definition)
+        part.op = StatedOp.of(definition, project, part.name)
         part.findings += inference_findings(definition, project, part.name)
         part.findings += cases_findings(definition, project)
         _add_claims(part, definition, project, home or project.root)
+    part.findings = project.lint.reported(part.findings)
     return part
 
 
@@ -121,7 +122,8 @@ def _combine(parts: Sequence[_SpecPlan], *, force: bool) -> Plan:
             plan.blocked.append(_output(claims))
         else:
             plan.outputs.append(_output(claims))
-    plan.findings += duplicate_ops(part.op for part in parts if part.op)
+    for duplicate in duplicate_ops([part.op for part in parts if part.op]):
+        plan.findings += duplicate.op.project.lint.reported([duplicate.finding])
     return plan
 
 

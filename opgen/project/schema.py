@@ -1,5 +1,6 @@
 """The JSON Schema of the project file."""
 
+from opgen.base.catalog import OFF_BY_DEFAULT, WARNINGS
 from opgen.emit import BACKENDS
 from opgen.yamldoc.schemas import DIALECT, named, record, typed, word_list
 from opgen.yamldoc.validate import Schema
@@ -18,8 +19,18 @@ def project_schema() -> Schema:
         "sets": named("Named lists of dtypes, formats or chips.", word_list((), "Its members.") | {"minItems": 1}),
         "aclnn": typed("boolean", "Whether op_build writes the aclnn API. If left out, each op's CMakeLists.txt says."),
         "extra_socs": typed("array", "Chips that opgen does not know of.", items=text),
+        "lint": _lint(),
     }
     return {"$schema": DIALECT, "title": "an opgen project file", **record("An opgen project.", keys)}
+
+
+def _lint() -> Schema:
+    keys = {
+        "ignore": word_list(sorted(WARNINGS), "Warnings that are not reported."),
+        "enable": word_list(sorted(OFF_BY_DEFAULT), "Rules to turn on, of those that are off by default."),
+        "baseline": typed("string", "The file of known findings that `lint --write-baseline` writes.", minLength=1),
+    }
+    return record("Which findings are reported.", keys)
 
 
 def _files() -> Schema:

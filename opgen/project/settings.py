@@ -8,6 +8,7 @@ from pathlib import Path
 
 from opgen.base import files, limits
 from opgen.base.findings import OpgenError
+from opgen.base.selection import LintSettings, rule_fault
 from opgen.base.words import plain_spaces, suggest
 from opgen.emit import BACKENDS
 from opgen.model.vocabulary import SOCS, WORDS, kind_of
@@ -68,6 +69,7 @@ def parse_project(text: str, root: Path) -> Project:
         sets=_sets(document, data.get("sets", {})),
         extra_socs=tuple(data.get("extra_socs", ())),
         aclnn=data.get("aclnn"),
+        lint=_lint_settings(document, data.get("lint", {})),
     )
     if document.findings:
         raise OpgenError(*document.findings)
@@ -76,6 +78,20 @@ def parse_project(text: str, root: Path) -> Project:
 
 def _as_tuple(value: str | list[str]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
+
+
+def _lint_settings(document: Document, written: Mapping[str, str | list[str]]) -> LintSettings:
+    def rules(key: str) -> frozenset[str]:
+        listed = _as_tuple(written.get(key, []))
+        for index, rule in enumerate(listed):
+            if fault := rule_fault(rule):
+                document.report("invalid-value", ("lint", key, index), fault.message, fault.hint)
+        return frozenset(listed)
+
+    baseline = str(written.get("baseline", LintSettings.baseline))
+    if "\0" in baseline:
+        document.report("invalid-value", ("lint", "baseline"), "a path cannot hold a zero byte", "remove it")
+    return LintSettings(rules("ignore"), rules("enable"), baseline)
 
 
 def _report_unknown_kinds(document: Document) -> None:

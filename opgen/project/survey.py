@@ -1,46 +1,15 @@
-"""Warnings about a project as a whole: files that are passed over, and ops that are stated twice."""
+"""Warnings about files that a project passes over."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from opgen.base import files
 from opgen.base.findings import Finding, Location
-from opgen.base.words import listing
-from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.layout import FILE_NAME, Project
 
 _WRONG_FILE_NAME = "opgen.yml"
-
-
-class StatedOp(NamedTuple):
-    """The op that a spec states."""
-
-    type: str
-    targets: frozenset[str]  # its chips and CPU engines
-    location: Location
-    may_repeat: bool
-
-    @classmethod
-    def of(cls, definition: Definition) -> "StatedOp":
-        op = definition.op
-        targets = frozenset([*op.socs, *op.cpus])
-        return cls(op.type, targets, definition.locate(("op",)), "duplicate-op" in definition.extras.allow)
-
-
-def duplicate_ops(ops: Iterable[StatedOp]) -> Iterator[Finding]:
-    """Specs in different folders, or for different chips or engines, may state the same op."""
-    first_for_target: dict[tuple[Path, str, str], StatedOp] = {}
-    for op in ops:
-        if op.may_repeat:
-            continue
-        folder = files.real(op.location.path.parent)
-        earlier = [first_for_target.setdefault((folder, op.type, target), op) for target in sorted(op.targets)]
-        if other := next((each for each in earlier if each is not op), None):
-            message = f"{other.location.path} also states {op.type} for {listing(sorted(op.targets & other.targets))}"
-            yield Finding("duplicate-op", op.location, message, "rename one op, or delete one spec", other.location)
 
 
 def ignored_project_files() -> Iterator[Finding]:

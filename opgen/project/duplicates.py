@@ -1,0 +1,150 @@
+"""Ops that are registered twice for one chip in one build."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen.base import files
+from opgen.base.build_flags import NO_FLAGS, BuildFlags
+from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.mark import marked_spec
+from opgen.base.words import listing
+from opgen.model.definition import Definition
+from opgen.project import sources
+from opgen.project.layout import Project
+from opgen.project.ownership import outputs_of
+from opgen.siblings.folders import DEF_FOLDERS
+
+_VARIANT = re.compile(r"experimental|arch\d+")
+_CMAKE_PROJECT = re.compile(r"^[ \t]*project[ \t]*\(", re.MULTILINE | re.IGNORECASE)
+_REGISTERED_NAME = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
+
+
+class Build(NamedTuple):
+    """Defs with the same build are compiled together."""
+
+    folder: Path
+    variants: tuple[str, ...]  # folders such as experimental/, whose ops are built in place of the usual ones
+
+
+class StatedOp(NamedTuple):
+    """An op that a spec or a hand-written def registers."""
+
+    type: str
+    targets: frozenset[str]  # its chips and CPU engines
+    location: Location
+    may_repeat: bool
+    is_spec: bool
+    source: Path  # the real path of the spec or def
+    code: Path | None  # the real path of the C++ file; a spec may not render one
+    build: Build
+    project: Project
+
+    @classmethod
+    def of(cls, definition: Definition, project: Project, spec_name: str | None = None) -> "StatedOp":
+        op = definition.op
+        source = files.real(definition.path)
+        code = _rendered_def(definition, project, spec_name) if definition.is_spec else source
+        folders = project.relative(source).split("/")[:-1]
+        variants = tuple(filter(_VARIANT.fullmatch, folders))
+        return cls(
+            op.type,
+            targets=frozenset([*op.socs, *op.cpus]),
+            location=definition.locate(("op",) if definition.is_spec else ("registration",)),
+            may_repeat="duplicate-op" in definition.extras.allow,
+            is_spec=definition.is_spec,
+            source=source,
+            code=code,
+            build=Build(_build_folder(code, project) if code else source.parent, variants),
+            project=project,
+        )
+
+
+class Duplicate(NamedTuple):
+    op: StatedOp
+    finding: Finding
+
+
+def duplicate_ops(ops: Sequence[StatedOp], flags: BuildFlags = NO_FLAGS) -> Iterator[Duplicate]:
+    """The repeats among some ops and the hand-written defs beside their specs' defs, whatever their order."""
+    candidates = [op for op in [*ops, *_defs_beside(ops, flags)] if not op.may_repeat]
+    candidates.sort(key=lambda op: (not op.is_spec, op.source))
+    # A file that a spec renders, or soon will, is no second registration.
+    rendered = {(op.code, op.type) for op in ops if op.is_spec}
+    first_for_target: dict[tuple[Build, bool, str, str], StatedOp] = {}
+    for op in candidates:
+        if not op.is_spec and (op.code, op.type) in rendered:
+            continue
+        keys = [(op.build, op.code is None, op.type, target) for target in sorted(op.targets)]
+        earlier = [first_for_target.setdefault(key, op) for key in keys]
+        if other := next((each for each in earlier if each is not op), None):
+            yield Duplicate(op, _finding(op, other))
+
+
+def _finding(op: StatedOp, other: StatedOp) -> Finding:
+    targets = listing(sorted(op.targets & other.targets))
+    message = f"{op.type} is registered twice for {targets}: here and by {other.location.path}"
+    if op.is_spec:
+        hint = "rename one op, or delete one spec"
+    elif other.is_spec:
+        hint = "if the spec replaces this def, delete the def; otherwise rename one op"
+    else:
+        hint = "rename one op, or delete one def"
+    return Finding("duplicate-op", op.location, message, hint, other.location)
+
+
+def _rendered_def(definition: Definition, project: Project, spec_name: str | None) -> Path | None:
+    output = outputs_of(definition, spec_name or project.spec_name(definition.path), project).get("def")
+    if output is None or "\0" in output:  # the plan reports such a path
+        return None
+    return files.real(project.root / output)
+
+
+def _build_folder(code: Path, project: Project) -> Path:
+    """Huawei's CMake builds every <category>/<op>/op_host of a tree together. An msopgen project is built alone."""
+    if code.parent.name not in DEF_FOLDERS:
+        return code.parent
+    op = code.parent.parent
+    category = op.parent
+    for folder in (op, category):
+        if _CMAKE_PROJECT.search(_text_of(folder / "CMakeLists.txt")):
+            return folder
+    tree = category.parent
+    is_category = tree.is_relative_to(project.root) or os.path.isfile(category / "CMakeLists.txt")  # noqa: PTH113
+    return tree if is_category else op
+
+
+def _defs_beside(ops: Sequence[StatedOp], flags: BuildFlags) -> Iterator[StatedOp]:
+    """The hand-written ops that are not among `ops`, but have the name of a spec that renders into their folder."""
+    known = {op.code for op in ops}
+    specs_by_folder: dict[Path, list[StatedOp]] = {}
+    for op in ops:
+        if op.is_spec and op.code:
+            specs_by_folder.setdefault(op.code.parent, []).append(op)
+    for folder, specs in specs_by_folder.items():
+        project = specs[0].project
+        names = {spec.type for spec in specs}
+        for path in sorted(folder.glob("[!.]*")):
+            if path.suffix in sources.DEF_SUFFIXES and files.real(path) not in known and not project.excludes(path):
+                for definition in _hand_written(files.shown(path), names, project, flags):
+                    yield StatedOp.of(definition, project)
+
+
+def _hand_written(path: Path, names: set[str], project: Project, flags: BuildFlags) -> Iterable[Definition]:
+    """The text is searched first, because parsing C++ is slow and hardly ever needed."""
+    text = _text_of(path)
+    if names.isdisjoint(_REGISTERED_NAME.findall(text)) or marked_spec(text):
+        return []
+    try:
+        return [definition for definition in sources.load(path, project, flags) if definition.op.type in names]
+    except OpgenError:
+        return []  # linting that file says why it cannot be read
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return files.read_header(path) or ""
+    except OpgenError:
+        return ""

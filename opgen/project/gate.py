@@ -1,0 +1,110 @@
+"""Compare one run of lint with the baselines of its files."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from opgen.base import files
+from opgen.base.findings import Finding
+from opgen.base.selection import Selection
+from opgen.base.words import count
+from opgen.project import sources
+from opgen.project.baseline import Baseline, Entry, Home, read_baseline
+from opgen.project.layout import Project
+
+
+@dataclass
+class _Tally:
+    """One baseline, and what the run has found in the files that belong to it."""
+
+    home: Home
+    project: Project
+    baseline: Baseline
+    found: Counter[Entry] = field(default_factory=Counter)
+    linted: set[str] = field(default_factory=set)
+    broken: set[str] = field(default_factory=set)  # files with a new error, which may hide their other findings
+
+
+class Gate:
+    """Holds known findings back. With `accept_all`, it holds back everything that a baseline can list."""
+
+    def __init__(self, paths: Sequence[Path], selection: Selection, *, accept_all: bool = False) -> None:
+        self.held = 0
+        self._folders = [files.real(path) for path in paths if os.path.isdir(path)]  # noqa: PTH112
+        self._is_whole_project = not paths
+        self._selection = selection
+        self._accept_all = accept_all
+        self._tallies: dict[Home, _Tally] = {}
+
+    def mark_linted(self, path: Path, project: Project) -> None:
+        tally = self._tally(path, project)
+        tally.linted.add(tally.home.name_of(path))
+
+    def new_findings(self, path: Path, project: Project, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """Those findings about a spec or def that are selected, and are not in its baseline."""
+        tally = self._tally(path, project)
+        for finding in self._selection.reported(dict.fromkeys(findings), project.lint):
+            entry = tally.home.entry_for(finding, path)
+            is_error = finding.severity == "error"
+            known = 0
+            if not (is_error and sources.is_spec(path)):
+                tally.found[entry] += 1
+                known = tally.baseline.counts[entry]
+                if self._accept_all or tally.found[entry] <= known:
+                    self.held += 1
+                    continue
+            if is_error:
+                tally.broken.add(entry.file)
+            if known:
+                note = f"the baseline has {count(known, 'finding')} like this, so the new one may be on another line"
+                finding = replace(finding, hint=f"{finding.hint} ({note})".lstrip())
+            yield finding
+
+    def unused_entries(self) -> Iterator[Finding]:
+        for tally in self._tallies.values():
+            if not self._selection.is_on("unused-baseline-entry", tally.project.lint):
+                continue
+            for entry in tally.baseline.counts - tally.found:
+                if self._was_checked(entry, tally):
+                    how = "found less often" if tally.found[entry] else "no longer found"
+                    message = f"{entry.rule} is {how} in {entry.file}: {entry.message}"
+                    hint = "run the same command with --write-baseline to update the baseline"
+                    yield Finding("unused-baseline-entry", tally.baseline.places[entry], message, hint)
+
+    def updated_baselines(self) -> dict[Path, Counter[Entry]]:
+        """For each baseline, what the run found and the old entries that it did not check."""
+        updated = {}
+        for home, tally in self._tallies.items():
+            old = tally.baseline.counts
+            kept = Counter({entry: number for entry, number in old.items() if not self._was_checked(entry, tally)})
+            updated[files.shown(home.path)] = kept | tally.found
+        return updated
+
+    def _tally(self, path: Path, project: Project) -> _Tally:
+        home = Home.of(path, project)
+        if home not in self._tallies:
+            self._tallies[home] = _Tally(home, project, read_baseline(files.shown(home.path)))
+        return self._tallies[home]
+
+    def _was_checked(self, entry: Entry, tally: _Tally) -> bool:
+        """Whether this run would have found the entry's finding if it were still there."""
+        if self._selection.leaves_out(entry.rule):
+            return False
+        if entry.rule == "duplicate-op" and entry.other_file:
+            is_gone = not os.path.lexists(tally.home.root / entry.other_file)
+            if not is_gone and not self._covers(entry.other_file, tally):
+                return False
+        return self._covers(entry.file, tally)
+
+    def _covers(self, file: str, tally: _Tally) -> bool:
+        """A folder also covers the defs in it that were deleted, or replaced by specs."""
+        if file in tally.linted:
+            return file not in tally.broken
+        path = files.real(tally.home.root / file)
+        if self._is_whole_project:
+            return not os.path.lexists(path)
+        if os.path.lexists(path) and tally.project.excludes(path):
+            return False  # it is only linted when it is named
+        return any(map(path.is_relative_to, self._folders))
