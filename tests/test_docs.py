@@ -44,7 +44,18 @@ def matches(expected, text):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "adopting.md", "api.md", "commands.md", "kernels.md", "project.md", "shapes.md", "testing.md"]
+    "page",
+    [
+        "README.md",
+        "adopting.md",
+        "api.md",
+        "commands.md",
+        "kernels.md",
+        "linting.md",
+        "project.md",
+        "shapes.md",
+        "testing.md",
+    ],
 )
 def test_examples_run_as_shown(ws, page):
     if page == "adopting.md":

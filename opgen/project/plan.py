@@ -113,17 +113,20 @@ def _combine(parts: Sequence[_SpecPlan], *, force: bool) -> Plan:
     for part in parts:
         for claim in part.claims:
             by_file.setdefault(str(claim.path).casefold(), []).append(claim)  # some file systems ignore letter case
+    clashing: set[Path] = set()
     for claims in by_file.values():
         objections = [claim.objection for claim in claims if claim.objection and not force]
         if clashes := list(_clashes(claims)):
             plan.findings += clashes
+            clashing.update(claim.spec for claim in claims)
         elif objections:
             plan.findings += objections
             plan.blocked.append(_output(claims))
         else:
             plan.outputs.append(_output(claims))
     for duplicate in duplicate_ops([part.op for part in parts if part.op]):
-        plan.findings += duplicate.op.project.lint.reported([duplicate.finding])
+        if duplicate.op.location.path not in clashing:  # the clash has the same cause
+            plan.findings += duplicate.op.project.lint.reported([duplicate.finding])
     return plan
 
 
