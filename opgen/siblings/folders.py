@@ -15,3 +15,9 @@ def op_folder(path: Path) -> Path:
 def prototype_paths(folder: Path, name: str) -> list[Path]:
     """The files in a folder that may hold a prototype. The one that is named after the op comes first."""
     return sorted(folder.glob("*_proto*.h"), key=lambda path: (path.name != f"{name}_proto.h", path))
+
+
+def case_csv_paths(folder: Path) -> list[Path]:
+    """The test kit's tables of kernel cases in an op's folder."""
+    cases = folder / "tests" / "st"
+    return sorted([*cases.glob("ttk_kernel_*_st.csv"), *cases.glob("arch*/ttk_kernel_*_st.csv")])

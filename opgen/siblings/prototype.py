@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -161,6 +162,7 @@ def _attr(call: _Call) -> ProtoAttr:
     return ProtoAttr(call.name, type_, optional=call.macro == "ATTR", default=_default(type_, default))
 
 
+@lru_cache(maxsize=1024)  # the same few defaults are in most prototypes, and each needs the C++ parser
 def _default(type_: AttrType | None, written: str) -> Value | None:
     if not written or type_ is None:
         return None

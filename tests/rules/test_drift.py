@@ -91,11 +91,11 @@ def test_attributes_in_another_order(ws, op):
         (kernels("float16"), ["kernel-list-missing"]),
         (kernels("float16", "float32", "int8"), ["kernel-list-extra"]),
         (kernels("int16", "int32", dtype_match_mode="DtypeByte"), []),
-        (kernels("float16", "float32", format="NHWC"), ["kernel-list-missing", "kernel-list-extra"]),
+        (kernels("float16", "float32", format="NHWC"), ["kernel-list-missing"]),
         (kernels("float16", "float32", format="NHWC", format_match_mode="FormatAgnostic"), []),
         (kernels("float16", "float32").replace('"x"', '"data"'), ["kernel-list-names"]),
         (kernels("float16", "float32").replace("required", "dynamic"), ["kernel-list-optionality"]),
-        (kernels("int8").replace('"Scale"', '"Other"'), []),
+        (kernels("int8").replace('"Scale"', '"Other"'), ["kernel-list-op-type"]),
         ("{", ["unreadable-sibling"]),
         ('{"op_type": "Scale", "op_list": [1]}', ["unreadable-sibling"]),
     ],
@@ -143,3 +143,98 @@ def test_a_generated_prototype_is_left_to_check(ws):
     ws.spec("attrs: {n: {type: int, optional: true, implied_default: 1}}")
     ws.run("render")
     assert ws.rules("lint", "generated") == []
+
+
+def messages(ws, path):
+    return [(finding["rule"], finding["message"]) for finding in ws.findings("lint", path)]
+
+
+def edited(text, change):
+    data = json.loads(text)
+    for kernel in data["op_list"]:
+        change(kernel)
+    return json.dumps(data)
+
+
+def test_tensors_that_lack_the_same_dtypes_share_a_finding(ws, op):
+    narrow = PROTO.replace("DT_FLOAT16, DT_FLOAT,", "DT_FLOAT,").replace(", ge::DT_FLOAT16", "")
+    ws.write("scale/op_graph/scale_proto.h", narrow)
+    assert messages(ws, op) == [("proto-dtypes", "the prototype lacks float16 for input 'x', input 'bias'")]
+
+
+def test_an_input_that_became_an_output_is_one_finding(ws, op):
+    ws.write("scale/op_graph/scale_proto.h", PROTO.replace(".OPTIONAL_INPUT(bias", ".OUTPUT(bias"))
+    message = "the prototype lacks the input bias; only the prototype has the output bias"
+    assert messages(ws, op) == [("proto-names", message)]
+
+
+def test_chips_with_the_same_mismatch_share_a_finding(ws, op):
+    ws.write(op, SPEC.replace("ascend910b", "ascend910b, ascend950, ascend310p"))
+    ws.write(KERNELS, kernels("float16"))
+    ws.write(KERNELS.replace("ascend910b", "ascend950"), kernels("float16"))
+    ws.write(KERNELS.replace("ascend910b", "ascend310p"), kernels("float16", "float32"))
+    assert messages(ws, op) == [("kernel-list-missing", "no kernel has float32 for input 'x' (ascend910b, ascend950)")]
+
+
+def test_an_unsupported_format_is_named_even_if_it_is_nd(ws):
+    path = ws.write("scale/op_host/scale.yaml", spec("inputs: {x: {dtype: T, format: NCHW}}"))
+    entries = [
+        {"inputs": [{"dtype": dtype, "format": format_}], "outputs": [{"dtype": dtype}]}
+        for dtype in ("float16", "float32")
+        for format_ in ("NCHW", "ND")
+    ]
+    ws.write(KERNELS, json.dumps({"op_type": "Scale", "op_list": entries}))
+    assert messages(ws, path) == [
+        ("kernel-list-extra", "only the kernel list has format ND for input 'x' (ascend910b)")
+    ]
+
+
+def test_missing_and_extra_kernels_with_separate_causes(ws, op):
+    data = json.loads(kernels("float16", "float16"))
+    data["op_list"][1]["outputs"][0][0]["format"] = "FRACTAL_NZ"
+    ws.write(KERNELS, json.dumps(data))
+    assert dict(messages(ws, op)) == {
+        "kernel-list-missing": "no kernel has float32 for input 'x' (ascend910b)",
+        "kernel-list-extra": "only the kernel list has format FRACTAL_NZ for output 'y' (ascend910b)",
+    }
+
+
+def test_swapped_tensors_are_not_also_wrong_signatures(ws):
+    path = ws.write("scale/op_host/scale.yaml", spec("inputs: {x: T, n: int32}"))
+    inputs = [{"name": "n", "dtype": "int32"}, {"name": "x", "dtype": "float16"}]
+    kernel = {"inputs": inputs, "outputs": [{"dtype": "float16"}]}
+    ws.write(KERNELS, json.dumps({"op_type": "Scale", "op_list": [kernel]}))
+    assert ws.rules("lint", path) == ["kernel-list-names"]
+
+
+@pytest.mark.parametrize(
+    ("attrs", "says"),
+    [
+        ({"eps": "float32", "to": "int64", "axes": "listInt"}, None),
+        ({"eps": "float", "to": "a new type", "axes": "list_int"}, None),
+        ({}, "lacks the attributes eps, to, axes"),
+        ({"to": "int", "eps": "float", "axes": "list_int"}, "are eps, to, axes here, but to, eps, axes"),
+        ({"eps": "int", "to": "int", "axes": "list_int"}, "'eps' has the type float here, but int"),
+    ],
+)
+def test_attributes_of_kernels(ws, op, attrs, says):
+    listed = [{"name": name, "dtype": dtype} for name, dtype in attrs.items()]
+    ws.write(KERNELS, edited(kernels("float16", "float32"), lambda kernel: kernel.update(attrs=listed)))
+    found = [(rule, says in message) for rule, message in messages(ws, op)]
+    assert found == ([("kernel-list-attrs", True)] if says else [])
+
+
+@pytest.mark.parametrize(
+    ("path", "op_type", "rules"),
+    [
+        ("scale/op_host/config/ascend910b/scale.json", "Scale", ["kernel-list-file-name"]),
+        ("scale/op_host/config/ascend910b/scal_binary.json", "Scale", ["kernel-list-file-name"]),
+        ("scale/op_host/config/ascend910b/other_binary.json", "Other", []),
+        ("scale_op/op_host/config/ascend910b/scale_op_binary.json", "Scale", []),
+        ("scale_op/op_host/config/ascend910b/scale_binary.json", "Scale", []),
+    ],
+)
+def test_the_name_of_a_kernel_list(ws, path, op_type, rules):
+    ws.write(path, kernels("float16", "float32").replace('"Scale"', f'"{op_type}"'))
+    ws.write(path.rpartition("/")[0] + "/tuning.json", "{}\n{}")
+    assert ws.rules("lint", ws.write(path.partition("config")[0] + "scale.yaml", SPEC)) == rules

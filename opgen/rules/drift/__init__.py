@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from opgen.base.findings import Finding
 from opgen.model.definition import Definition
-from opgen.siblings.folders import op_folder
+from opgen.rules.drift.cmake import cmake_drift
+from opgen.siblings.folders import case_csv_paths, op_folder
 
 
 def drift(definition: Definition) -> Iterator[Finding]:
@@ -16,4 +17,9 @@ def drift(definition: Definition) -> Iterator[Finding]:
     if definition.op.socs and (folder / "op_host" / "config").is_dir():
         from opgen.rules.drift.kernel_list import kernel_list_drift
 
-        yield from kernel_list_drift(definition, folder / "op_host" / "config")
+        yield from kernel_list_drift(definition, folder)
+    if definition.op.socs and (paths := case_csv_paths(folder)):
+        from opgen.rules.drift.case_csv import case_csv_drift
+
+        yield from case_csv_drift(definition, paths)
+    yield from cmake_drift(definition, folder)

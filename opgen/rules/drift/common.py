@@ -15,13 +15,14 @@ class NamesDifference(NamedTuple):
 
 
 def compare_names(noun: str, ours: Sequence[str], theirs: Sequence[str], other_file: str) -> NamesDifference | None:
-    if ours == theirs:
+    if list(ours) == list(theirs):
         return None
     position = 0
-    while ours[position : position + 1] == theirs[position : position + 1]:
+    while position < min(len(ours), len(theirs)) and ours[position] == theirs[position]:
         position += 1
-    only_here = [name for name in ours if name not in theirs]
-    only_there = [name for name in theirs if name not in ours]
+    shared = set(ours) & set(theirs)
+    only_here = [name for name in ours if name not in shared]
+    only_there = [name for name in theirs if name not in shared]
     if only_here and only_there:
         message = f"the {noun}s have {listing(only_here)} here, but {listing(only_there)} in the {other_file}"
     elif only_here:

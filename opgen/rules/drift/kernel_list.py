@@ -1,112 +1,221 @@
 """Where a list of prebuilt kernels disagrees with its op."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from opgen.base import files
 from opgen.base.findings import Finding, OpgenError
-from opgen.base.words import count, listing
-from opgen.model.definition import Definition
-from opgen.model.op import Tensor
+from opgen.base.words import listing, snake_case
+from opgen.model.definition import Definition, Where
+from opgen.model.op import Attr
 from opgen.model.resolve import Signature, Table, signatures_of
-from opgen.model.terms import SIDES, ParamType, Side
-from opgen.model.vocabulary import SOC_ALIASES, dtype_bits
+from opgen.model.terms import SIDES, ParamType
+from opgen.model.vocabulary import DTYPES, SOC_ALIASES, dtype_bits
 from opgen.rules.drift.common import HINT, compare_names, unreadable
+from opgen.rules.drift.matching import ANY, Cell, Pattern, SignatureIndex, explain, pattern_of
 from opgen.siblings.kernel_list import Kernel, KernelList, KernelTensor, read_kernel_list
 
-_PLAIN_FORMATS = ("ND", "NCHW", "NHWC", "NCDHW", "NDHWC", "NCL")
+_SUFFIX = "_binary.json"
+_PLAIN_FORMATS = frozenset({"ND", "NCHW", "NHWC", "NCDHW", "NDHWC", "NCL"})
 
 
 class _Mismatch(NamedTuple):
     rule: str
-    position: int  # of the tensor
-    message: str
+    message: str  # names no chip, so that it is the same for all chips that have this mismatch
+    here: Where
+    kernel: Kernel | None = None
+    hint: str = HINT
 
 
-def kernel_list_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
-    for path in sorted(folder.glob("*/*_binary.json")):
+def kernel_list_drift(definition: Definition, op_folder: Path) -> Iterator[Finding]:
+    """One finding for each mismatch, which names all the chips that have it."""
+    file_names = _file_names(definition, op_folder)
+    findings: dict[str, Finding] = {}
+    chips: dict[str, list[str]] = {}
+    for path in _candidates(op_folder / "op_host" / "config", file_names):
         try:
             kernel_list = read_kernel_list(path)
         except OpgenError as error:
-            yield unreadable(error)
+            if path.name.endswith(_SUFFIX):
+                yield unreadable(error)
             continue
-        if kernel_list.op_type == definition.op.type:
-            yield from _compare(definition, kernel_list)
+        for rule, message, here, kernel, hint in _compare(definition, kernel_list, file_names):
+            if message not in findings:
+                findings[message] = Finding(rule, definition.locate(here), message, hint, kernel_list.locate(kernel))
+            chips.setdefault(message, []).append(path.parent.name)
+    for message, finding in findings.items():
+        yield replace(finding, message=f"{message} ({listing(dict.fromkeys(chips[message]))})")
 
 
-def _compare(definition: Definition, kernel_list: KernelList) -> Iterator[Finding]:
-    folder_name = kernel_list.path.parent.name
-    soc = folder_name if folder_name in definition.tables else SOC_ALIASES.get(folder_name, "")
-    if soc not in definition.tables:
-        place = definition.locate(("socs", next(iter(definition.tables))))
-        message = f"there is a kernel list for {folder_name}, which the op lacks"
-        yield Finding("kernel-list-soc", place, message, "add the chip, or remove the folder", kernel_list.locate())
+def _file_names(definition: Definition, op_folder: Path) -> list[str]:
+    """The names under which the build finds a list. The first is CMake's, which is the name of the op's folder."""
+    if definition.path.parent == op_folder and not (op_folder / "CMakeLists.txt").is_file():
+        stems = [definition.name]  # a folder of specs is not named after an op
+    else:
+        stems = [files.real(op_folder).name]
+    # The script that compiles the kernels also searches by the name of the kernel's source file.
+    for chip in definition.op.socs.values():
+        source = chip.config.get("opFile.value") or snake_case(definition.op.type)
+        stems.append(source.removesuffix("_apt").removesuffix("_910b"))
+    return [stem + _SUFFIX for stem in dict.fromkeys(stems)]
+
+
+def _has_list(folder: Path, file_names: Sequence[str]) -> bool:
+    return any(os.path.isfile(folder / name) for name in file_names)  # noqa: PTH113  # it never raises
+
+
+def _candidates(config: Path, file_names: Sequence[str]) -> Iterator[Path]:
+    """Other JSON files are tuning data. They are read only where a list may have been given the wrong name."""
+    for path in sorted(config.glob("*/*.json")):
+        if path.name.endswith(_SUFFIX) or not _has_list(path.parent, file_names):
+            yield path
+
+
+def _compare(definition: Definition, kernel_list: KernelList, file_names: Sequence[str]) -> Iterator[_Mismatch]:
+    op, path = definition.op, kernel_list.path
+    if kernel_list.op_type != op.type:
+        # A list under another name may belong to another op in the same folder.
+        if path.name.removesuffix(_SUFFIX) in (definition.name, snake_case(op.type)):
+            message = f"the op is {op.type} here, but {kernel_list.op_type} in the kernel list"
+            yield _Mismatch("kernel-list-op-type", message, ())
+        return
+    if not _has_list(path.parent, file_names):
+        message = f"CMake looks for the kernel list {file_names[0]}, and will not find {path.name}"
+        hint = "rename the file, or remove it if the kernels should be derived from the def"
+        yield _Mismatch("kernel-list-file-name", message, (), hint=hint)
+
+    soc = path.parent.name if path.parent.name in op.socs else SOC_ALIASES.get(path.parent.name, "")
+    if soc not in op.socs:
+        message = "there is a kernel list for a chip that the op lacks"
+        hint = "add the chip, or remove the folder"
+        yield _Mismatch("kernel-list-soc", message, ("socs", next(iter(op.socs))), hint=hint)
         return
     table = definition.tables[soc]
+    kernels = kernel_list.kernels
+    yield from _first_of_each_rule(_tensors(soc, table, kernels))
+    yield from _first_of_each_rule(_attrs(op.attrs, kernels))
+    if _are_aligned(table, kernels):
+        yield from _signatures(soc, table, kernels)
+
+
+def _first_of_each_rule(mismatches: Iterable[_Mismatch]) -> Iterable[_Mismatch]:
+    first: dict[str, _Mismatch] = {}
+    for mismatch in mismatches:
+        first.setdefault(mismatch.rule, mismatch)
+    return first.values()
+
+
+def _filled(ours: Sequence[str], theirs: Iterable[str]) -> list[str]:
+    """Their names, where an absent or unnamed entry matches by its position."""
+    names = []
+    for position, name in enumerate(theirs):
+        by_position = ours[position] if position < len(ours) else "null"
+        names.append(name or by_position)
+    return names
+
+
+def _tensors(soc: str, table: Table, kernels: Sequence[Kernel]) -> Iterator[_Mismatch]:
+    seen = set()
+    for kernel in kernels:
+        layout = tuple(tensor and (tensor.name, tensor.param_type) for tensor in kernel.inputs + kernel.outputs)
+        if (len(kernel.inputs), layout) not in seen:
+            seen.add((len(kernel.inputs), layout))
+            yield from _tensor_names(soc, table, kernel)
+            yield from _param_types(soc, table, kernel)
+
+
+def _tensor_names(soc: str, table: Table, kernel: Kernel) -> Iterator[_Mismatch]:
+    messages = []
+    places: list[Where] = []
     for side in SIDES:
-        yield from _tensors(definition, soc, side, kernel_list)
-    if all(len(kernel.sides[side]) == len(table.side(side)) for kernel in kernel_list.kernels for side in SIDES):
-        yield from _signatures(definition, soc, kernel_list)
+        ours = [tensor.name for tensor in table.side(side)]
+        theirs = _filled(ours, (tensor.name if tensor else "" for tensor in kernel.side(side)))
+        if difference := compare_names(side.noun, ours, theirs, "kernel list"):
+            messages.append(difference.message)
+            places.append(("socs", soc, side, ours[min(difference.position, len(ours) - 1)]) if ours else ())
+    if messages:
+        yield _Mismatch("kernel-list-names", "; ".join(messages), places[0], kernel)
 
 
-def _tensors(definition: Definition, soc: str, side: Side, kernel_list: KernelList) -> Iterator[Finding]:
-    """One finding for each rule, at the first kernel that breaks it."""
-    tensors = definition.tables[soc].side(side)
-    reported = set()
-    for kernel in kernel_list.kernels:
-        for rule, position, message in _mismatches(side, tensors, kernel.sides[side], f"kernel list of {soc}"):
-            if rule not in reported:
-                reported.add(rule)
-                where = ("socs", soc, side, tensors[min(position, len(tensors) - 1)].name) if tensors else ()
-                yield Finding(rule, definition.locate(where), message, HINT, kernel_list.locate(kernel))
+def _param_types(soc: str, table: Table, kernel: Kernel) -> Iterator[_Mismatch]:
+    for side in SIDES:
+        for tensor, listed in zip(table.side(side), kernel.side(side), strict=False):
+            if listed and listed.name not in ("", tensor.name):
+                continue
+            theirs = listed.param_type if listed else ParamType.OPTIONAL
+            if theirs and tensor.param_type not in (theirs, ParamType.VIRTUAL):
+                message = f"{side.noun} '{tensor.name}' is {tensor.param_type} here, but {theirs} in the kernel list"
+                yield _Mismatch("kernel-list-optionality", message, ("socs", soc, side, tensor.name), kernel)
 
 
-def _mismatches(
-    side: Side, ours: Sequence[Tensor], theirs: Sequence[KernelTensor | None], other_file: str
-) -> Iterator[_Mismatch]:
-    our_names = [tensor.name for tensor in ours]
-    their_names = []
-    for position, listed in enumerate(theirs):
-        if listed and listed.name:
-            their_names.append(listed.name)
-        else:  # an absent or unnamed tensor matches by its position
-            their_names.append(our_names[position] if position < len(our_names) else "null")
-    if difference := compare_names(side.noun, our_names, their_names, other_file):
-        yield _Mismatch("kernel-list-names", difference.position, difference.message)
-
-    for position, (tensor, listed) in enumerate(zip(ours, theirs, strict=False)):
-        param_type = listed.param_type if listed else ParamType.OPTIONAL
-        is_comparable = their_names[position] == tensor.name and param_type
-        if is_comparable and tensor.param_type not in (param_type, ParamType.VIRTUAL):
-            message = f"{side.noun} '{tensor.name}' is {tensor.param_type} here, but {param_type} in the {other_file}"
-            yield _Mismatch("kernel-list-optionality", position, message)
+def _attrs(attrs: Sequence[Attr], kernels: Sequence[Kernel]) -> Iterator[_Mismatch]:
+    ours = [attr.name for attr in attrs]
+    seen = set()
+    for kernel in kernels:
+        if kernel.attrs is None or kernel.attrs in seen:
+            continue
+        seen.add(kernel.attrs)
+        theirs = _filled(ours, (attr.name for attr in kernel.attrs))
+        if difference := compare_names("attribute", ours, theirs, "kernel list"):
+            here = ("attrs", ours[min(difference.position, len(ours) - 1)]) if ours else ()
+            yield _Mismatch("kernel-list-attrs", difference.message, here, kernel)
+            return
+        for attr, listed in zip(attrs, kernel.attrs, strict=True):
+            if listed.type not in (None, attr.type.registered):
+                message = f"attribute '{attr.name}' has the type {attr.type} here, but {listed.type} in the kernel list"
+                yield _Mismatch("kernel-list-attrs", message, ("attrs", attr.name, "type"), kernel)
 
 
-def _signatures(definition: Definition, soc: str, kernel_list: KernelList) -> Iterator[Finding]:
-    table = definition.tables[soc]
-    lookup_keys = dict(zip(table.signatures(), _lookup_keys(table), strict=True))
-    if not lookup_keys:
+def _are_aligned(table: Table, kernels: Sequence[Kernel]) -> bool:
+    """Whether each kernel has the op's tensors in the op's order. A tensor may have been renamed."""
+    for side in SIDES:
+        positions = {tensor.name: position for position, tensor in enumerate(table.side(side))}
+        for tensors in {kernel.side(side) for kernel in kernels}:
+            if len(tensors) != len(positions):
+                return False
+            for position, tensor in enumerate(tensors):
+                if tensor and positions.get(tensor.name, position) != position:
+                    return False
+    return True
+
+
+def _signatures(soc: str, table: Table, kernels: Sequence[Kernel]) -> Iterator[_Mismatch]:
+    signatures = table.signatures()
+    if not signatures:
         return
-    served: set[Signature] = set()
-    unused: list[Kernel] = []
-    for kernel in kernel_list.kernels:
-        its_signatures = [row for row, key in lookup_keys.items() if _serves(kernel, row) or _serves(kernel, key)]
-        served.update(its_signatures)
-        if not its_signatures:
+    indexes = [SignatureIndex(signatures)]
+    if any(tensor.dtype_for_bin_query or tensor.format_for_bin_query for _, tensor in table.tensors()):
+        indexes.append(SignatureIndex(_lookup_keys(table)))
+    patterns = {kernel: _pattern(kernel) for kernel in kernels}
+    served = 0
+    unused = []
+    for kernel, pattern in patterns.items():
+        matches = 0
+        for index in indexes:
+            matches |= index.matches(pattern)
+        served |= matches
+        if not matches:
             unused.append(kernel)
+    unserved = [signature for number, signature in enumerate(signatures) if not served >> number & 1]
 
-    place = definition.locate(("socs", soc))
-    if missing := [signature for signature in lookup_keys if signature not in served]:
-        example = _example(table, missing[0], len(missing))
-        message = f"{soc} has no kernel for {count(len(missing), 'signature')}: {example}"
-        hint = "add the kernel, or remove the signature"
-        yield Finding("kernel-list-missing", place, message, hint, kernel_list.locate())
+    here = ("socs", soc)
+    extra = None
     if unused:
-        first = tuple((tensor.dtype, tensor.format) if tensor else ("none", "ND") for tensor in unused[0].tensors)
-        message = f"{soc} has no signature for {count(len(unused), 'kernel')}: {_example(table, first, len(unused))}"
+        extra = explain(table, (patterns[kernel] for kernel in unused), list(map(pattern_of, signatures)))
+    if unserved:
+        missing = explain(table, map(pattern_of, unserved), list(patterns.values()))
+        message = f"no kernel has {missing.text}"
+        if extra and extra.columns & missing.columns:  # the kernels are there, with a wrong dtype or format
+            yield _Mismatch("kernel-list-missing", f"{message}; only the kernel list has {extra.text}", here, unused[0])
+            return
+        yield _Mismatch("kernel-list-missing", message, here, hint="add the kernel, or remove the signature")
+    if extra:
         hint = "add the signature, or remove the kernel"
-        yield Finding("kernel-list-extra", place, message, hint, kernel_list.locate(unused[0]))
+        yield _Mismatch("kernel-list-extra", f"only the kernel list has {extra.text}", here, unused[0], hint)
 
 
 def _lookup_keys(table: Table) -> list[Signature]:
@@ -119,27 +228,25 @@ def _lookup_keys(table: Table) -> list[Signature]:
     return signatures_of(tensors)
 
 
-def _serves(kernel: Kernel, signature: Signature) -> bool:
-    for tensor, (dtype, format_) in zip(kernel.tensors, signature, strict=True):
-        if tensor and not (_accepts_dtype(tensor, dtype) and _accepts_format(tensor, format_)):
-            return False
-    return True
+def _pattern(kernel: Kernel) -> Pattern:
+    return tuple(cell for tensor in kernel.inputs + kernel.outputs for cell in _cells(tensor))
 
 
-def _accepts_dtype(tensor: KernelTensor, dtype: str) -> bool:
+@lru_cache(maxsize=1024)
+def _cells(tensor: KernelTensor | None) -> Pattern:
+    """The dtypes and the formats that a kernel accepts for one tensor."""
+    if tensor is None:
+        return (ANY, ANY)
+    dtype, format_ = Cell.exactly(tensor.dtype), Cell.exactly(tensor.format)
     if tensor.dtype_match_mode == "DtypeByte":
-        return dtype_bits(dtype) == dtype_bits(tensor.dtype)
-    return dtype == tensor.dtype
+        dtype = Cell(tensor.dtype, _dtypes_of_width(dtype_bits(tensor.dtype)))
+    if tensor.format_match_mode == "FormatAgnostic":
+        format_ = ANY
+    elif tensor.format_match_mode == "FormatDefault":
+        format_ = Cell(tensor.format, _PLAIN_FORMATS | {tensor.format})
+    return (dtype, format_)
 
 
-def _accepts_format(tensor: KernelTensor, format_: str) -> bool:
-    if format_ == tensor.format or tensor.format_match_mode == "FormatAgnostic":
-        return True
-    return tensor.format_match_mode == "FormatDefault" and format_ in _PLAIN_FORMATS
-
-
-def _example(table: Table, signature: Signature, total: int) -> str:
-    cells = []
-    for (_, tensor), (dtype, format_) in zip(table.tensors(), signature, strict=True):
-        cells.append(f"{tensor.name}={dtype}" if format_ == "ND" else f"{tensor.name}={dtype}/{format_}")
-    return listing(cells) if total == 1 else f"the first is {listing(cells)}"
+@lru_cache
+def _dtypes_of_width(bits: int | None) -> frozenset[str]:
+    return frozenset(dtype for dtype in DTYPES if dtype_bits(dtype) == bits)

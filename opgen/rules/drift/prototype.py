@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from opgen.base import files
-from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.findings import Finding, OpgenError
 from opgen.base.mark import marked_spec
 from opgen.base.words import listing, value_text
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.derive_prototype import param_type_of
 from opgen.model.op import Attr, Value
 from opgen.model.prototype import ProtoAttr, ProtoTensor
-from opgen.model.terms import SIDES
+from opgen.model.terms import SIDES, ParamType
 from opgen.rules.drift.common import HINT, compare_names, unreadable
 from opgen.siblings.folders import prototype_paths
 from opgen.siblings.prototype import PrototypeFile, read_prototype
@@ -25,8 +25,13 @@ _Part = TypeVar("_Part", ProtoTensor, ProtoAttr)
 class _Mismatch(NamedTuple):
     rule: str
     here: Where
-    there: Location
+    there: Where
     message: str
+
+
+class _Pair(NamedTuple):
+    port: Port
+    there: Where  # the same tensor in the prototype
 
 
 def prototype_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
@@ -40,74 +45,98 @@ def prototype_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
             if marked_spec(source) is None:
                 hint = f"{HINT}, or let opgen write the prototype"
                 for rule, where, there, message in _mismatches(definition, prototype):
-                    yield Finding(rule, definition.locate_anywhere(where), message, hint, there)
+                    yield Finding(rule, definition.locate_anywhere(where), message, hint, prototype.locate(there))
             return
 
 
 def _mismatches(definition: Definition, file: PrototypeFile) -> Iterator[_Mismatch]:
-    op, prototype = definition.op, file.prototype
+    # A name that moved from the inputs to the outputs shows in both lists, so all names make one finding.
+    if names := list(_names(definition, file)):
+        yield names[0]._replace(message="; ".join(mismatch.message for mismatch in names))
+    yield from _tensors(definition, file)
+    attrs = definition.op.attrs
+    for index, theirs in _pairs([attr.name for attr in attrs], file.prototype.attrs):
+        if theirs.name == attrs[index].name:
+            yield from _attr(definition, attrs[index], theirs)
+
+
+def _names(definition: Definition, file: PrototypeFile) -> Iterator[_Mismatch]:
     for side in SIDES:
-        ports = definition.ports_of(side)
-        names = [port.name for port in ports]
-        yield from _names(side, names, [tensor.name for tensor in prototype.side(side)], file)
-        for index, tensor in _pairs(names, prototype.side(side)):
-            yield from _tensor(ports[index], tensor, file.locate((side, tensor.name)))
-    names = [attr.name for attr in op.attrs]
-    their_names = [attr.name for attr in prototype.attrs]
+        ours = [port.name for port in definition.ports_of(side)]
+        yield from _names_of_part(side, ours, [tensor.name for tensor in file.prototype.side(side)])
+    ours = [attr.name for attr in definition.op.attrs]
+    theirs = [attr.name for attr in file.prototype.attrs]
     # A kernel on a CPU asks for attributes by name, so its def lists any of them, or none.
-    if op.socs or not set(names) <= set(their_names):
-        yield from _names("attrs", names, their_names, file)
-    for index, theirs in _pairs(names, prototype.attrs):
-        if theirs.name == names[index]:
-            yield from _attr(definition, op.attrs[index], theirs, file.locate(("attrs", theirs.name)))
+    if definition.op.socs or not set(ours) <= set(theirs):
+        yield from _names_of_part("attrs", ours, theirs)
 
 
-def _names(part: str, ours: list[str], theirs: list[str], file: PrototypeFile) -> Iterator[_Mismatch]:
+def _names_of_part(part: str, ours: list[str], theirs: list[str]) -> Iterator[_Mismatch]:
     if difference := compare_names(_NOUNS[part], ours, theirs, "prototype"):
         index, message = difference
-        where = (part, ours[min(index, len(ours) - 1)]) if ours else ()
-        there = file.locate((part, theirs[index]) if index < len(theirs) else ())
-        yield _Mismatch("proto-names", where, there, message)
+        here = (part, ours[min(index, len(ours) - 1)]) if ours else ()
+        there = (part, theirs[index]) if index < len(theirs) else ()
+        yield _Mismatch("proto-names", here, there, message)
 
 
 def _pairs(ours: list[str], theirs: Sequence[_Part]) -> Iterator[tuple[int, _Part]]:
     """Match by name, or by position where each side has a name of its own there."""
     by_name = {item.name: item for item in theirs}
+    our_names = set(ours)
     for index, name in enumerate(ours):
         if name in by_name:
             yield index, by_name[name]
-        elif len(ours) == len(theirs) and theirs[index].name not in ours:
+        elif len(ours) == len(theirs) and theirs[index].name not in our_names:
             yield index, theirs[index]
 
 
-def _tensor(port: Port, theirs: ProtoTensor, there: Location) -> Iterator[_Mismatch]:
-    subject, where = f"{_NOUNS[port.side]} '{port.name}'", (port.side, port.name)
-    if param_type_of(port) is not theirs.param_type:
-        kind = "optional" if port.optional else port.param_type
-        message = f"{subject} is {kind} here, but {theirs.param_type} in the prototype"
-        yield _Mismatch("proto-optionality", (*where, "param_type"), there, message)
-    if theirs.type and (missing := theirs.type.missing(port.dtypes)):
-        message = f"the prototype lacks {listing(missing)} for {subject}"
-        yield _Mismatch("proto-dtypes", (*where, "dtype"), there, message)
+def _tensors(definition: Definition, file: PrototypeFile) -> Iterator[_Mismatch]:
+    """Tensors that differ in the same way share one finding."""
+    by_param_types: dict[tuple[ParamType, ParamType], list[_Pair]] = {}
+    by_missing_dtypes: dict[frozenset[str], list[_Pair]] = {}
+    for side in SIDES:
+        ports = definition.ports_of(side)
+        for index, theirs in _pairs([port.name for port in ports], file.prototype.side(side)):
+            port = ports[index]
+            pair = _Pair(port, (side, theirs.name))
+            if param_type_of(port) is not theirs.param_type:
+                by_param_types.setdefault((port.caller_param_type, theirs.param_type), []).append(pair)
+            if theirs.type and (missing := theirs.type.missing(port.dtypes)):
+                by_missing_dtypes.setdefault(frozenset(missing), []).append(pair)
+
+    for (our_kind, their_kind), pairs in by_param_types.items():
+        port, there = pairs[0]
+        verb = "is" if len(pairs) == 1 else "are"
+        message = f"{_subjects(pairs)} {verb} {our_kind} here, but {their_kind} in the prototype"
+        yield _Mismatch("proto-optionality", (*port.where, "param_type"), there, message)
+    for dtypes, pairs in by_missing_dtypes.items():
+        port, there = pairs[0]
+        in_order = [dtype for dtype in port.dtypes if dtype in dtypes]
+        message = f"the prototype lacks {listing(in_order)} for {_subjects(pairs)}"
+        yield _Mismatch("proto-dtypes", (*port.where, "dtype"), there, message)
 
 
-def _attr(definition: Definition, attr: Attr, theirs: ProtoAttr, there: Location) -> Iterator[_Mismatch]:
+def _subjects(pairs: list[_Pair]) -> str:
+    return listing(f"{port.side.noun} '{port.name}'" for port, _ in pairs)
+
+
+def _attr(definition: Definition, attr: Attr, theirs: ProtoAttr) -> Iterator[_Mismatch]:
     subject, where = f"attribute '{attr.name}'", ("attrs", attr.name)
     their_type = theirs.type.registered if theirs.type else "another type"
     if attr.type.registered != their_type:
         message = f"{subject} has the type {attr.type} here, but {their_type} in the prototype"
-        yield _Mismatch("proto-attr-type", (*where, "type"), there, message)
+        yield _Mismatch("proto-attr-type", (*where, "type"), where, message)
     elif attr.optional != theirs.optional:
         kind, their_kind = ("optional", "required") if attr.optional else ("required", "optional")
         message = f"{subject} is {kind} here, but {their_kind} in the prototype"
-        yield _Mismatch("proto-optionality", (*where, "optional"), there, message)
+        yield _Mismatch("proto-optionality", (*where, "optional"), where, message)
     elif theirs.default is not None:
         default = attr.registered(definition.default_of(attr.name))
         if not _same(default, theirs.default):
             message = (
                 f"{subject} defaults to {value_text(default)} here, but {value_text(theirs.default)} in the prototype"
             )
-            yield _Mismatch("proto-default", (*where, "default"), there, message)
+            yield _Mismatch("proto-default", (*where, "default"), where, message)
 
 
 def _same(ours: Value, theirs: Value) -> bool:

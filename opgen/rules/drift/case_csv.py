@@ -1,0 +1,154 @@
+"""Where a hand-written CSV of test cases disagrees with its op."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen.base.comments import CommentStyle
+from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.mark import read_mark
+from opgen.base.words import count, listing, nearest
+from opgen.model.definition import Definition, Where
+from opgen.model.resolve import Table
+from opgen.model.terms import SIDES, Side
+from opgen.model.vocabulary import SOC_ALIASES, canonical
+from opgen.rules.drift.common import HINT, unreadable
+from opgen.rules.drift.matching import ANY, Cell, Pattern, SignatureIndex, explain, pattern_of
+from opgen.siblings.case_csv import CaseRow, CaseTensors, read_case_text, read_cases
+
+
+class _Case(NamedTuple):
+    row: CaseRow
+    location: Location
+
+
+class _Chips(NamedTuple):
+    """Chips that have the same signatures."""
+
+    socs: list[str]
+    table: Table
+    signatures: SignatureIndex
+
+
+def case_csv_drift(definition: Definition, paths: Sequence[Path]) -> Iterator[Finding]:
+    """One finding for each cause, at the first row that has it."""
+    names = _op_names(definition)
+    cases = []
+    for path in paths:
+        try:
+            text = read_case_text(path)
+            if read_mark(text, CommentStyle.CSV):
+                continue
+            file = read_cases(text, path)
+        except OpgenError as error:
+            yield unreadable(error)
+            continue
+        cases += [_Case(row, file.locate(row)) for row in file.rows if row.is_enabled and _folded(row.op_name) in names]
+    if cases:
+        yield from _attributes(definition, cases)
+        yield from _tensors(definition, cases)
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _op_names(definition: Definition) -> set[str]:
+    """What rows may call the op. Rows with another name are for another op in the same folder."""
+    interfaces = [chip.config.get("opInterface.value") for chip in definition.op.socs.values()]
+    return {_folded(name) for name in (definition.op.type, *interfaces) if name}
+
+
+def _attributes(definition: Definition, cases: Sequence[_Case]) -> Iterator[Finding]:
+    attrs = [attr.name for attr in definition.op.attrs]
+    known = {*attrs, *(port.name for port in definition.ports_of(Side.INPUTS))}  # an input's name gives its values
+    unknown: dict[str, Location] = {}
+    for row, location in cases:
+        for name in row.attribute_names or ():
+            if name not in known and not _is_for_the_kit(name):
+                unknown.setdefault(name, location)
+    if unknown:
+        first = next(iter(unknown))
+        match = nearest(first, sorted(known))
+        hint = f"did you mean '{match}' for '{first}'?" if match else HINT
+        message = f"the test CSV sets {listing(map(repr, unknown))}, which the op has neither as attribute nor as input"
+        place = definition.locate(("attrs", match) if match in attrs else ())
+        yield Finding("csv-attribute", place, message, hint, unknown[first])
+
+
+def _is_for_the_kit(key: str) -> bool:
+    """The kit takes options among the attributes. A key such as `#enable_pad` cannot be meant as an attribute."""
+    return key == "impl_mode" or key.startswith(("#", "!", "@"))
+
+
+def _tensors(definition: Definition, cases: Sequence[_Case]) -> Iterator[Finding]:
+    groups = [_Chips(socs, table, SignatureIndex(table.signatures())) for socs, table in definition.shared_tables]
+    miscounted: dict[Side, Finding] = {}
+    unmatched: dict[str, dict[Pattern, Location]] = {}  # by the chip that the rows were compared with
+    distinct: dict[object, _Case] = {}
+    for case in cases:
+        distinct.setdefault((case.row.soc_series, *case.row.sides.values()), case)
+    for row, location in distinct.values():
+        chips = _chips_of(row, groups)
+        fitting = [group for group in chips if not _miscounted_sides(row, group.table)]
+        if not fitting:
+            for side in _miscounted_sides(row, chips[0].table):
+                if side not in miscounted:
+                    miscounted[side] = _count_finding(definition, chips[0].table, side, _Case(row, location))
+        elif not any(group.signatures.matches(_pattern(row, group.table)) for group in fitting):
+            widest = max(fitting, key=lambda group: group.signatures.size)
+            unmatched.setdefault(widest.socs[0], {}).setdefault(_pattern(row, widest.table), location)
+    yield from miscounted.values()
+
+    for soc, patterns in unmatched.items():
+        table = definition.tables[soc]
+        if signatures := table.signatures():
+            explanation = explain(table, patterns, list(map(pattern_of, signatures)))
+            message = f"the test CSV uses {explanation.text}, but no signature does"
+            yield Finding(
+                "csv-signature", definition.locate(("socs", soc)), message, HINT, next(iter(patterns.values()))
+            )
+
+
+def _chips_of(row: CaseRow, groups: list[_Chips]) -> list[_Chips]:
+    """The chips that a row may be meant for. It is right if it fits one of them."""
+    named = {series.lower() for series in row.soc_series}
+    named |= {SOC_ALIASES[soc] for soc in named if soc in SOC_ALIASES}
+    return [group for group in groups if not named.isdisjoint(group.socs)] or groups
+
+
+def _miscounted_sides(row: CaseRow, table: Table) -> list[Side]:
+    sides = []
+    for side in SIDES:
+        present = row.sides[side].present
+        if present is not None and len(present) != len(table.side(side)):
+            sides.append(side)
+    return sides
+
+
+def _count_finding(definition: Definition, table: Table, side: Side, case: _Case) -> Finding:
+    ours, theirs = table.side(side), case.row.sides[side].present or ()
+    message = f"the op has {count(len(ours), side.noun)}, but the test CSV has {count(len(theirs), 'shape')} for them"
+    hint = f"give {side.noun}_shapes one entry for each {side.noun}: None if it is absent, a tuple of shapes if dynamic"
+    where: Where = (side, ours[min(len(theirs), len(ours) - 1)].name) if ours else ()
+    return Finding("csv-tensor-count", definition.locate_anywhere(where), message, hint, case.location)
+
+
+def _pattern(row: CaseRow, table: Table) -> Pattern:
+    cells = []
+    for side in SIDES:
+        size = len(table.side(side))
+        for position in range(size):
+            cells += [_dtype(row.sides[side], position, size), ANY]
+    return tuple(cells)
+
+
+def _dtype(tensors: CaseTensors, position: int, size: int) -> Cell:
+    """Any dtype matches where the tensor is absent, or where the row does not clearly give one."""
+    present, dtypes = tensors
+    if not dtypes or len(dtypes) not in (1, size) or (present and not present[position]):
+        return ANY
+    words = dtypes[position] if len(dtypes) == size else dtypes[0]  # one entry fills all
+    if not words:
+        return ANY
+    return Cell(words[0], frozenset(canonical("dtype", word) or word for word in words))
