@@ -61,7 +61,7 @@ def test_a_mistake_in_many_rows_and_files_is_one_finding(ws, op, change, rule, s
     "change",
     [
         {"input_shapes": "(((2,), (3,)), (), None)", "input_dtypes": "(('fp16', 'fp16'), 'int32', None)"},
-        {"output_shapes": "ELEWISE"},
+        {"output_shapes": "ELEWISE", "attributes": "{'eps_in__': 1}"},
         {"input_shapes": "((2,),) * 3", "input_dtypes": "('int8',) * 3"},
         {"input_shapes": "(*[(2,)] * 2, None)", "input_dtypes": ""},
         {"attributes": "{'a': " + "(" * 5000},

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from opgen.base.findings import Finding
 from opgen.model.definition import Definition
 from opgen.rules.drift.cmake import cmake_drift
+from opgen.rules.drift.readme import readme_drift
 from opgen.siblings.folders import case_csv_paths, op_folder
 
 
@@ -22,4 +23,5 @@ def drift(definition: Definition) -> Iterator[Finding]:
         from opgen.rules.drift.case_csv import case_csv_drift
 
         yield from case_csv_drift(definition, paths)
+    yield from readme_drift(definition, folder)
     yield from cmake_drift(definition, folder)

@@ -65,7 +65,8 @@ def _attributes(definition: Definition, cases: Sequence[_Case]) -> Iterator[Find
     unknown: dict[str, Location] = {}
     for row, location in cases:
         for name in row.attribute_names or ():
-            if name not in known and not _is_for_the_kit(name):
+            # The kit rewrites the word `nan` in a cell, so tests add a suffix to an attribute of that name.
+            if name.removesuffix("_in__") not in known and not _is_for_the_kit(name):
                 unknown.setdefault(name, location)
     if unknown:
         first = next(iter(unknown))
