@@ -69,6 +69,8 @@ class Gate:
             for entry in tally.baseline.counts - tally.found:
                 if self._was_checked(entry, tally):
                     how = "found less often" if tally.found[entry] else "no longer found"
+                    if not self._selection.is_on(entry.rule, tally.project.lint):
+                        how = "turned off, so it is not reported"
                     message = f"{entry.rule} is {how} in {entry.file}: {entry.message}"
                     hint = "run the same command with --write-baseline to update the baseline"
                     yield Finding("unused-baseline-entry", tally.baseline.places[entry], message, hint)

@@ -73,6 +73,14 @@ def test_unused_entries_are_those_of_linted_files_and_rules(ws):
     ws.run("lint", ".", "--strict", status=1)
 
 
+def test_the_entry_of_an_ignored_rule_is_unused(ws):
+    write_def(ws, "one")
+    ws.run("lint", ".", "--write-baseline")
+    ws.write("opgen.yaml", "lint: {ignore: [unknown-soc]}")
+    [finding] = ws.findings("lint", ".")
+    assert finding["message"].startswith("unknown-soc is turned off")
+
+
 def test_writing_keeps_the_entries_that_were_not_checked(ws):
     write_def(ws, "one")
     two = write_def(ws, "two", op="One")
