@@ -37,6 +37,7 @@ def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -
             **_op_settings(op),
             "cpp": _cpp(definition.style),
             "prototype": prototype_keys(extras.prototype),
+            "allow": sorted(extras.allow),
             "files": dict(extras.files),
             "skip": sorted(extras.skip),
         }

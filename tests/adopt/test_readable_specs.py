@@ -110,3 +110,8 @@ def test_the_projects_header_is_not_repeated_however_it_is_wrapped_or_wherever_i
     assert "2026" not in ws.read("scale.yaml")
     ws.run("render", "--force")
     assert "Copyright 2026 Us." in ws.read("scale_proto.h") and "Copyright 2025 Us." in ws.read("scale_def.cpp")
+
+
+def test_an_allow_comment_becomes_the_specs_allow(ws):
+    imported(ws, cpp_def(BODY + 'Attr("a").Int(1); // opgen: allow required-default'))
+    assert ws.rules("lint", "scale.yaml") == []

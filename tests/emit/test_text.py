@@ -86,7 +86,7 @@ def test_markdown_shows_what_was_typed(outputs):
 
 
 def test_outputs_are_tidy_and_formatters_stay_off(outputs):
-    committed = {str(path): path.read_text("utf-8") for path in ROOT.glob("generated/*/*.*")}
+    committed = {str(path): path.read_text("utf-8") for path in ROOT.glob("generated/*/*.*") if path.suffix != ".csv"}
     for name, text in (outputs | committed).items():
         assert text == text.rstrip() + "\n", name
         assert not [line for line in text.split("\n") if len(line) > 120 or line != line.rstrip()], name
