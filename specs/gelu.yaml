@@ -1,14 +1,22 @@
 op: Gelu
-brief: Multiplies each element by the probability that a standard normal variable is below it.
+brief:
+  en: Multiplies each element by the probability that a standard normal variable is below it.
+  zh: 高斯误差线性单元激活函数，将每个元素乘以标准正态分布在该点的累积概率。
+formula: y = \frac{x}{2} \left(1 + \operatorname{erf}\frac{x}{\sqrt{2}}\right)
 
 signatures:
   T: [float16, float32, bfloat16]
 inputs:
-  x: {dtype: T, doc: The values.}
+  x: {dtype: T, doc: {en: The values., zh: 输入张量。}}
 outputs:
-  y: {dtype: T, doc: x * (1 + erf(x / sqrt(2))) / 2.}
+  y: {dtype: T, doc: {en: x * (1 + erf(x / sqrt(2))) / 2., zh: 计算结果，shape与x一致。}}
 attrs:
-  approximate: {type: string, default: none, doc: "'none' uses erf, and 'tanh' uses a faster approximation."}
+  approximate:
+    type: string
+    default: none
+    doc:
+      en: "'none' uses erf, and 'tanh' uses a faster approximation."
+      zh: 取none时使用erf计算，取tanh时使用更快的近似算法。
 
 aicore:
   - socs: [ascend910b, ascend950]

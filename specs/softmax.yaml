@@ -1,14 +1,20 @@
 op: Softmax
-brief: Turns scores into probabilities that sum to 1 along one axis.
+brief:
+  en: Turns scores into probabilities that sum to 1 along one axis.
+  zh: 沿指定轴将分数归一化为概率，各概率之和为1。
+formula: y_i = \frac{e^{x_i}}{\sum_j e^{x_j}}
 
 signatures:
   T: [float16, float32, bfloat16]
 inputs:
-  x: {dtype: T, doc: The scores.}
+  x: {dtype: T, doc: {en: The scores., zh: 输入的分数。}}
 outputs:
-  y: {dtype: T, doc: exp(x) / sum(exp(x)).}
+  y: {dtype: T, doc: {en: exp(x) / sum(exp(x))., zh: 归一化后的概率，shape与x一致。}}
 attrs:
-  axis: {type: int, default: -1, doc: The axis to sum over. A negative axis counts from the end.}
+  axis:
+    type: int
+    default: -1
+    doc: {en: The axis to sum over. A negative axis counts from the end., zh: 求和的轴，负数表示从最后一维倒数。}
 
 aicore:
   - socs: [ascend910b, ascend950]

@@ -34,6 +34,10 @@ def emit(definition: Definition, banner: Banner) -> str:
     if op.socs:
         sections["Runs on"].append(_bullet(f"AI Core of {markdown.escape(', '.join(op.socs))}"))
     sections["Runs on"] += [_bullet(_ENGINES[engine]) for engine in op.cpus]
+    if elsewhere := [soc for soc in extras.also_on if soc not in op.socs]:
+        sections["Runs on"].append(
+            _bullet(f"{markdown.escape(', '.join(elsewhere))}, with kernels that ship elsewhere")
+        )
     for port in definition.ports:
         sections[port.side.title()].append(entry(port.where, prose.tensor_facts(port)))
     sections["Attributes"] = [entry(("attrs", attr.name), prose.attr_facts(definition, attr)) for attr in op.attrs]
@@ -43,6 +47,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         banner=banner,
         header=wrap(visible(banner.header).replace("-->", "--\\>").replace("--!>", "--!\\>"), WIDTH),
         brief=_paragraphs(markdown.escape(extras.brief)),
+        formula=markdown.formula_block(extras.formula) if extras.formula else "",
         sections={title: bullets for title, bullets in sections.items() if bullets},
         shapes=_code_block(extras.shapes.text) if extras.shapes else "",
         signatures=[_signatures(socs, table) for socs, table in definition.shared_tables if table.signatures()],

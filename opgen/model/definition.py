@@ -51,8 +51,12 @@ class Extras:
     """What a spec says about an op beyond its def."""
 
     header: str | None = None  # None means the project's header
-    brief: str = ""
+    brief: str = ""  # `brief` and `docs` are for English outputs, and the two after them for Chinese ones
     docs: Mapping[Where, str] = field(default_factory=dict)
+    brief_zh: str = ""
+    docs_zh: Mapping[Where, str] = field(default_factory=dict)
+    formula: str = ""  # LaTeX
+    also_on: tuple[str, ...] = ()  # chips whose kernels ship elsewhere
     reference: str | None = None
     torch: str | None = None
     shapes: "Rule | None" = None

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from opgen.base.words import listing, plain_spaces, suggest
+from opgen.base.words import listing, suggest
 from opgen.model.definition import Where
 from opgen.model.op import Attr, Value
 from opgen.model.terms import AttrType, ListKey
+from opgen.spec.prose import Prose, read_prose
 from opgen.spec.tensors import View
 from opgen.spec.values import read_value
 from opgen.yamldoc.node import Node
@@ -14,7 +15,7 @@ from opgen.yamldoc.node import Node
 @dataclass
 class Attrs:
     attrs: list[Attr] = field(default_factory=list)
-    docs: dict[Where, str] = field(default_factory=dict)
+    docs: dict[Where, Prose] = field(default_factory=dict)
     implied_defaults: dict[str, Value] = field(default_factory=dict)
     binds: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
@@ -36,7 +37,7 @@ def read_attrs(spec: Node, views: list[View]) -> Attrs:
         )
         result.attrs.append(attr)
         if "doc" in node:
-            result.docs["attrs", name] = plain_spaces(node["doc"].text())
+            result.docs["attrs", name] = read_prose(node["doc"])
         implied_default = _implied_default(node, attr)
         if implied_default is not None:
             result.implied_defaults[name] = implied_default

@@ -47,7 +47,7 @@ def read_spec(
     attrs = read_attrs(spec, views)
 
     op = _op(spec, lexicon, own, chips, attrs)
-    extras = read_extras(spec, views, attrs, kinds)
+    extras = read_extras(spec, lexicon, views, attrs, kinds)
     style = read_style(spec, op, axes, own, chips.views)
     definition = Definition(
         op,

@@ -7,20 +7,25 @@ from opgen.base.words import plain_spaces, suggest
 from opgen.model import python_names
 from opgen.model.definition import Extras, Where
 from opgen.model.op import Column
+from opgen.model.vocabulary import SOCS
 from opgen.spec.attrs import Attrs
+from opgen.spec.lexicon import Lexicon
+from opgen.spec.prose import Prose, read_formula, read_prose
 from opgen.spec.prototype import read_prototype_settings
 from opgen.spec.reference import check_reference
 from opgen.spec.tensors import View
 from opgen.yamldoc.node import Node
 
 
-def read_extras(spec: Node, views: list[View], attrs: Attrs, kinds: Collection[str] | None) -> Extras:
+def read_extras(spec: Node, lexicon: Lexicon, views: list[View], attrs: Attrs, kinds: Collection[str] | None) -> Extras:
     """`views` starts with the op's own tensors."""
-    docs: dict[Where, str] = {}
+    docs: dict[Where, Prose] = {}
     proto_dtypes: dict[Where, Column] = {}
     for view in views:
         docs = view.docs | docs
         proto_dtypes |= view.proto_dtypes
+    docs |= attrs.docs
+    brief = read_prose(spec["brief"])
 
     inputs = dict.fromkeys(tensor.name for view in views for tensor in view.tensors.inputs)
     parameters = python_names.parameters([*inputs, *(attr.name for attr in attrs.attrs)])
@@ -31,8 +36,12 @@ def read_extras(spec: Node, views: list[View], attrs: Attrs, kinds: Collection[s
 
     return Extras(
         header=plain_spaces(spec["header"].text()) if "header" in spec else None,
-        brief=plain_spaces(spec["brief"].text()),
-        docs=docs | attrs.docs,
+        brief=brief.en,
+        docs={where: doc.en for where, doc in docs.items()},
+        brief_zh=brief.zh,
+        docs_zh={where: doc.zh for where, doc in docs.items()},
+        formula=read_formula(spec["formula"]),
+        also_on=_other_chips(lexicon, spec["also_on"]),
         reference=spec["reference"].text_or_none(),
         torch=spec["torch"].text_or_none(),
         implied_defaults=attrs.implied_defaults,
@@ -44,6 +53,14 @@ def read_extras(spec: Node, views: list[View], attrs: Attrs, kinds: Collection[s
         skip=frozenset(_output_kind(item.text(), item, kinds) for item in spec["skip"].items()),
         files={_output_kind(kind, path, kinds, at_key=True): path.text() for kind, path in spec["files"].entries()},
     )
+
+
+def _other_chips(lexicon: Lexicon, also_on: Node) -> tuple[str, ...]:
+    words = lexicon.words(also_on)
+    for soc, node in words:
+        if soc not in SOCS:
+            node.report("unknown-soc", f"unknown chip '{soc}'", suggest(soc, [*SOCS, *lexicon.sets]))
+    return tuple(dict.fromkeys(word.text for word in words))
 
 
 def _allowed_warnings(allow: Node) -> frozenset[str]:

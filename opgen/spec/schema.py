@@ -18,6 +18,11 @@ _SCALAR = ["string", "number", "boolean"]
 _DOTTED = "^[^.].*\\..+"
 
 
+def _prose(description: str) -> Schema:
+    languages = {"en": typed("string", "The text in English."), "zh": typed("string", "The text in Chinese.")}
+    return record(description, languages, minProperties=1) | {"type": ["string", "object"]}
+
+
 def _tensor_keys() -> Schema:
     def switch(description: str) -> Schema:
         return typed(["boolean", "null"], description)
@@ -58,7 +63,7 @@ def _tensor_keys() -> Schema:
         ),
         "version": ref("version"),
         "comment": ref("comment"),
-        "doc": typed("string", "Text for the docs, the prototype and the kernel's docstring."),
+        "doc": _prose("Text for the docs, the README, the prototype and the kernel's docstring."),
         "proto_extra_dtypes": ref("dtypes", "More dtypes for the graph prototype, or groups such as NumberType()."),
     }
 
@@ -73,7 +78,7 @@ def _attr() -> Schema:
         "binds": typed("string", "The variable whose value this dtype attribute picks in the kernel."),
         "version": ref("version"),
         "comment": ref("comment"),
-        "doc": typed("string", "Text for the docs, the prototype and the kernel's docstring."),
+        "doc": _prose("Text for the docs, the README, the prototype and the kernel's docstring."),
     }
     attr = record("An attribute, or just its type for a required one.", keys, required=["type"])
     attr["examples"] = AttrType.words()
@@ -209,13 +214,15 @@ def spec_schema(kinds: Iterable[str] = ()) -> Schema:
     keys = {
         "op": IDENTIFIER | {"description": "The op's type, such as ScaledAdd. The file's stem names the outputs."},
         "header": typed("string", "The licence notice on top of each output, in place of the project's."),
-        "brief": typed("string", "What the op does, for the docs, the prototype and the kernel's docstring."),
+        "brief": _prose("What the op does, for the docs, the README, the prototype and the kernel's docstring."),
+        "formula": typed("string", "What the op computes, in LaTeX, for the docs and the README."),
         "signatures": ref("signatures", _signatures()["description"]),
         "defaults": record("Keys for every tensor that does not state them.", tensor_keys),
         "inputs": ref("tensors", "The inputs, in order."),
         "outputs": ref("tensors", "The outputs, in order. One that shares an input's name works in place."),
         "attrs": named("The attributes, in order.", ref("attr")),
         "aicore": typed("array", "The chips on whose AI Core the op runs.", items=ref("chip")),
+        "also_on": word_list(cann.SOCS, "Chips whose kernels ship elsewhere. Only the README and the docs list them."),
         "aicpu": _settings("Settings for AI CPU.", cann.CPU_SETTINGS["aicpu"], cann.CPU_KEYS),
         "hostcpu": _settings("Settings for the host's CPU.", cann.CPU_SETTINGS["hostcpu"], cann.CPU_KEYS),
         "mc2": _mc2(),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from opgen.base.widths import fits_float32, integer_range, short_float32
-from opgen.base.words import plain_spaces, suggest
+from opgen.base.words import suggest
 from opgen.model.definition import Where
 from opgen.model.op import Column, InitValue, Tensor, Tensors
 from opgen.model.prototype import GROUP_NAMES, spec_word
@@ -11,6 +11,7 @@ from opgen.model.terms import LIST_KEYS, SIDES, SWITCHES, DependScope, FollowTyp
 from opgen.model.vocabulary import INIT_VALUE_TYPES, INTEGER_DTYPES, canonical
 from opgen.spec.layers import TensorKeys, effective, layer, with_defaults
 from opgen.spec.lexicon import Lexicon
+from opgen.spec.prose import Prose, read_prose
 from opgen.spec.signatures import Signatures
 from opgen.yamldoc.node import Node
 
@@ -27,7 +28,7 @@ class View:
 
     signatures: Signatures
     tensors: Tensors = field(default_factory=Tensors)
-    docs: dict[Where, str] = field(default_factory=dict)
+    docs: dict[Where, Prose] = field(default_factory=dict)
     proto_dtypes: dict[Where, Column] = field(default_factory=dict)
 
 
@@ -119,7 +120,7 @@ class ViewReader:
         lists, variables = self._lists(side, name, keys, size)
         settings = self.spec.with_value(keys)
         if "doc" in keys:
-            self.view.docs[side, name] = plain_spaces(settings["doc"].text())
+            self.view.docs[side, name] = read_prose(settings["doc"])
         if "proto_extra_dtypes" in keys:
             node = self._node(side, name, "proto_extra_dtypes", keys["proto_extra_dtypes"])
             self.view.proto_dtypes[side, name] = self._prototype_words(node)

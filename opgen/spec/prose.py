@@ -1,0 +1,28 @@
+"""A spec's prose in two languages, and its formula."""
+
+import re
+from typing import NamedTuple
+
+from opgen.base.words import plain_spaces
+from opgen.yamldoc.node import Node
+
+_IN_DOLLARS = re.compile(r"(\$\$?)([^$]*)\1")
+
+
+class Prose(NamedTuple):
+    en: str
+    zh: str
+
+
+def read_prose(node: Node) -> Prose:
+    """Text, or `{en, zh}`. A language that is left out gets the other's text; one that is empty stays empty."""
+    either = node.text() or node["en"].text() or node["zh"].text()
+    return Prose(plain_spaces(node["en"].text(either)), plain_spaces(node["zh"].text(either)))
+
+
+def read_formula(node: Node) -> str:
+    """LaTeX, without the dollar signs that come along when it is copied from Markdown."""
+    formula = plain_spaces(node.text()).strip()
+    if match := _IN_DOLLARS.fullmatch(formula):
+        return match[2].strip()
+    return formula
