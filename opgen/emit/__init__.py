@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import Enum
 
 from opgen.base.comments import CommentStyle
-from opgen.emit import cases, docs, infershape, op_def, proto, reference
+from opgen.emit import cases, docs, infershape, op_def, proto, readme, reference
 from opgen.emit.backend import Backend
 
 
@@ -54,6 +54,14 @@ class Kind(Enum):
         default_path="generated/docs/{name}.md",
         comments=CommentStyle.MARKUP,
         emit=docs.emit,
+    )
+    README = Backend(
+        summary="the tables of the Chinese README",
+        default_path="generated/readme/{name}.md",
+        comments=CommentStyle.MARKUP,
+        emit=readme.emit,
+        regions=readme.emit_regions,
+        starts_once=True,
     )
 
     @property

@@ -140,6 +140,7 @@ class Target:
             markers = marker_lines(next(iter(wanted), ""), backend.comments)
             message = f"this file has no region for {self.definition.path}"
             hint = f"mark its place with the lines '{markers.begin}' and '{markers.end}'"
+            hint += f", or list {self.kind} under 'skip' in the spec"
             raise OpgenError(Finding("invalid-region", Location(files.shown(path)), message, hint))
         is_current = old is not None and files.normalised(fill_regions(kept, bodies)) == files.normalised(old)
         return Claim(self.definition.path, self.output, path, kept, is_current, bodies, tuple(regions), objection)
