@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from opgen.adopt.axes import Sets
-from opgen.adopt.prototype_keys import prose_value, prototype_keys
+from opgen.adopt.prototype_keys import doc_value, prose_value, prototype_keys
 from opgen.adopt.tensor_keys import TensorWriter
 from opgen.model.definition import CppStyle, Definition, Extras
 from opgen.model.op import Attr, Op
@@ -34,6 +34,7 @@ def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -
         spec[engine] = _cpu_config(config, CPU_SETTINGS[engine])  # even an empty one turns the engine on
     return spec | _without_empty(
         {
+            "also_on": list(extras.also_on),
             **_op_settings(op),
             "cpp": _cpp(definition.style),
             "prototype": prototype_keys(extras.prototype),
@@ -71,8 +72,8 @@ def _attr(attr: Attr, extras: Extras) -> str | Data:
         keys["version"] = attr.version
     if attr.comment is not None:
         keys["comment"] = attr.comment
-    if doc := extras.docs.get(("attrs", attr.name)):
-        keys["doc"] = prose_value(doc)
+    if doc := doc_value(extras, ("attrs", attr.name)):
+        keys["doc"] = doc
     return {"type": attr.type.value, **keys} if keys else attr.type.value
 
 

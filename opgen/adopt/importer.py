@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from opgen.adopt.msopgen import read_msopgen
 from opgen.adopt.proof import Proof
+from opgen.adopt.readme import Readmes
 from opgen.adopt.regions import MarkedFile, as_code, mark_classes
 from opgen.adopt.siblings import adopt_siblings
 from opgen.adopt.spec_text import spec_text
@@ -121,7 +122,8 @@ class Importer:
             if self.region:
                 return self._convert_in_place(job)
             definitions = carry(code, self._read_defs(code, source), files.read_header, self.flags)
-        outcomes = [self._convert_op(definition, job.folder) for definition in definitions]
+        readmes = Readmes(self.project, may_add_markers=False)
+        outcomes = [self._convert_op(definition, job.folder, readmes) for definition in definitions]
         return Conversion(outcomes or [Outcome("generated")])
 
     def _convert_in_place(self, job: Job) -> Conversion:
@@ -136,21 +138,25 @@ class Importer:
         regions = find_regions(code, source, CommentStyle.CPP)
         generated = {region.name for region in regions if region.spec and (self.project.root / region.spec).is_file()}
         path = Path(files.relative(files.real_place(source), files.real(job.folder))).as_posix()
+        readmes = Readmes(self.project, may_add_markers=True)
         outcomes = []
         for definition in marked.definitions:
             if definition.op.type in generated:
                 outcomes.append(Outcome("generated"))
             else:
                 extras = replace(definition.extras, files={**definition.extras.files, "def": path})
-                outcomes.append(self._convert_op(replace(definition, extras=extras), job.folder, marked))
-        return Conversion(outcomes, {source: marked.text} if marked.text != text else {})
+                outcomes.append(self._convert_op(replace(definition, extras=extras), job.folder, readmes, marked))
+        edits = {source: marked.text} if marked.text != text else {}
+        return Conversion(outcomes, edits | readmes.edits)
 
     def _read_defs(self, code: str, source: Path) -> list[Definition]:
         return read_defs(code, source, files.read_header, self.flags)
 
-    def _convert_op(self, original: Definition, folder: Path, marked: MarkedFile | None = None) -> Outcome:
+    def _convert_op(
+        self, original: Definition, folder: Path, readmes: Readmes, marked: MarkedFile | None = None
+    ) -> Outcome:
         spec = folder / f"{original.name}.yaml"
-        original = adopt_siblings(original, spec, self.project, self.flags)
+        original = readmes.adopt(adopt_siblings(original, spec, self.project, self.flags), spec)
         findings = review(original, self.project.extra_socs)
         if original.extras.header and original.extras.header.split() == self.project.header.split():
             original = replace(original, extras=replace(original.extras, header=None))

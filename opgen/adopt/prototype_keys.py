@@ -1,5 +1,6 @@
 """The key `prototype` of an imported spec. This is the inverse of `spec.prototype`."""
 
+from opgen.model.definition import Extras, Where
 from opgen.model.prototype import AttrOverride, ProtoAttr, PrototypeSettings, TensorOverride
 from opgen.model.terms import SIDES
 
@@ -7,6 +8,16 @@ from opgen.model.terms import SIDES
 def prose_value(text: str) -> str:
     """The writer uses a `|` block for text that ends in a line break."""
     return text + "\n" if "\n" in text else text
+
+
+def doc_value(extras: Extras, where: Where) -> str | dict[str, str]:
+    """The value of a tensor's or an attribute's `doc`. It is empty if there is none."""
+    english, chinese = extras.docs.get(where), extras.docs_zh.get(where)
+    if not chinese or chinese == english:
+        return prose_value(english or "")
+    if english is None:
+        return {"zh": prose_value(chinese)}
+    return {"en": prose_value(english), "zh": prose_value(chinese)}
 
 
 def prototype_keys(settings: PrototypeSettings) -> dict[str, object]:

@@ -46,6 +46,7 @@ HUAWEI = Layout(
         "infershape": "{spec_dir}/../op_host/{name}_infershape.cpp",
         "reference": "{spec_dir}/../tests/assets/golden.py",
         "cases": "{spec_dir}/../tests/st/ttk_kernel_{name}_st.csv",
+        "readme": "{spec_dir}/../README.md",
     },
     specs=tuple(f"*/*/{folder}/*.yaml" for folder in _DEF_FOLDERS),
     exclude=("build", "build_out", "examples", "scripts", "third_party"),

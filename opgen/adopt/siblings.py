@@ -19,11 +19,11 @@ from opgen.siblings.folders import DEF_FOLDERS, op_folder, prototype_paths
 from opgen.siblings.prototype import PrototypeFile, find_prototype
 from opgen.siblings.prototype_text import read_comments
 
-_ONE_FOR_EACH_OP = ("proto", "docs")
+_ONE_FOR_EACH_OP = ("proto", "docs", "readme")
 
 
 def adopt_siblings(definition: Definition, spec: Path, project: Project, flags: BuildFlags) -> Definition:
-    """The definition to write to `spec`, with what its siblings add to it."""
+    """The definition to write to `spec`, with what its siblings add to it. `adopt.readme` reads the README."""
     spec_name = project.spec_name(spec)
     definition = _skip_outputs_of_main_def(definition, spec_name, project)
     planned = outputs_of(definition, spec_name, project).get("proto")
@@ -36,18 +36,21 @@ def adopt_siblings(definition: Definition, spec: Path, project: Project, flags: 
             definition = _with_prototype(definition, found, output, spec, project)
     except OpgenError as error:
         if output:
-            definition = _skip(definition, "proto", error.findings[0].location, error.findings[0].message)
+            definition = skip_output(definition, "proto", error.findings[0].location, error.findings[0].message)
         found = None
     for kind, path in outputs_of(definition, spec_name, project).items():
-        is_adopted = kind == "def" or (kind == "proto" and found is not None)
+        is_adopted = kind in ("def", "readme") or (kind == "proto" and found is not None)
         if not is_adopted and _is_foreign(Target(project, project.root, definition, spec_name, kind, path)):
             reason = f"it does not declare {definition.op.type}" if kind == "proto" else "opgen would write other text"
-            definition = _skip(definition, kind, Location(files.shown(project.root / path)), reason)
+            definition = skip_output(definition, kind, Location(files.shown(project.root / path)), reason)
     return definition
 
 
 def siblings_mismatch(original: Definition, built: Definition) -> str | None:
     """Why the spec that was `built` from the imported text would not reproduce the siblings of the `original`."""
+    old, new = original.extras, built.extras
+    if old.also_on != new.also_on or not old.docs_zh.items() <= new.docs_zh.items():
+        return "the tables of the README would change"
     if original.prototype is None:
         return None
     if difference := first_difference(original.prototype, derive_prototype(built)):
@@ -81,14 +84,14 @@ def _with_prototype(
 ) -> Definition:
     owner = marked_spec(found.source)
     if owner and owner != project.spec_name(spec) and (project.root / owner).is_file():
-        return _skip(definition, "proto", found.locate(), f"{owner} writes it")
+        return skip_output(definition, "proto", found.locate(), f"{owner} writes it")
     is_elsewhere = files.real(found.path.parent) != files.real(output.parent)
     if is_elsewhere and output.exists():
-        return _skip(definition, "proto", Location(output), f"it does not declare {definition.op.type}")
+        return skip_output(definition, "proto", Location(output), f"it does not declare {definition.op.type}")
     try:
         adopted = adopt_prototype(definition, found, project.header)
     except NotAdoptedError as error:
-        return _skip(definition, "proto", found.locate(), str(error))
+        return skip_output(definition, "proto", found.locate(), str(error))
     own_files = dict(adopted.extras.files)
     if found.path.name != output.name and not is_elsewhere:  # a second file in that folder would declare the op twice
         own_files["proto"] = Path(os.path.relpath(found.path, spec.parent)).as_posix()
@@ -104,7 +107,7 @@ def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: P
     for kind, path in project.outputs_of(spec_name, definition.extras.files).items():
         if kind != "def" and (kind in _ONE_FOR_EACH_OP or path == theirs.get(kind)):
             reason = f"the op has only one, and it belongs to the spec of {files.shown(main)}"
-            definition = _skip(definition, kind, definition.locate(()), reason)
+            definition = skip_output(definition, kind, definition.locate(()), reason)
     return definition
 
 
@@ -135,7 +138,7 @@ def _is_foreign(target: Target) -> bool:
         return True
 
 
-def _skip(definition: Definition, kind: str, location: Location, reason: str) -> Definition:
+def skip_output(definition: Definition, kind: str, location: Location, reason: str) -> Definition:
     hint = f"the spec lists {kind} under 'skip', so opgen leaves this file alone"
     finding = Finding("not-adopted", location, f"the {kind} file is not taken over: {reason}", hint)
     extras = replace(definition.extras, skip=definition.extras.skip | {kind})

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from opgen.adopt.axes import Sets, changed_axes, with_sets, written_axes
-from opgen.adopt.prototype_keys import prose_value
+from opgen.adopt.prototype_keys import doc_value
 from opgen.adopt.shortest_keys import KeysByTensor, KeyShortener
 from opgen.adopt.variables import Naming, TensorList, name_sets, name_signatures
 from opgen.model.definition import Extras, Where
@@ -68,12 +68,12 @@ class TensorWriter:
         return {"signatures": written_axes(changed_axes(self.naming.axes, naming.axes), self.sets), **_by_side(patches)}
 
     def _extra_keys(self, tensor: Where) -> dict[str, object]:
-        """The keys that come from the prototype."""
+        """The keys that come from the prototype and the README."""
         keys: dict[str, object] = {}
         if words := self.extras.proto_dtypes.get(tensor):
             keys["proto_extra_dtypes"] = [spec_word(word) for word in words]
-        if doc := self.extras.docs.get(tensor):
-            keys["doc"] = prose_value(doc)
+        if doc := doc_value(self.extras, tensor):
+            keys["doc"] = doc
         return keys
 
     def _shortener_for_chips(self) -> KeyShortener:

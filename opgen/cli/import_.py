@@ -15,7 +15,7 @@ from opgen.cli.report import Report
 @click.argument("paths", nargs=-1, required=True, type=options.EXISTING, metavar="PATH...")
 @options.output_folder
 @click.option("--force", is_flag=True, help="Replace specs that exist.")
-@click.option("--region", is_flag=True, help="Leave each class in its file, and put region markers around it.")
+@click.option("--region", is_flag=True, help="Put region markers around each class and the README's tables.")
 @click.option("--soc", "socs", multiple=True, metavar="CHIP", help="A chip or set for msopgen's JSON. May be repeated.")
 @options.build_flags
 @options.strict

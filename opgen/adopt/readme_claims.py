@@ -1,0 +1,117 @@
+"""Whether a spec can say all that a table of a hand-written README says."""
+
+# ruff: noqa: RUF001
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from opgen.adopt.prototype import NotAdoptedError
+from opgen.base.words import listing, visible
+from opgen.emit import readme
+from opgen.model.definition import Definition, Where
+from opgen.model.products import PRODUCTS
+from opgen.siblings.readme import Kind, Parameter, ParameterTable, ProductTable
+from opgen.siblings.readme_tables import Cell, Table
+
+_PARTS: dict[Kind, str] = {"input": "inputs", "output": "outputs", "attr": "attrs"}
+_COLUMNS = ("name", "role", "description", "dtypes", "formats")
+_BLANK = ("", readme.NOTHING)
+_ATTR_SYNONYMS = {"INT": "INT64", "FLOAT32": "FLOAT"}
+_TAG = re.compile(r"<(?!br\s*/?>)[A-Za-z/]")
+_MARKDOWN = re.compile(r"[`$*\\~]|\]\(")
+
+
+def with_products(definition: Definition, found: ProductTable) -> Definition:
+    """The definition with the table's other chips as `also_on`. Raises `NotAdoptedError`."""
+    _check_layout(found.table, columns=2)
+    claims: dict[str, bool] = {}
+    for product in found.products:
+        if product.chip is None or _without_spaces(product.name) != _without_spaces(PRODUCTS[product.chip]):
+            raise NotAdoptedError(f"opgen has no product named '{product.name}'")
+        if product.supported is None:
+            raise NotAdoptedError(f"the mark '{product.mark}' is neither √ nor ×")
+        if claims.setdefault(product.chip, product.supported) != product.supported:
+            raise NotAdoptedError(f"it marks {product.chip} both √ and ×")
+
+    in_def = readme.product_support(definition)
+    also_on = tuple(chip for chip, is_supported in claims.items() if is_supported and not in_def.get(chip))
+    adopted = replace(definition, extras=replace(definition.extras, also_on=also_on))
+    written = readme.product_support(adopted)
+    for chip, is_supported in claims.items():
+        if chip not in written:
+            raise NotAdoptedError(f"it marks {chip} ×, and opgen lists that chip only if it is supported")
+        if written[chip] != is_supported:
+            raise NotAdoptedError(f"it marks {chip} ×, but the def has that chip")
+    if missing := [chip for chip in written if chip not in claims]:
+        raise NotAdoptedError(f"it has no row for {listing(missing)}")
+    return adopted
+
+
+def with_descriptions(definition: Definition, found: ParameterTable) -> Definition:
+    """The definition with the table's descriptions as Chinese docs. Raises `NotAdoptedError`."""
+    _check_layout(found.table, columns=len(_COLUMNS))
+    if set(found.headings) != set(_COLUMNS):
+        raise NotAdoptedError("it has other columns than opgen writes")
+    unmatched = {parameter.where: parameter for parameter in readme.parameters(definition)}
+    descriptions: dict[Where, str] = {}
+    for row in found.parameters:
+        parameter = _take_parameter(row, unmatched)
+        _check_types(row, parameter)
+        if (description := _description(row.cells["description"], parameter.name)) not in _BLANK:
+            descriptions[parameter.where] = description
+    if unmatched:
+        raise NotAdoptedError(f"it has no row for {listing(parameter.name for parameter in unmatched.values())}")
+
+    docs = definition.extras.docs
+    if definition.prototype:  # its comments were taken over as they are, so they must not gain the Chinese text
+        docs = {**dict.fromkeys(descriptions, ""), **docs}
+    return replace(definition, extras=replace(definition.extras, docs=docs, docs_zh=descriptions))
+
+
+def _check_layout(table: Table, columns: int) -> None:
+    if table.extras:
+        raise NotAdoptedError(f"it has {listing(sorted(extra.value for extra in table.extras))}")
+    if len(table.header.cells) != columns:
+        raise NotAdoptedError(f"it has {len(table.header.cells)} columns, and opgen writes {columns}")
+    for row in table.rows:
+        if any("href" in cell.written or "](" in cell.written for cell in row.cells):
+            raise NotAdoptedError("it has a link")
+
+
+def _take_parameter(row: Parameter, unmatched: dict[Where, readme.Parameter]) -> readme.Parameter:
+    role = row.cells["role"].text
+    parameter = unmatched.pop((_PARTS[row.role.kinds[0]], row.name or ""), None) if row.role else None
+    if parameter is None:
+        raise NotAdoptedError(f"the row '{row.name}' ({role}) matches no parameter of the def")
+    if role not in (parameter.role, parameter.role.removeprefix(readme.OPTIONAL)):
+        raise NotAdoptedError(f"it calls {parameter.name} {role}, and opgen would write {parameter.role}")
+    return parameter
+
+
+def _check_types(row: Parameter, parameter: readme.Parameter) -> None:
+    dtypes, formats = row.cells["dtypes"].text, row.cells["formats"].text
+    if parameter.where[0] == "attrs":
+        word = _without_spaces(dtypes).upper().replace("_", "")
+        has_same_dtypes = word in _BLANK or (_ATTR_SYNONYMS.get(word, word),) == parameter.dtypes
+    else:
+        has_same_dtypes = {readme.dtype_word(dtype) for dtype in row.dtypes or ()} == set(parameter.dtypes)
+    if not has_same_dtypes or (not parameter.dtypes and dtypes not in _BLANK):
+        raise NotAdoptedError(_difference(f"dtypes of {parameter.name}", dtypes, parameter.dtypes))
+    if formats not in _BLANK and (not row.formats or set(row.formats) != set(parameter.formats)):
+        raise NotAdoptedError(_difference(f"formats of {parameter.name}", formats, parameter.formats))
+
+
+def _difference(what: str, stated: str, written: Sequence[str]) -> str:
+    return f"it gives the {what} as '{stated}', and opgen would write '{'、'.join(written) or readme.NOTHING}'"
+
+
+def _description(cell: Cell, name: str) -> str:
+    has_markup = _TAG.search(cell.written) or (cell.syntax == "markdown" and _MARKDOWN.search(cell.written))
+    if has_markup or visible(cell.text) != cell.text:
+        raise NotAdoptedError(f"the description of {name} is not plain text")
+    return cell.text
+
+
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())
