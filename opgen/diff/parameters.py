@@ -47,13 +47,15 @@ def list_changes(noun: str, old: Sequence[_Parameter], new: Sequence[_Parameter]
     if old_order != new_order:
         yield Delta(noun, f"{noun}s reordered from {listing(old_order)} to {listing(new_order)}", breaking=True)
 
-    for position, parameter in enumerate(new):
+    kept_so_far = 0
+    for parameter in new:
         if parameter.name in kept:
+            kept_so_far += 1
             continue
         optional = _is_optional(parameter)
         message = f"{'optional' if optional else 'required'} {noun} {parameter.name} added"
-        if displaced := next((later.name for later in new[position:] if later.name in kept), None):
-            yield Delta(noun, f"{message} before {displaced}", breaking=True)
+        if kept_so_far < len(new_order):
+            yield Delta(noun, f"{message} before {new_order[kept_so_far]}", breaking=True)
         else:
             yield Delta(noun, message, breaking=not optional)
 
@@ -122,7 +124,9 @@ def _attr_settings(attr: Attr) -> Json:
 def _default_change(old: Definition, before: Attr, new: Definition, after: Attr) -> str | None:
     defaults = [(before.default_or_zero, after.default_or_zero)]
     if old.is_spec and new.is_spec:  # a def cannot state an implied default
-        defaults.insert(0, (old.default_of(before.name), new.default_of(after.name)))
+        old_implied = old.extras.implied_defaults.get(before.name, before.default_or_zero)
+        new_implied = new.extras.implied_defaults.get(after.name, after.default_or_zero)
+        defaults.insert(0, (old_implied, new_implied))
     for old_value, new_value in defaults:
         if json_value(before.registered(old_value)) != json_value(after.registered(new_value)):
             return f"{_default_text(before, old_value)} to {_default_text(after, new_value)}"

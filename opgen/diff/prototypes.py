@@ -54,6 +54,9 @@ def _lost(old: ProtoTensor, new: ProtoTensor) -> tuple[str, ...]:
 
 
 def _changes(old: Prototype, new: Prototype) -> Iterator[Delta]:
+    old_ties, new_ties = _ties(old), _ties(new)
+    new_name_of = {tensors: tie for tie, tensors in new_ties.items()}
+    renamed_ties = {tie: new_name_of[tensors] for tie, tensors in old_ties.items() if tensors in new_name_of}
     for side in SIDES:
         yield from list_changes(side.noun, old.side(side), new.side(side))
         for before, after in counterparts(old.side(side), new.side(side)):
@@ -64,14 +67,20 @@ def _changes(old: Prototype, new: Prototype) -> Iterator[Delta]:
             if before.tie != after.tie:
                 # A tie limits an input's dtype and infers an output's, so any change to one can break a graph.
                 change = f"now tied to {after.tie}" if after.tie else f"no longer tied to {before.tie}"
-                yield Delta("prototype", f"{subject} is {change}", _tied(old, before) != _tied(new, after))
+                only_renamed = before.tie in renamed_ties and renamed_ties[before.tie] == after.tie
+                yield Delta("prototype", f"{subject} is {change}", breaking=not only_renamed)
     yield from list_changes("attribute", old.attrs, new.attrs)
     for old_attr, new_attr in counterparts(old.attrs, new.attrs):
         yield from _attr_changes(old_attr, new_attr)
 
 
-def _tied(prototype: Prototype, tensor: ProtoTensor) -> list[str]:
-    return [other.name for other in prototype.inputs + prototype.outputs if tensor.tie and other.tie == tensor.tie]
+def _ties(prototype: Prototype) -> dict[str, tuple[str, ...]]:
+    """The names of the tensors that share each tie."""
+    names: dict[str, list[str]] = {}
+    for tensor in prototype.inputs + prototype.outputs:
+        if tensor.tie:
+            names.setdefault(tensor.tie, []).append(tensor.name)
+    return {tie: tuple(tied) for tie, tied in names.items()}
 
 
 def _attr_changes(old: ProtoAttr, new: ProtoAttr) -> Iterator[Delta]:

@@ -32,7 +32,10 @@ def signature_changes(old: Tensors, new: Tensors) -> Iterator[Delta]:
         for message in messages:
             yield Delta("signature", message, breaking=verb == "removed")
 
-    old_rows, new_rows = signatures_of(before), signatures_of(after)
+    # A signature is as long as the op has tensors, so each gets a number, which is quick to look up for every tensor.
+    numbers: dict[Signature, int] = {}
+    old_rows = [numbers.setdefault(signature, len(numbers)) for signature in signatures_of(before)]
+    new_rows = [numbers.setdefault(signature, len(numbers)) for signature in signatures_of(after)]
     if has_signatures:
         same_tensors = len(after) == len(old.inputs + old.outputs) == len(new.inputs + new.outputs)
         yield from _order_changes(old_rows, new_rows, same_tensors=same_tensors)
@@ -83,7 +86,7 @@ def _unique_signatures(verb: str, ours: list[Tensor], theirs: list[Tensor]) -> I
         yield f"{count(len(rows), 'signature')} {verb}: {listing(map(describe, rows), _EXAMPLES)}"
 
 
-def _order_changes(old: list[Signature], new: list[Signature], *, same_tensors: bool) -> Iterator[Delta]:
+def _order_changes(old: list[int], new: list[int], *, same_tensors: bool) -> Iterator[Delta]:
     common = set(old) & set(new)
     old = [row for row in old if row in common]
     new = [row for row in new if row in common]
@@ -94,7 +97,7 @@ def _order_changes(old: list[Signature], new: list[Signature], *, same_tensors: 
 
 
 def _secondary_list_differs(
-    key: ListKey, before: Tensor, after: Tensor, old_rows: list[Signature], new_rows: list[Signature]
+    key: ListKey, before: Tensor, after: Tensor, old_rows: list[int], new_rows: list[int]
 ) -> bool:
     """Whether the list has another entry for any signature that both versions have."""
     old, new = before.lists.get(key, ()), after.lists.get(key, ())
