@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from opgen.diff.aclnn import aclnn_changes
 from opgen.diff.change import Change, Delta
 from opgen.diff.parameters import attr_changes, setting_changes, tensor_changes
 from opgen.diff.prototypes import prototype_changes
@@ -90,3 +91,4 @@ def _whole_op_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     if old.is_spec and new.is_spec:
         yield from spec_only_changes(old, new)
     yield from prototype_changes(old, new)
+    yield from aclnn_changes(old, new)

@@ -1,26 +1,13 @@
 """What `diff` says, and when it fails."""
 
-import json
-
 import pytest
-from support.git import commit
-from support.workspace import BODY, cpp_def, spec
+from support.changes import changes
+from support.workspace import BODY, cpp_def
 
 OPTIONAL = "{dtype: T, param_type: optional}"
 TWO = "inputs: {x: T, w: T}"
 CHIPS = "aicore: [{socs: [ascend910b]}, {socs: [ascend950]%s}]"
 TIED = "signatures: {'T, I': [%s]}\ninputs: {x: T, i: I}"
-
-
-def changes(ws, *arguments):
-    """Each change as text, with a `!` where it breaks."""
-    result = ws.run("diff", *arguments, "--format", "json", status=None)
-    report = json.loads(result.stdout)
-    assert result.exit_code == report["breaking"] == any(change["breaking"] for change in report["changes"])
-    return [
-        "!" * change["breaking"] + ": ".join(filter(None, [", ".join(change["socs"]), change["message"]]))
-        for change in report["changes"]
-    ]
 
 
 @pytest.mark.parametrize(
@@ -46,8 +33,8 @@ def changes(ws, *arguments):
         ("", "inputs: {data: T}", "!input x renamed to data"),
         (TWO, "inputs: {w: T, x: T}", "!inputs reordered from x, w to w, x"),
         ("", TWO, "!required input w added"),
-        ("", f"inputs: {{x: T, w: {OPTIONAL}}}", "optional input w added"),
-        ("", f"inputs: {{w: {OPTIONAL}, x: T}}", "!optional input w added before x"),
+        ("", f"inputs: {{x: T, w: {OPTIONAL}}}\naclnn: false", "optional input w added"),
+        ("", f"inputs: {{w: {OPTIONAL}, x: T}}\naclnn: false", "!optional input w added before x"),
         (f"inputs: {{x: {OPTIONAL}}}", "", "!input x is now required, not optional"),
         ("", f"inputs: {{x: {OPTIONAL}}}", "input x is now optional, not required"),
         ("", "inputs: {x: {dtype: T, scalar: true}}", "!input x: scalar set to true"),
@@ -68,7 +55,7 @@ def changes(ws, *arguments):
             "attrs: {a: {type: int, optional: true, implied_default: 1}}",
             "!default of a changed from 0 to 1",
         ),
-        ("", "attrs: {a: {type: int, default: 1}}", "optional attribute a added"),
+        ("", "attrs: {a: {type: int, default: 1}}\naclnn: false", "optional attribute a added"),
         (
             CHIPS % "",
             CHIPS % ", config: {dynamic_format: false}",
@@ -125,37 +112,3 @@ def test_a_def_against_a_spec_as_text_and_markdown(ws):
 
 def test_a_broken_file_is_not_called_unchanged(ws):
     assert ws.run("diff", ws.spec(), ws.spec("inputs: {x: flaot}", name="new"), status=1).stdout == ""
-
-
-def test_against_a_revision_sees_sets_moves_and_removals(ws):
-    ws.write("opgen.yaml", "sets: {chips: [ascend910b]}")
-    ws.spec("aicore: [{socs: chips}]")
-    ws.spec("op: Gone", name="gone")
-    ws.spec("op: Moved", name="moved")
-    commit(ws.root.parent)  # the project is not at the top of its repository
-    assert changes(ws, "--against", "HEAD") == []
-    ws.write("opgen.yaml", "sets: {chips: [ascend910b, ascend950]}")
-    (ws.root / "specs/gone.yaml").unlink()
-    (ws.root / "specs/moved.yaml").rename("specs/elsewhere.yaml")
-    ws.spec("op: New", name="new")
-    assert changes(ws, "--against", "HEAD") == ["!op removed", "op added", "ascend950: chip added"]
-    assert "cannot read 'nope'" in ws.run("diff", "--against", "nope", status=2).stderr
-
-
-def test_an_adopted_op_is_set_against_its_hand_written_def(ws):
-    ws.write("op_host/chip.h", 'const char* CHIP = "ascend910b";')
-    ws.write("op_host/scale_def.cpp", cpp_def(BODY.replace('"ascend910b"', "CHIP"), before='#include "chip.h"'))
-    commit(ws.root)
-    ws.write("opgen.yaml", "specs: ['**/*.yaml']\nfiles: {def: '{spec_dir}/{name}_def.cpp'}")
-    ws.run("import", "op_host")
-    (ws.root / "op_host/chip.h").unlink()
-    assert changes(ws, "--against", "HEAD") == []
-    ws.write("op_host/scale.yaml", ws.read("op_host/scale.yaml").replace("ascend910b", "ascend950"))
-    assert changes(ws, "--against", "HEAD") == ["!ascend910b: chip removed", "ascend950: chip added"]
-
-
-def test_mending_a_spec_that_was_broken_does_not_fail(ws):
-    ws.write("specs/scale.yaml", spec("inputs: {x: flaot}"))
-    commit(ws.root)
-    ws.spec()
-    assert "not compared, since at HEAD unknown dtype" in ws.run("diff", "--against", "HEAD").stderr
