@@ -28,22 +28,25 @@ def diff(paths: tuple[Path, ...], revision: str | None, style: str, flags: Build
       opgen diff --against origin/main --format markdown
     """
     from opgen.cli.project import current_project
-    from opgen.diff import formats, versions
-    from opgen.diff.revision import RevisionError
+    from opgen.diff.comparison import between
+    from opgen.diff.formats import FORMATS
+    from opgen.diff.git import GitError
+    from opgen.diff.history import since
 
     if len(paths) != (2 if revision is None else 0):
         raise click.UsageError("Give either OLD and NEW, or --against REF.")
     with Report() as report:
         project = current_project(report)
         if revision is None:
-            changes, findings = versions.between(paths[0], paths[1], project, flags)
+            comparison = between(paths[0], paths[1], project, flags)
         else:
             try:
-                changes, findings = versions.since(revision, project, flags)
-            except RevisionError as error:
+                comparison = since(revision, project, flags)
+            except GitError as error:
                 raise click.BadParameter(f"cannot read '{revision}'; {error}", param_hint="--against") from None
-        report.add(findings)
-        if changes or style == "json" or not report.failed:
-            click.echo(formats.FORMATS[style](changes))
-        if any(change.delta.breaking for change in changes):
+        report.add(comparison.findings)
+        failed = report.failed or not comparison.is_complete
+        if comparison.changes or style == "json" or not failed:
+            click.echo(FORMATS[style](comparison.changes))
+        if not comparison.is_complete or any(change.delta.breaking for change in comparison.changes):
             sys.exit(1)

@@ -1,63 +1,181 @@
-"""Files as they were at a git revision."""
+"""Files as they were at a git revision, with the links and submodules of that time."""
 
 import os
-import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from glob import has_magic
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from opgen.base import files
+from opgen.base.findings import Finding, Location
+from opgen.diff.git import GitError, Kind, Repository
+
+_MOST_LINKS = 40  # in one path, as on Linux; more means a loop
 
 
-class RevisionError(Exception):
-    """git is missing, the folder is in no repository, or the revision is unknown."""
+class UnknownPastError(Exception):
+    """git cannot say what was at a path. This is not the same as knowing that nothing was there."""
+
+    def __init__(self, path: Path, reason: str, hint: str) -> None:
+        super().__init__(reason)
+        self.path = path
+        self.finding = Finding("not-compared", Location(files.shown(path)), f"not compared, since {reason}", hint)
+
+
+@dataclass
+class _Node:
+    kind: Kind  # a submodule that could be read is a folder
+    repository: Repository
+    object_id: str
+    children: dict[str, "_Node"] = field(default_factory=dict)
+
+
+class _Found(NamedTuple):
+    path: Path  # absolute, with no link in it
+    node: _Node
+
+
+def absolute(path: Path) -> Path:
+    """An absolute path without `..`. Today's links are not followed."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 class Revision:
-    def __init__(self, name: str, root: Path) -> None:
-        self.root = root
-        self.tree = self._git("rev-parse", "--verify", "--end-of-options", f"{name}^{{tree}}").decode().strip()
+    """The paths that it returns are absolute."""
 
-    def glob(self, patterns: Iterable[str]) -> set[Path]:
-        """The files that match, as `Project.glob` would give them."""
-        found = set()
-        for pattern in patterns:
-            listed = self._git(
-                "grep", "-zl", "--no-color", "--no-full-name", "-e", "", self.tree, "--", f":(glob){pattern}"
-            )
-            for entry in filter(None, listed.split(b"\0")):
-                path = Path(os.fsdecode(entry).removeprefix(f"{self.tree}:"))
-                if all(part in pattern for part in path.parts if part.startswith(".")):
-                    found.add(files.shown(self.root / path))
-        return found
+    def __init__(self, name: str, folder: Path, processes: ExitStack) -> None:
+        self.name = name
+        self.changed: set[Path] = set()  # what differs today; a link is listed, but not what lies behind it
+        self.links: list[Path] = []
+        self.missing_submodules: list[Path] = []
+        self._processes = processes
+        self._repositories: list[Repository] = []
+        repository = Repository(folder, processes)
+        self._top = repository.top
+        self._root = self._add_repository(repository, name)
 
-    def read_all(self, paths: Iterable[Path]) -> dict[Path, bytes]:
-        """The contents of those of the files that were there."""
-        paths = [path for path in paths if "\n" not in str(path)]
-        names = (f"{self.tree}:./{Path(os.path.relpath(path, self.root)).as_posix()}\n" for path in paths)
-        answers = self._git("cat-file", "--batch", given=os.fsencode("".join(names)))
-        contents, start = {}, 0
-        for path in paths:
-            end = answers.index(b"\n", start)
-            *_, kind, size = answers[start:end].split()
-            start = end + 1
-            if size.isdigit():
-                if kind == b"blob":
-                    contents[path] = answers[start : start + int(size)]
-                start += int(size) + 1
-        return contents
+    def read(self, path: Path) -> bytes | None:
+        """None if the file was not there. Raises `UnknownPastError`."""
+        found = self._find(absolute(path))
+        if found is None:
+            self.require_known(path)
+            return None
+        return found.node.repository.read(found.node.object_id) if found.node.kind is Kind.FILE else None
 
-    def read_code(self, path: Path) -> str | None:
-        """Like `files.read_header`. One outside the project has no other version than today's."""
-        if not files.real(path).is_relative_to(self.root):
-            return files.read_header(path)
-        data = self.read_all([path]).get(path)
-        return None if data is None else files.decode(data, path, "replace")
+    def require_known(self, path: Path) -> None:
+        """Raise `UnknownPastError` unless git knows what was at the path."""
+        if self._find(absolute(path)) is None and self._is_ignored(path):
+            raise UnknownPastError(path, "git ignores this file", "add it to git")
 
-    def _git(self, *arguments: str, given: bytes = b"") -> bytes:
+    def real(self, path: Path) -> Path:
+        """Like `files.real`. A path that led nowhere is left as it is."""
+        found = self._find_if_known(absolute(path))
+        return found.path if found else absolute(path)
+
+    def glob(self, folder: Path, pattern: str) -> list[Path]:
+        """The files that `glob.glob` would have found. A folder that links give several paths is searched once."""
+        return list(self._glob(folder, Path(pattern).parts, set()))
+
+    def search_today(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, list[str]]]:
+        """Each of today's tracked files that matches a regular expression, with the matches."""
+        for repository in self._repositories:
+            for path, matches in groupby(repository.search(pattern, suffixes), lambda match: match.path):
+                yield repository.top / path, [match.text for match in matches]
+
+    def _missing_submodule_error(self, path: Path) -> UnknownPastError:
+        reason = f"the commit that this submodule had at {self.name} is not here"
+        return UnknownPastError(path, reason, "check the submodule out with its history, or list it under 'exclude'")
+
+    def _add_repository(self, repository: Repository, revision: str) -> _Node:
+        tree = repository.tree_of(revision)
+        self._repositories.append(repository)
+        self.changed |= repository.changed_since(tree)
+        folders = {"": _Node(Kind.FOLDER, repository, tree)}
+        for entry in repository.entries(tree):
+            node = _Node(entry.kind, repository, entry.object_id)
+            if entry.kind is Kind.FOLDER:
+                folders[entry.path] = node
+            elif entry.kind is Kind.LINK:
+                self.links.append(repository.top / entry.path)
+            elif entry.kind is Kind.SUBMODULE:
+                node = self._add_submodule(repository.top / entry.path, node)
+            parent, _, name = entry.path.rpartition("/")
+            folders[parent].children[name] = node
+        return folders[""]
+
+    def _add_submodule(self, path: Path, node: _Node) -> _Node:
+        if (path / ".git").exists():
+            try:
+                self.changed.discard(path)  # its files are listed instead
+                return self._add_repository(Repository(path, self._processes, is_submodule=True), node.object_id)
+            except GitError:
+                self.missing_submodules.append(path)
+        elif path in self.changed:  # otherwise it is not checked out, and still has the same commit
+            self.missing_submodules.append(path)
+        return node
+
+    def _find(self, path: Path, links_followed: int = 0) -> _Found | None:
+        if not path.is_relative_to(self._top):
+            if not files.real(path).is_relative_to(self._top):
+                raise UnknownPastError(path, "this file is outside the git repository", "move it into the repository")
+            path = files.real(path)
+        here, node = self._top, self._root
+        parts = path.parts[len(here.parts) :]
+        for index, part in enumerate(parts):
+            rest = parts[index + 1 :]
+            if part == "..":
+                return self._find(here.parent.joinpath(*rest), links_followed)
+            if part not in node.children:
+                return None
+            node = node.children[part]
+            if node.kind is Kind.LINK:
+                if links_followed == _MOST_LINKS:
+                    return None
+                target = os.fsdecode(node.repository.read(node.object_id))
+                return self._find(here.joinpath(target, *rest), links_followed + 1)
+            here /= part
+            if node.kind is Kind.SUBMODULE and here in self.missing_submodules:
+                raise self._missing_submodule_error(here)
+        return _Found(here, node)
+
+    def _find_if_known(self, path: Path) -> _Found | None:
         try:
-            done = subprocess.run(["git", *arguments], cwd=self.root, input=given, capture_output=True, check=False)
-        except OSError as error:
-            raise RevisionError(f"cannot run git: {error.strerror}") from None
-        if done.returncode > 1:  # 1 is how grep says that it found nothing
-            raise RevisionError(f"git says: {done.stderr.decode(errors='replace').strip()}")
-        return done.stdout
+            return self._find(path)
+        except UnknownPastError:
+            return None
+
+    def _is_ignored(self, path: Path) -> bool:
+        """Whether there is a file today that git reports neither as old nor as new."""
+        real = files.real(path)
+        if not os.path.isfile(real) or self._find_if_known(real):  # noqa: PTH113
+            return False
+        return self.changed.isdisjoint([real, *real.parents, absolute(path), *absolute(path).parents])
+
+    def _glob(self, path: Path, pattern: tuple[str, ...], seen: set[tuple[Path, int]]) -> Iterator[Path]:
+        if pattern and not has_magic(pattern[0]):
+            yield from self._glob(path / pattern[0], pattern[1:], seen)
+            return
+        found = self._find_if_known(path)
+        if found is None:
+            return
+        if not pattern:
+            if found.node.kind is Kind.FILE:
+                yield path
+            return
+        if (found.path, len(pattern)) in seen:
+            return
+        seen.add((found.path, len(pattern)))
+
+        piece, rest = pattern[0], pattern[1:]
+        if piece == "**":
+            yield from self._glob(path, rest or ("*",), seen)
+            rest = pattern
+        for name, child in found.node.children.items():
+            is_hidden = name.startswith(".") and not piece.startswith(".")
+            is_dead_end = child.kind is Kind.FILE and bool(rest)
+            if not is_hidden and not is_dead_end and fnmatchcase(name, piece):
+                yield from self._glob(path / name, rest, seen)

@@ -1,22 +1,17 @@
-"""Gather the old and the new ops, and pair them up."""
+"""Read the ops of the old or the new version from its files."""
 
-import os
 import re
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from opgen.base import files
 from opgen.base.build_flags import BuildFlags
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError, errors
-from opgen.base.mark import marked_spec
 from opgen.base.regions import find_regions
-from opgen.diff.change import Change, Delta
-from opgen.diff.ops import compare
-from opgen.diff.revision import Revision
+from opgen.diff.revision import Revision, UnknownPastError, absolute
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
 from opgen.project import sources
@@ -26,151 +21,162 @@ from opgen.rules import review
 from opgen.siblings.folders import op_folder, prototype_paths
 
 _CLASS = re.compile(r"\bclass (\w+)")
-_Reader = Callable[[Path], str | None]
+_REGISTERS_AN_OP = re.compile(r"^[^/*#\n]*\bOP_ADD\s*\(", re.MULTILINE)
+_OP_NAME = re.compile(r"""(?:\bOP_ADD\s*\(|\bop["']?\s*:)\s*["']?(\w+)""")
 
 
-class Comparison(NamedTuple):
-    changes: list[Change]
-    findings: list[Finding]
+def op_names(data: bytes | None) -> set[str]:
+    """The ops that a spec or a def seems to state, without parsing it."""
+    return set(_OP_NAME.findall((data or b"").decode(errors="replace")))
 
 
-@dataclass
-class _Version:
-    folder: Path
-    definitions: list[Definition] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    broken: set[str] = field(default_factory=set)  # the names of files whose ops are not known
+class Version:
+    """The files on disk. Each file is loaded once, and one with errors has no ops."""
 
-    def add(self, path: Path, load: Callable[[], list[Definition]]) -> list[Definition]:
-        try:
-            definitions = load()
-            if found := errors(finding for definition in definitions for finding in review(definition)):
-                raise OpgenError(*found)
-        except OpgenError as error:
-            self.findings += errors(error.findings)
-            self.broken.add(path.stem.removesuffix("_def"))
-            return []
-        self.definitions += definitions
+    def __init__(self, project: Project, flags: BuildFlags) -> None:
+        self.project = project
+        self.flags = flags
+        self.errors: dict[Path, list[Finding]] = {}
+        self._loaded: dict[Path, list[Definition]] = {}
+        self._failed_names: set[str] = set()  # the stems and the op types of the files with errors
+
+    def read(self, path: Path) -> bytes | None:
+        return files.read_bytes(path) if path.is_file() else None
+
+    def read_code(self, path: Path) -> str | None:
+        return files.read_header(path)
+
+    def real(self, path: Path) -> Path:
+        return files.real(path)
+
+    def load(self, paths: Iterable[Path]) -> list[Definition]:
+        definitions = []
+        for path in paths:
+            if path not in self._loaded:
+                self._loaded[path] = self._load(path)
+            definitions += self._loaded[path]
         return definitions
 
-    def place(self, definition: Definition) -> Path:
-        """Where the op lies within this version, whether a spec or a def states it."""
-        return Path(os.path.relpath(definition.path.parent, self.folder), definition.name)
+    def may_have(self, definition: Definition) -> bool:
+        """Whether the op may be in a file with errors. If so, it cannot be called added or removed."""
+        return definition.name in self._failed_names or definition.op.type in self._failed_names
+
+    def _load(self, path: Path) -> list[Definition]:
+        try:
+            definitions = self._parse(path)
+            if found := errors(finding for definition in definitions for finding in review(definition)):
+                raise OpgenError(*found)
+            return [self._with_prototype(definition) for definition in definitions]
+        except OpgenError as error:
+            self.errors[path] = errors(error.findings) or list(error.findings)
+            self._failed_names.add(path.stem.removesuffix("_def"))
+            with suppress(OpgenError):
+                self._failed_names |= op_names(self.read(path))
+            return []
+
+    def _parse(self, path: Path) -> list[Definition]:
+        return sources.load(path, self._project_of(path), self.flags)
+
+    def _project_of(self, path: Path) -> Project:
+        return project_of(path, self.project)
+
+    def _prototype_paths(self, definition: Definition) -> list[Path]:
+        return prototype_paths(op_folder(definition.path) / "op_graph", definition.name)
+
+    def _with_prototype(self, definition: Definition) -> Definition:
+        """The definition with the prototype that its spec writes, or else with the hand-written one."""
+        extras = definition.extras
+        has_kind = "proto" in self._project_of(definition.path).files or "proto" in extras.files
+        if definition.is_spec and has_kind and "proto" not in extras.skip:
+            return replace(definition, prototype=derive_prototype(definition))
+        paths = self._prototype_paths(definition)
+        if not paths:
+            return definition
+
+        from opgen.siblings.prototype import find_prototype  # it brings the C++ parser with it
+
+        found = find_prototype(paths, definition.op.type, self.read_code)
+        return replace(definition, prototype=found.prototype) if found else definition
 
 
-def between(old: Path, new: Path, project: Project, flags: BuildFlags) -> Comparison:
-    before, after = _Version(old), _Version(new)
-    for version, given in ((before, old), (after, new)):
-        for path in sources.select([given], project):
-            version.add(path, partial(_load, path, project, flags))
-    findings = [*before.findings, *after.findings]
-    if old.is_dir() or new.is_dir() or len(before.definitions) > 1 or len(after.definitions) > 1:
-        return Comparison(_changes(before, after), findings)
-    return Comparison([] if findings else compare(*before.definitions, *after.definitions), findings)
+class ProjectVersion(Version):
+    """A project as it is today. The ops that were generated from its specs are left out of its C++ files."""
+
+    def specs(self) -> list[Path]:
+        return self.project.find_specs()
+
+    def _project_of(self, path: Path) -> Project:
+        return self.project
+
+    def _parse(self, path: Path) -> list[Definition]:
+        if path.suffix.lower() in sources.DEF_SUFFIXES:
+            return self._hand_written_ops(path)
+        return [sources.parse_spec(self._spec_text(path), path, self.project)]
+
+    def _spec_text(self, path: Path) -> str:
+        return files.read_text(path)
+
+    def _hand_written_ops(self, path: Path) -> list[Definition]:
+        code = (self.read(path) or b"").replace(b"\0", b"").decode(errors="replace")  # UTF-16 can be searched too
+        if not _REGISTERS_AN_OP.search(code):
+            return []
+        code = self.read_code(path) or ""
+        if sources.generating_specs(code, path, self.project):
+            return []
+
+        from opgen.cpp.read import read_defs
+
+        generated = set()
+        for region in find_regions(code, path, CommentStyle.CPP):
+            if region.spec:
+                generated.update(_CLASS.findall(code[region.start : region.end]))
+        definitions = read_defs(code, path, self.read_code, self.flags)
+        return [sources.with_aclnn(each, self.project) for each in definitions if each.op.type not in generated]
 
 
-def since(name: str, project: Project, flags: BuildFlags) -> Comparison:
-    """The project against itself at a revision. A spec that is newer is set against the def that it replaced."""
-    revision = Revision(name, project.root)
-    settings = files.shown(project.root / FILE_NAME)
-    then = parse_project(files.decode(revision.read_all([settings]).get(settings, b""), settings), project.root)
-    listed = {path for path in revision.glob(then.specs) if path.name != FILE_NAME}
-    texts = revision.read_all(sorted(path for path in listed if not then.excludes(path) and not then.is_nested(path)))
-    before, after = _Version(Path()), _Version(Path())
-    compared: set[Path] = set()
-    for path in project.find_specs() if texts else sources.project_specs(project):
-        if then.sets == project.sets and path in texts and texts[path] == files.read_bytes(path):
-            del texts[path]
-            continue
-        loaded = after.add(path, partial(_load, path, project, flags))
-        own_files = loaded[0].extras.files if loaded else None
-        outputs = project.outputs_of(project.relative(path), own_files)
-        planned = outputs.get("def")
-        prototype_files = [files.shown(project.root / outputs["proto"])] if "proto" in outputs else []
-        if path not in texts and planned:
-            replaced = files.shown(project.root / planned)
-            if replaced not in compared:  # one file may hold the regions of several specs
-                compared.add(replaced)
-                before.add(replaced, partial(_replaced, replaced, revision, flags, prototype_files))
-    for path, data in texts.items():
-        before.add(path, partial(_spec, path, data, then, revision))
-    # An old revision cannot be fixed, so its errors must not fail the change that fixes them.
-    past = [replace(f, message=f"not compared, since at {name} {f.message}", lenient=True) for f in before.findings]
-    return Comparison(_changes(before, after), [*past, *after.findings])
+class PastVersion(ProjectVersion):
+    """A project at a git revision, read with its project file of that time."""
 
+    def __init__(self, revision: Revision, root: Path, flags: BuildFlags) -> None:
+        settings = files.shown(root / FILE_NAME)
+        super().__init__(parse_project(files.decode(revision.read(settings) or b"", settings), root), flags)
+        self.revision = revision
+        self.replaced_prototypes: dict[str, Path] = {}  # by op type, the file that a new spec writes its prototype to
 
-def _load(path: Path, current: Project, flags: BuildFlags) -> list[Definition]:
-    project = project_of(path, current)
-    return [_with_prototype(each, project, files.read_header) for each in sources.load(path, project, flags)]
+    def read(self, path: Path) -> bytes | None:
+        return self.revision.read(path)
 
+    def read_code(self, path: Path) -> str | None:
+        try:
+            data = self.read(path)
+        except UnknownPastError as error:
+            if error.path in self.revision.missing_submodules:
+                raise OpgenError(error.finding) from None
+            return files.read_header(path)  # a header that git does not track has no other version
+        return None if data is None else files.decode(data, path, "replace")
 
-def _spec(path: Path, data: bytes, project: Project, revision: Revision) -> list[Definition]:
-    return [_with_prototype(sources.parse_spec(files.decode(data, path), path, project), project, revision.read_code)]
+    def real(self, path: Path) -> Path:
+        return self.revision.real(path)
 
+    def specs(self) -> list[Path]:
+        """Like `Project.find_specs`."""
+        project = self.project
+        found = {files.shown(path) for pattern in project.specs for path in self.revision.glob(project.root, pattern)}
+        specs: dict[Path, Path] = {}
+        for path in sorted(found):
+            if path.name == FILE_NAME or project.excludes(path) or project.is_nested(path):
+                continue
+            place = self.real(path.parent) / path.name
+            if place not in specs or files.shown(place) == path:
+                specs[place] = path
+        return sorted(specs.values())
 
-def _replaced(path: Path, revision: Revision, flags: BuildFlags, prototype_files: list[Path]) -> list[Definition]:
-    """The ops that were hand-written in a file at the revision, without those that still are."""
-    text = revision.read_code(path)
-    if text is None or marked_spec(text):
-        return []
+    def _spec_text(self, path: Path) -> str:
+        return files.decode(self.read(path) or b"", path)
 
-    from opgen.cpp.read import read_defs
-
-    today = files.read_header(path) or ""
-    generated_today = _generated_classes(today, path)
-    left_out = _generated_classes(text, path)
-    if generated_today:
-        left_out |= set(_CLASS.findall(today)) - generated_today
-    definitions = [each for each in read_defs(text, path, revision.read_code, flags) if each.op.type not in left_out]
-    return [_with_kept_prototype(each, revision.read_code, prototype_files) for each in definitions]
-
-
-def _generated_classes(text: str, path: Path) -> set[str]:
-    generated = [region for region in find_regions(text, path, CommentStyle.CPP) if region.spec]
-    return {name for region in generated for name in _CLASS.findall(text[region.start : region.end])}
-
-
-def _with_prototype(definition: Definition, project: Project, read: _Reader) -> Definition:
-    """The definition with the prototype that its spec writes, or else with the one that people keep."""
-    extras = definition.extras
-    has_kind = "proto" in project.files or "proto" in extras.files
-    if definition.is_spec and has_kind and "proto" not in extras.skip and not errors(definition.findings):
-        return replace(definition, prototype=derive_prototype(definition))
-    return _with_kept_prototype(definition, read, [])
-
-
-def _with_kept_prototype(definition: Definition, read: _Reader, other_files: list[Path]) -> Definition:
-    paths = prototype_paths(op_folder(definition.path) / "op_graph", definition.name) + other_files
-    if not paths:
-        return definition
-
-    from opgen.siblings.prototype import find_prototype  # it brings the C++ parser with it
-
-    found = find_prototype(paths, definition.op.type, read)
-    return replace(definition, prototype=found.prototype) if found else definition
-
-
-def _changes(before: _Version, after: _Version) -> list[Change]:
-    """Ops are paired by the best evidence first, since files move, and names repeat within a repo."""
-    evidence: list[Callable[[_Version, Definition], Hashable]] = [
-        lambda version, each: (version.place(each), each.op.type),
-        lambda _, each: (each.name, each.op.type),
-        lambda _, each: (each.op.type, bool(each.op.socs)),
-        lambda version, each: version.place(each),
-    ]
-    old, new = list(before.definitions), list(after.definitions)
-    changes = []
-    for key in evidence:
-        waiting: dict[Hashable, list[Definition]] = {}
-        for each in old:
-            waiting.setdefault(key(before, each), []).append(each)
-        unpaired = []
-        for each in new:
-            if candidates := waiting.get(key(after, each)):
-                changes += compare(candidates.pop(0), each)
-            else:
-                unpaired.append(each)
-        old, new = [each for rest in waiting.values() for each in rest], unpaired
-    changes += [Change(d.op.type, d.path, Delta("op", "op removed", True)) for d in old if d.name not in after.broken]
-    changes += [Change(d.op.type, d.path, Delta("op", "op added")) for d in new if d.name not in before.broken]
-    return sorted(changes, key=lambda change: (change.path, change.op))
+    def _prototype_paths(self, definition: Definition) -> list[Path]:
+        found = self.revision.glob(absolute(op_folder(definition.path)), "op_graph/*_proto*.h")
+        paths = sorted(found, key=lambda path: (path.name != f"{definition.name}_proto.h", path))
+        if not definition.is_spec and definition.op.type in self.replaced_prototypes:
+            paths.append(self.replaced_prototypes[definition.op.type])
+        return paths

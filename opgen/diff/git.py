@@ -1,0 +1,112 @@
+"""The git commands that `diff --against` needs. None of them is run once for each file."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen.base import files
+
+# git sets these for a hook. They describe the outer repository, so they must not reach a submodule.
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+class GitError(Exception):
+    """git is missing, the folder is in no repository, or the revision is unknown."""
+
+
+class Kind(Enum):
+    FILE = "file"
+    FOLDER = "folder"
+    LINK = "link"
+    SUBMODULE = "submodule"
+
+
+_KINDS_BY_MODE = {"040000": Kind.FOLDER, "120000": Kind.LINK, "160000": Kind.SUBMODULE}
+
+
+class Entry(NamedTuple):
+    path: str  # from the top of the repository
+    kind: Kind
+    object_id: str
+
+
+class Match(NamedTuple):
+    path: str  # from the top of the repository
+    text: str
+
+
+class Repository:
+    """A working tree. The process that reads its objects runs until `processes` is closed."""
+
+    def __init__(self, folder: Path, processes: ExitStack, *, is_submodule: bool = False) -> None:
+        self._processes = processes
+        self._environment = dict(os.environ)
+        if is_submodule:
+            for name in _REPOSITORY_VARIABLES:
+                self._environment.pop(name, None)
+        self.top = folder
+        self.top = files.real(self._run("rev-parse", "--show-toplevel").removesuffix("\n"))
+
+    def tree_of(self, revision: str) -> str:
+        return self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}").strip()
+
+    def entries(self, tree: str) -> Iterator[Entry]:
+        """Everything in a tree. A folder comes before its contents."""
+        for line in self._list("ls-tree", "-z", "-r", "-t", tree):
+            details, _, path = line.partition("\t")
+            mode, _, object_id = details.split()
+            yield Entry(path, _KINDS_BY_MODE.get(mode, Kind.FILE), object_id)
+
+    def changed_since(self, tree: str) -> set[Path]:
+        """What was added, edited or deleted, whether or not it is committed. Ignored files are left out."""
+        tracked = self._list("diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty", tree, "--")
+        untracked = self._list("ls-files", "-z", "--others", "--exclude-standard")
+        return {self.top / path for path in tracked + untracked}
+
+    def search(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[Match]:
+        """The matches of an extended regular expression in today's tracked files."""
+        options = ["-z", "-o", "-a", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"]
+        found = self._run("grep", *options, "-e", pattern, "--", *(f"*{suffix}" for suffix in suffixes))
+        for line in found.split("\n")[:-1]:
+            path, _, text = line.partition("\0")
+            yield Match(path, text)
+
+    def read(self, object_id: str) -> bytes:
+        requests, answers = self._object_reader.stdin, self._object_reader.stdout
+        assert requests is not None
+        assert answers is not None
+        requests.write(f"{object_id}\n".encode())
+        requests.flush()
+        size = answers.readline().rpartition(b" ")[2].strip()
+        if not size.isdigit():
+            raise GitError(f"git does not have the object {object_id}")
+        return answers.read(int(size) + 1).removesuffix(b"\n")
+
+    @cached_property
+    def _object_reader(self) -> "subprocess.Popen[bytes]":
+        command = ["git", "cat-file", "--batch"]
+        return self._processes.enter_context(
+            subprocess.Popen(
+                command, cwd=self.top, env=self._environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            )
+        )
+
+    def _list(self, *arguments: str) -> list[str]:
+        return self._run(*arguments).split("\0")[:-1]
+
+    def _run(self, *arguments: str) -> str:
+        try:
+            done = subprocess.run(
+                ["git", *arguments], cwd=self.top, env=self._environment, capture_output=True, check=False
+            )
+        except OSError as error:
+            raise GitError(f"cannot run git: {error.strerror}") from None
+        found_nothing = arguments[0] == "grep" and done.returncode == 1
+        if done.returncode and not found_nothing:
+            raise GitError(f"git says: {done.stderr.decode(errors='replace').strip()}")
+        return os.fsdecode(done.stdout)

@@ -1,0 +1,175 @@
+"""Compare a project with itself at a git revision."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from opgen.base import files
+from opgen.base.build_flags import BuildFlags
+from opgen.base.findings import Finding, OpgenError
+from opgen.diff.comparison import Comparison
+from opgen.diff.pairing import Pairing, pair
+from opgen.diff.revision import Revision, UnknownPastError
+from opgen.diff.touched import Touched, is_searched
+from opgen.diff.versions import PastVersion, ProjectVersion, op_names
+from opgen.model.definition import Definition
+from opgen.project import sources
+from opgen.project.layout import Project
+from opgen.siblings.folders import DEF_FOLDERS, op_folder
+
+
+def since(name: str, project: Project, flags: BuildFlags) -> Comparison:
+    """Raises `GitError` if the revision cannot be read."""
+    with ExitStack() as processes:
+        revision = Revision(name, project.root, processes)
+        try:
+            return _History(revision, project, flags).compare()
+        except UnknownPastError as error:  # about the project file, without which nothing can be compared
+            return Comparison([], [error.finding])
+
+
+class _History:
+    def __init__(self, revision: Revision, project: Project, flags: BuildFlags) -> None:
+        self.revision = revision
+        self.project = project
+        self.past = PastVersion(revision, project.root, flags)
+        self.today = ProjectVersion(project, flags)
+        self.touched = Touched(revision, project)
+        self.old_specs = self.past.specs()
+        self.new_specs = self.today.specs()
+        self.unknown: list[Finding] = []  # about the paths whose past git does not know
+
+    def compare(self) -> Comparison:
+        # These only add to `unknown`. Ops may have been removed from them, and no file of today would show it.
+        hiding_places = [*self.revision.missing_submodules, *self.revision.changed.intersection(self.revision.links)]
+        self._with_known_past(path for path in sorted(hiding_places) if is_searched(path, self.project))
+        if not (self.unknown or self.old_specs or self.new_specs or self.touched.all_defs):
+            sources.project_specs(self.project)  # raises the error that says how to start
+
+        new_specs = self._with_known_past(self.new_specs)
+        unchanged = {path for path in set(new_specs).intersection(self.old_specs) if self._is_unchanged(path)}
+        cpp_files = self._with_known_past(self.touched.cpp_files())
+
+        new_paths = [path for path in new_specs if path not in unchanged] + _distinct(cpp_files, self.today)
+        new = self.today.load(new_paths)
+        for definition in new:
+            if prototype := self._output_of(definition, "proto"):
+                self.past.replaced_prototypes[definition.op.type] = prototype
+        old_paths = [path for path in self.old_specs if path not in unchanged] + _distinct(cpp_files, self.past)
+        old = self.past.load(old_paths)
+
+        pairing = pair(old, new, Path(), Path())
+        self._find_old_versions(pairing)
+        self._find_new_versions(pairing)
+        return Comparison(pairing.changes(), [*self.unknown, *self._errors(pairing)])
+
+    def _with_known_past(self, paths: Iterable[Path]) -> list[Path]:
+        known = []
+        for path in paths:
+            try:
+                self.revision.require_known(path)
+            except UnknownPastError as error:
+                self.unknown.append(error.finding)
+            else:
+                known.append(path)
+        return known
+
+    def _is_unchanged(self, spec: Path) -> bool:
+        then, now = self.past.project, self.project
+        if then.sets != now.sets or then.aclnn != now.aclnn or self.touched.has_changed_siblings(spec):
+            return False
+        with suppress(OpgenError):  # loading the spec reports it
+            return self.past.read(spec) == self.today.read(spec)
+        return False
+
+    def _output_of(self, definition: Definition, kind: str) -> Path | None:
+        if not definition.is_spec:
+            return None
+        outputs = self.project.outputs_of(self.project.relative(definition.path), definition.extras.files)
+        return files.shown(self.project.root / outputs[kind]) if kind in outputs else None
+
+    def _find_old_versions(self, pairing: Pairing) -> None:
+        """An op that seems new may have been in a file that has not changed, such as a def that was just imported."""
+        if not pairing.added:
+            return
+        index = self._index(self.past, self.old_specs)
+        unpaired, pairing.added = pairing.added, []
+        for definition in unpaired:
+            if old := self._counterpart(definition, self.past, index):
+                pairing.pairs.append((old, definition))
+            elif not self.past.may_have(definition):
+                pairing.added.append(definition)
+
+    def _find_new_versions(self, pairing: Pairing) -> None:
+        if not pairing.removed:
+            return
+        index = self._index(self.today, self.new_specs)
+        unpaired, pairing.removed = pairing.removed, []
+        for definition in unpaired:
+            if new := self._counterpart(definition, self.today, index):
+                pairing.pairs.append((definition, new))
+            elif not self.today.may_have(definition):
+                pairing.removed.append(definition)
+
+    def _index(self, version: ProjectVersion, specs: list[Path]) -> dict[str, list[Path]]:
+        """The files that seem to state each op."""
+        index = defaultdict(list)
+        for path in [*specs, *self.touched.all_defs]:
+            with suppress(OpgenError, UnknownPastError):  # a file that changed has been reported already
+                for name in op_names(version.read(path)):
+                    index[name].append(path)
+        return index
+
+    def _counterpart(
+        self, definition: Definition, other: ProjectVersion, index: dict[str, list[Path]]
+    ) -> Definition | None:
+        """The same op in the other version, where a spec and a hand-written def may both state it."""
+        planned = self._output_of(definition, "def")
+        paths = [path for path in index.get(definition.op.type, []) if _may_be_same_op(definition.path, path)]
+        paths.sort(key=lambda path: path.parent != definition.path.parent)
+        if planned:
+            paths = self._with_known_past([planned]) + paths
+        for path in paths:
+            is_close = path == planned or path.parent == definition.path.parent
+            for candidate in other.load([path]):
+                # Elsewhere, an op's def for AI Core and its def for AI CPU must not be confused.
+                same_engine = bool(candidate.op.socs) == bool(definition.op.socs)
+                if candidate.op.type == definition.op.type and (is_close or same_engine):
+                    return candidate
+        return None
+
+    def _errors(self, pairing: Pairing) -> Iterator[Finding]:
+        """The past cannot be fixed, so its errors must not fail the change that fixes them."""
+        for found in self.past.errors.values():
+            for finding in found:
+                if finding.rule == "not-compared":
+                    yield finding
+                else:
+                    message = f"not compared, since at {self.revision.name} {finding.message}"
+                    yield replace(finding, message=message, lenient=True)
+        taken_over = {(old.path, old.op.type) for old, new in pairing.pairs if new.is_spec}
+        for path, found in self.today.errors.items():
+            if sources.is_spec(path):
+                yield from found
+                continue
+            old_ops = {(path, definition.op.type) for definition in self.past.load([path])}
+            is_replaced_by_specs = bool(old_ops) and old_ops <= taken_over
+            if path not in self.past.errors and not is_replaced_by_specs:
+                for finding in found:
+                    yield replace(finding, rule="not-compared", message=f"not compared, since {finding.message}")
+
+
+def _distinct(paths: list[Path], version: ProjectVersion) -> list[Path]:
+    """One path for each file, although links may give it several."""
+    return list({version.real(path): path for path in paths}.values())
+
+
+def _may_be_same_op(path: Path, other: Path) -> bool:
+    """Whether two files that state ops of one name may be one op. A copy in another op's folder is another op."""
+    if sources.is_spec(path) == sources.is_spec(other):
+        return path == other
+    if path.parent.name in DEF_FOLDERS and other.parent.name in DEF_FOLDERS:
+        return op_folder(path) == op_folder(other)
+    return True

@@ -1,0 +1,57 @@
+"""Decide which old op and which new op are the same one. Files move, and names repeat within a repo."""
+
+import os
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from opgen.diff.change import Change, Delta
+from opgen.diff.ops import compare
+from opgen.model.definition import Definition
+
+# What two versions of an op have in common, given an op and its place. The best evidence comes first.
+_EVIDENCE: tuple[Callable[[Definition, Path], Hashable], ...] = (
+    lambda definition, place: (place, definition.op.type),
+    lambda definition, _: (definition.name, definition.op.type, bool(definition.op.socs)),
+    lambda definition, _: (definition.op.type, bool(definition.op.socs)),
+    lambda definition, _: (definition.name, definition.op.type),
+    lambda _, place: place,
+)
+
+
+@dataclass
+class Pairing:
+    pairs: list[tuple[Definition, Definition]] = field(default_factory=list)  # old, then new
+    removed: list[Definition] = field(default_factory=list)
+    added: list[Definition] = field(default_factory=list)
+
+    def changes(self) -> list[Change]:
+        changes = [change for old, new in self.pairs for change in compare(old, new)]
+        for definition in self.removed:
+            changes.append(Change(definition.op.type, definition.path, Delta("op", "op removed", breaking=True)))
+        for definition in self.added:
+            changes.append(Change(definition.op.type, definition.path, Delta("op", "op added")))
+        return sorted(dict.fromkeys(changes), key=lambda change: (change.path, change.op))
+
+
+def pair(old: Sequence[Definition], new: Sequence[Definition], old_folder: Path, new_folder: Path) -> Pairing:
+    pairing = Pairing(removed=list(old), added=list(new))
+    for evidence in _EVIDENCE:
+        waiting: defaultdict[Hashable, deque[Definition]] = defaultdict(deque)
+        for definition in pairing.removed:
+            waiting[evidence(definition, _place(definition, old_folder))].append(definition)
+        unpaired = []
+        for definition in pairing.added:
+            if candidates := waiting[evidence(definition, _place(definition, new_folder))]:
+                pairing.pairs.append((candidates.popleft(), definition))
+            else:
+                unpaired.append(definition)
+        pairing.removed = [definition for candidates in waiting.values() for definition in candidates]
+        pairing.added = unpaired
+    return pairing
+
+
+def _place(definition: Definition, folder: Path) -> Path:
+    """Where an op is within its version. This is the same for a spec and for the def beside it."""
+    return Path(os.path.relpath(definition.path.parent, folder), definition.name)

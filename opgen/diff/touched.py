@@ -1,0 +1,96 @@
+"""Which files may state an op differently than at a revision. Reading only these keeps `--against` fast."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from opgen.base import files
+from opgen.diff.revision import Revision, absolute
+from opgen.project.layout import Project
+from opgen.project.sources import DEF_SUFFIXES
+from opgen.siblings.folders import op_folder
+
+_CPP_SUFFIXES = (*DEF_SUFFIXES, ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".def")
+_INCLUDE = r'#[[:space:]]*include[[:space:]]*["<][^">]+'
+_BEFORE_FILE_NAME = re.compile(r'.*["</]')
+
+
+class Touched:
+    def __init__(self, revision: Revision, project: Project) -> None:
+        self._revision = revision
+        self._project = project
+        self._changed = set(self._changed_files())
+        self._op_folders = set()
+        for path in self._changed:
+            if path.parent.name == "op_graph" and path.match("*_proto*.h"):
+                self._op_folders.add(path.parent.parent)
+
+    def has_changed_siblings(self, source: Path) -> bool:
+        """Whether a file beside a spec or a def changed that says something about its op."""
+        return bool(self._op_folders) and files.real(op_folder(source)) in self._op_folders
+
+    def cpp_files(self) -> list[Path]:
+        """The project's C++ files that changed, or whose headers or siblings did."""
+        found = self._changed | self._includers()
+        if self._op_folders:
+            found.update(path for path in self._files_with_ops if self.has_changed_siblings(path))
+        return self._in_project(found)
+
+    @cached_property
+    def all_defs(self) -> list[Path]:
+        """The project's C++ files that may register an op in either version."""
+        return self._in_project(self._changed | self._files_with_ops)
+
+    @cached_property
+    def _files_with_ops(self) -> set[Path]:
+        return {path for path, _ in self._revision.search_today("OP_ADD", DEF_SUFFIXES)}
+
+    def _changed_files(self) -> Iterator[Path]:
+        """git lists a link or a new submodule as one path, so add the files that were or are behind it."""
+        for path in self._revision.changed:
+            yield path
+            if os.path.isdir(path):  # noqa: PTH112
+                yield from self._project.walk(path, _CPP_SUFFIXES, nested=False)
+        for link in self._revision.changed.intersection(self._revision.links):
+            yield from self._revision.glob(link, "**")
+
+    def _includers(self) -> set[Path]:
+        """The files that include a changed file, directly or not. Only names are compared, so there may be more."""
+        names = {path.name for path in self._changed if path.suffix in _CPP_SUFFIXES}
+        if not names:
+            return set()
+        includers: defaultdict[str, list[Path]] = defaultdict(list)
+        for path, directives in self._revision.search_today(_INCLUDE, _CPP_SUFFIXES):
+            for directive in directives:
+                includers[_BEFORE_FILE_NAME.sub("", directive)].append(path)
+        found = set()
+        while names:
+            for path in includers.pop(names.pop(), []):
+                found.add(path)
+                names.add(path.name)
+        return found
+
+    def _in_project(self, paths: set[Path]) -> list[Path]:
+        """The C++ source files among the paths that are below the project's root, or that it links to."""
+        project = self._project
+        links = {files.real(link): link for link in self._revision.links if link.is_relative_to(project.root)}
+        found = set()
+        for path in paths:
+            if path.suffix.lower() not in DEF_SUFFIXES:
+                continue
+            if path.is_relative_to(project.root):
+                found.add(path)
+            elif target := next((place for place in (path, *path.parents) if place in links), None):
+                found.add(links[target] / path.relative_to(target))
+        return sorted(files.shown(path) for path in found if is_searched(path, project))
+
+
+def is_searched(path: Path, project: Project) -> bool:
+    """Whether a search of the project's root would reach a path."""
+    if not absolute(path).is_relative_to(project.root):
+        return False
+    is_hidden = any(part.startswith(".") for part in project.relative(path).split("/"))
+    return not is_hidden and not project.excludes(path) and not project.is_nested(path)
