@@ -50,6 +50,7 @@ def matches(expected, text):
         "adopting.md",
         "api.md",
         "commands.md",
+        "diff.md",
         "kernels.md",
         "linting.md",
         "project.md",

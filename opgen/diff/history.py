@@ -50,7 +50,8 @@ class _History:
 
         new_specs = self._with_known_past(self.new_specs)
         unchanged = {path for path in set(new_specs).intersection(self.old_specs) if self._is_unchanged(path)}
-        cpp_files = self._with_known_past(self.touched.cpp_files())
+        same_aclnn = self.past.project.aclnn == self.project.aclnn
+        cpp_files = self._with_known_past(self.touched.cpp_files() if same_aclnn else self.touched.all_defs)
 
         new_paths = [path for path in new_specs if path not in unchanged] + _distinct(cpp_files, self.today)
         new = self.today.load(new_paths)

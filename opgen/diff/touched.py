@@ -27,6 +27,8 @@ class Touched:
         for path in self._changed:
             if path.parent.name == "op_graph" and path.match("*_proto*.h"):
                 self._op_folders.add(path.parent.parent)
+            elif path.name == "CMakeLists.txt":
+                self._op_folders.add(op_folder(path))
 
     def has_changed_siblings(self, source: Path) -> bool:
         """Whether a file beside a spec or a def changed that says something about its op."""

@@ -2,7 +2,8 @@
 
 import pytest
 from support.changes import changes
-from support.workspace import spec
+from support.git import commit
+from support.workspace import BODY, cpp_def, spec
 
 GATE = "inputs: {x: T, gate: {dtype: T, param_type: optional, version: %d}}"
 ATTRS = "attrs: {a: {type: int, default: 0, version: %d}, b: {type: int, default: 0, version: %d}}"
@@ -58,3 +59,34 @@ def test_the_ops_cmake_file_decides(ws, aclnn_type, expected):
         ws.write(f"{folder}/scale.yaml", text)
         ws.write(f"{folder}/CMakeLists.txt", f"add_modules_sources(OPTYPE scale ACLNNTYPE {aclnn_type})")
     assert changes(ws, "old", "new") == [*expected, "optional input gate added"]
+
+
+SOURCES = {
+    "scale.yaml": (spec(), spec("attrs: {gate: {type: int, default: 0}}")),
+    "scale_def.cpp": (cpp_def(BODY), cpp_def(BODY + 'this->Attr("gate").AttrType(OPTIONAL).Int(0);')),
+}
+CMAKE = "add_modules_sources(OPTYPE scale ACLNNTYPE %s)"
+
+
+@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize(
+    ("path", "on", "off"),
+    [
+        ("opgen.yaml", "aclnn: true", "aclnn: false"),
+        ("specs/CMakeLists.txt", CMAKE % "aclnn", CMAKE % "aclnn_exclude"),
+        ("specs/op_host/CMakeLists.txt", CMAKE % "aclnn", CMAKE % "aclnn_exclude"),
+    ],
+)
+def test_a_revision_has_its_own_setting(ws, name, path, on, off):
+    old, new = SOURCES[name]
+    ws.write(f"specs/op_host/{name}", old)
+    ws.write(path, on)
+    was_on = commit(ws.root)
+    ws.write(path, off)
+    assert changes(ws, "--against", was_on) == ["!the aclnn API is no longer generated"]
+
+    was_off = commit(ws.root)
+    ws.write(path, on)
+    ws.write(f"specs/op_host/{name}", new)
+    assert changes(ws, "--against", was_off) == ["optional attribute gate added"]
+    assert changes(ws, "--against", was_on) == [f"!{GAINS_GATE}{UNLESS}", "optional attribute gate added"]
