@@ -54,6 +54,7 @@ def matches(expected, text):
         "kernels.md",
         "linting.md",
         "project.md",
+        "readme.md",
         "shapes.md",
         "testing.md",
     ],

@@ -45,7 +45,7 @@ def read_code(path: Path) -> str:
 
 
 def read_header(path: Path) -> str | None:
-    """C++ that an `#include` may name, if it is there."""
+    """Code that may not exist, such as a file that an `#include` names."""
     return read_code(path) if os.path.isfile(path) else None  # noqa: PTH113
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from opgen.base import files
 from opgen.base.build_flags import BuildFlags
@@ -19,7 +18,6 @@ from opgen.project import sources
 from opgen.project.layout import FILE_NAME, Project
 from opgen.project.settings import parse_project, project_of
 from opgen.rules import review
-from opgen.siblings.cmake import read_op_build, writes_aclnn
 from opgen.siblings.folders import op_folder, prototype_paths
 from opgen.spec.build import read_spec
 
@@ -116,10 +114,7 @@ class ProjectVersion(Version):
             definitions = self._hand_written_ops(path)
         else:
             definitions = [read_spec(self._spec_text(path), path, self.project.sets, kinds=self.project.kinds)]
-        return [self._with_aclnn(definition) for definition in definitions]
-
-    def _with_aclnn(self, definition: Definition) -> Definition:
-        return sources.with_aclnn(definition, self.project)
+        return [sources.with_aclnn(definition, self.project, self.read_code) for definition in definitions]
 
     def _spec_text(self, path: Path) -> str:
         return files.read_text(path)
@@ -181,23 +176,6 @@ class PastVersion(ProjectVersion):
 
     def _spec_text(self, path: Path) -> str:
         return files.decode(self.read(path) or b"", path)
-
-    def _with_aclnn(self, definition: Definition) -> Definition:
-        if definition.extras.aclnn is None and self.project.aclnn is None:
-            with suppress(OpgenError):  # it stays unknown
-                return replace(definition, extras=replace(definition.extras, aclnn=self._cmake_aclnn(definition)))
-            return definition
-        return super()._with_aclnn(definition)
-
-    def _cmake_aclnn(self, definition: Definition) -> bool | None:
-        """What the op's CMake files said at the revision. `read_op_build` reads from disk, so it is given a copy."""
-        folders = dict.fromkeys((definition.path.parent, op_folder(definition.path)))
-        text = "\n".join(self.read_code(folder / "CMakeLists.txt") or "" for folder in folders)
-        if "ACLNNTYPE" not in text:
-            return None
-        with TemporaryDirectory() as copy:
-            files.write({Path(copy, "CMakeLists.txt"): text})
-            return writes_aclnn(read_op_build(Path(copy, definition.path.name)), definition.name)
 
     def _prototype_paths(self, definition: Definition) -> list[Path]:
         found = self.revision.glob(absolute(op_folder(definition.path)), "op_graph/*_proto*.h")

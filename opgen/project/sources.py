@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
@@ -47,14 +47,16 @@ def parse_spec(text: str, path: Path, project: Project) -> Definition:
     return with_aclnn(read_spec(text, path, project.sets, kinds=project.kinds), project)
 
 
-def with_aclnn(definition: Definition, project: Project) -> Definition:
+def with_aclnn(
+    definition: Definition, project: Project, read: Callable[[Path], str | None] = files.read_header
+) -> Definition:
     """Unless the spec says whether the op has a generated aclnn API, ask the project file and then CMakeLists.txt."""
     if definition.extras.aclnn is not None:
         return definition
     aclnn = project.aclnn
     if aclnn is None:
         with suppress(OpgenError):  # it stays unknown, and `lint` reports the file
-            aclnn = writes_aclnn(read_op_build(definition.path), definition.name)
+            aclnn = writes_aclnn(read_op_build(definition.path, read), definition.name)
     return definition if aclnn is None else replace(definition, extras=replace(definition.extras, aclnn=aclnn))
 
 

@@ -1,7 +1,7 @@
 """What an op's `CMakeLists.txt` says about how the op is built. Conditions are not evaluated."""
 
-import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,18 +23,17 @@ class OpBuild:
     uses_compute_units: bool = False
 
 
-def read_op_build(source: Path) -> OpBuild:
+def read_op_build(source: Path, read: Callable[[Path], str | None] = files.read_header) -> OpBuild:
     """From the files beside a def or a spec, and in its op's folder. Raises `OpgenError` if one cannot be read."""
     build = OpBuild()
     for folder in dict.fromkeys((source.parent, op_folder(source))):
         path = folder / "CMakeLists.txt"
-        if os.path.isfile(path):  # noqa: PTH113
-            _read_file(path, build)
+        if text := read(path):
+            _read_file(path, text, build)
     return build
 
 
-def _read_file(path: Path, build: OpBuild) -> None:
-    text = files.read_code(path)
+def _read_file(path: Path, text: str, build: OpBuild) -> None:
     code = _COMMENT.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
     build.uses_compute_units |= f"${{{_COMPUTE_UNITS}}}" in code
     for command in _COMMAND.finditer(code):
