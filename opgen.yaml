@@ -1,5 +1,6 @@
 version: 1
 specs: ["specs/**/*.yaml"]
+exclude: ["tests/**"]  # test cases hold outputs of their own
 files:
   def: generated/op_host/{name}_def.cpp
   reference: generated/reference/{name}_ref.py

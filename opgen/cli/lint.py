@@ -44,8 +44,8 @@ def lint(
 ) -> None:
     """Report mistakes in specs and hand-written defs.
 
-    A PATH is a file or a folder; without one, the project's specs are read. In a CANN op folder, the hand-kept
-    prototype and kernel lists are compared with the op too.
+    A PATH is a file or a folder; without one, the project's specs are read. In a CANN op folder, the op is
+    also compared with its hand-written prototype, kernel lists, README, CMakeLists.txt and test CSVs.
 
     \b
     Example:
