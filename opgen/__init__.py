@@ -1,7 +1,7 @@
-"""State a CANN operator once in YAML, and get every file that repeats it.
+"""Generate and check the files of CANN operators from YAML specs.
 
-The names in `__all__` are the whole public API. They are imported on first use, so that a command pays only for
-what it needs.
+The names in `__all__` are the whole public API. They are imported on first use, so that a command loads only what it
+needs.
 """
 
 from typing import TYPE_CHECKING

@@ -7,7 +7,7 @@ import sys
 
 
 def run() -> None:
-    # A short run makes few reference cycles, and looking for them, above all on the way out, is a tenth of its time.
+    # A short run creates few reference cycles, but searching for them, mostly at exit, takes a tenth of its time.
     gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # the terminal's encoding may lack a character

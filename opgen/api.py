@@ -55,8 +55,8 @@ def load(path: str | PathLike[str]) -> Spec:
 def render(spec: Spec) -> dict[str, str]:
     """The text of each output, under its path from the project's root.
 
-    Raises `OpgenError` if `opgen render` could not write them, as when two outputs clash. A hand-written file in an
-    output's place is no error here, because nothing is written.
+    Raises `OpgenError` if `opgen render` could not write them, as when two outputs clash. A hand-written file at an
+    output's path is not an error here, because nothing is written.
     """
     plan = plan_definition(spec._definition, spec._project)
     if found := [finding for finding in errors(plan.findings) if finding.rule != "foreign-file"]:
@@ -67,12 +67,12 @@ def render(spec: Spec) -> dict[str, str]:
 def infer_shapes(spec: Spec, inputs: Mapping[str, object], attrs: Mapping[str, object] | None = None) -> dict[str, Any]:
     """Run the spec's shape rule, and return each output's shape, or a list of shapes for a dynamic output.
 
-    A tensor is a shape, or a mapping with `shape`, `value`, `range`, `dtype` and `format`. A dynamic input is a list
-    of tensors. An extent of -1 is unknown, and the shape [-2] has an unknown rank. A dynamic output is None if the
+    A tensor is a shape, or a mapping with `shape`, `value`, `range`, `dtype` and `format`. A dynamic input is a list of
+    tensors. A dimension of -1 is unknown, and the shape [-2] has an unknown rank. A dynamic output is None if the
     number of its tensors is unknown.
 
-    Raises `ShapeError` if the rule rejects the call, and another `ValueError` if the spec has no rule or the
-    arguments do not describe a call of the op.
+    Raises `ShapeError` if the rule rejects the call, and another `ValueError` if the spec has no rule or the arguments
+    do not describe a call of the op.
     """
     rule = spec._definition.extras.shapes
     if rule is None:

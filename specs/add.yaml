@@ -1,7 +1,7 @@
 op: Add
 brief: Adds two tensors element by element, with broadcasting.
 
-# Each row is one signature, and a list in a cell stands for several. The result has the wider dtype.
+# Each row is one signature, and a list in a cell gives one row for each entry. The result has the wider dtype.
 signatures:
   X1, X2, Y:
     - [float16,                      float16,             float16]

@@ -31,7 +31,7 @@ reference: |
 
 torch: |
   distinct = {axis % x.ndim for axis in axes.tolist()}
-  return x.sum(tuple(distinct), keepdim=keep_dims) if distinct else x  # to PyTorch, no axes means all
+  return x.sum(tuple(distinct), keepdim=keep_dims) if distinct else x  # in PyTorch, empty axes mean all axes
 tolerance: stat_rel_err
 
 cases:

@@ -58,7 +58,7 @@ tolerance: stat_rel_err
 cases:
   prefill:
     inputs: {x: [2, 8, 4, 32], cos: {shape: [8, 16], range: [-1, 1]}, sin: {shape: [8, 16], range: [-1, 1]}}
-  halves:  # the first pair turns by 90 degrees, and the second does not turn
+  halves:  # the first pair is rotated by 90 degrees, and the second is not rotated
     inputs: {x: {value: [[[[1, 2, 3, 4]]]]}, cos: {value: [[0, 1]]}, sin: {value: [[1, 0]]}}
     outputs: {y: {value: [[[[-3, 2, 1, 4]]]]}}
   neighbours:

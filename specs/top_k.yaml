@@ -61,7 +61,7 @@ cases:
   nan_is_largest:
     inputs: {x: {value: [1, .nan, .inf], dtype: bfloat16}, k: {value: 2}}
     outputs: {y: {value: [.nan, .inf]}, indices: {value: [1, 2]}}
-  large_integers:  # float64 would make the two equal
+  large_integers:  # these two values would be equal in float64
     inputs: {x: {value: [9007199254740992, 9007199254740993], dtype: int64}, k: {value: 1}}
     outputs: {indices: {value: [1]}}
   unknown_rows:

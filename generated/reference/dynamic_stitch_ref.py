@@ -23,7 +23,7 @@ def _compute(indices, x, N):
         raise ValueError("an index is negative")
     rows = np.concatenate([data.reshape(index.size, *tail) for index, data in zip(indices, x)])
 
-    # NumPy does not promise which of two writes to one row wins, so each row is written once.
+    # NumPy does not define which of two writes to the same row is kept, so each row is written once.
     targets, last = np.unique(targets[::-1], return_index=True)
     y = np.zeros((int(targets.max(initial=-1)) + 1, *tail), rows.dtype)
     y[targets] = rows[::-1][last]

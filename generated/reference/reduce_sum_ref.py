@@ -20,7 +20,7 @@ def _compute_torch(x, axes, keep_dims):
     import torch
 
     distinct = {axis % x.ndim for axis in axes.tolist()}
-    return x.sum(tuple(distinct), keepdim=keep_dims) if distinct else x  # to PyTorch, no axes means all
+    return x.sum(tuple(distinct), keepdim=keep_dims) if distinct else x  # in PyTorch, empty axes mean all axes
 
 
 def reference(x, axes, *, keep_dims=False):

@@ -24,7 +24,7 @@ def _compute_torch(x, gamma, epsilon):
 
     x = x.float()
     axes = tuple(range(x.ndim - gamma.ndim, x.ndim))
-    mean_square = x.square().mean(axes, keepdim=True) if axes else x.square()  # to PyTorch, no axes means all
+    mean_square = x.square().mean(axes, keepdim=True) if axes else x.square()  # in PyTorch, empty axes mean all axes
     rstd = torch.rsqrt(mean_square + epsilon)
     return (x * rstd * gamma).to(gamma.dtype), rstd
 

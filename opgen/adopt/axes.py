@@ -1,4 +1,4 @@
-"""From columns of dtypes and formats back to the axes whose product they are, in the same order."""
+"""Factor columns of dtypes and formats into axes whose product gives the same rows in the same order."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,7 +7,7 @@ from opgen.model.grid import Row
 from opgen.model.op import Column
 
 Columns = Mapping[str, Column]  # by variable, all of one length
-Sets = Mapping[str, Column]  # the project's
+Sets = Mapping[str, Column]  # the project's sets
 
 
 def split(columns: Columns) -> list[Columns]:

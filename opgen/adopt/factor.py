@@ -1,4 +1,4 @@
-"""From a definition to the data of a spec that a person would want to keep. This is the inverse of `spec.build`."""
+"""Turn a definition into the data of a readable spec. This is the inverse of `spec.build`."""
 
 from collections.abc import Mapping
 

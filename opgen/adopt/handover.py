@@ -1,4 +1,4 @@
-"""What comes before and after an import: where its specs go, and what the user has to do next."""
+"""The steps before and after an import: where its specs go, and what the user must do next."""
 
 import json
 import os
@@ -33,7 +33,7 @@ def draft_for_import(paths: tuple[Path, ...], folder: Path | None, default: Proj
 
 
 def placed(job: Job, current: Project, draft: Draft | None) -> Job:
-    """The job, with its specs moved to where the project looks if it does not look beside the source."""
+    """The job, with its specs moved to the project's spec folder if the project does not search next to the source."""
     try:
         project = project_of(job.source, current)
     except OpgenError:
@@ -79,7 +79,10 @@ class Handover:
                 outputs["def"] = source.with_name(f"{spec.stem}_def.cpp")
                 _set_def_path(spec, outputs["def"])
             else:
-                message = f"the def will be {files.shown(outputs['def'])}, away from its headers: {listing(headers)}"
+                message = (
+                    f"the def will be written to {files.shown(outputs['def'])}, where it cannot find its headers: "
+                    f"{listing(headers)}"
+                )
                 hint = f"add {source.parent} to the build's include path, or set 'files' in the spec"
                 findings.append(Finding("not-carried-over", Location(spec), message, hint))
         self.needs_force = self.needs_force or any(map(is_hand_written, outputs.values()))
@@ -100,7 +103,7 @@ class Handover:
             return f"'opgen render --force' would replace code that was not imported: {_paths(self.not_imported)}"
         command = "opgen render --force" if self.needs_force else "opgen render"
         if self.superseded:
-            return f"Next, run '{command}' and delete {_paths(self.superseded)}, or the op is registered twice"
+            return f"Next, run '{command}' and delete {_paths(self.superseded)}, or the op will be registered twice"
         if self.needs_force:
             return f"Next, run '{command}' to replace the hand-written files"
         return None
@@ -124,5 +127,8 @@ def _lost_headers(spec: Path, source: Path, output: Path) -> list[str]:
 
 def _set_def_path(spec: Path, output: Path) -> None:
     path = Path(os.path.relpath(output, spec.parent)).as_posix()
-    entry = f"files: {{def: {json.dumps(path, ensure_ascii=False)}}}  # beside the headers that it includes\n"
+    entry = (
+        f"files: {{def: {json.dumps(path, ensure_ascii=False)}}}  # keeps the def next to the headers that it "
+        "includes\n"
+    )
     files.write({spec: files.read_text(spec) + entry})

@@ -1,4 +1,4 @@
-"""Turn hand-written defs into specs. Each spec is proved before it is written."""
+"""Turn hand-written defs into specs. Each spec is verified before it is written."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -33,13 +33,13 @@ class Job(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What became of one op, or of a file that gave none."""
+    """The result for one op, or for a file that gave no op."""
 
     status: Literal["written", "refused", "generated"]
     findings: Sequence[Finding] = ()
     spec: Path = Path()
     text: str = ""
-    changed: Sequence[Path] = ()  # files that people keep, which now have region markers
+    changed: Sequence[Path] = ()  # hand-written files that now have region markers
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Conversion:
     """The result for one file. It is written completely or not at all."""
 
     outcomes: Sequence[Outcome]
-    edits: Mapping[Path, str] = field(default_factory=dict)  # the new text of files that people keep
+    edits: Mapping[Path, str] = field(default_factory=dict)  # the new text of hand-written files
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Importer:
         return list(jobs.values())
 
     def run(self, jobs: Sequence[Job]) -> Iterator[list[Outcome]]:
-        """Write the specs, and yield what became of each file's ops."""
+        """Write the specs, and yield the results for each file's ops."""
         origins: dict[Path, Path] = {}  # the source of each spec that has been written
         for job, conversion in zip(jobs, mapped(self.convert, jobs), strict=True):
             try:
@@ -100,15 +100,21 @@ class Importer:
     def _check_free(self, spec: Path, source: Path, origin: Path | None) -> None:
         if origin:
             message = f"{spec} is also the spec of an op in {origin}"
-            raise OpgenError(Finding("spec-exists", Location(source), message, "import this file with another -o"))
+            raise OpgenError(
+                Finding("spec-exists", Location(source), message, "import this file with a different -o folder")
+            )
         if os.path.lexists(spec) and not self.force:
-            hint = f"to replace it with an import of {source}, give --force"
-            raise OpgenError(Finding("spec-exists", Location(spec), "this spec exists", hint))
+            hint = f"to replace it with an import of {source}, use --force"
+            raise OpgenError(Finding("spec-exists", Location(spec), "this spec already exists", hint))
 
     def _convert_file(self, job: Job) -> Conversion:
         source = job.source
         if sources.is_spec(source):
-            raise OpgenError(Finding("spec-exists", Location(source), "this is a spec already", "import a def"))
+            raise OpgenError(
+                Finding(
+                    "spec-exists", Location(source), "this file is already a spec", "import a hand-written def instead"
+                )
+            )
         if sources.is_json(source):
             if self.region:
                 message = "msopgen's JSON has no class to put region markers around"
@@ -130,7 +136,7 @@ class Importer:
         source = job.source
         if not files.real(source).is_relative_to(self.project.root) or self.project.is_nested(source):
             message = "this file is outside the project of its spec, so 'opgen render' could not write its region"
-            hint = "run opgen in a folder that holds both the file and the spec"
+            hint = "run opgen in a folder that contains both the file and the spec"
             raise OpgenError(Finding("output-outside", Location(source), message, hint))
         text = files.read_output(source) or ""
         code = as_code(text)
@@ -169,8 +175,8 @@ class Importer:
                 mismatch = error.findings[0].message
             if mismatch is None:
                 return Outcome("written", findings, spec, text)
-        message = f"no spec says what this def does: {mismatch}"
-        hint = "fix what else is reported here and import it again, or write the spec by hand"
+        message = f"opgen cannot write a spec that is equivalent to this def: {mismatch}"
+        hint = "fix the other findings for this file and import it again, or write the spec by hand"
         if not marked and (original.style.preamble or original.style.epilogue):
-            hint = "give --region, which leaves the other code where it is, or write the spec by hand"
+            hint = "use --region, which leaves the other code where it is, or write the spec by hand"
         return Outcome("refused", [*findings, Finding("import-mismatch", original.locate(()), message, hint)])

@@ -1,4 +1,4 @@
-"""msopgen's JSON description of ops, as definitions. It is read as YAML, which keeps the place of each value."""
+"""msopgen's JSON description of ops, as definitions. It is read as YAML, which keeps the position of each value."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -34,7 +34,7 @@ _COLLECTIONS = {
 
 def _schema() -> Schema:
     def keys(required: list[str], **properties: Schema) -> Schema:
-        described = {key: {"description": "msopgen needs it.", **value} for key, value in properties.items()}
+        described = {key: {"description": "msopgen requires this key.", **value} for key, value in properties.items()}
         return {"type": "object", "properties": described, "additionalProperties": False, "required": required}
 
     def list_of(item: Schema) -> Schema:
@@ -111,7 +111,9 @@ def _attr(name: str, node: Node) -> Attr:
     type_name = node["type"].text()
     type_ = _ATTR_TYPES.get(snake_case(type_name.strip()))
     if type_ is None:
-        node["type"].refuse("invalid-value", f"a def has no attribute type '{type_name}'", suggest(type_name, AttrType))
+        node["type"].refuse(
+            "invalid-value", f"a def does not support the attribute type '{type_name}'", suggest(type_name, AttrType)
+        )
     return Attr(name, type_, node["param_type"].text().lower() == "optional", _default(node, type_))
 
 

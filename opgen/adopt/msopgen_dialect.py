@@ -76,7 +76,7 @@ def drop_ignored_keys(node: Node, schema: Schema) -> None:
 
 
 def _may_be_meant_for(unset: Iterable[str], key: str, node: Node) -> bool:
-    """Whether an unknown key has a name or a value like that of a key which is not set."""
+    """Whether an unknown key's name or value is similar to that of a known key that is not set."""
     if any("name" in item and "type" in item for item in node.items()):  # tensors or attributes
         return True
     for known in unset:

@@ -40,7 +40,7 @@ def place_spec(name: str, project: Project, below: Path | None = None) -> Path |
 
 
 def _starting_with(start: Sequence[str], folders: Sequence[str]) -> list[str] | None:
-    """A pattern's folders, narrowed to those below `start`. `**` stands for no folder."""
+    """A pattern's folders, narrowed to those below `start`. `**` matches zero folders here."""
     folders = [folder for folder in folders if folder != "**"]
     if len(start) > len(folders) or not all(map(fnmatchcase, start, folders)):
         return None
@@ -79,7 +79,7 @@ def unlisted(specs: Iterable[Path], current: Project) -> Iterator[Finding]:
             continue
         project_file = files.shown(project.root / FILE_NAME)
         if project.excludes(spec):
-            reason = f"'exclude' in {project_file} covers it"
+            reason = f"it matches 'exclude' in {project_file}"
         else:
             reason = f"it does not match {', '.join(project.specs)}"
         message = f"'opgen render' does not find this spec, because {reason}"

@@ -29,7 +29,7 @@ def write_project_file(draft: Draft, enable: Sequence[str] = ()) -> Path:
     path = files.shown(project.root / FILE_NAME)
     if os.path.lexists(path):
         hint = "edit it, or delete it to start again"
-        raise OpgenError(Finding("spec-exists", Location(path), "this project file exists", hint))
+        raise OpgenError(Finding("spec-exists", Location(path), "this project file already exists", hint))
     text = render(
         "opgen.yaml.j2",
         summary=draft.layout.summary,
@@ -47,7 +47,14 @@ def check_no_outer_specs(folder: Path) -> None:
     outer = find_project(folder)
     if outer.root != folder and any(files.real(spec).is_relative_to(folder) for spec in outer.find_specs()):
         location = Location(files.shown(outer.root / FILE_NAME))
-        raise OpgenError(Finding("spec-exists", location, "this project has specs in this folder", "use that project"))
+        raise OpgenError(
+            Finding(
+                "spec-exists",
+                location,
+                "this project already has specs in the current folder",
+                "use that project instead of creating a new one",
+            )
+        )
 
 
 def with_patterns_for(draft: Draft, specs: Iterable[Path]) -> Draft:

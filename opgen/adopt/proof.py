@@ -1,4 +1,4 @@
-"""The proof that an imported spec, rendered and read back, says what the original does."""
+"""Verify that an imported spec, rendered and read back, is equivalent to the original def."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Proof:
                 return error.message
         old, new = self.original.style, built.style
         if (old.preamble, old.epilogue) != (new.preamble.strip("\n"), new.epilogue.strip("\n")):
-            return "the code that is carried over would change"
+            return "the C++ code that is copied into the spec would change"
         return self._def_mismatch(built) or siblings_mismatch(self.original, built)
 
     def _def_mismatch(self, built: Definition) -> str | None:

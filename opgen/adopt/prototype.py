@@ -27,9 +27,9 @@ class NotAdoptedError(Exception):
 
 def adopt_prototype(definition: Definition, file: PrototypeFile, project_header: str) -> Definition:
     if file.unread:
-        raise NotAdoptedError(f"a spec cannot state {file.unread[0]}")
+        raise NotAdoptedError(f"a spec cannot express {file.unread[0]}")
     if code := other_code(file):
-        raise NotAdoptedError(f"its file has other code too: '{code}'")
+        raise NotAdoptedError(f"its file also contains other code: '{code}'")
     comments = read_comments(file)
     if "\ufffd" in "".join(comments):
         raise NotAdoptedError("its comments are not in UTF-8")
@@ -57,7 +57,7 @@ def adopt_prototype(definition: Definition, file: PrototypeFile, project_header:
 def first_difference(old: Prototype, new: Prototype) -> str | None:
     before, after = list(_meaning(old)), list(_meaning(new))
     if len(before) != len(after):
-        return "it would have other tensors or attributes"
+        return "it would have different tensors or attributes"
     return next((f"{was} would become {now}" for was, now in zip(before, after, strict=True) if was != now), None)
 
 
@@ -137,7 +137,7 @@ def _extra_dtypes(pairs: list[_Pair]) -> dict[Where, Column]:
 
 
 def _with_shared_attr_keys(definition: Definition, prototype: Prototype) -> Definition:
-    """Use `type: dtype` and `implied_default`. They do not change the def, and the kernel and docs need them too."""
+    """Use `type: dtype` and `implied_default`. They do not change the def, and the reference and docs need them too."""
     theirs = {attr.name: attr for attr in prototype.attrs}
     attrs = []
     implied_defaults = {}

@@ -17,7 +17,7 @@ _FILLER = re.compile(
 
 
 def with_better_brief(definition: Definition, doc: str) -> Definition:
-    """A brief that only names the op, such as "abs def", gives way to the prototype's."""
+    """A brief that only names the op, such as "abs def", is replaced by the prototype's."""
     brief, _ = _split_brief(split_sections(doc))
     if brief and _only_names_the_op(definition):
         return replace(definition, extras=replace(definition.extras, brief=brief))

@@ -33,7 +33,7 @@ class _LeftAlone(NamedTuple):
     reason: str
 
     def __str__(self) -> str:
-        return f"the {_NOUNS[self.region]} stays as it is, because {self.reason}"
+        return f"the {_NOUNS[self.region]} is left unchanged, because {self.reason}"
 
 
 @dataclass
@@ -101,7 +101,7 @@ class Readmes:
 
 
 class _Page:
-    """One README, and what has become of its tables."""
+    """One README, and the result for each of its tables."""
 
     def __init__(self, path: Path, text: str, definition: Definition) -> None:
         self.readme = parse_readme(text, path)
@@ -141,7 +141,7 @@ def _stem(def_path: Path) -> str:
 
 
 def _with_markers(text: str, tables: Mapping[str, Span]) -> str:
-    """Each table has its lines to itself. The markers get the table's line ends."""
+    """No table shares a line with other text. The markers get the table's line ends."""
     for name, span in sorted(tables.items(), key=lambda item: item[1].start, reverse=True):
         begin, end = marker_lines(name, CommentStyle.MARKUP)
         last = _LINE_END.search(text, span.end)

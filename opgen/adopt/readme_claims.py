@@ -1,4 +1,4 @@
-"""Whether a spec can say all that a table of a hand-written README says."""
+"""Check whether a spec can reproduce everything in a table of a hand-written README."""
 
 # ruff: noqa: RUF001
 
@@ -28,7 +28,7 @@ def with_products(definition: Definition, found: ProductTable) -> Definition:
     claims: dict[str, bool] = {}
     for product in found.products:
         if product.chip is None or _without_spaces(product.name) != _without_spaces(PRODUCTS[product.chip]):
-            raise NotAdoptedError(f"opgen has no product named '{product.name}'")
+            raise NotAdoptedError(f"opgen does not know the product '{product.name}'")
         if product.supported is None:
             raise NotAdoptedError(f"the mark '{product.mark}' is neither √ nor ×")
         if claims.setdefault(product.chip, product.supported) != product.supported:
@@ -52,7 +52,7 @@ def with_descriptions(definition: Definition, found: ParameterTable) -> Definiti
     """The definition with the table's descriptions as Chinese docs. Raises `NotAdoptedError`."""
     _check_layout(found.table, columns=len(_COLUMNS))
     if set(found.headings) != set(_COLUMNS):
-        raise NotAdoptedError("it has other columns than opgen writes")
+        raise NotAdoptedError("its columns differ from the columns that opgen writes")
     unmatched = {parameter.where: parameter for parameter in readme.parameters(definition)}
     descriptions: dict[Where, str] = {}
     for row in found.parameters:
@@ -85,7 +85,7 @@ def _take_parameter(row: Parameter, unmatched: dict[Where, readme.Parameter]) ->
     if parameter is None:
         raise NotAdoptedError(f"the row '{row.name}' ({role}) matches no parameter of the def")
     if role not in (parameter.role, parameter.role.removeprefix(readme.OPTIONAL)):
-        raise NotAdoptedError(f"it calls {parameter.name} {role}, and opgen would write {parameter.role}")
+        raise NotAdoptedError(f"it lists {parameter.name} as {role}, and opgen would write {parameter.role}")
     return parameter
 
 

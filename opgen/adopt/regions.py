@@ -1,4 +1,4 @@
-"""`import --region`: put markers around each op's class, and leave the rest of its file alone."""
+"""`import --region`: put markers around each op's class, and keep the rest of its file unchanged."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -66,7 +66,7 @@ def mark_classes(text: str, definitions: Sequence[Definition]) -> MarkedFile:
         warnings = [*file.check_class(op, file.others), *_unused_helpers(file, op)]
         adopted.append(replace(op.definition, findings=(*op.definition.findings, *warnings)))
     if len(classes) < len(file.ops):
-        file.refuse(position, "several ops share one class", f"give each op a class, {_WITHOUT_REGION}")
+        file.refuse(position, "several ops share one class", f"give each op its own class, {_WITHOUT_REGION}")
     outside.append(range(position, len(source)))
     return MarkedFile(file.path, _inserted(text, source, insertions), with_notes(source, adopted, outside))
 
@@ -75,7 +75,7 @@ def _class_of(file: DefFile, op: OpCode) -> Item:
     item, name = op.class_item, op.definition.op.type
     if item is None or name not in item.declares:
         offset = op.items[0].span.start if op.items else 0
-        message = f"the class {name} is not written out in this file, so there is no place for its region"
+        message = f"the class {name} is not written directly in this file, so there is no place for its region"
         file.refuse(offset, message, f"write the class here, {_WITHOUT_REGION}")
     if item.namespaces != ("ops",):
         file.refuse(item.span.start, "a region must be directly in namespace ops", f"move the class, {_WITHOUT_REGION}")
@@ -89,7 +89,7 @@ def _check_region(file: DefFile, item: Item, region: Region) -> None:
     """The file has markers for this op already. `render` will replace all that is between them."""
     inside = [other for other in file.items if region.start <= other.span.start < region.end]
     if inside != [item]:
-        message = f"the region '{region.name}' must hold the class and nothing else"
+        message = f"the region '{region.name}' must contain the class and nothing else"
         file.refuse(region.start, message, "move the markers, or remove them")
 
 
@@ -101,7 +101,7 @@ def _unused_helpers(file: DefFile, op: OpCode) -> Iterator[Finding]:
     if helpers:
         names = listing(list(dict.fromkeys(min(item.declares) for item in helpers)), 5)
         message = f"the generated class will not use {names}, and the compiler may warn about that"
-        hint = "after 'opgen render', delete what is unused; the spec states the same facts"
+        hint = "after 'opgen render', delete the unused code; the spec has the same information"
         yield Finding("not-carried-over", file.locate(helpers[0].span.start), message, hint)
 
 

@@ -29,7 +29,7 @@ class Layout:
 
 STANDALONE = Layout("specs in specs/ and outputs in generated/", DEFAULT_FILES)
 IN_PLACE = Layout(
-    "specs beside their defs",
+    "specs next to their defs",
     {**DEFAULT_FILES, "def": "{spec_dir}/{name}_def.cpp", "infershape": _INFERSHAPE_BESIDE_SPEC},
     specs=("**/op_host/*.yaml", *Project.specs),
 )

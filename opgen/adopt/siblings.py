@@ -23,7 +23,7 @@ _ONE_FOR_EACH_OP = ("proto", "docs", "readme")
 
 
 def adopt_siblings(definition: Definition, spec: Path, project: Project, flags: BuildFlags) -> Definition:
-    """The definition to write to `spec`, with what its siblings add to it. `adopt.readme` reads the README."""
+    """The definition to write to `spec`, with what the op's other files add to it. `adopt.readme` reads the README."""
     spec_name = project.spec_name(spec)
     definition = _skip_outputs_of_main_def(definition, spec_name, project)
     planned = outputs_of(definition, spec_name, project).get("proto")
@@ -41,13 +41,17 @@ def adopt_siblings(definition: Definition, spec: Path, project: Project, flags: 
     for kind, path in outputs_of(definition, spec_name, project).items():
         is_adopted = kind in ("def", "readme") or (kind == "proto" and found is not None)
         if not is_adopted and _is_foreign(Target(project, project.root, definition, spec_name, kind, path)):
-            reason = f"it does not declare {definition.op.type}" if kind == "proto" else "opgen would write other text"
+            reason = (
+                f"it does not declare {definition.op.type}"
+                if kind == "proto"
+                else "opgen would write different content"
+            )
             definition = skip_output(definition, kind, Location(files.shown(project.root / path)), reason)
     return definition
 
 
 def siblings_mismatch(original: Definition, built: Definition) -> str | None:
-    """Why the spec that was `built` from the imported text would not reproduce the siblings of the `original`."""
+    """Why the spec that was `built` from the imported text would not reproduce the other files of the `original`."""
     old, new = original.extras, built.extras
     if old.also_on != new.also_on or not old.docs_zh.items() <= new.docs_zh.items():
         return "the tables of the README would change"
@@ -99,14 +103,14 @@ def _with_prototype(
 
 
 def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: Project) -> Definition:
-    """Of an op's two defs, only the main one writes the files that the op has once."""
+    """Of an op's two defs, only the main one writes the files that an op has only one of."""
     main = _main_def(definition)
     if main is None:
         return definition
     theirs = project.outputs_of(project.relative(main.with_name(f"{main.stem.removesuffix('_def')}.yaml")))
     for kind, path in project.outputs_of(spec_name, definition.extras.files).items():
         if kind != "def" and (kind in _ONE_FOR_EACH_OP or path == theirs.get(kind)):
-            reason = f"the op has only one, and it belongs to the spec of {files.shown(main)}"
+            reason = f"an op has only one such file, and it belongs to the spec of {files.shown(main)}"
             definition = skip_output(definition, kind, definition.locate(()), reason)
     return definition
 
@@ -139,7 +143,7 @@ def _is_foreign(target: Target) -> bool:
 
 
 def skip_output(definition: Definition, kind: str, location: Location, reason: str) -> Definition:
-    hint = f"the spec lists {kind} under 'skip', so opgen leaves this file alone"
+    hint = f"the spec lists {kind} under 'skip', so opgen does not change this file"
     finding = Finding("not-adopted", location, f"the {kind} file is not taken over: {reason}", hint)
     extras = replace(definition.extras, skip=definition.extras.skip | {kind})
     return replace(definition, extras=extras, findings=(*definition.findings, finding))

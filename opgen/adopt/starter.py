@@ -21,9 +21,9 @@ SCHEMA_PATH = ".opgen/schema.json"
 
 def name_fault(op: str) -> str | None:
     if not is_identifier(op) or not pascal_case(op)[:1].isalpha():
-        return "an op's name is an ASCII identifier, such as ScaledAdd."
+        return "an op's name must be an ASCII identifier, such as ScaledAdd."
     if pascal_case(op) in OPDEF_NAMES | CPP_KEYWORDS:
-        return f"'{pascal_case(op)}' already means something to CANN."
+        return f"'{pascal_case(op)}' is a reserved name in CANN or C++."
     return None
 
 
@@ -50,9 +50,11 @@ def starter_path(op: str, project: Project, folder: Path | None) -> Path:
 
 
 def starter_files(op: str, project: Project, spec: Path, like: str | None) -> dict[Path, str]:
-    """The spec, and the schema that it points editors at unless that is there and current."""
+    """The spec, and also the schema file for editors if that is missing or out of date."""
     if os.path.lexists(spec):
-        raise OpgenError(Finding("spec-exists", Location(spec), "this spec exists", "edit it, or choose another name"))
+        raise OpgenError(
+            Finding("spec-exists", Location(spec), "this spec already exists", "edit it, or choose another name")
+        )
     schema = files.shown(project.root / SCHEMA_PATH)
     link = Path(os.path.relpath(schema, spec.parent)).as_posix()
     body = render("new.yaml.j2", op=scalar(pascal_case(op))) if like is None else renamed_spec(snake_case(like), op)

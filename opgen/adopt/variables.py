@@ -1,4 +1,4 @@
-"""Give names to the lists of an op's tensors, so that a spec states each list once."""
+"""Give names to the lists of an op's tensors, so that a spec has each list only once."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

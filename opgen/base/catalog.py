@@ -11,7 +11,7 @@ ERRORS = frozenset({
     "invalid-reference", "invalid-shape-rule", "invalid-case", "invalid-allow",
     # Hand-written C++
     "unsupported-cpp",
-    # What CANN breaks on
+    # Mistakes that break CANN's build or runtime
     "unequal-lengths", "empty-list", "missing-dtype", "missing-format", "rival-lists", "repeated-list-entry",
     "bin-query-length", "invalid-to", "scalar-output", "invalid-follow", "invalid-init-value", "invalid-fall-back",
     "invalid-comment", "invalid-name",
@@ -29,12 +29,12 @@ WARNINGS = frozenset({
     # What breaks only when op_build also writes the aclnn API
     "aclnn-value-depend", "aclnn-int64-twin", "aclnn-contiguous", "aclnn-shape-depend", "aclnn-attr-type",
     "aclnn-version", "aclnn-hccl-group", "aclnn-name-clash", "aclnn-unknown-type",
-    # What CANN builds, though hardly anyone means it
+    # Accepted by CANN, but usually a mistake
     "required-default", "repeated-signature", "unknown-shape-format-length", "in-place-mismatch", "ignored-setting",
     "stale-follower", "unknown-soc", "unknown-config-key", "empty-config", "no-engine", "op-name-style",
     "override-drops-setting", "override-adds-tensor", "unused-config", "repeated-declaration", "repeated-soc",
     "undefined-name",
-    # Hand-kept siblings that disagree with the def
+    # Hand-written files that disagree with the def
     "proto-names", "proto-optionality", "proto-attr-type", "proto-default", "proto-dtypes", "kernel-list-names",
     "kernel-list-optionality", "kernel-list-missing", "kernel-list-extra", "kernel-list-soc", "unreadable-sibling",
     # A project as a whole
@@ -49,7 +49,7 @@ WARNINGS = frozenset({
     "cases-incomplete",
     # Names and settings that CANN's build refuses or misreads
     "builtin-name", "reserved-attribute", "input-init-value", "multiline-default",
-    # More siblings
+    # More of the op's other files
     "kernel-list-op-type", "kernel-list-attrs", "kernel-list-file-name", "readme-chip", "readme-dtypes", "cmake-chip",
     "csv-attribute", "csv-tensor-count", "csv-signature",
     # Lint's own settings, and diff
@@ -59,7 +59,7 @@ WARNINGS = frozenset({
 # These are reported only if a project enables them, or a command selects them.
 OFF_BY_DEFAULT = frozenset({"builtin-name"})
 
-# These report an absence, which in a spec with schema errors is most likely the part that could not be read.
+# These report that something is missing. In a spec with schema errors, that is most likely the invalid part.
 FOLLOW_ON_RULES = frozenset({
     "unused-axis", "unknown-tensor", "invalid-binding", "invalid-support-check", "missing-dtype", "invalid-to",
     "invalid-follow", "aclnn-hccl-group", "aclnn-version", "no-engine", "repeated-signature", "ignored-setting",

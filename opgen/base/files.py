@@ -23,7 +23,7 @@ def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
 def decode(data: bytes, path: Path, errors: str = "strict", most: int = limits.FILE_BYTES) -> str:
     """UTF-8 text without a byte-order mark, with LF for line ends."""
     if len(data) > most:
-        message = f"the file is longer than the limit of {most:,} bytes"
+        message = f"the file is larger than the limit of {most:,} bytes"
         raise OpgenError(Finding("limit-exceeded", Location(path), message, "keep one op in each file"))
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
         raise OpgenError(Finding("unreadable-file", Location(path), "this is UTF-16, not UTF-8", _SAVE_AS_UTF8))
@@ -68,7 +68,7 @@ def write(texts: Mapping[Path, str]) -> None:
     staged: dict[Path, Path] = {}
     try:
         for number, (path, text) in enumerate(texts.items()):
-            # CANN's CMake compiles every *_def*.cpp that it sees, so the name owes nothing to the target's.
+            # CANN's CMake compiles every *_def*.cpp that it sees, so the temporary name is unrelated to the target's.
             staged[path] = path.with_name(f".opgen-{os.getpid()}-{number}.tmp")
             with _reported("unwritable-file", path, "write"):
                 if path.is_dir():  # otherwise this would fail after other files have been replaced

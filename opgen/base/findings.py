@@ -1,4 +1,4 @@
-"""What opgen has to say about a file, and where."""
+"""Findings: the problems that opgen reports, and their locations."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ class Finding:
     message: str
     hint: str = ""
     related: Location | None = None
-    lenient: bool = False  # an error that does not stop the command at hand
+    lenient: bool = False  # an error that does not stop the current command
 
     def __post_init__(self) -> None:
         if self.rule not in ERRORS and self.rule not in WARNINGS:
@@ -50,7 +50,7 @@ class Finding:
 
 
 class OpgenError(Exception):
-    """Work could not go on. `findings` says why."""
+    """The work cannot continue. `findings` says why."""
 
     def __init__(self, *findings: Finding) -> None:
         super().__init__(*findings)

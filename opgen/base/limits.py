@@ -1,4 +1,7 @@
-"""How much input opgen takes. Each limit is checked before the work that it bounds, and docs/limits.md lists them."""
+"""Limits on the size of opgen's input.
+
+Each limit is checked before the work that it bounds, and docs/limits.md lists them.
+"""
 
 FILE_BYTES = 1024 * 1024
 KERNEL_LIST_BYTES = 32 * 1024 * 1024
@@ -6,7 +9,7 @@ NESTING = 32
 YAML_VALUES = 50_000  # with every alias expanded
 YAML_KEYS = 1024  # in one mapping, and so the number of inputs, outputs or attributes
 CHIPS = 256
-SIGNATURES = 4096  # on one chip, after crossing; also the length of any list
+SIGNATURES = 4096  # on one chip, after combining all lists; also the length of any list
 TABLE_CELLS = 1_000_000  # signatures x tensors, summed over the chips
 
 INCLUDES = 200

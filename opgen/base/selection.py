@@ -21,7 +21,7 @@ def rule_fault(rule: str, *, errors_too: bool = False) -> Fault | None:
     if rule in ERRORS:
         return Fault(f"'{rule}' is an error, and errors are always reported", "list only warnings here")
     choices = WARNINGS | ERRORS if errors_too else WARNINGS
-    hint = suggest(rule, sorted(choices), "copy the id from between the brackets of the warning")
+    hint = suggest(rule, sorted(choices), "copy the rule id from the square brackets in the warning")
     return Fault(f"unknown rule '{rule}'", hint)
 
 

@@ -10,7 +10,7 @@ from typing import Protocol, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_BATCH = 16  # items for each trip to a worker
+_BATCH = 16  # items sent to a worker at a time
 _WORTH_A_PROCESS = 32  # items
 _MOST_PROCESSES = 4  # each takes memory, and more would wait for the one that prints
 
@@ -26,7 +26,7 @@ WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Like `map`, and in the same order. Everything that goes in or comes out must pickle."""
+    """Like `map`, and in the same order. Everything that goes in or comes out must be picklable."""
     watcher = WATCHER.get()
     with closing(_results(function, items)) as results:
         for done, result in enumerate(results, 1):

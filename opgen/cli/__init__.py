@@ -22,9 +22,12 @@ from opgen.cli.test import test
 @click.help_option("-h", "--help")
 @click.pass_context
 def main(context: click.Context) -> None:
-    """State a CANN operator once in YAML, and get every file that repeats it.
+    """Generate and check the files of CANN operators from YAML specs.
 
-    Exit status: 0 fine, 1 findings, 2 wrong usage.
+    A spec describes one op. From it, opgen generates the def, prototype, shape inference, NumPy reference, test cases
+    and docs. It also checks, imports and compares hand-written ops.
+
+    Exit status: 0 for success, 1 if problems were found, 2 for a wrong command line.
 
     \b
     Example:

@@ -12,15 +12,16 @@ from opgen.cli.report import Report
 
 @click.command(context_settings=options.SETTINGS)
 @click.argument("paths", nargs=-1, type=options.EXISTING, metavar="[OLD NEW]")
-@click.option("--against", "revision", metavar="REF", help="Compare the project with itself at a git revision.")
+@click.option("--against", "revision", metavar="REF", help="Compare the project with its version at a git revision.")
 @click.option(
-    "--format", "style", type=click.Choice(["text", "json", "markdown"]), default="text", help="How to print."
+    "--format", "style", type=click.Choice(["text", "json", "markdown"]), default="text", help="The output format."
 )
 @options.build_flags
 def diff(paths: tuple[Path, ...], revision: str | None, style: str, flags: BuildFlags) -> None:
-    """Say what changed in meaning, and fail if it breaks callers.
+    """Compare two versions of ops, and fail if a change breaks callers.
 
-    OLD and NEW are specs, defs or folders of them, in any mix.
+    OLD and NEW can each be a spec, a def or a folder. Differences that do not change the meaning, such as layout, are
+    ignored.
 
     \b
     Example:

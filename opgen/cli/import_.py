@@ -14,9 +14,19 @@ from opgen.cli.report import Report
 @click.command("import", context_settings=options.SETTINGS)
 @click.argument("paths", nargs=-1, required=True, type=options.EXISTING, metavar="PATH...")
 @options.output_folder
-@click.option("--force", is_flag=True, help="Replace specs that exist.")
-@click.option("--region", is_flag=True, help="Put region markers around each class and the README's tables.")
-@click.option("--soc", "socs", multiple=True, metavar="CHIP", help="A chip or set for msopgen's JSON. May be repeated.")
+@click.option("--force", is_flag=True, help="Overwrite existing specs.")
+@click.option(
+    "--region",
+    is_flag=True,
+    help="Keep each class and the README's tables in their files, and put region markers around them.",
+)
+@click.option(
+    "--soc",
+    "socs",
+    multiple=True,
+    metavar="CHIP",
+    help="A chip or set of chips for ops from msopgen's JSON. Can be given more than once.",
+)
 @options.build_flags
 @options.strict
 @options.findings_format
@@ -32,8 +42,9 @@ def import_(
 ) -> None:
     """Write a spec for each hand-written def.
 
-    A PATH is a def, a folder of them, or msopgen's JSON. Each spec is rendered and read back first, and is written
-    only if it registers what the original does. It goes beside its def, or else where the project looks for specs.
+    A PATH is a def, a folder of defs, or msopgen's JSON file. opgen first generates a def from the new spec, and writes
+    the spec only if that def registers the same op as the original. The spec is written next to its def if the project
+    searches there, and otherwise in the project's spec folder.
 
     \b
     Example:
@@ -47,7 +58,7 @@ def import_(
     from opgen.project.sources import is_json
 
     if not socs and any(map(is_json, paths)):
-        raise click.UsageError("msopgen's JSON names no chips, so give them with --soc.")
+        raise click.UsageError("msopgen's JSON does not name any chips. Specify them with --soc.")
     with Report(style, strict=strict) as report:
         project = current_project(report)
         draft = None

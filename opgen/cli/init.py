@@ -10,9 +10,10 @@ from opgen.cli.report import Report
 
 @click.command(context_settings=options.SETTINGS)
 def init() -> None:
-    """Write a project file that fits the current folder.
+    """Create the project file, opgen.yaml, in the current folder.
 
-    It recognises Huawei's op repos and msopgen projects, and never replaces a project file.
+    It recognises Huawei's op repos and msopgen projects, and chooses paths that match their layout. It never overwrites
+    an existing project file.
 
     \b
     Example:

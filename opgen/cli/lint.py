@@ -25,10 +25,14 @@ _rules_option = partial(click.option, multiple=True, metavar="RULE", callback=_r
 
 @click.command(context_settings=options.SETTINGS)
 @click.argument("paths", nargs=-1, type=options.EXISTING, metavar="[PATH]...")
-@_rules_option("--select", help="Report only this warning, and all errors. May be repeated.")
-@_rules_option("--ignore", help="Do not report this warning. May be repeated.")
-@click.option("--statistics", is_flag=True, help="Print a count for each rule in place of the findings.")
-@click.option("--write-baseline", is_flag=True, help="Record the findings, so that later runs report only new ones.")
+@_rules_option("--select", help="Report only this warning, and all errors. Can be given more than once.")
+@_rules_option("--ignore", help="Do not report this warning. Can be given more than once.")
+@click.option("--statistics", is_flag=True, help="Print the number of findings for each rule instead of the findings.")
+@click.option(
+    "--write-baseline",
+    is_flag=True,
+    help="Save the findings in the baseline file, so that later runs report only new ones.",
+)
 @options.build_flags
 @options.strict
 @options.findings_format
@@ -44,7 +48,7 @@ def lint(
 ) -> None:
     """Report mistakes in specs and hand-written defs.
 
-    A PATH is a file or a folder; without one, the project's specs are read. In a CANN op folder, the op is
+    A PATH is a file or a folder. Without a PATH, all specs of the project are checked. In a CANN op folder, the op is
     also compared with its hand-written prototype, kernel lists, README, CMakeLists.txt and test CSVs.
 
     \b
@@ -62,7 +66,7 @@ def lint(
     from opgen.project.linter import all_findings, lint_file
 
     if statistics and style == "github":
-        raise click.UsageError("--statistics prints text or json, so leave out --format github.")
+        raise click.UsageError("--statistics prints only text or json. It cannot be used with --format github.")
     selection = Selection(select, ignore)
     with Report(style, strict=strict, statistics=statistics) as report:
         project = current_project(report, all_specs=not paths, selection=selection)

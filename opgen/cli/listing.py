@@ -11,7 +11,7 @@ from opgen.project.layout import Project
 
 
 def list_specs(specs: Sequence[Path], project: Project, draft: Draft | None, report: Report) -> None:
-    """Write the `draft` of a project file if the specs need it, and warn of those that are still not found."""
+    """Write the `draft` of a project file if the specs need it, and warn about those that are still not found."""
     if draft and any(map(project.holds, specs)):
         draft = with_patterns_for(draft, specs)
         project = draft.project

@@ -10,16 +10,16 @@ from opgen.cli.report import Report
 
 @click.command(context_settings=options.SETTINGS)
 @click.argument("op")
-@click.option("--like", metavar="NAME", help="Start from a spec of opgen's library, such as rms_norm.")
+@click.option("--like", metavar="NAME", help="Start from an example spec in opgen's library, such as rms_norm.")
 @options.output_folder
 def new(op: str, like: str | None, folder: Path | None) -> None:
-    """Start a spec for the op OP.
+    """Create a spec for a new op named OP.
 
-    The spec goes where the project looks for specs. In a repo with a folder for each op, -o can name the category.
-    It also writes the schema to .opgen/schema.json, where the spec tells editors to find it.
+    The spec is written in the project's spec folder. In a repo with a folder for each op, use -o to choose the
+    category. The command also writes .opgen/schema.json, which editors use for completion and help.
 
-    The library has activations, reductions, norms, matmul, convolution, attention and more. A name that is not in it
-    prints the full list.
+    --like copies a spec from opgen's library, which has activations, reductions, norms, matmul, convolution, attention
+    and more. If the name is not in the library, the full list is printed.
 
     \b
     Example:

@@ -18,7 +18,7 @@ findings_format = click.option(
     "style",
     type=click.Choice(["text", "json", "github"]),
     default="text",
-    help="How to print findings. json and github go to standard output.",
+    help="The format of the findings. json and github are printed to standard output.",
 )
 output_folder = click.option(
     "-o",
@@ -26,7 +26,7 @@ output_folder = click.option(
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Write under DIR.",
+    help="Write the files under DIR.",
 )
 _include_dirs = click.option(
     "-I",
@@ -35,13 +35,17 @@ _include_dirs = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     multiple=True,
     metavar="DIR",
-    help="Look for C++ headers in DIR too. May be repeated.",
+    help="Also search DIR for C++ headers. Can be given more than once.",
 )
 _defines = click.option(
-    "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a C++ macro. May be repeated."
+    "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a C++ macro. Can be given more than once."
 )
 _undefines = click.option(
-    "-U", "undefines", multiple=True, metavar="NAME", help="State that a C++ macro is not defined. May be repeated."
+    "-U",
+    "undefines",
+    multiple=True,
+    metavar="NAME",
+    help="Treat a C++ macro as not defined. Can be given more than once.",
 )
 
 

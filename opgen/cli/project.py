@@ -9,7 +9,7 @@ from opgen.project.survey import ignored_project_files, ignored_specs
 
 
 def current_project(report: Report, *, all_specs: bool = False, selection: Selection = NO_SELECTION) -> Project:
-    """Also warns of the files that are passed over. Specs only matter to a command that works on `all_specs`."""
+    """Also warns about files that are not read. Unread specs are reported only with `all_specs`."""
     passed_over = list(ignored_project_files())
     try:
         project = find_project()

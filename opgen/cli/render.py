@@ -12,14 +12,14 @@ from opgen.cli.report import Report
 @click.command(context_settings=options.SETTINGS)
 @options.specs
 @options.output_folder
-@click.option("--force", is_flag=True, help="Replace files that opgen did not write.")
-@click.option("--prune", is_flag=True, help="Delete generated files that no spec renders any more.")
+@click.option("--force", is_flag=True, help="Overwrite files that opgen did not write.")
+@click.option("--prune", is_flag=True, help="Delete generated files that no spec generates any more.")
 @options.strict
 @options.findings_format
 def render(specs: tuple[Path, ...], folder: Path | None, force: bool, prune: bool, strict: bool, style: str) -> None:
-    """Write the outputs of some specs, or of all.
+    """Generate the files of the given specs, or of all specs.
 
-    Nothing is written if any of them has an error.
+    Nothing is written if any of the specs has an error.
 
     \b
     Example:
@@ -32,7 +32,7 @@ def render(specs: tuple[Path, ...], folder: Path | None, force: bool, prune: boo
     from opgen.project.staleness import orphaned
 
     if prune and specs:
-        raise click.UsageError("--prune needs to see every spec, so leave out SPEC.")
+        raise click.UsageError("--prune needs to read all specs, so it cannot be used with SPEC.")
     with Report(style, strict=strict) as report:
         plan = make_plan(current_project(report, all_specs=not specs), specs, folder, force=force)
         report.add(plan.findings)

@@ -1,4 +1,4 @@
-"""Print findings, and end a command with the status that they call for."""
+"""Print findings, and end a command with the matching exit status."""
 
 import json
 import sys
@@ -20,7 +20,10 @@ _SOURCE_WIDTH = 110
 
 
 class Report:
-    """The findings of one command. On leaving its block, an `OpgenError` joins them, and the process exits."""
+    """The findings of one command.
+
+    At the end of the `with` block, it adds the findings of any `OpgenError` and exits.
+    """
 
     def __init__(self, style: str = "text", *, strict: bool = False, statistics: bool = False) -> None:
         self.style = style

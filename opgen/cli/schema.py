@@ -8,9 +8,9 @@ from opgen.cli import options
 
 
 @click.command(context_settings=options.SETTINGS)
-@click.option("--project", is_flag=True, help="Print the schema of opgen.yaml.")
+@click.option("--project", is_flag=True, help="Print the schema of the project file, opgen.yaml.")
 def schema(project: bool) -> None:
-    """Print the JSON Schema of a spec.
+    """Print the JSON Schema for specs, which describes every key.
 
     \b
     Example:

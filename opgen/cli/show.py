@@ -17,9 +17,9 @@ from opgen.cli.report import Report
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each op.")
 @options.build_flags
 def show(paths: tuple[Path, ...], as_json: bool, flags: BuildFlags) -> None:
-    """Print what CANN will register.
+    """Print what CANN will register for each op.
 
-    A PATH is a spec, a def or a folder of them.
+    A PATH is a spec, a def or a folder.
 
     \b
     Example:
@@ -43,7 +43,7 @@ def show(paths: tuple[Path, ...], as_json: bool, flags: BuildFlags) -> None:
                 for definition in sources.load(path, project, flags):
                     broken = errors(review(definition, project.extra_socs))
                     report.add(broken)
-                    if broken and definition.is_spec:  # it renders nothing, whereas CANN runs a def as it is
+                    if broken and definition.is_spec:  # it generates nothing, but CANN runs a def with errors
                         continue
                     if as_json:
                         click.echo(json.dumps({"file": str(path), **registration(definition)}))

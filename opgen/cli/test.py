@@ -29,12 +29,12 @@ if TYPE_CHECKING:
 @options.strict
 @options.findings_format
 def test(specs: tuple[Path, ...], torch: bool | None, strict: bool, style: str) -> None:
-    """Run the code in specs, and check the results.
+    """Run and check the shape rules and reference functions.
 
     This is the only command that runs a spec's code, so use it only on specs that you trust.
 
-    It runs each case, and calls that it generates from the shape rule. It compares the reference kernel with the
-    rule, the signatures, the cases and PyTorch.
+    It runs each case, and also calls that it generates from the shape rule. It compares the results of the reference
+    function with the shape rule, the signatures, the cases and PyTorch.
 
     \b
     Example:
@@ -42,7 +42,7 @@ def test(specs: tuple[Path, ...], torch: bool | None, strict: bool, style: str) 
       opgen test specs/scaled_add.yaml --no-torch
     """
     if missing := [package for package in ("numpy", "ml_dtypes") if find_spec(package) is None]:
-        raise click.UsageError(f"'opgen test' needs {' and '.join(missing)}. Run: pip install 'opgen[test]'")
+        raise click.UsageError(f"'opgen test' needs {' and '.join(missing)}. Run: pip install {' '.join(missing)}")
 
     from opgen.cli.project import current_project
     from opgen.project import sources
@@ -70,7 +70,7 @@ def test(specs: tuple[Path, ...], torch: bool | None, strict: bool, style: str) 
             report.add(outcome.findings)
             report.progress(f"{path}: {_verdict(outcome)} ({', '.join(_figures(outcome))})")
             passed += outcome.passed
-        # Many projects have kernels for only some of their ops, and must still be able to pass.
+        # Many projects have reference functions for only some of their ops, and must still be able to pass.
         report.add(replace(finding, lenient=passed > 0) for finding in without_code)
 
         report.closing = f"{passed:,} of {count(len(paths), 'spec')} passed"
@@ -106,9 +106,9 @@ def _figures(outcome: "Outcome") -> Iterator[str]:
     yield count(outcome.cases, "case")
     yield count(outcome.generated, "generated call")
     if outcome.refused:
-        yield f"{outcome.refused:,} refused"
+        yield f"{outcome.refused:,} rejected"
     yield f"{outcome.signatures_run:,} of {count(outcome.signatures, 'signature')}"
     if outcome.compared is not None:
         yield f"{outcome.compared:,} equal to PyTorch"
     if outcome.refused_by_torch:
-        yield f"{outcome.refused_by_torch:,} refused by PyTorch"
+        yield f"{outcome.refused_by_torch:,} rejected by PyTorch"

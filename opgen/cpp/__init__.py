@@ -1,1 +1,1 @@
-"""Defs in: C++ is evaluated into an `Op` without a compiler, and whatever cannot be evaluated is refused."""
+"""Read defs: evaluate C++ into an `Op` without a compiler, and refuse whatever cannot be evaluated."""

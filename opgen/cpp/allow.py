@@ -11,7 +11,7 @@ from opgen.base.selection import Fault, rule_fault
 from opgen.cpp.lexer import comments
 from opgen.model.definition import Definition
 
-# The ids end where a reason starts, with a colon, a bracket or a dash that stands alone.
+# The ids end where a reason starts, with a colon, a bracket or a separate dash.
 _ALLOW = re.compile(r"(?://|/\*)[/*!\s]*opgen:\s*allow\b:?(?P<rules>(?:(?!\s-+\s)[^:(*\n])*)")
 _WORD = re.compile(r"[^\s,]+")
 
@@ -54,7 +54,10 @@ def _requests(text: str, path: Path) -> Iterator[_Request]:
 
 
 def _subjects(line: int, ops: Sequence[ReadOp]) -> list[int]:
-    """The ops whose class or OP_ADD holds a line or comes next, or else comes last. One macro can make several."""
+    """The ops whose class or OP_ADD contains the line, or else the next ones, or else the last ones.
+
+    One macro can define several ops.
+    """
     ends = [extent.stop for op in ops for extent in op.extents]
     if not ends:
         return list(range(len(ops)))
@@ -63,7 +66,11 @@ def _subjects(line: int, ops: Sequence[ReadOp]) -> list[int]:
 
 
 def _allowing(definition: Definition, request: _Request) -> Definition:
-    fault = rule_fault(request.rule) if request.rule else Fault("no rule is named", "write '// opgen: allow RULE'")
+    fault = (
+        rule_fault(request.rule)
+        if request.rule
+        else Fault("this comment does not name a rule", "write '// opgen: allow RULE'")
+    )
     if fault:
         finding = Finding("invalid-allow", request.location, fault.message, fault.hint)
         return replace(definition, findings=(*definition.findings, finding))

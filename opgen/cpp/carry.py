@@ -1,8 +1,8 @@
 """Carry the other code of a def's file into the spec, whole and in order.
 
-The code before the class becomes `cpp.preamble`, and the code after it `cpp.epilogue`. Only declarations that served
-the constructor alone are left out. If the file has several ops, each takes what its callbacks need, and the first also
-takes the rest.
+The code before the class becomes `cpp.preamble`, and the code after it `cpp.epilogue`. Only declarations that only the
+constructor used are left out. If the file has several ops, each takes what its callbacks need, and the first also takes
+the rest.
 """
 
 import re
@@ -25,7 +25,7 @@ from opgen.model.definition import Definition
 _OWN_INCLUDE = "register/op_def_registry.h"
 _HEADER_NAME = re.compile(r'<[^<>"]+>|"[^<>"]+"')
 _TABLE = re.compile(r"[^=({]*\b(?:DataType|Format)\s*(?:>|,|\w+\s*\[)[^(]*?\w+\s*(?:[=\[{]|\()")
-_USE_REGION = "give --region, which leaves the code where it is"
+_USE_REGION = "use --region, which leaves the code where it is"
 
 
 def carry(source: str, definitions: Sequence[Definition], read: Read, flags: BuildFlags) -> list[Definition]:
@@ -112,13 +112,17 @@ def _unclaimed(file: DefFile) -> list[Item]:
 
 
 def _check_separable(file: DefFile, shares: Sequence[Sequence[Item]], read: Read, flags: BuildFlags) -> None:
-    """Each op gets a def of its own, so what two of them need must be safe to have twice."""
+    """Each op gets a def of its own, so code that two ops need must be safe to duplicate."""
     for item, users in Counter(item for share in shares for item in share).items():
         if users == 1:
             continue
         is_unique = item.declaration.effect is not Effect.NONE or item.declaration.has_state
         if is_unique or read_headers([item], file.path, read, flags).defines_symbols:
-            file.refuse(item.span.start, "several ops need this code, and it cannot be in each def", _USE_REGION)
+            file.refuse(
+                item.span.start,
+                "several ops need this code, but it cannot be copied into more than one def",
+                _USE_REGION,
+            )
 
 
 def _check_movable(file: DefFile, op: OpCode, kept: Sequence[Item]) -> None:
@@ -134,7 +138,7 @@ def _check_movable(file: DefFile, op: OpCode, kept: Sequence[Item]) -> None:
     for item in kept:
         is_macro_call = item.code.partition("(")[0].isupper()  # such as IMPL_OP(Name), which takes only the name
         if item.kind is Kind.DECLARATION and not is_macro_call and item.mentions & missing:
-            message = f"this code uses the class {min(item.mentions & missing)}, which would be in another place"
+            message = f"this code uses the class {min(item.mentions & missing)}, which would be moved"
             file.refuse(item.span.start, message, _USE_REGION)
 
 

@@ -20,7 +20,7 @@ _PLAIN_TYPES = ("std::", "ge::", "vector", "string", "DataType", "Format", "auto
 class Effect(Enum):
     NONE = auto()  # it matters only to code that names it
     INITIALISER = auto()  # a variable that is private to the file, and may run code when it is initialised
-    OUTSIDE = auto()  # other files can link to it, or opgen cannot tell what it is
+    OUTSIDE = auto()  # other files can link to it, or opgen cannot determine what it is
 
 
 class Declaration(NamedTuple):

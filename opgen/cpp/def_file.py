@@ -1,4 +1,4 @@
-"""A def's file as `import` sees it: the items that state each op, and the other code."""
+"""A def's file as `import` sees it: the items that define each op, and the other code."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -21,7 +21,7 @@ _ADD_CONFIG = "REGISTER_OP_AICORE_CONFIG"
 
 @dataclass(frozen=True)
 class OpCode:
-    """The items that state one op."""
+    """The items that define one op."""
 
     definition: Definition
     class_item: Item | None  # None if the class comes from a macro or a header
@@ -80,7 +80,7 @@ class DefFile:
         self._check_shared_state(op, used)
         for item in kept:
             if item.mentions & op.class_names and (needed := sorted(item.mentions & names)):
-                message = f"this code uses {needed[0]}, a member of {op.definition.op.type} that a spec cannot state"
+                message = f"this code uses {needed[0]}, a member of {op.definition.op.type} that a spec cannot express"
                 self.refuse(item.span.start, message, "move that member out of the class")
         return [*self._directives(op, used, kept), *self._unused_members(op, inside)]
 
@@ -108,8 +108,10 @@ class DefFile:
             if _CLOSING_MACRO.match(item.code):
                 return between[:count]
         if between:
-            message = "opgen cannot tell whether this is part of the class, which a macro makes"
-            self.refuse(between[0].span.start, message, "write the class out, or move this code after OP_ADD")
+            message = "opgen cannot determine whether this is part of the class, because a macro defines the class"
+            self.refuse(
+                between[0].span.start, message, "write the class without the macro, or move this code after OP_ADD"
+            )
         return []
 
     def _on_line(self, place: Location) -> list[Item]:
@@ -124,7 +126,9 @@ class DefFile:
         for kind, function in op.definition.style.callbacks.items():
             scopes = function.partition("<")[0].split("::")
             if not function or function in member_names or op.class_names.intersection(scopes[:-1]):
-                message = f"a spec cannot name the {kind} callback, which is a lambda, a member or a complex template"
+                message = (
+                    f"a spec cannot name the {kind} callback, because it is a lambda, a member or a complex template"
+                )
                 hint = "make it a plain function outside the class"
                 raise OpgenError(Finding("unsupported-cpp", op.definition.locate(("callbacks", kind)), message, hint))
 
@@ -152,8 +156,11 @@ class DefFile:
         around_op = {item.condition for item in op.items}
         choices += [item.condition for item in used if item.condition is not None and item.condition not in around_op]
         for offset in sorted(set(choices)):
-            message = "the spec states what this directive gives with the present flags, and will not follow it"
-            hint = "check the spec against each build; a spec is the same for all of them"
+            message = (
+                "the spec records the result of this directive for the current flags, "
+                "and will not change with other flags"
+            )
+            hint = "check that the spec is correct for each build; all builds use the same spec"
             yield Finding("not-carried-over", self.locate(offset), message, hint)
 
     def _unused_members(self, op: OpCode, inside: Sequence[Item]) -> Iterator[Finding]:
@@ -163,5 +170,5 @@ class DefFile:
         if op.class_item and unused:
             names = listing([min(member.declares, default="a member") for member in unused], 5)
             message = f"the generated class will not have {names}, which the constructor does not use"
-            hint = "move what other files need out of the class"
+            hint = "if other files need these members, move them out of the class"
             yield Finding("not-carried-over", self.locate(op.class_item.span.start), message, hint)

@@ -125,7 +125,7 @@ def _not_carried(source: str, definition: Definition, lost: list[_Comment]) -> F
         line += source.count("\n", offset, comment.start)
         offset = comment.start
         lines[str(line)] = None
-    message = f"{count(len(lost), 'comment')} not carried over, on {plural('line', len(lines))} "
-    hint = "copy what still matters into the spec, as a 'doc' or a comment"
+    message = f"{count(len(lost), 'comment')} not copied to the spec, on {plural('line', len(lines))} "
+    hint = "copy the comments that you still need into the spec, as a 'doc' or a comment"
     place = Location.at_offset(definition.path, source, lost[0].start)
     return Finding("not-carried-over", place, message + listing(lines, len(lines)), hint)

@@ -47,7 +47,7 @@ def read_defs(text: str, path: Path, read: Read, flags: BuildFlags = NO_FLAGS) -
     if not ops:
         hint = "a def registers its class with OP_ADD(Name)"
         if unit.missing:
-            hint += f"; if that is in {listing(unit.missing, 3)}, give the folder with -I"
+            hint += f"; if that is in {listing(unit.missing, 3)}, pass the folder with -I"
         raise OpgenError(Finding("unsupported-cpp", Location(path), "the file registers no op", hint))
     return with_allowed_rules(text, path, ops)
 
@@ -57,7 +57,7 @@ def _to_finding(error: UnsupportedError, unit: Unit, path: Path) -> Finding:
     if isinstance(error, UnknownNameError):
         hint = "check the spelling, and that it is declared before this line"
         if unit.missing:
-            hint = f"opgen did not find {listing(unit.missing, 3)}; give the folder with -I"
+            hint = f"opgen did not find {listing(unit.missing, 3)}; pass the folder with -I"
         if error.node:
             hint = unit.hint_for(error.node.start_point.row, error.node.end_point.row) or hint
     location = unit.locate(*error.node.start_point) if error.node else Location(path)

@@ -1,1 +1,1 @@
-"""What changed in meaning between two sets of ops, and what of it breaks callers."""
+"""What changed in meaning between two sets of ops, and which changes break callers."""

@@ -42,13 +42,13 @@ def _function_changes(old: Op, new: Op) -> Iterator[str]:
     for parameter in added:
         if parameter.version <= versions[-1]:
             function = _function(old, _first_to_take(parameter, versions))
-            yield f"{function} gains a parameter for {parameter.name}, unless it has version {versions[-1] + 1}"
+            yield f"{function} gets a new parameter for {parameter.name}, unless you give it version {versions[-1] + 1}"
 
     input_names = {tensor.name for tensor in new.inputs}
     for output in _added(old.outputs, new.outputs):
         # An output that is named after an input is written in place, through the input's parameter.
         if output.param_type.is_optional and output.name not in input_names:
-            yield f"{_function(old, 0)} gains a parameter for {output.name}"
+            yield f"{_function(old, 0)} gets a new parameter for {output.name}"
 
     for before, after in counterparts(old.inputs, new.inputs):
         yield from _version_change(old, versions, before, after)
@@ -63,7 +63,7 @@ def _version_change(op: Op, versions: list[int], before: _Parameter, after: _Par
     if after.version > before.version:
         yield f"{_function(op, before.version)} loses the parameter for {after.name}"
     elif _first_to_take(after, versions) < before.version:
-        yield f"{_function(op, _first_to_take(after, versions))} gains a parameter for {after.name}"
+        yield f"{_function(op, _first_to_take(after, versions))} gets a new parameter for {after.name}"
 
 
 def _versions(op: Op) -> list[int]:

@@ -69,7 +69,7 @@ class Repository:
         return {self.top / path for path in tracked + untracked}
 
     def search(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[Match]:
-        """The matches of an extended regular expression in today's tracked files."""
+        """The matches of an extended regular expression in the tracked files of the working tree."""
         options = ["-z", "-o", "-a", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"]
         found = self._run("grep", *options, "-e", pattern, "--", *(f"*{suffix}" for suffix in suffixes))
         for line in found.split("\n")[:-1]:
@@ -108,5 +108,5 @@ class Repository:
             raise GitError(f"cannot run git: {error.strerror}") from None
         found_nothing = arguments[0] == "grep" and done.returncode == 1
         if done.returncode and not found_nothing:
-            raise GitError(f"git says: {done.stderr.decode(errors='replace').strip()}")
+            raise GitError(f"git reports: {done.stderr.decode(errors='replace').strip()}")
         return os.fsdecode(done.stdout)

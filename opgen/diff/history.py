@@ -39,10 +39,10 @@ class _History:
         self.touched = Touched(revision, project)
         self.old_specs = self.past.specs()
         self.new_specs = self.today.specs()
-        self.unknown: list[Finding] = []  # about the paths whose past git does not know
+        self.unknown: list[Finding] = []  # about the paths whose history git does not know
 
     def compare(self) -> Comparison:
-        # These only add to `unknown`. Ops may have been removed from them, and no file of today would show it.
+        # These only add to `unknown`. Ops may have been removed from them, and no current file would show it.
         hiding_places = [*self.revision.missing_submodules, *self.revision.changed.intersection(self.revision.links)]
         self._with_known_past(path for path in sorted(hiding_places) if is_searched(path, self.project))
         if not (self.unknown or self.old_specs or self.new_specs or self.touched.all_defs):
@@ -115,7 +115,7 @@ class _History:
                 pairing.removed.append(definition)
 
     def _index(self, version: ProjectVersion, specs: list[Path]) -> dict[str, list[Path]]:
-        """The files that seem to state each op."""
+        """The files that seem to define each op."""
         index = defaultdict(list)
         for path in [*specs, *self.touched.all_defs]:
             with suppress(OpgenError, UnknownPastError):  # a file that changed has been reported already
@@ -126,7 +126,7 @@ class _History:
     def _counterpart(
         self, definition: Definition, other: ProjectVersion, index: dict[str, list[Path]]
     ) -> Definition | None:
-        """The same op in the other version, where a spec and a hand-written def may both state it."""
+        """The same op in the other version, where a spec and a hand-written def may both define it."""
         planned = self._output_of(definition, "def")
         paths = [path for path in index.get(definition.op.type, []) if _may_be_same_op(definition.path, path)]
         paths.sort(key=lambda path: path.parent != definition.path.parent)
@@ -142,13 +142,13 @@ class _History:
         return None
 
     def _errors(self, pairing: Pairing) -> Iterator[Finding]:
-        """The past cannot be fixed, so its errors must not fail the change that fixes them."""
+        """The old version cannot be fixed, so its errors must not fail the change that fixes them."""
         for found in self.past.errors.values():
             for finding in found:
                 if finding.rule == "not-compared":
                     yield finding
                 else:
-                    message = f"not compared, since at {self.revision.name} {finding.message}"
+                    message = f"not compared because at {self.revision.name} {finding.message}"
                     yield replace(finding, message=message, lenient=True)
         taken_over = {(old.path, old.op.type) for old, new in pairing.pairs if new.is_spec}
         for path, found in self.today.errors.items():
@@ -159,7 +159,7 @@ class _History:
             is_replaced_by_specs = bool(old_ops) and old_ops <= taken_over
             if path not in self.past.errors and not is_replaced_by_specs:
                 for finding in found:
-                    yield replace(finding, rule="not-compared", message=f"not compared, since {finding.message}")
+                    yield replace(finding, rule="not-compared", message=f"not compared because {finding.message}")
 
 
 def _distinct(paths: list[Path], version: ProjectVersion) -> list[Path]:
@@ -168,7 +168,7 @@ def _distinct(paths: list[Path], version: ProjectVersion) -> list[Path]:
 
 
 def _may_be_same_op(path: Path, other: Path) -> bool:
-    """Whether two files that state ops of one name may be one op. A copy in another op's folder is another op."""
+    """Whether ops with the same name in two files may be the same op. A copy in another op's folder is not."""
     if sources.is_spec(path) == sources.is_spec(other):
         return path == other
     if path.parent.name in DEF_FOLDERS and other.parent.name in DEF_FOLDERS:

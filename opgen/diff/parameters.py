@@ -103,14 +103,14 @@ def attr_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     for before, after in counterparts(old.op.attrs, new.op.attrs):
         subject = f"attribute {after.name}"
         if before.type.registered != after.type.registered:
-            yield Delta("attribute", f"{subject} retyped from {before.type} to {after.type}", breaking=True)
+            yield Delta("attribute", f"type of {subject} changed from {before.type} to {after.type}", breaking=True)
         elif before.optional != after.optional:
             message = f"{subject} is now {'optional' if after.optional else 'required'}"
             yield Delta("attribute", message, breaking=not after.optional)
         elif change := _default_change(old, before, new, after):
             message = f"default of {after.name} changed from {change}"
             if not after.optional:
-                message += ", which CANN ignores since it is required"
+                message += ", which CANN ignores because it is required"
             yield Delta("default", message, breaking=after.optional)
         for message in setting_changes(_attr_settings(before), _attr_settings(after)).values():
             yield Delta("attribute", f"{subject}: {message}")

@@ -86,7 +86,7 @@ def _ties(prototype: Prototype) -> dict[str, tuple[str, ...]]:
 def _attr_changes(old: ProtoAttr, new: ProtoAttr) -> Iterator[Delta]:
     subject = f"attribute {new.name}"
     if old.type != new.type:
-        message = f"{subject} retyped from {old.type or 'another type'} to {new.type or 'another type'}"
+        message = f"type of {subject} changed from {old.type or 'another type'} to {new.type or 'another type'}"
         yield Delta("prototype", message, breaking=True)
     elif old.optional != new.optional:
         yield Delta("prototype", f"{subject} is now {'optional' if new.optional else 'required'}", not new.optional)

@@ -23,7 +23,7 @@ class UnknownPastError(Exception):
     def __init__(self, path: Path, reason: str, hint: str) -> None:
         super().__init__(reason)
         self.path = path
-        self.finding = Finding("not-compared", Location(files.shown(path)), f"not compared, since {reason}", hint)
+        self.finding = Finding("not-compared", Location(files.shown(path)), f"not compared because {reason}", hint)
 
 
 @dataclass
@@ -40,7 +40,7 @@ class _Found(NamedTuple):
 
 
 def absolute(path: Path) -> Path:
-    """An absolute path without `..`. Today's links are not followed."""
+    """An absolute path without `..`. Links in the working tree are not followed."""
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
@@ -49,7 +49,7 @@ class Revision:
 
     def __init__(self, name: str, folder: Path, processes: ExitStack) -> None:
         self.name = name
-        self.changed: set[Path] = set()  # what differs today; a link is listed, but not what lies behind it
+        self.changed: set[Path] = set()  # what differs now; a link is listed, but not its target
         self.links: list[Path] = []
         self.missing_submodules: list[Path] = []
         self._processes = processes
@@ -81,14 +81,14 @@ class Revision:
         return list(self._glob(folder, Path(pattern).parts, set()))
 
     def search_today(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, list[str]]]:
-        """Each of today's tracked files that matches a regular expression, with the matches."""
+        """Each currently tracked file that matches a regular expression, with the matches."""
         for repository in self._repositories:
             for path, matches in groupby(repository.search(pattern, suffixes), lambda match: match.path):
                 yield repository.top / path, [match.text for match in matches]
 
     def _missing_submodule_error(self, path: Path) -> UnknownPastError:
-        reason = f"the commit that this submodule had at {self.name} is not here"
-        return UnknownPastError(path, reason, "check the submodule out with its history, or list it under 'exclude'")
+        reason = f"the commit that this submodule had at {self.name} is not available locally"
+        return UnknownPastError(path, reason, "check out the submodule with its history, or list it under 'exclude'")
 
     def _add_repository(self, repository: Repository, revision: str) -> _Node:
         tree = repository.tree_of(revision)
@@ -149,7 +149,7 @@ class Revision:
             return None
 
     def _is_ignored(self, path: Path) -> bool:
-        """Whether there is a file today that git reports neither as old nor as new."""
+        """Whether a file exists now that git reports neither as old nor as new."""
         real = files.real(path)
         if not os.path.isfile(real) or self._find_if_known(real):  # noqa: PTH113
             return False

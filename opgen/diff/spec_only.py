@@ -1,4 +1,4 @@
-"""Changes to what only specs state, so that a def has nothing to compare with."""
+"""Changes to the parts that only specs have. A def has nothing to compare them with."""
 
 import ast
 import warnings
@@ -13,14 +13,14 @@ from opgen.shapes.tree import Rule
 
 def spec_only_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     if verb := _code_change(old.extras.reference, new.extras.reference):
-        yield Delta("kernel", f"reference kernel {verb}")
+        yield Delta("kernel", f"reference function {verb}")
     if verb := _code_change(old.extras.torch, new.extras.torch):
-        yield Delta("kernel", f"PyTorch version {verb}")
+        yield Delta("kernel", f"PyTorch function {verb}")
     if _tolerance_changed(old, new):
         yield Delta("kernel", "tolerance changed")
     yield from _rule_changes(old.extras.shapes, new.extras.shapes)
     for message in setting_changes(old.extras.binds, new.extras.binds).values():
-        yield Delta("kernel", f"outputs typed by {message}")
+        yield Delta("kernel", f"outputs whose dtype is chosen by {message}")
     for message in setting_changes(_bounds(old.style), _bounds(new.style)).values():
         yield Delta("setting", f"support check of {message}")
     if old.style.callbacks != new.style.callbacks or _cpp_words(old.style) != _cpp_words(new.style):

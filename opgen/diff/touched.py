@@ -1,4 +1,4 @@
-"""Which files may state an op differently than at a revision. Reading only these keeps `--against` fast."""
+"""Which files may define an op differently than at a revision. Reading only these keeps `--against` fast."""
 
 import os
 import re
@@ -35,7 +35,7 @@ class Touched:
         return bool(self._op_folders) and files.real(op_folder(source)) in self._op_folders
 
     def cpp_files(self) -> list[Path]:
-        """The project's C++ files that changed, or whose headers or siblings did."""
+        """The project's C++ files that changed, or whose headers or related files did."""
         found = self._changed | self._includers()
         if self._op_folders:
             found.update(path for path in self._files_with_ops if self.has_changed_siblings(path))

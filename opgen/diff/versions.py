@@ -27,7 +27,7 @@ _OP_NAME = re.compile(r"""(?:\bOP_ADD\s*\(|\bop["']?\s*:)\s*["']?(\w+)""")
 
 
 def op_names(data: bytes | None) -> set[str]:
-    """The ops that a spec or a def seems to state, without parsing it."""
+    """The ops that a spec or a def seems to define, without parsing it."""
     return set(_OP_NAME.findall((data or b"").decode(errors="replace")))
 
 
@@ -101,7 +101,10 @@ class Version:
 
 
 class ProjectVersion(Version):
-    """A project as it is today. The ops that were generated from its specs are left out of its C++ files."""
+    """A project as it is in the working tree.
+
+    The ops that were generated from its specs are left out of its C++ files.
+    """
 
     def specs(self) -> list[Path]:
         return self.project.find_specs()

@@ -60,7 +60,7 @@ def _attrs(definition: Definition, data: object) -> dict[str, Value]:
 
 def _mapping(data: object, keys: Keys, noun: str, names: Collection[str]) -> Mapping[str, object]:
     if not isinstance(data, Mapping):
-        raise InvalidValueError(keys, "this is not a mapping", f"give each {noun} under its name")
+        raise InvalidValueError(keys, "this is not a mapping", f"write 'name: ...' for each {noun}")
     for name in data:
         if name not in names:
             raise InvalidValueError((*keys, str(name)), f"unknown {noun} '{name}'", suggest(str(name), names))
@@ -86,7 +86,7 @@ def _tensor(data: object, keys: Keys) -> TensorCase:
         raise InvalidValueError(keys, "this does not describe a tensor", hint)
     given = _mapping(data, keys, "key", _TENSOR_KEYS)
     if "value" in given and "range" in given:
-        raise InvalidValueError((*keys, "range"), "a tensor with a value has no random data", "remove 'range'")
+        raise InvalidValueError((*keys, "range"), "a tensor cannot have both 'value' and 'range'", "remove 'range'")
 
     shape = _shape(given["shape"], (*keys, "shape")) if "shape" in given else None
     dtype = _word("dtype", given, keys)
@@ -105,16 +105,18 @@ def _tensor(data: object, keys: Keys) -> TensorCase:
 def _shape(data: object, keys: Keys) -> tuple[int, ...]:
     extents = _plain(data, keys)
     if not isinstance(extents, list):
-        raise InvalidValueError(keys, "a shape is a list of extents", "write it like [2, 3], or [] for a scalar")
+        raise InvalidValueError(
+            keys, "a shape must be a list of dimensions", "write it like [2, 3], or [] for a scalar"
+        )
     if len(extents) > limits.RANK:
-        raise InvalidValueError(keys, f"the rank exceeds CANN's limit of {limits.RANK}", "use fewer extents")
+        raise InvalidValueError(keys, f"the rank exceeds CANN's limit of {limits.RANK}", "use fewer dimensions")
     for index, extent in enumerate(extents):
         if type(extent) is not int:
-            hint = "use a whole number; a tensor's elements go under 'value'"
-            raise InvalidValueError((*keys, index), "this is not an extent", hint)
+            hint = "use an integer; a tensor's elements go under 'value'"
+            raise InvalidValueError((*keys, index), "this is not a valid dimension", hint)
         if extent not in integer_range("int64") or (extent < UNKNOWN_EXTENT and tuple(extents) != UNKNOWN_RANK):
-            hint = "use 0 to 2**63 - 1, -1 for an unknown extent, or the shape [-2] for an unknown rank"
-            raise InvalidValueError((*keys, index), "the extent is out of range", hint)
+            hint = "use 0 to 2**63 - 1, -1 for an unknown dimension, or the shape [-2] for an unknown rank"
+            raise InvalidValueError((*keys, index), "the dimension is out of range", hint)
     return tuple(extents)
 
 
@@ -130,7 +132,9 @@ def _flattened(data: object, keys: Keys) -> tuple[tuple[int, ...], tuple[Element
         level = [item for row in rows for item in row]
     elements = tuple(item for item in level if isinstance(item, Element))
     if len(elements) < len(level):
-        raise InvalidValueError(keys, "an element is not a number", "use numbers or bools, all nested equally deep")
+        raise InvalidValueError(
+            keys, "an element is not a number", "use numbers or bools, all at the same nesting depth"
+        )
     return tuple(shape), elements
 
 
@@ -138,12 +142,14 @@ def _check_value(
     value: tuple[Element, ...], own_shape: tuple[int, ...], shape: tuple[int, ...], dtype: str | None, keys: Keys
 ) -> None:
     if any(extent < 0 for extent in shape):
-        raise InvalidValueError(keys, "a tensor with a value has a known shape", "remove 'value', or give every extent")
+        raise InvalidValueError(
+            keys, "a tensor with a value must have a known shape", "remove 'value', or give every dimension"
+        )
     if len(own_shape) > 1 and own_shape != shape:
         message = f"the value has the shape {list(own_shape)}, not {list(shape)}"
         raise InvalidValueError(keys, message, "remove 'shape', or give the value as a flat list")
     if len(value) != prod(shape):
-        message = f"the value has {count(len(value), 'element')}, but the shape {list(shape)} holds {prod(shape):,}"
+        message = f"the value has {count(len(value), 'element')}, but the shape {list(shape)} needs {prod(shape):,}"
         raise InvalidValueError(keys, message, "correct one of the two, or remove 'shape'")
     if dtype is not None and dtype in INTEGER_DTYPES and not are_integers(value, dtype):
         raise InvalidValueError(keys, f"an element does not fit in {dtype}", "change the value or the dtype")

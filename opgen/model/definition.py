@@ -1,4 +1,4 @@
-"""An op together with what CANN never sees: where it was read, its prose, its kernel body and its C++ style."""
+"""An op together with what CANN never sees: where it was read, its prose, its reference function and its C++ style."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from opgen.model.resolve import Table, TooLargeError, as_sets, resolve
 from opgen.model.terms import SIDES, ListKey, ParamType, Side
 
 if TYPE_CHECKING:
-    from opgen.model.cases import Case, Standard  # a spec without a rule does not pay for importing the language
+    from opgen.model.cases import Case, Standard  # a spec without a rule does not need to import the shape language
     from opgen.shapes.tree import Rule
 
 # A part of an op, in the words of its registration: ("attrs", "eps", "default"), ("socs", "ascend950", "inputs", "x").
@@ -56,7 +56,7 @@ class Extras:
     brief_zh: str = ""
     docs_zh: Mapping[Where, str] = field(default_factory=dict)
     formula: str = ""  # LaTeX
-    also_on: tuple[str, ...] = ()  # chips whose kernels ship elsewhere
+    also_on: tuple[str, ...] = ()  # chips whose kernels are delivered separately
     reference: str | None = None
     torch: str | None = None
     shapes: "Rule | None" = None
@@ -112,7 +112,7 @@ class Definition:
     op: Op
     path: Path
     name: str  # the stem of the op's files
-    locate: Callable[[Where], Location]  # the closest place that states that part
+    locate: Callable[[Where], Location]  # the closest location of that part
     style: CppStyle = field(default_factory=CppStyle)
     extras: Extras = field(default_factory=Extras)
     findings: tuple[Finding, ...] = ()  # what the reader noticed and the model cannot show
@@ -120,7 +120,7 @@ class Definition:
     prototype: Prototype | None = None  # the one that the op ships with, if a command has looked for it
     locate_in_code: Callable[[str, int, int], Location] | None = None
     is_spec: bool = False
-    partial: bool = False  # part of the file was invalid, so the op is only good for finding more mistakes
+    partial: bool = False  # part of the file was invalid, so the op can only be used to find more mistakes
 
     @cached_property
     def tables(self) -> Mapping[str, Table]:

@@ -108,7 +108,7 @@ def _apply(source: DtypeSource, inputs: Mapping[str, str], attrs: Mapping[str, V
             key = tuple(inputs.get(each.name) for each in deciding)
             if key not in rows:
                 given = ", ".join(f"{each.name} is {inputs.get(each.name, 'absent')}" for each in deciding)
-                raise DtypeError(f"the signatures give no single output dtype when {given}")
+                raise DtypeError(f"the signatures do not determine a unique output dtype when {given}")
             return rows[key]
 
 
@@ -179,7 +179,10 @@ def _dtypes(table: Tensors, side: Side, name: str) -> Column:
 def _fewest_deciding(
     candidates: Sequence[InputReference], columns: _Columns, results: Sequence[str]
 ) -> list[InputReference] | None:
-    """The earlier candidates are preferred. After `_MOST_SUBSETS` tries, any set without a needless input will do."""
+    """The earlier candidates are preferred.
+
+    After `_MOST_SUBSETS` tries, any set without an unneeded input is accepted.
+    """
     first_with_column: dict[LookupKey, InputReference] = {}
     for each in candidates:
         first_with_column.setdefault(tuple(columns[each]), each)

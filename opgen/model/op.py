@@ -80,7 +80,7 @@ class Tensor:
         return replace(self, **{key.value: words})  # type: ignore[arg-type]  # each key is the name of a field
 
     def zipped(self, kind: WordKind) -> Column | None:
-        """The dtypes or formats, if they are given as one for each signature."""
+        """The dtypes or formats, if they are read side by side: entry i belongs to signature i."""
         return self.dtype if kind == "dtype" else self.format
 
     def crossed(self, kind: WordKind) -> Column | None:

@@ -1,4 +1,4 @@
-"""The names under which a kernel's body sees the inputs, the attributes and `format_of`."""
+"""The names under which a reference function sees the inputs, the attributes and `format_of`."""
 
 import keyword
 import symtable
@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 FORMAT_OF = "format_of"
 
-# These names are part of kernels' signatures, so this set must not change. To keep it complete, the generated functions
-# that take the parameters use no global but `np`, `_reference` and `_golden`, so no parameter can hide a helper.
+# These names are part of the generated functions' signatures, so this set must not change. To keep it complete, the
+# generated functions that take the parameters use no global but `np`, `_reference` and `_golden`, so no parameter can
+# hide a helper.
 _RESERVED = frozenset({*keyword.kwlist, "__debug__", "np", "kwargs", "_reference", "_golden"})
 
 

@@ -1,4 +1,8 @@
-"""What CANN's runtime makes of an op on each chip: it applies `Follow`, then the overrides, then crosses the lists.
+"""Compute what CANN's runtime registers for an op on each chip.
+
+It applies `Follow`, then the overrides, and then combines the lists. `dtype` and `format` lists are "zipped": they are
+read side by side, so entry i of each list is signature i. `dtype_list` and `format_list` are "crossed": every
+combination of their entries with those signatures is registered.
 
 Each step copies the runtime's behaviour, quirks included, and gives an answer for a broken op too. The rules say
 whether it is broken.
@@ -25,7 +29,7 @@ class ListId(NamedTuple):
 
 
 class TooLargeError(Exception):
-    """A chip's table would pass a limit."""
+    """A chip's table would exceed a limit."""
 
     def __init__(self, soc: str, message: str) -> None:
         super().__init__(message)

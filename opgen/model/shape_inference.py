@@ -34,8 +34,8 @@ def _tensor(case: TensorCase, keys: Keys, *, is_read: bool) -> Tensor:
     values = None
     if is_read and case.value is not None:
         if (case.dtype or "int64") not in INTEGER_DTYPES or not are_integers(case.value, "int64"):
-            message = "the rule reads this tensor's values, and they are not 64-bit integers"
-            raise InvalidValueError((*keys, "value"), message, "use whole numbers and an integer dtype")
+            message = "the shape rule reads this tensor's values, and they are not 64-bit integers"
+            raise InvalidValueError((*keys, "value"), message, "use integers and an integer dtype")
         values = [int(element.real) for element in case.value]
     return Tensor(case.shape, values, case.format or "ND")
 

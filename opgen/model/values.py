@@ -13,7 +13,7 @@ Keys = tuple[str | int, ...]  # the path to one value inside some data
 _NOT_FINITE = {"inf": math.inf, "+inf": math.inf, "-inf": -math.inf, "nan": math.nan}
 _EXAMPLES = {
     AttrType.BOOL: "true or false",
-    AttrType.INT: "a whole number",
+    AttrType.INT: "an integer",
     AttrType.FLOAT: "a number, such as 1e-5 or .inf",
 }
 
@@ -34,7 +34,7 @@ def attr_value(value: object, type_: AttrType, keys: Keys) -> Value:
     """A value as the model stores it. Raises `InvalidValueError` for one of another type."""
     if type_.item is not None:
         if not isinstance(value, list):
-            raise InvalidValueError(keys, f"a value of type {type_} is a list", f"write [{value}]")
+            raise InvalidValueError(keys, f"a value of type {type_} must be a list", f"write [{value}]")
         return tuple(attr_value(item, type_.item, (*keys, index)) for index, item in enumerate(value))
     match type_, value:
         case AttrType.BOOL, bool():
@@ -43,13 +43,15 @@ def attr_value(value: object, type_: AttrType, keys: Keys) -> Value:
             pass
         case AttrType.INT, int():
             if value not in integer_range("int64"):
-                raise InvalidValueError(keys, "the number does not fit in 64 bits", "use one from -2**63 to 2**63 - 1")
+                raise InvalidValueError(
+                    keys, "the number does not fit in 64 bits", "use a number from -2**63 to 2**63 - 1"
+                )
             return value
         case AttrType.INT, str() if value in INTEGER_LIMITS:
             return INTEGER_LIMITS[value]
         case AttrType.FLOAT, int() | float():
             if not fits_float32(value):
-                hint = "CANN's floats have 32 bits: use 0, .inf, or a size from 1.4e-45 to 3.4e38"
+                hint = "CANN's floats have 32 bits: use 0, .inf, or an absolute value from 1.4e-45 to 3.4e38"
                 raise InvalidValueError(keys, "a 32-bit float cannot hold this number", hint)
             return short_float32(value)
         case AttrType.FLOAT, str() if value.lower() in _NOT_FINITE:
@@ -61,9 +63,11 @@ def attr_value(value: object, type_: AttrType, keys: Keys) -> Value:
         case AttrType.DTYPE, str():
             if dtype := canonical("dtype", value):
                 return dtype
-            raise InvalidValueError(keys, f"unknown dtype '{value}'", suggest(value, DTYPES, "name a dtype"))
+            raise InvalidValueError(
+                keys, f"unknown dtype '{value}'", suggest(value, DTYPES, "write a dtype, such as float32")
+            )
     if isinstance(value, list) and type_ in _EXAMPLES:
-        hint = f"make the type list_{type_}"
+        hint = f"change the type to list_{type_}"
     else:
         hint = f"write {_EXAMPLES.get(type_, f'one {type_}')}"
     raise InvalidValueError(keys, f"this is not a value of type {type_}", hint)

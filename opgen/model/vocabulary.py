@@ -1,4 +1,4 @@
-"""CANN's words: dtypes, formats, chips, config keys and setters. Everything else reads them from here."""
+"""CANN's names: dtypes, formats, chips, config keys and setters. Everything else reads them from here."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The baseline file, which lists the findings that a project knows of and has not fixed yet."""
+"""The baseline file, which lists the findings that are known in a project and not fixed yet."""
 
 import json
 import os
@@ -19,7 +19,7 @@ _REPAIR = "fix the file, or delete it and run 'opgen lint --write-baseline' on a
 
 
 class Entry(NamedTuple):
-    """What identifies a finding wherever its line moves. Paths start at the baseline's root."""
+    """What identifies a finding even if its line moves. Paths start at the baseline's root."""
 
     file: str  # the spec or def that was linted
     rule: str
@@ -35,7 +35,7 @@ class Home(NamedTuple):
 
     @classmethod
     def of(cls, linted: Path, project: Project) -> "Home":
-        """Without a project file to mark the root, the nearest baseline does."""
+        """If there is no project file, the folder of the nearest baseline is the root."""
         name = project.lint.baseline
         root = project.root
         if not project.has_file:

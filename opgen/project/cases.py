@@ -12,6 +12,6 @@ def cases_findings(definition: Definition, project: Project) -> list[Finding]:
     if not extras.cases or not has_path or "cases" in extras.skip:
         return []
 
-    from opgen.rules.cases import review_cases  # a spec without cases does not pay for this import
+    from opgen.rules.cases import review_cases  # a spec without cases does not need this import
 
     return unsilenced(definition, review_cases(definition))

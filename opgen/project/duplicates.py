@@ -71,7 +71,7 @@ def duplicate_ops(ops: Sequence[StatedOp], flags: BuildFlags = NO_FLAGS) -> Iter
     """The repeats among some ops and the hand-written defs beside their specs' defs, whatever their order."""
     candidates = [op for op in [*ops, *_defs_beside(ops, flags)] if not op.may_repeat]
     candidates.sort(key=lambda op: (not op.is_spec, op.source))
-    # A file that a spec renders, or soon will, is no second registration.
+    # A file that a spec renders, or soon will, is not a second registration.
     rendered = {(op.code, op.type) for op in ops if op.is_spec}
     first_for_target: dict[tuple[Build, bool, str, str], StatedOp] = {}
     for op in candidates:
@@ -87,11 +87,11 @@ def _finding(op: StatedOp, other: StatedOp) -> Finding:
     targets = listing(sorted(op.targets & other.targets))
     message = f"{op.type} is registered twice for {targets}: here and by {other.location.path}"
     if op.is_spec:
-        hint = "rename one op, or delete one spec"
+        hint = "rename one of the ops, or delete one spec"
     elif other.is_spec:
         hint = "if the spec replaces this def, delete the def; otherwise rename one op"
     else:
-        hint = "rename one op, or delete one def"
+        hint = "rename one of the ops, or delete one def"
     return Finding("duplicate-op", op.location, message, hint, other.location)
 
 

@@ -28,7 +28,7 @@ class _Tally:
 
 
 class Gate:
-    """Holds known findings back. With `accept_all`, it holds back everything that a baseline can list."""
+    """Hides known findings. With `accept_all`, it hides everything that a baseline can list."""
 
     def __init__(self, paths: Sequence[Path], selection: Selection, *, accept_all: bool = False) -> None:
         self.held = 0
@@ -68,7 +68,7 @@ class Gate:
                 continue
             for entry in tally.baseline.counts - tally.found:
                 if self._was_checked(entry, tally):
-                    how = "found less often" if tally.found[entry] else "no longer found"
+                    how = "found fewer times than before" if tally.found[entry] else "no longer found"
                     if not self._selection.is_on(entry.rule, tally.project.lint):
                         how = "turned off, so it is not reported"
                     message = f"{entry.rule} is {how} in {entry.file}: {entry.message}"

@@ -22,7 +22,7 @@ def matches(patterns: Iterable[str], path: str) -> bool:
 
 
 def _matched_lengths(pattern: Sequence[str], parts: Sequence[str]) -> set[int]:
-    """How many of the leading parts the pattern can stand for."""
+    """How many of the leading parts the pattern can match."""
     matched = {0}
     for piece in pattern:
         if piece == "**":

@@ -24,7 +24,7 @@ def inference_findings(definition: Definition, project: Project, spec_name: str 
     if output is None or "\0" in output:  # the plan reports such a path
         return []
 
-    from opgen.rules.inference import review_inference  # a spec without a rule does not pay for this import
+    from opgen.rules.inference import review_inference  # a spec without a rule does not need this import
 
     findings = []
     registrations = []

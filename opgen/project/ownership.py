@@ -48,7 +48,7 @@ class Target:
         path = self._checked_path()
         old = files.read_output(files.shown(path))
         kept = old
-        if old is None and self.home != self.project.root:  # -o copies a file that people keep
+        if old is None and self.home != self.project.root:  # -o copies a hand-written file
             kept = files.read_output(files.shown(self.project.root / self.output))
         if kept is None and backend.starts_once:
             kept = backend.emit(self.definition, self._banner())
@@ -60,18 +60,18 @@ class Target:
 
     def _checked_path(self) -> Path:
         if "\0" in self.output:
-            message = f"the path of the {self.kind} contains a zero byte"
+            message = f"the path of the {self.kind} contains a NUL character"
             raise OpgenError(
                 Finding("invalid-value", Location(self.definition.path), message, "remove it from 'files'")
             )
         path = files.real(self.home / self.output)
         hint = f"change 'files' in the spec or in {FILE_NAME}, or move the spec"
         if not path.is_relative_to(self.home) or self.output.startswith("../"):
-            message = f"the output {self.output} lies outside {files.shown(self.home)}{os.sep}"
-            hint += "; a link that leads out counts as outside"
+            message = f"the output {self.output} is outside {files.shown(self.home)}{os.sep}"
+            hint += "; a symbolic link to a path outside also counts as outside"
             raise OpgenError(Finding("output-outside", Location(self.definition.path), message, hint))
         if self.home == self.project.root and self.project.is_nested(path):
-            message = f"the output {self.output} lies in another project, which has its own {FILE_NAME}"
+            message = f"the output {self.output} is in another project, which has its own {FILE_NAME}"
             raise OpgenError(Finding("output-outside", Location(self.definition.path), message, hint))
         if self._could_be_spec(path):
             raise OpgenError(clash(self.definition.path, self.output, "the name of a spec"))
@@ -84,7 +84,7 @@ class Target:
             return False
         if self.kind not in self.project.templates:
             return True
-        # A team's own output may be YAML, where it cannot be taken for a spec.
+        # A team's own output may be YAML, where it cannot be mistaken for a spec.
         is_input = path.name == FILE_NAME or path == files.real(self.definition.path)
         return is_input or covers(self.project.specs, self.output)
 
@@ -168,7 +168,10 @@ class Target:
         return os.path.isfile(self.project.root / spec) and not self._is_this_spec(spec)  # noqa: PTH113
 
     def _also_writes(self, spec: str, path: Path) -> bool:
-        """A run on all specs sees every clash. A run on a few has only the mark, and the spec that it names."""
+        """A run on all specs sees every clash.
+
+        A run on some specs can only use the mark, and the spec that it names.
+        """
         try:
             outputs = outputs_of(sources.load_spec(self.project.root / spec, self.project), spec, self.project)
         except OpgenError:

@@ -135,11 +135,11 @@ def _clashes(claims: Iterable[Claim]) -> Iterator[Finding]:
     first, *others = claims
     owners = dict.fromkeys(first.bodies, first)
     for claim in others:
-        rivals = [owners[region] for region in claim.bodies if region in owners]
+        conflicting = [owners[region] for region in claim.bodies if region in owners]
         if not first.bodies or not claim.bodies or claim.path != first.path:
-            rivals = [first]
-        if rivals:
-            other = "another kind of output" if rivals[0].spec == claim.spec else rivals[0].spec
+            conflicting = [first]
+        if conflicting:
+            other = "another kind of output" if conflicting[0].spec == claim.spec else conflicting[0].spec
             yield clash(claim.spec, claim.output, f"for {other}")
         owners |= dict.fromkeys(claim.bodies, claim)
 

@@ -53,7 +53,7 @@ def parse_project(text: str, root: Path) -> Project:
         return Project(root)
     if isinstance(document.data, dict):
         if document.data.get("version", VERSION) != VERSION:
-            message = f"this opgen reads version {VERSION} of the format"
+            message = f"this version of opgen reads only version {VERSION} of the file format"
             document.refuse("invalid-value", ("version",), message, f"upgrade opgen, or write 'version: {VERSION}'")
         _report_unknown_kinds(document)
     Validator(project_schema())(document)
@@ -90,7 +90,7 @@ def _lint_settings(document: Document, written: Mapping[str, str | list[str]]) -
 
     baseline = str(written.get("baseline", LintSettings.baseline))
     if "\0" in baseline:
-        document.report("invalid-value", ("lint", "baseline"), "a path cannot hold a zero byte", "remove it")
+        document.report("invalid-value", ("lint", "baseline"), "a path cannot contain a NUL character", "remove it")
     return LintSettings(rules("ignore"), rules("enable"), baseline)
 
 
@@ -126,26 +126,26 @@ def _sets(document: Document, written: Mapping[str, str | list[str]]) -> dict[st
     def members(name: str, within: tuple[str, ...]) -> tuple[str, ...]:
         keys: Keys = ("sets", name)
         if name in within or len(within) > limits.NESTING:
-            message = f"the set '{name}' holds itself, or lies more than {limits.NESTING} sets deep"
-            document.refuse("invalid-value", keys, message, "list its members")
+            message = f"the set '{name}' contains itself, or is nested more than {limits.NESTING} sets deep"
+            document.refuse("invalid-value", keys, message, "list its members directly")
         if name not in sets:
             value = written[name]
             found: list[str] = []
             for word in [value] if isinstance(value, str) else value:
                 found += members(word, (*within, name)) if word in written else [word]
                 if len(found) > limits.SIGNATURES:
-                    message = f"the set passes the limit of {limits.SIGNATURES:,} entries"
+                    message = f"the set exceeds the limit of {limits.SIGNATURES:,} entries"
                     document.refuse("limit-exceeded", keys, message, "shorten it")
             sets[name] = tuple(found)
         return sets[name]
 
     for name, value in written.items():
         if kind_of(name) or name in SOCS:
-            message = f"'{name}' already names a {kind_of(name) or 'chip'}"
+            message = f"'{name}' is already the name of a {kind_of(name) or 'chip'}"
             document.report("reserved-name", ("sets", name), message, "rename the set", at_key=True)
         elif kind := next(filter(None, map(kind_of, members(name, ()))), None):
             for index, word in enumerate([value] if isinstance(value, str) else value):
                 if word not in written and kind_of(word) != kind:
-                    hint = suggest(word, [*WORDS[kind], *written], f"a set of {kind}s holds nothing else")
+                    hint = suggest(word, [*WORDS[kind], *written], f"a set of {kind}s can contain only {kind}s")
                     document.report(f"unknown-{kind}", ("sets", name, index), f"unknown {kind} '{word}'", hint)
     return sets

@@ -1,4 +1,4 @@
-"""Find the files that state ops, and read specs and defs into definitions."""
+"""Find the files that define ops, and read specs and defs into definitions."""
 
 import os
 import re
@@ -72,7 +72,7 @@ def load(path: Path, project: Project, flags: BuildFlags = NO_FLAGS) -> list[Def
         message = "only 'opgen import' reads msopgen's JSON"
         raise OpgenError(Finding("unreadable-file", Location(path), message, "import it, and use the spec"))
 
-    from opgen.cpp.read import read_defs  # a command that only meets specs never pays for the C++ parser
+    from opgen.cpp.read import read_defs  # a command that only reads specs never imports the C++ parser
 
     return [with_aclnn(each, project) for each in read_defs(files.read_code(path), path, files.read_header, flags)]
 
@@ -81,7 +81,7 @@ def project_specs(project: Project) -> list[Path]:
     if specs := project.find_specs():
         return specs
     message = f"no spec matches {', '.join(project.specs)}"
-    hint = f"start one with 'opgen new', import one with 'opgen import', or set 'specs' in {FILE_NAME}"
+    hint = f"create one with 'opgen new', import one with 'opgen import', or set 'specs' in {FILE_NAME}"
     raise OpgenError(Finding("no-specs", Location(files.shown(project.root / FILE_NAME)), message, hint))
 
 
@@ -94,7 +94,7 @@ def select(paths: Iterable[Path], project: Project, search: Search = Search.BOTH
         found = in_folder(path, project_of(path, project), search) if os.path.isdir(path) else [path]  # noqa: PTH112
         if not found:
             hint = "a spec is a .yaml file with an 'op' key, and a def is a .cpp file with OP_ADD"
-            raise OpgenError(Finding("no-specs", Location(path), f"the folder holds no {search.value}", hint))
+            raise OpgenError(Finding("no-specs", Location(path), f"the folder contains no {search.value}", hint))
         for file in found:
             selected.setdefault(files.real(file), file)
     return list(selected.values()) or project_specs(project)
@@ -108,7 +108,7 @@ def may_be_spec(path: Path) -> bool:
 
 def in_folder(folder: Path, project: Project, search: Search) -> list[Path]:
     """The specs or defs below a folder."""
-    # Only the commands that write outputs search for specs alone, and they leave nested projects alone.
+    # Only the commands that write outputs search for specs alone, and they skip nested projects.
     nested = search is not Search.SPECS
     specs = []
     if search is not Search.DEFS:

@@ -13,19 +13,19 @@ def out_of_date(output: Output) -> Finding:
     """A finding at the first line that differs."""
     old = files.read_output(output.path)
     if old is None:
-        message = f"{output.spec} has not been rendered to this file"
+        message = f"this file has not been generated from {output.spec} yet"
         return Finding("missing-output", Location(output.path), message, "run 'opgen render'")
     lines, wanted = _lines(old), _lines(output.text)
     last = min(len(lines), len(wanted)) - 1
     row = next((row for row in range(last) if lines[row] != wanted[row]), last)
-    hint = "run 'opgen render'; a change made here by hand belongs in the spec"
+    hint = "run 'opgen render'; if you edited this file by hand, make that change in the spec first"
     location = Location(output.path, row + 1, 1, lines[row])
-    return Finding("stale-output", location, f"this file is not what {output.spec} renders", hint)
+    return Finding("stale-output", location, f"this file differs from what {output.spec} generates", hint)
 
 
 def orphaned(path: Path, *, lenient: bool = False) -> Finding:
     hint = "delete it with 'opgen render --prune', or it may still be compiled"
-    return Finding("orphaned-output", Location(path), "no spec renders this file any more", hint, lenient=lenient)
+    return Finding("orphaned-output", Location(path), "no spec generates this file any more", hint, lenient=lenient)
 
 
 def unified_diff(output: Output) -> Iterator[str]:

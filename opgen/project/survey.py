@@ -1,4 +1,4 @@
-"""Warnings about files that a project passes over."""
+"""Warnings about files that a project does not read."""
 
 import os
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _WRONG_FILE_NAME = "opgen.yml"
 
 
 def ignored_project_files() -> Iterator[Finding]:
-    """Each opgen.yml that the search for the project file went past."""
+    """Each opgen.yml that the search for the project file skipped."""
     here = files.real(Path())
     for folder in (here, *here.parents):
         if os.path.isfile(folder / _WRONG_FILE_NAME):  # noqa: PTH113

@@ -32,20 +32,20 @@ def tensor_settings(definition: Definition) -> Problems:
             yield Problem("aclnn-contiguous", declared.where("ignore_contiguous"), message, "keep one of the two")
         if Switch.OUTPUT_SHAPE_DEPEND_ON_COMPUTE in tensor.switches and declared.side is Side.INPUTS:
             where = declared.where(Switch.OUTPUT_SHAPE_DEPEND_ON_COMPUTE)
-            message = f"{declared} has a shape that depends on the computation"
-            yield Problem("aclnn-shape-depend", where, message, "set this on an output")
+            message = f"{declared} has output_shape_depend_on_compute, which is only for outputs"
+            yield Problem("aclnn-shape-depend", where, message, "move it to an output, or remove it")
         if tensor.version and (declared.side is Side.OUTPUTS or tensor.param_type is not ParamType.OPTIONAL):
-            hint = "only optional inputs and attributes can have one"
+            hint = "only optional inputs and attributes can have a version"
             yield Problem("aclnn-version", declared.where("version"), f"{declared} has a version", hint)
 
 
 def _value_dependence(declared: Declared) -> Problems:
     tensor = declared.tensor
     if tensor.value_depend and (declared.side is Side.OUTPUTS or tensor.is_scalar):
-        message = f"{declared} is value-dependent, which only an input that is not a scalar can be"
+        message = f"{declared} has value_depend, which is only for inputs that are not scalars"
         yield Problem("aclnn-value-depend", declared.where("value_depend"), message, "remove value_depend")
     elif tensor.value_depend is ValueDepend.REQUIRED and tensor.depend_scope is DependScope.TILING:
-        message = f"{declared} is value-dependent for tiling only, so the dependence must be optional"
+        message = f"{declared} has depend_scope tiling, so its value_depend must be optional"
         yield Problem("aclnn-value-depend", declared.where("value_depend"), message, "make value_depend optional")
 
 
@@ -59,7 +59,7 @@ def _unknown_words(chips: Chips) -> Problems:
     for side, tensor in chips.table.tensors():
         for kind in WORD_KINDS:
             if unknown := UNKNOWN_TO_ACLNN.intersection(tensor.zipped(kind) or ()):
-                message = f"aclnn has no name for the {kind} {listing(sorted(unknown))} of '{tensor.name}'{chips.on}"
+                message = f"aclnn does not support the {kind} {listing(sorted(unknown))} of '{tensor.name}'{chips.on}"
                 yield Problem("aclnn-unknown-type", chips.where(side, tensor.name, kind), message, "remove it")
 
 
@@ -72,12 +72,15 @@ def _value_dependent_dtypes(chips: Chips) -> Problems:
             integer_inputs[index] = tensor.name
         elif set(tensor.dtype) not in ({"float32"}, {"bool"}):
             where = chips.where(Side.INPUTS, tensor.name, "value_depend")
-            message = f"value-dependent '{tensor.name}' is {listing(dict.fromkeys(tensor.dtype), 4)}{chips.on}"
-            yield Problem("aclnn-value-depend", where, message, "make it all float32, all bool or all integers")
+            message = (
+                f"'{tensor.name}' has value_depend, but its dtype is "
+                f"{listing(dict.fromkeys(tensor.dtype), 4)}{chips.on}"
+            )
+            yield Problem("aclnn-value-depend", where, message, "make its dtypes all float32, all bool or all integers")
     if integer_inputs and (number := _first_without_int64_version(chips.table.signatures(), list(integer_inputs))):
         names = list(integer_inputs.values())
         where = chips.where(Side.INPUTS, names[0], "value_depend")
-        message = f"signature {number} has no counterpart with int64 for {listing(names)}{chips.on}"
+        message = f"signature {number} has no matching signature with int64 for {listing(names)}{chips.on}"
         yield Problem("aclnn-int64-twin", where, message, "aclnn passes such values as int64, so add that signature")
 
 
@@ -97,7 +100,7 @@ def attributes(definition: Definition) -> Problems:
     op = definition.op
     for attr in op.attrs:
         if attr.type is AttrType.LIST_LIST_INT:
-            message = f"aclnn cannot pass '{attr.name}', a list_list_int"
+            message = f"aclnn cannot pass '{attr.name}', because it is a list_list_int"
             yield Problem("aclnn-attr-type", ("attrs", attr.name, "type"), message, "use a flat list_int")
         if attr.version and not attr.optional:
             message = f"required attribute '{attr.name}' has a version"
@@ -117,11 +120,11 @@ class _CParameter(NamedTuple):
 
 
 def parameter_names(definition: Definition) -> Problems:
-    owners = dict.fromkeys(("executor", "workspaceSize"), "one that aclnn adds")
+    owners = dict.fromkeys(("executor", "workspaceSize"), "a parameter that aclnn adds")
     for parameter in _c_parameters(definition.op):
         first_owner = owners.setdefault(parameter.name, parameter.owner)
         if first_owner != parameter.owner:
-            message = f"{parameter.owner} becomes the C parameter '{parameter.name}', and so does {first_owner}"
+            message = f"{parameter.owner} has the same C parameter name, '{parameter.name}', as {first_owner}"
             yield Problem("aclnn-name-clash", parameter.where, message, "rename it")
 
 

@@ -12,8 +12,8 @@ from opgen.model.supported import Supported
 def review_cases(definition: Definition) -> Iterator[Finding]:
     """For a spec whose cases are rendered."""
     if not runnable_cases(definition):
-        hint = "add a case that has no unknown extent and does not fail, or list cases under 'skip'"
-        yield _incomplete(definition, ("cases",), "the test kit can run none of the cases", hint)
+        hint = "add a case that has no unknown dimension and no 'fails: true', or add 'cases' to 'skip'"
+        yield _incomplete(definition, ("cases",), "the test kit cannot run any of the cases", hint)
         return
     table = case_table(definition)
     yield from _missing_words(definition, table)
@@ -24,27 +24,29 @@ def review_cases(definition: Definition) -> Iterator[Finding]:
         message = f"the CSV has no row for the signature {_described(first)}"
         if others:
             message += f", and none for {count(len(others), 'other signature')}"
-        hint = "add a case that fits it; one that states no dtypes, formats or values fits most signatures"
+        hint = "add a case that matches it; a case without dtypes, formats or values matches most signatures"
         yield _incomplete(definition, ("cases",), message, hint)
     for format_, case in table.assumed_formats.items():
         message = f"the CSV uses the shapes of the case '{case}' for {format_} without converting them"
-        hint = f"add a case in which those inputs have 'format: {format_}' and their shapes as stored"
+        hint = f"add a case in which those inputs have 'format: {format_}' and their storage shapes"
         yield _incomplete(definition, ("cases", case), message, hint)
 
 
 def _missing_words(definition: Definition, table: CaseTable) -> Iterator[Finding]:
-    by_hand = "test that with a CSV of your own, and list cases-incomplete under 'allow'"
+    by_hand = "test that with a hand-written CSV, and list cases-incomplete under 'allow'"
     for soc in table.unknown_socs:
         message = f"no row of the CSV runs on {soc}, because the test kit's name for that chip is not known"
         yield _incomplete(definition, ("socs", soc), message, by_hand)
     for soc in table.unnamed_socs:
         message = f"no row of the CSV runs on {soc}, because its opInterface.value is not an identifier"
-        yield _incomplete(definition, ("socs", soc), message, "use the name of the kernel's function")
+        yield _incomplete(definition, ("socs", soc), message, "use the name of the device kernel's function")
     for dtype, where in table.unknown_dtypes.items():
         message = f"the CSV has no rows with {dtype}, because the test kit does not know that dtype"
         yield _incomplete(definition, where, message, "list cases-incomplete under 'allow'")
     for where in table.untyped:
-        yield _incomplete(definition, where, f"the CSV has no rows, because '{where[-1]}' has no dtype", "give it one")
+        yield _incomplete(
+            definition, where, f"the CSV has no rows, because '{where[-1]}' has no dtype", "give it a dtype"
+        )
 
 
 def _described(signature: Supported) -> str:

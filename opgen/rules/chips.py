@@ -23,11 +23,15 @@ def unknown_socs(definition: Definition, extra_socs: Iterable[str]) -> Problems:
     places |= {soc: ("socs", soc) for soc in op.socs}
     for soc, where in places.items():
         if not is_identifier(f"_{soc}") or not soc:
-            hint = "name one chip with letters, digits and underscores; list several as [a, b]"
+            hint = "a chip name has only letters, digits and underscores; write several chips as [a, b]"
             yield Problem("invalid-name", where, f"'{soc}' cannot be the name of a chip", hint)
         elif soc not in known:
             near = suggest(soc, known, "check the spelling.")
-            hint = _AMBIGUOUS_910B if soc == "Ascend910B" else f"{near} A new chip goes under extra_socs in opgen.yaml"
+            hint = (
+                _AMBIGUOUS_910B
+                if soc == "Ascend910B"
+                else f"{near} If this is a new chip, add it to extra_socs in opgen.yaml"
+            )
             yield Problem("unknown-soc", where, f"unknown chip '{soc}'", hint)
         elif soc not in op.socs:
             message = f"an HCCL server type is set for {soc}, which is not a chip of the op"
@@ -36,13 +40,16 @@ def unknown_socs(definition: Definition, extra_socs: Iterable[str]) -> Problems:
 
 def engines(definition: Definition) -> Problems:
     if not (definition.op.socs or definition.op.cpus):
-        yield Problem("no-engine", ("op",), "the op runs nowhere", "add a chip, or settings for AI CPU")
+        yield Problem("no-engine", ("op",), "the op has no chip or CPU to run on", "add a chip, or settings for AI CPU")
 
 
 def configs(definition: Definition) -> Problems:
     for soc, chip in definition.op.socs.items():
         if DEFAULT_CONFIG.keys().isdisjoint(chip.config):
-            hint = "a bare OpAICoreConfig sets none of the six flags that AddConfig(soc) sets; set those that you need"
+            hint = (
+                "an OpAICoreConfig that is created without arguments sets none of the six flags that AddConfig(soc) "
+                "sets; set those that you need"
+            )
             yield Problem("empty-config", ("socs", soc, "config"), f"the config of {soc} has no flag set", hint)
         yield from _unknown_keys(("socs", soc, "config"), chip.config, _CHIP_KEYS)
     for engine, config in definition.op.cpus.items():

@@ -17,7 +17,7 @@ _CALLBACKS = {
 
 
 def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Registration]) -> Iterator[Finding]:
-    """For a spec whose rule is rendered. `in_files` are the registrations in the files that people keep."""
+    """For a spec whose rule is rendered. `in_files` are the registrations in hand-written files."""
     at_rule = definition.locate(("shapes",))
     undecided = [port for port in definition.ports_of(Side.OUTPUTS) if dtype_source(definition, port) is None]
     generated = {Inference.SHAPE} if undecided else {Inference.SHAPE, Inference.DTYPE}
@@ -26,23 +26,28 @@ def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Regi
     for inference, location in by_hand:
         if inference in generated:
             message = f"{inference.value} of {definition.op.type} is registered here, and also generated from 'shapes'"
-            hint = "CANN silently uses only one; remove this registration, or list infershape under 'skip' in the spec"
+            hint = (
+                "CANN silently uses only one of them; "
+                "remove this registration, or list infershape under 'skip' in the spec"
+            )
             yield Finding("duplicate-inference", location, message, hint, at_rule)
     for output in definition.op.outputs:
         if output.follows(FollowType.SHAPE):
             location = definition.locate((Side.OUTPUTS, output.name, "follow"))
-            message = f"'{output.name}' follows the shape of '{output.follow}', which competes with 'shapes'"
-            hint = "set 'follow_type' to dtype or format, or give both tensors one variable in place of 'follow'"
+            message = f"'{output.name}' follows the shape of '{output.follow}', which conflicts with 'shapes'"
+            hint = "set 'follow_type' to dtype or format, or give both tensors the same variable instead of 'follow'"
             yield Finding("duplicate-inference", location, message, hint, at_rule)
 
     registered = {registration.inference for registration in by_hand}
     if rule.has_data_dependent_extent and Inference.SHAPE_RANGE not in registered:
-        message = f"the rule calls unknown(), but {definition.op.type} has no InferShapeRange to give the upper bound"
+        message = (
+            f"the shape rule calls unknown(), but {definition.op.type} has no InferShapeRange to give the upper bound"
+        )
         hint = "write one by hand, and register it in the op's folder or under 'cpp.callbacks.infer_shape_range'"
         yield Finding("missing-shape-range", at_rule, message, hint)
     if Inference.DTYPE not in registered:
         for port in undecided:
-            message = f"the inputs do not decide the dtype of '{port.name}', so no InferDataType is written"
+            message = f"the inputs do not determine the dtype of '{port.name}', so no InferDataType is written"
             hint = "add a dtype attribute that 'binds' its variable, or write InferDataType by hand"
             yield Finding("dtype-not-inferred", definition.locate_anywhere(port.where), message, hint)
 

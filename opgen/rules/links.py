@@ -16,8 +16,8 @@ def followers(definition: Definition) -> Problems:
             continue
         where = declared.where("follow")
         if declared.soc is not None:
-            message = f"'{tensor.name}' follows another tensor on one chip, where CANN does not resolve it"
-            yield Problem("invalid-follow", where, message, "state its dtypes and formats on this chip")
+            message = f"'{tensor.name}' follows another tensor in a chip's override, where CANN does not support Follow"
+            yield Problem("invalid-follow", where, message, "set its dtypes and formats on this chip")
         elif fault := _follow_fault(definition.op, declared.side, tensor):
             yield Problem("invalid-follow", where, f"'{tensor.name}' follows {fault.what}", fault.hint)
         else:
@@ -31,14 +31,19 @@ def _follow_fault(op: Op, side: Side, tensor: Tensor) -> Fault | None:
         hint = suggest(tensor.follow or "", (each.name for each in op.inputs))
         return Fault(f"'{tensor.follow}', which is {what}", hint)
     if target is tensor:
-        return Fault("itself", "follow another input, or state its dtypes")
+        return Fault("itself", "follow another input, or set its dtypes")
     if target.follow is None:
         return None
     if side is Side.INPUTS and op.inputs.index(target) > op.inputs.index(tensor):
-        return Fault(f"'{target.name}', a follower that comes later", "follow an input that states its own dtypes")
+        return Fault(
+            f"'{target.name}', which comes later and also follows an input", "follow an input that has its own dtypes"
+        )
     if target.follow_type != tensor.follow_type:
-        what = f"'{target.name}' for {tensor.follow_type}, which itself follows for {target.follow_type}"
-        return Fault(what, "use one follow type along a chain")
+        what = (
+            f"'{target.name}' with follow type {tensor.follow_type}, "
+            f"but '{target.name}' has follow type {target.follow_type}"
+        )
+        return Fault(what, "use the same follow type for both tensors")
     return None
 
 
@@ -47,8 +52,11 @@ def _replaced_lists(declared: Declared) -> Problems:
     for kind in filter(tensor.follows, WORD_KINDS):
         for key, words in ((kind, tensor.zipped(kind)), (f"{kind}_list", tensor.crossed(kind))):
             if words:
-                message = f"the {key} of '{tensor.name}' is replaced by that of '{tensor.follow}', which it follows"
-                yield Problem("ignored-setting", declared.where(key), message, "remove it, or narrow the follow type")
+                message = (
+                    f"the {key} of '{tensor.name}' is replaced by the {kind} of '{tensor.follow}', which it follows"
+                )
+                hint = f"remove it, or choose a follow type that does not include the {kind}"
+                yield Problem("ignored-setting", declared.where(key), message, hint)
 
 
 def stale_followers(definition: Definition) -> Problems:
@@ -72,7 +80,7 @@ def scalars(definition: Definition) -> Problems:
         tensor = declared.tensor
         if tensor.is_scalar and declared.side is Side.OUTPUTS:
             key = Switch.SCALAR if Switch.SCALAR in tensor.switches else Switch.SCALAR_LIST
-            yield Problem("scalar-output", declared.where(key), f"{declared} is a scalar", f"remove {key}")
+            yield Problem("scalar-output", declared.where(key), f"{declared} cannot be a scalar", f"remove {key}")
         elif tensor.to is not None:
             scope = definition.op if declared.soc is None else definition.tables[declared.soc].uncrossed
             if fault := _conversion_fault(tensor, scope):
@@ -90,10 +98,10 @@ def _conversion_fault(tensor: Tensor, scope: Tensors) -> Fault | None:
     target = scope.find(Side.INPUTS, tensor.to_input)
     if target is None:
         what = "an output" if scope.find(Side.OUTPUTS, tensor.to_input) else "neither an input nor a dtype"
-        hint = suggest(tensor.to_input, [*(each.name for each in scope.inputs), *DTYPES], "name an input")
-        return Fault(f"that is {what}", hint)
+        hint = suggest(tensor.to_input, [*(each.name for each in scope.inputs), *DTYPES], "use the name of an input")
+        return Fault(f"'{tensor.to_input}' is {what}", hint)
     if target.to:
-        return Fault("that is converted too", "name an input that states its own dtypes")
+        return Fault("that input is also converted", "use an input that has its own dtypes")
     return None
 
 

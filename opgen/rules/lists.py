@@ -19,11 +19,18 @@ def declared_lists(definition: Definition) -> Problems:
                 yield Problem("rival-lists", declared.where(f"{kind}_list"), message, hint)
             elif crossed and len(set(crossed)) < len(crossed):
                 message = f"the {kind}_list of '{tensor.name}' repeats {most_common(crossed)}"
-                yield Problem("repeated-list-entry", declared.where(f"{kind}_list"), message, "list each one once")
+                yield Problem(
+                    "repeated-list-entry", declared.where(f"{kind}_list"), message, "list each entry only once"
+                )
             for_bin, words = tensor.for_bin_query(kind), zipped or crossed
             if for_bin and words and len(for_bin) != len(words):
                 message = f"'{tensor.name}' has {count(len(words), kind)}, but {len(for_bin)} for the bin query"
-                yield Problem("bin-query-length", declared.where(f"{kind}_for_bin_query"), message, "give one for each")
+                yield Problem(
+                    "bin-query-length",
+                    declared.where(f"{kind}_for_bin_query"),
+                    message,
+                    f"give the bin query one entry for each {kind}",
+                )
 
 
 def tables(definition: Definition) -> Problems:
@@ -56,11 +63,11 @@ def _missing_lists(chips: Chips) -> Problems:
     for side, tensor in chips.table.uncrossed.tensors():
         if not (tensor.dtype or tensor.dtype_list or tensor.to or tensor.follows("dtype")):
             message = f"{side.noun} '{tensor.name}' has no dtype{chips.on}"
-            hint = "give it dtypes, or have it follow an input; an override does not inherit them"
+            hint = "give it dtypes, or make it follow an input; an override does not inherit them"
             yield Problem("missing-dtype", chips.where(side, tensor.name), message, hint)
         elif tensor.format == () and not tensor.follow:
-            message = f"the override of '{tensor.name}' drops its formats{chips.on}"
-            yield Problem("missing-format", chips.where(side, tensor.name), message, "state them again in the override")
+            message = f"the override of '{tensor.name}' loses its formats{chips.on}"
+            yield Problem("missing-format", chips.where(side, tensor.name), message, "set them again in the override")
 
 
 def _unknown_shape_formats(chips: Chips) -> Problems:
@@ -85,9 +92,9 @@ def _repeated_signatures(chips: Chips) -> Problems:
         return
     message = repeats[0] + chips.on
     if len(repeats) > 1:
-        message += f" ({len(repeats)} repeats in all)"
+        message += f" ({len(repeats)} duplicates in total)"
     side, tensor = next(chips.table.tensors())
-    hint = "remove the repeats, or fix the entry that was meant to differ; 'opgen show' numbers the signatures"
+    hint = "remove the duplicates, or fix the entry that should be different; 'opgen show' numbers the signatures"
     yield Problem("repeated-signature", chips.where(side, tensor.name, "dtype"), message, hint)
 
 
@@ -97,7 +104,7 @@ def _in_place(chips: Chips) -> Problems:
         if source and source.dtype and output.dtype and source.dtype != output.dtype:
             pairs = dict.fromkeys(f"{a} to {b}" for a, b in zip(source.dtype, output.dtype, strict=False) if a != b)
             message = f"'{output.name}' is written in place, but its dtype changes{chips.on}: {listing(pairs, 3)}"
-            hint = "give the output the input's dtypes, or another name"
+            hint = "give the output the input's dtypes, or a different name"
             yield Problem("in-place-mismatch", chips.where(Side.OUTPUTS, output.name, "dtype"), message, hint)
 
 

@@ -24,7 +24,7 @@ def reserved_attributes(definition: Definition) -> Problems:
         return
     for attr in definition.op.attrs:
         if attr.name in _RESERVED_ATTRIBUTES and attr.name not in CPP_KEYWORDS:  # those are errors already
-            message = f"CANN's build refuses an attribute called '{attr.name}'"
+            message = f"CANN's build rejects an attribute named '{attr.name}'"
             hint = f"rename it, for example to '{attr.name}_value'"
             yield Problem("reserved-attribute", ("attrs", attr.name), message, hint)
 
@@ -39,7 +39,7 @@ def identifiers(definition: Definition) -> Problems:
             hint = "use letters, digits and underscores, and do not start with a digit"
             yield Problem("invalid-name", where, f"'{name}' is not an ASCII identifier", hint)
         elif name in CPP_KEYWORDS:
-            hint = f"CANN writes it into C++ as it is, so rename it, for example to '{name}_value'"
+            hint = f"CANN writes it into C++ unchanged, so rename it, for example to '{name}_value'"
             yield Problem("invalid-name", where, f"'{name}' is a C++ keyword", hint)
 
 

@@ -17,8 +17,10 @@ def init_values(definition: Definition) -> Problems:
                 "invalid-init-value", declared.where("init_value"), f"'{tensor.name}' has {fault.what}", fault.hint
             )
         elif declared.side is Side.INPUTS and definition.op.socs:
-            message = f"input '{tensor.name}' has an init value, which CANN's build refuses"
-            yield Problem("input-init-value", declared.where("init_value"), message, "remove it; only outputs have one")
+            message = f"input '{tensor.name}' has an init value, which CANN's build rejects"
+            yield Problem(
+                "input-init-value", declared.where("init_value"), message, "remove it; only outputs can have one"
+            )
         elif declared.side is Side.INPUTS:
             message = f"input '{tensor.name}' has an init value, which only outputs use"
             yield Problem("ignored-setting", declared.where("init_value"), message, "remove it")
@@ -27,17 +29,19 @@ def init_values(definition: Definition) -> Problems:
 def _init_fault(tensor: Tensor) -> Fault | None:
     values, dtypes = tensor.init_value, tensor.dtype or tensor.dtype_list
     if not isinstance(values, tuple):
-        hint = f"a bare number can only be 0; give it a type, as in [{{type: int32, value: {values}}}]"
+        hint = f"an init value without a type must be 0; give it a type, as in [{{type: int32, value: {values}}}]"
         return Fault(f"the init value {values}", hint) if values else None
     if len(values) == 1 or not dtypes:
         return None
     if len(values) != len(dtypes):
         what = f"{count(len(values), 'init value')} for {count(len(dtypes), 'dtype')}"
-        return Fault(what, "give one, or one for each")
+        return Fault(what, "give one init value, or one for each dtype")
     first: dict[str, str] = {}
     for dtype, value in zip(dtypes, map(repr, values), strict=True):
         if first.setdefault(dtype, value) != value:
-            return Fault(f"two init values for {dtype}", "give the same value wherever a dtype repeats")
+            return Fault(
+                f"two different init values for {dtype}", "give the same value for every occurrence of a dtype"
+            )
     return None
 
 
@@ -71,8 +75,8 @@ def fall_back(definition: Definition) -> Problems:
         if attr.type is AttrType.LIST_LIST_INT:
             obstacles.append(f"attribute '{attr.name}' is a list_list_int")
     for obstacle in obstacles:
-        message = f"the op cannot fall back, since {obstacle}"
-        yield Problem("invalid-fall-back", ("enable_fall_back",), message, "change that, or do not fall back")
+        message = f"the op cannot fall back, because {obstacle}"
+        yield Problem("invalid-fall-back", ("enable_fall_back",), message, "change that, or turn off enable_fall_back")
 
 
 def comments(definition: Definition) -> Problems:
@@ -83,8 +87,8 @@ def comments(definition: Definition) -> Problems:
     for where in empty:
         yield Problem("invalid-comment", where, "the comment is empty", "fill it in or remove it")
     if any(section == "category" and " " in text for section, text in op.comments):
-        hint = "it names a file, so join its words with underscores"
-        yield Problem("invalid-comment", ("comment", "category"), "the category has a space in it", hint)
+        hint = "it is used as a file name, so replace spaces with underscores"
+        yield Problem("invalid-comment", ("comment", "category"), "the category contains a space", hint)
 
 
 RULES = (init_values, required_defaults, multiline_defaults, fall_back, comments)

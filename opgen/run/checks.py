@@ -21,9 +21,9 @@ from opgen.run.compare import FLOAT32_EPSILON, difference, magnitude, shape_matc
 from opgen.run.data import Arrays, input_arrays, members
 from opgen.run.dtypes import Array, Family, cann_name, family, is_inexact
 from opgen.run.failure import CallError, CaseMismatchError, RefusedError, TooLargeError
-from opgen.run.kernel import Kernel
-from opgen.run.module import KernelModule
+from opgen.run.module import ReferenceModule
 from opgen.run.pytorch import TorchBody
+from opgen.run.reference import Reference
 from opgen.shapes.evaluator import ShapeError
 from opgen.shapes.tree import Assign
 
@@ -41,8 +41,8 @@ class Checker:
         self._outputs = definition.ports_of(Side.OUTPUTS)
         self._rule = definition.extras.shapes
         self._dtype_sources = dtype_sources(definition) if self._rule else None
-        module = None if definition.extras.reference is None else KernelModule(definition)
-        self._kernel = Kernel(module) if module else None
+        module = None if definition.extras.reference is None else ReferenceModule(definition)
+        self._reference = Reference(module) if module else None
         self.torch = TorchBody(module) if module and use_torch and definition.extras.torch is not None else None
 
     def check_rule(self, call: Call, case: Case | None = None) -> Shapes:
@@ -55,7 +55,7 @@ class Checker:
             place = self._definition.locate(("shapes",))
             if error.source:
                 place = self._definition.locate_in_text("shapes", error.source.line, error.source.column)
-            raise RefusedError(Finding("call-rejected", place, f"the rule rejects the call: {error}")) from None
+            raise RefusedError(Finding("call-rejected", place, f"the shape rule rejects the call: {error}")) from None
         except InvalidValueError as error:
             raise RefusedError(Finding("call-rejected", self._definition.locate(("shapes",)), str(error))) from None
 
@@ -68,15 +68,15 @@ class Checker:
         return shapes
 
     def check(self, call: Call, signature: Supported, case: Case | None = None) -> None:
-        """Run the rule and the kernel on a call that has the signature's dtypes. A case with `fails` stops there."""
-        assert self._kernel is not None
+        """Run the rule and the reference on a call that has the signature's dtypes. A case with `fails` stops there."""
+        assert self._reference is not None
         shapes = self.check_rule(call, case)
         self._check_size(call, shapes, case)
         inputs = input_arrays(call)
         if (constant := self._with_values(call, inputs)) != call:
             shapes = self.check_rule(constant)
             self._check_size(call, shapes, case)
-        outputs = self._kernel.run(call, inputs)
+        outputs = self._reference.run(call, inputs)
         if case and case.fails:
             return
 
@@ -87,7 +87,7 @@ class Checker:
         self._check_signature(call, signature, outputs)
         self._check_dtype_inference(call, outputs)
         if case:
-            self._compare_kernel_with_case(outputs, case)
+            self._compare_reference_with_case(outputs, case)
         if self.torch:
             self.torch.check(call, inputs, outputs, must_accept=case is not None)
 
@@ -113,17 +113,17 @@ class Checker:
         return replace(call, inputs=inputs)
 
     def _check_shapes(self, outputs: Arrays, shapes: Shapes) -> None:
-        # None stands for an output that a call does not compute, but a body with no result at all lacks a `return`.
+        # None means an output that a call does not compute, but a body with no result at all lacks a `return`.
         if not outputs and any(not port.optional for port in self._outputs):
             place = self._definition.locate(("reference",))
-            raise CallError(Finding("kernel-error", place, "the body returns None", "return the outputs"))
+            raise CallError(Finding("kernel-error", place, "the reference returns None", "return the outputs"))
         for port in self._outputs:
             if port.name not in outputs:
                 continue
             actual = [array.shape for array in members(outputs[port.name])]
             if port.name in shapes and not _all_match(shapes[port.name], actual):
-                message = f"the kernel gives {port.name} {_text(port, actual)}, "
-                message += f"but the rule gives {_text(port, shapes[port.name])}"
+                message = f"the reference gives {port.name} {_text(port, actual)}, "
+                message += f"but the shape rule gives {_text(port, shapes[port.name])}"
                 place, related = self._rule_line(port), self._definition.locate(("reference",))
                 raise CallError(Finding("shape-mismatch", place, message, related=related), port.name)
 
@@ -142,7 +142,7 @@ class Checker:
             for array in members(outputs.get(port.name, ())):
                 dtype = cann_name(array.dtype)
                 if wanted and dtype != wanted.dtype and not self._is_supported(call, port, dtype):
-                    message = f"the kernel gives {port.name} the dtype {dtype}, but the signature has {wanted.dtype}"
+                    message = f"the reference gives {port.name} the dtype {dtype}, but the signature has {wanted.dtype}"
                     raise self._dtype_error(port, message)
 
     def _is_supported(self, call: Call, port: Port, dtype: str) -> bool:
@@ -163,10 +163,12 @@ class Checker:
             try:
                 [inferred] = infer_dtypes([source], dtypes, call.attrs)
             except DtypeError as error:
-                raise self._dtype_error(port, f"the kernel accepts the call, but not InferDataType: {error}") from None
+                raise self._dtype_error(
+                    port, f"the reference accepts the call, but InferDataType rejects it: {error}"
+                ) from None
             for array in members(outputs.get(port.name, ())):
                 if (dtype := cann_name(array.dtype)) != inferred:
-                    message = f"the kernel gives {port.name} the dtype {dtype}, but InferDataType gives {inferred}"
+                    message = f"the reference gives {port.name} the dtype {dtype}, but InferDataType gives {inferred}"
                     raise self._dtype_error(port, message)
 
     def _dtype_error(self, port: Port, message: str) -> CallError:
@@ -178,28 +180,28 @@ class Checker:
                 continue
             stated = [tensor.shape for tensor in members(case.outputs[port.name])]
             inferred = shapes.get(port.name)
-            # If the kernel runs too, it settles what the rule leaves unknown.
-            if case.is_runnable and self._kernel:
+            # If the reference runs too, it decides what the rule leaves unknown.
+            if case.is_runnable and self._reference:
                 agrees = inferred is None or _all_match(inferred, stated)
             else:
                 agrees = inferred is not None and [tuple(shape) for shape in inferred] == stated
             if not agrees:
                 given = "an unknown number of tensors" if inferred is None else _text(port, inferred)
-                message = f"the rule gives {port.name} {given}, but the case states {_text(port, stated)}"
+                message = f"the shape rule gives {port.name} {given}, but the case expects {_text(port, stated)}"
                 raise self._case_error("shape-mismatch", case, port, message)
 
-    def _compare_kernel_with_case(self, outputs: Arrays, case: Case) -> None:
+    def _compare_reference_with_case(self, outputs: Arrays, case: Case) -> None:
         for port in self._outputs:
             if port.name not in case.outputs:
                 continue
             if port.name not in outputs:
-                raise self._case_error("shape-mismatch", case, port, f"the body returns None for {port.name}")
+                raise self._case_error("shape-mismatch", case, port, f"the reference returns None for {port.name}")
             tensors, arrays = members(case.outputs[port.name]), members(outputs[port.name])
             stated, actual = [tensor.shape for tensor in tensors], [array.shape for array in arrays]
             if not _all_match(stated, actual):
-                message = f"the kernel gives {port.name} {_text(port, actual)}, "
+                message = f"the reference gives {port.name} {_text(port, actual)}, "
                 raise self._case_error(
-                    "shape-mismatch", case, port, f"{message}but the case states {_text(port, stated)}"
+                    "shape-mismatch", case, port, f"{message}but the case expects {_text(port, stated)}"
                 )
             for index, (tensor, array) in enumerate(zip(tensors, arrays, strict=True)):
                 label = f"{port.name}[{index}]" if port.is_dynamic else port.name

@@ -36,10 +36,10 @@ def magnitude(arrays: Iterable[Array]) -> float:
 def difference(
     actual: Array, expected: Array, source: str, *, exact: bool, scale: float = 0, least_epsilon: float = 0
 ) -> str:
-    """How the kernel's array differs from that of `source`, which has the same shape. It is empty if they agree.
+    """How the reference's array differs from that of `source`, which has the same shape. It is empty if they agree.
 
-    `scale` is the size of the numbers that were summed, whose rounding errors remain when they cancel.
-    `least_epsilon` is the precision of the expected numbers, where their dtype promises more.
+    `scale` is the size of the numbers that were summed, whose rounding errors remain when they cancel. `least_epsilon`
+    is the precision of the expected numbers, where their dtype promises more.
     """
     if is_inexact(actual.dtype):
         expected = _rounded(expected, actual.dtype)
@@ -52,7 +52,7 @@ def difference(
     if not len(wrong):
         return ""
     index = tuple(wrong[0].tolist())
-    text = f"{actual[index]!s} in the kernel and {expected[index]!s} in {source}"
+    text = f"{actual[index]!s} in the reference and {expected[index]!s} in {source}"
     if actual.size > 1:
         text += f", at {list(index)} ({len(wrong):,} of {count(actual.size, 'element')} differ)"
     return text

@@ -6,7 +6,10 @@ from opgen.base.findings import Finding, Location
 
 
 class CallError(Exception):
-    """A check failed. `topic` tells apart the failures at one place, such as two outputs or two types of exception."""
+    """A check failed.
+
+    `topic` distinguishes the failures at one place, such as two outputs or two types of exception.
+    """
 
     def __init__(self, finding: Finding, topic: str = "") -> None:
         super().__init__(finding.message)

@@ -33,22 +33,22 @@ def tensor_gaps(definition: Definition, checker: Checker) -> Iterator[Finding]:
         return
     for port in definition.ports_of(Side.INPUTS):
         if port.name not in checker.present:
-            yield not_tested(definition, port.where, f"no accepted call has {port.name}", "add a case with it")
+            yield not_tested(definition, port.where, f"no accepted call has {port.name}", "add a case with this input")
         elif port.optional and port.name not in checker.absent:
             message = f"no accepted call leaves out {port.name}"
-            yield not_tested(definition, port.where, message, "add a case without it")
+            yield not_tested(definition, port.where, message, "add a case without this input")
     for port in definition.ports_of(Side.OUTPUTS):
         if port.name not in checker.computed:
-            message = f"the body returned None for {port.name} in every call"
+            message = f"the reference returned None for {port.name} in every call"
             yield not_tested(definition, port.where, message, "add a case that computes it")
 
 
 def nothing_tested(definition: Definition, last_refusal: Finding | None) -> Finding:
     message = f"nothing ran for {definition.op.type}"
     if last_refusal:
-        message += f": every generated call was refused, and for the last one {last_refusal.message}"
-        return Finding("nothing-tested", last_refusal.location, message, "add a case that the body accepts")
+        message += f": every generated call was rejected; for the last one, {last_refusal.message}"
+        return Finding("nothing-tested", last_refusal.location, message, "add a case that the reference accepts")
     hint = "add 'reference'"
     if definition.extras.reference is not None:
-        hint = "add 'cases', or 'shapes' to generate calls from"
+        hint = "add 'cases', or add 'shapes' so that opgen can generate calls"
     return Finding("nothing-tested", definition.locate(("op",)), message, hint)

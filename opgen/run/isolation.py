@@ -13,7 +13,7 @@ _STDOUT, _STDERR = 1, 2
 
 @contextmanager
 def isolated() -> Iterator[None]:
-    """Drop warnings, and send prints to standard error, even those of compiled code. This is no sandbox."""
+    """Drop warnings, and send prints to standard error, even those of compiled code. This is not a sandbox."""
     stdout = sys.stdout
     stdout.flush()
     saved = os.dup(_STDOUT)

@@ -21,7 +21,7 @@ _FUNCTIONS: dict[BodyKey, str] = {"reference": "_compute", "torch": "_compute_to
 _LONGEST_MESSAGE = 300
 
 
-class KernelModule:
+class ReferenceModule:
     """The spec must have `reference`."""
 
     def __init__(self, definition: Definition) -> None:
@@ -30,7 +30,7 @@ class KernelModule:
         self.outputs = definition.ports_of(Side.OUTPUTS)
         names = [port.name for port in self.inputs] + [attr.name for attr in definition.op.attrs]
         self.parameters = python_names.parameters(names)
-        self._file_name = f"<kernel of {definition.name}>"
+        self._file_name = f"<reference of {definition.name}>"
         self._tree = ast.parse(reference.emit(definition, Banner("", definition.path.name, self._file_name)))
         self._globals: dict[str, Any] = {"__name__": f"{definition.name}_ref"}
         exec(compile(self._tree, self._file_name, "exec", dont_inherit=True), self._globals)

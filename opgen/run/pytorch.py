@@ -1,4 +1,4 @@
-"""Compare the kernel with the spec's `torch` body. PyTorch is optional, so its objects have no types here."""
+"""Compare the reference with the spec's `torch` body. PyTorch is optional, so its objects have no types here."""
 
 import importlib
 from collections import Counter
@@ -18,16 +18,16 @@ from opgen.run.compare import difference, magnitude
 from opgen.run.data import Arrays, members
 from opgen.run.dtypes import Array, Family, cann_name, family, widened
 from opgen.run.failure import CallError, RefusedError
-from opgen.run.module import KernelModule, describe
+from opgen.run.module import ReferenceModule, describe
 
 # PyTorch has these names too, but no operations on them, or it means something else by them.
 _UNUSABLE_DTYPES = frozenset({"int2", "int4", "uint1", "uint2", "uint4"})
-# No type of exception stands for these. The first is PyTorch's, and the second is the kernel's.
+# These errors have no exception type of their own. PyTorch raises the first, and the reference file the second.
 _MISSING_DTYPE_PHRASES = ("not implemented for", "PyTorch has no dtype")
 
 
 class _MissingDtypeError(Exception):
-    """PyTorch has no such dtype, or no kernel for it. The text says which."""
+    """PyTorch has no such dtype, or no implementation for it. The text says which."""
 
 
 @cache
@@ -43,7 +43,7 @@ def import_problem() -> str:
 
 
 class TorchBody:
-    def __init__(self, module: KernelModule) -> None:
+    def __init__(self, module: ReferenceModule) -> None:
         self.compared = 0
         self.refusals: list[Finding] = []
         self.missing: Counter[str] = Counter()  # the calls that were not compared, by what PyTorch lacks
@@ -53,9 +53,10 @@ class TorchBody:
         self._torch: ModuleType = importlib.import_module("torch")
 
     def check(self, call: Call, inputs: Arrays, outputs: Arrays, *, must_accept: bool) -> None:
-        """The kernel must agree with PyTorch on the call's own dtypes, or else on the same numbers in 64 bits.
+        """The reference must agree with PyTorch on the call's own dtypes, or else on the same numbers in 64 bits.
 
-        PyTorch rounds each step to a narrow dtype and lacks many kernels for one, so the second is often closer.
+        PyTorch rounds each step to a narrow dtype and lacks many operations for such dtypes, so the second is often
+        closer.
         """
         mismatch: CallError | None = None
         obstacle: CallError | _MissingDtypeError | None = None
@@ -97,7 +98,7 @@ class TorchBody:
             return _MissingDtypeError(describe(error))
         topic = type(error).__name__
         place = self._module.place_of(error, "torch")
-        message = f"the kernel accepts the call, but 'torch' raised {describe(error)}"
+        message = f"the reference accepts the call, but 'torch' raised {describe(error)}"
         finding = Finding("torch-error", place or self._place, message)
         if place and isinstance(error, ValueError | RuntimeError | IndexError):  # how PyTorch refuses arguments
             return RefusedError(finding, topic)
@@ -138,15 +139,16 @@ class TorchBody:
 
     def _difference(self, port: Port, ours: tuple[Array, ...], theirs: tuple[Array, ...], input_scale: float) -> str:
         if len(ours) != len(theirs):
-            return f"the kernel gives {count(len(ours), 'tensor')} for {port.name}, but PyTorch gives {len(theirs)}"
+            return f"the reference gives {count(len(ours), 'tensor')} for {port.name}, but PyTorch gives {len(theirs)}"
         for index, (actual, expected) in enumerate(zip(ours, theirs, strict=True)):
             label = f"{port.name}[{index}]" if port.is_dynamic else port.name
             if actual.shape != expected.shape:
                 return (
-                    f"the kernel gives {label} the shape {list(actual.shape)}, but PyTorch gives {list(expected.shape)}"
+                    f"the reference gives {label} the shape {list(actual.shape)}, "
+                    f"but PyTorch gives {list(expected.shape)}"
                 )
             if family(actual.dtype) in (Family.INTEGER, Family.BOOL):
-                expected = expected.astype(actual.dtype)  # as the kernel casts its own result
+                expected = expected.astype(actual.dtype)  # as the reference casts its own result
             exact = self._definition.extras.tolerance.get(cann_name(actual.dtype)) is Standard.BINARY_EQUAL
             scale = max(input_scale, magnitude([expected]))
             if text := difference(actual, expected, "PyTorch", exact=exact, scale=scale):

@@ -49,13 +49,13 @@ class Signatures:
         return [index for index in range(len(self.all)) if self.fit(index, call, outputs)]
 
     def in_turn(self, call: Call, outputs: TensorCases | None = None) -> Iterator[int]:
-        """The usable signatures that fit a call. Each call starts one further on, so that they take turns."""
+        """The usable signatures that fit a call. Each call starts at the next one, so that all are used."""
         start = self._turn % max(len(self.usable), 1)
         self._turn += 1
         return (index for index in self.usable[start:] + self.usable[:start] if self.fit(index, call, outputs))
 
     def most_precise(self, call: Call, outputs: TensorCases) -> Iterator[int]:
-        """Like `in_turn`, but those first that round the numbers in a case least."""
+        """Like `in_turn`, but the signatures that round a case's numbers least come first."""
         fitting = [index for index in self.usable if self.fit(index, call, outputs)]
         return iter(sorted(fitting, key=lambda index: _lost_bits(self.all[index])))
 

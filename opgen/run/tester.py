@@ -58,7 +58,7 @@ class _Tester:
     def __init__(self, definition: Definition, use_torch: bool) -> None:
         self._definition = definition
         self._extras = definition.extras
-        self._has_kernel = self._extras.reference is not None
+        self._has_reference = self._extras.reference is not None
         self._signatures = Signatures(definition)
         self._checker = Checker(definition, self._signatures.all, use_torch=use_torch)
         self._torch = self._checker.torch
@@ -69,7 +69,7 @@ class _Tester:
     def run(self) -> Outcome:
         for case in self._extras.cases:
             self._run_case(case)
-        if self._has_kernel:
+        if self._has_reference:
             calls = self._generated_calls()
             for call in calls:
                 self._run_generated(call)
@@ -90,7 +90,7 @@ class _Tester:
     def _generated_calls(self) -> list[Call]:
         generated = generate_calls(self._definition)
         for branch in generated.unreached:
-            self._not_tested(("shapes",), f"no call reaches {branch}", "add a case that does")
+            self._not_tested(("shapes",), f"no call makes {branch}", "add a case for this branch")
         return generated.calls
 
     # Cases
@@ -100,8 +100,8 @@ class _Tester:
         fitting = self._signatures.fitting(case.call, case.outputs)
         if case.fails and not fitting:
             self._outcome.cases += 1  # CANN rejects a call without a signature
-        elif case.is_runnable and self._has_kernel and set(fitting).intersection(self._signatures.usable):
-            self._run_kernel_case(case)
+        elif case.is_runnable and self._has_reference and set(fitting).intersection(self._signatures.usable):
+            self._run_reference_case(case)
         elif self._extras.shapes is None:
             self._not_tested(where, f"case '{case.name}' was not run: {self._obstacle(case, fitting)}")
         else:
@@ -111,13 +111,13 @@ class _Tester:
             self._run_rule_case(case, call, self._obstacle(case, fitting))
 
     def _obstacle(self, case: Case, fitting: Sequence[int]) -> str:
-        """Why the kernel cannot run a case."""
+        """Why the reference cannot run a case."""
         if not case.is_runnable:
-            return "only a shape rule can take unknown extents"
-        if not self._has_kernel:
+            return "only a shape rule can run with unknown dimensions"
+        if not self._has_reference:
             return "the spec has no 'reference'"
         if not fitting:
-            return "no signature fits it"
+            return "no signature matches it"
         return f"no installed package has {listing(missing_dtypes(self._signatures.all[index] for index in fitting))}"
 
     def _run_rule_case(self, case: Case, call: Call, obstacle: str) -> None:
@@ -128,12 +128,14 @@ class _Tester:
             if not (case.fails and isinstance(error, RefusedError)):
                 self._outcome.findings.append(error.found_by(f"case '{case.name}'"))
             return
-        if case.fails and not (case.is_runnable and self._has_kernel):
+        if case.fails and not (case.is_runnable and self._has_reference):
             self._not_rejected(case)
-        elif _states_values(case) or (case.is_runnable and self._has_kernel):
-            self._not_tested(("cases", case.name), f"only the rule ran case '{case.name}': {obstacle}")
+        elif _states_values(case) or (case.is_runnable and self._has_reference):
+            self._not_tested(
+                ("cases", case.name), f"case '{case.name}' was checked only with the shape rule: {obstacle}"
+            )
 
-    def _run_kernel_case(self, case: Case) -> None:
+    def _run_reference_case(self, case: Case) -> None:
         self._outcome.cases += 1
         choose = self._signatures.most_precise if case.fails or _states_values(case) else self._signatures.in_turn
         refusals: list[CallError] = []
@@ -230,7 +232,7 @@ class _Tester:
 
         smallest = shrink(self._definition, call, still_fails)
         if smallest != call and caller != _GENERATED:
-            caller += ", made smaller"
+            caller += ", reduced to a smaller call"
         hint = f"to keep this call, paste it under 'cases':  {case_text(self._definition, smallest)}"
         if isinstance(error, IncidentalRefusalError):
             advice = "if the call is not valid, reject it in 'shapes' or with 'raise ValueError'"

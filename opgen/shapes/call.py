@@ -40,6 +40,6 @@ class ShapeCall:
             elif given.values is None:
                 facts.append(f"{name} has shape {text(given.shape)}")
             else:
-                facts.append(f"{name} holds {text(given.values)}")
+                facts.append(f"{name} has values {text(given.values)}")
         facts += [f"{name} is {text(value)}" for name, value in self.attributes.items()]
         return ", ".join(facts) or "there are no inputs"

@@ -19,7 +19,7 @@ def check_call(context: ExpressionContext, node: ast.Call, scope: Scope) -> Expr
     if name not in FUNCTION_NAMES:
         context.text.fail(node, f"unknown function '{name}'", REPLACEMENTS.get(name) or suggest(name, FUNCTION_NAMES))
     if node.keywords:
-        context.text.fail(node.keywords[0].value, "arguments have no names", "pass it by position")
+        context.text.fail(node.keywords[0].value, "keyword arguments are not supported", "pass it by position")
     if name == "zip":
         return _zip(context, node, scope)
     if name == "format":
@@ -27,7 +27,7 @@ def check_call(context: ExpressionContext, node: ast.Call, scope: Scope) -> Expr
     if name == "values":
         tensor = _tensor(context, node, name, scope)
         if not tensor.input.is_integer:
-            message = f"'{tensor.input.name}' has no integer dtype, so a rule cannot read its values"
+            message = f"'{tensor.input.name}' has no integer dtype, so a shape rule cannot read its values"
             context.text.fail(node, message, "use its shape, or give it an integer dtype")
         return tree.ValuesOf(Type.INTS, tensor)
     return _builtin(context, node, name, scope)
@@ -85,12 +85,12 @@ def check_comprehension(
 def _loop(context: ExpressionContext, node: ast.comprehension, scope: Scope) -> tree.Loop:
     """One `for` with its conditions. Its variables are added to the scope."""
     if node.is_async:
-        context.text.fail(node.target, "a rule has no 'async'", "remove it")
+        context.text.fail(node.target, "a shape rule cannot use 'async'", "remove it")
     match node.target, node.iter:
         case ast.Tuple(names) | ast.List(names), ast.Call(ast.Name("zip"), lists, []) if 0 < len(names) == len(lists):
             pass
         case ast.Tuple() | ast.List(), _:
-            message = "several names need a 'zip' with one list for each"
+            message = "a loop with several variables needs a 'zip' with one list for each variable"
             context.text.fail(node.target, message, "write 'for a, b in zip(x, y)', or use one name and index it")
         case _:
             names, lists = [node.target], [node.iter]

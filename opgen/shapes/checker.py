@@ -66,12 +66,12 @@ class _RuleChecker:
         for name in self.outputs:
             if name in scope.partly_set:
                 source = self.text.source(next(node for node in nodes if name in _names_in(node)))
-                message = f"the output '{name}' is not set on every path"
-                yield Mistake(source.line, source.column, message, "set it in every branch, 'else' too")
+                message = f"the output '{name}' is not set in every branch"
+                yield Mistake(source.line, source.column, message, "set it in the other branches too, including 'else'")
             elif name not in scope.variables:
                 hint = f"add '{name} = ...'"
                 if misspelt := nearest(name, scope.variables.keys() - self.outputs.keys(), cutoff=0.6):
-                    hint = f"did you mean '{name}' in place of '{misspelt}'?"
+                    hint = f"did you mean '{name}' instead of '{misspelt}'?"
                 yield Mistake(1, 1, f"the output '{name}' is never set", hint)
 
     def block(self, nodes: Sequence[ast.stmt], scope: Scope, *, is_conditional: bool = True) -> list[Statement]:
@@ -103,7 +103,7 @@ class _RuleChecker:
         names = []
         for target in node.targets:
             if not isinstance(target, ast.Name):
-                hint = "use 'replace(x, axis, n)' to change an extent, and put a pattern in its own statement"
+                hint = "use 'replace(x, axis, n)' to change a dimension, and put a pattern in its own statement"
                 self.text.fail(target, "only a name can be set here", hint)
             names.append(target)
             if target.id in self.variables:
@@ -117,11 +117,11 @@ class _RuleChecker:
                 node, f"'{name}' is an input, an attribute or a constant, and cannot be set", "use a new name"
             )
         if scope.is_set(name):
-            self.text.fail(node, f"'{name}' may already be set", "a name is set once on any path, so use a new one")
+            self.text.fail(node, f"'{name}' may already be set", "a name can be set only once, so use a new name")
         variable = self.variables.setdefault(name, Variable(name, type_))
         if variable.type is not type_:
             message = f"'{name}' is {type_} here, but {variable.type} elsewhere"
-            self.text.fail(node, message, "give it one type in all branches")
+            self.text.fail(node, message, "give it the same type in all branches")
         scope.variables[name] = variable
         return variable
 
@@ -141,7 +141,7 @@ class _RuleChecker:
         return tree.MatchInput(self.text.source(node), subject.input, pattern)
 
     def _whole_shape(self, node: ast.expr, scope: Scope) -> tree.PatternItem:
-        """`x: shape` is `x: [*shape]`, except that a new name is taken for a misspelt input."""
+        """`x: shape` is `x: [*shape]`, except that a new name is treated as a misspelt input."""
         if isinstance(node, ast.Name) and node.id in scope.from_patterns:
             return self._pattern_item(node, Type.INTS, scope, is_starred=True)
         return tree.PatternItem(self.expressions.expect(node, scope, Type.INTS), is_starred=True)
@@ -153,7 +153,7 @@ class _RuleChecker:
         new_runs = [each for each in elements if isinstance(each, ast.Starred) and _is_new(each.value, outer_scope)]
         if len(new_runs) > 1:
             self.text.fail(
-                new_runs[1], "a pattern can have only one new '*name'", "bind the other in an earlier pattern"
+                new_runs[1], "a pattern can have only one new '*name'", "set the other one in an earlier pattern"
             )
         items = []
         for element in elements:
@@ -180,7 +180,7 @@ class _RuleChecker:
         message = None
         if node.msg is not None:
             if not (isinstance(node.msg, ast.Constant) and isinstance(node.msg.value, str)):
-                hint = "use plain text in quotes; a rejected call logs the shapes by itself"
+                hint = "use plain text in quotes; the shapes are logged automatically when a call is rejected"
                 self.text.fail(node.msg, "the message must be a string", hint)
             message = self.expressions.string(node.msg, node.msg.value)
         return tree.Assert(self.text.source(node), conditions, message)

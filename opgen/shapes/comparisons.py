@@ -61,7 +61,9 @@ def _membership(context: ExpressionContext, item: ast.expr, items: ast.expr, sco
         return tests[0] if len(tests) == 1 else tree.Logical(Type.BOOL, "or", tests)
     value = context.check(item, scope)
     if value.type.list is None:
-        context.text.fail(items, f"{value.type} can only be looked for in a written-out list", "write 'in (a, b)'")
+        context.text.fail(
+            items, f"{value.type} can be used with 'in' only if the list is a literal", "write 'in (a, b)'"
+        )
     return tree.Call(Type.BOOL, tree.Function.CONTAINS, (value, context.expect(items, scope, value.type.list)))
 
 
@@ -81,7 +83,7 @@ def _compare(
         left = _as_format(context, left_node, left)
     left, right = context.with_one_type(left_node, left, right, "the two sides")
     if left.type is Type.FLOATS:
-        context.text.fail(left_node, "a rule cannot compare lists of floats", "only their 'len' can be used")
+        context.text.fail(left_node, "a shape rule cannot compare lists of floats", "only their 'len' can be used")
     if operator not in ("==", "!="):
         hint = "use '==' or '!='; for each item of a list, write 'all(n > 0 for n in x)'"
         context.text.fail(left_node, f"'{operator}' cannot compare {left.type}", hint)

@@ -252,5 +252,5 @@ def _values_of(tensor: Tensor) -> Value:
             raise RejectedError("a value does not fit in 64 bits")
         return list(tensor.values)
     size = operations.fold(tensor.known_shape, operations.multiply, 1)
-    # A large tensor that is not constant is no reason to reject the call.
+    # A large tensor that is not constant is not a reason to reject the call.
     return None if size is None or size > limits.RULE_LIST_ITEMS else [None] * size

@@ -43,7 +43,7 @@ class ExpressionContext(ABC):
     def expect_list(self, node: ast.expr, scope: Scope) -> Expression:
         value = self.check(node, scope)
         if value.type is Type.FLOATS:
-            self.text.fail(node, "a rule cannot read the items of a list of floats", "only its 'len' can be used")
+            self.text.fail(node, "a shape rule cannot read the items of a list of floats", "only its 'len' can be used")
         if value.type.item is None:
             self.text.fail(node, f"this is {value.type}, but a list is needed", "use a list, or 'range(n)'")
         return value
@@ -51,7 +51,7 @@ class ExpressionContext(ABC):
     def list_of(self, node: ast.expr, item: Expression) -> Type:
         """The type of a list that has this item."""
         if item.type.list is None:
-            self.text.fail(node, f"a list cannot hold {item.type}", "a list holds ints, bools or shapes")
+            self.text.fail(node, f"a list cannot contain {item.type}", "a list can contain ints, bools or shapes")
         return item.type.list
 
     def with_one_type(

@@ -52,7 +52,9 @@ def _output(output: Parameter, value: Value, fixed_count: int | None) -> OutputS
     if not isinstance(value, list):
         return None if fixed_count is None else [[-2] for _ in range(fixed_count)]
     if fixed_count is not None and fixed_count != len(value):
-        raise RejectedError(f"has {count(fixed_count, 'tensor')}, but the rule gives {count(len(value), 'shape')}")
+        raise RejectedError(
+            f"has {count(fixed_count, 'tensor')}, but the shape rule gives {count(len(value), 'shape')}"
+        )
     return [_written_shape(shape) for shape in value]
 
 
@@ -62,7 +64,7 @@ def _written_shape(shape: Value) -> list[int]:
     if len(shape) > limits.RANK:
         raise RejectedError(f"has a rank above {limits.RANK}")
     if any(extent is not None and extent < 0 for extent in shape):
-        raise RejectedError(f"has a negative extent: {operations.text(shape)}")
+        raise RejectedError(f"has a negative dimension: {operations.text(shape)}")
     return [-1 if extent is None else extent for extent in shape]
 
 

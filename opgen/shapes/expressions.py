@@ -32,8 +32,8 @@ class ExpressionChecker(ExpressionContext):
     def check(self, node: ast.expr, scope: Scope) -> Expression:
         self.nodes += 1
         if self.nodes > limits.RULE_NODES:
-            message = f"the rule exceeds the limit of {limits.RULE_NODES:,} operators, names and numbers"
-            self.text.fail(node, message, "give a repeated part a name", is_limit=True)
+            message = f"the shape rule exceeds the limit of {limits.RULE_NODES:,} operators, names and numbers"
+            self.text.fail(node, message, "assign a repeated expression to a name, and use the name", is_limit=True)
         match node:
             case ast.Constant(value):
                 return self._constant(node, value)
@@ -69,17 +69,23 @@ class ExpressionChecker(ExpressionContext):
             case float() if math.isfinite(value) and fits_float32(value):
                 return tree.Constant(Type.FLOAT, float32(value))
             case int() | float():
-                self.text.fail(node, "the number is out of range", "ints have 64 bits, and floats 32")
+                self.text.fail(node, "the number is out of range", "ints have 64 bits, and floats have 32 bits")
             case str():
                 return tree.Constant(Type.STRING, self.string(node, value))
             case None:
-                self.text.fail(node, "None is not a value", "to test for an optional input, write 'bias is None'")
+                self.text.fail(
+                    node, "None cannot be used as a value", "to test for an optional input, write 'bias is None'"
+                )
         self.text.fail(node, *advice_for(node))
 
     def _unknown_name(self, node: ast.Name, scope: Scope) -> NoReturn:
         name = node.id
         if name in scope.partly_set:
-            self.text.fail(node, f"'{name}' is not set on every path to here", "set it in every branch, 'else' too")
+            self.text.fail(
+                node,
+                f"'{name}' is not set in every branch before this line",
+                "set it in the other branches too, including 'else'",
+            )
         if any(name == rule_name(output.name) for output in self.interface.outputs):
             self.text.fail(node, f"the output '{name}' is not set yet", "set it first")
         if name in FUNCTION_NAMES:
@@ -126,7 +132,7 @@ class ExpressionChecker(ExpressionContext):
     def _choice(self, node: ast.IfExp, scope: Scope) -> tree.Choice:
         condition = self.expect(node.test, scope, Type.BOOL)
         arms = self.check(node.body, scope), self.check(node.orelse, scope)
-        if_true, if_false = self.with_one_type(node, *arms, "the two arms")
+        if_true, if_false = self.with_one_type(node, *arms, "the two branches")
         self.require_computable(node, if_true)
         return tree.Choice(if_true.type, condition, if_true, if_false)
 

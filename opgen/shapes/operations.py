@@ -93,7 +93,7 @@ def extreme(items: Shape, pick: Callable[[list[int]], int]) -> Int:
     if items is None:
         return None
     if not items:
-        raise RejectedError(f"{pick.__name__} of an empty list")
+        raise RejectedError(f"{pick.__name__}() got an empty list")
     known = [item for item in items if item is not None]
     return pick(known) if len(known) == len(items) else None
 
@@ -189,7 +189,7 @@ def broadcast(shapes: Sequence[Shape] | None) -> Shape:
         extents = []
         for left, right in zip_longest(reversed(result), reversed(shape), fillvalue=1):
             if left is not None and right is not None and left != right and 1 not in (left, right):
-                raise RejectedError(f"{text(result)} and {text(shape)} do not broadcast")
+                raise RejectedError(f"{text(result)} and {text(shape)} cannot be broadcast together")
             extents.append(right if left == 1 or (left is None and right != 1) else left)
         result = extents[::-1]
     return result
@@ -199,7 +199,7 @@ def same(shapes: Sequence[Value] | None) -> Value:
     if shapes is None:
         return None
     if not shapes:
-        raise RejectedError("same of an empty list")
+        raise RejectedError("same() got an empty list")
     result: Value = None
     for shape in shapes:
         result = agree(result, shape)

@@ -48,7 +48,7 @@ BUILTINS = {
     "broadcast": Builtin(Function.BROADCAST, "broadcast(a, b, ...) or broadcast(shapes)", _OF_SHAPES),
     "same": Builtin(Function.SAME, "same(a, b, ...) or same(shapes)", _OF_SHAPES),
     "reduce": Builtin(Function.REDUCE, "reduce(shape, [axis, ...], keep)", (Signature((_INTS, _INTS, _BOOL), _INTS),)),
-    "replace": Builtin(Function.REPLACE, "replace(shape, axis, extent)", (Signature((_INTS, _INT, _INT), _INTS),)),
+    "replace": Builtin(Function.REPLACE, "replace(shape, axis, size)", (Signature((_INTS, _INT, _INT), _INTS),)),
     "unknown": Builtin(Function.UNKNOWN, "unknown(most)", (Signature((_INT,), _INT),)),
 }
 
@@ -58,8 +58,8 @@ FUNCTION_NAMES = (*BUILTINS, "zip", "values", "format")
 REPLACEMENTS = {
     "enumerate": "write 'for i, n in zip(range(len(x)), x)'",
     "reversed": "write 'x[::-1]'",
-    "list": "leave it out; a tuple, a range and a generator are lists already",
-    "tuple": "leave it out; a tuple is the same as a list",
+    "list": "remove the call; tuples, ranges and generators are already lists",
+    "tuple": "remove the call; a tuple is the same as a list",
     "int": "write '1 if condition else 0'",
     "bool": "write a comparison, such as 'n != 0'",
     "ceil": "write 'ceil_div(a, b)'",

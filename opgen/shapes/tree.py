@@ -138,7 +138,7 @@ class Logical:
 
 @dataclass(frozen=True)
 class Choice:
-    """Only the chosen arm is evaluated, and neither if the condition is unknown."""
+    """Only the chosen branch is evaluated, and neither if the condition is unknown."""
 
     type: Type
     condition: "Expression"

@@ -1,1 +1,1 @@
-"""Readers of the hand-written files beside a def. They read whole files and judge nothing."""
+"""Readers of the hand-written files beside a def. They read whole files and do not check them."""

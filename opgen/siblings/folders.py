@@ -18,6 +18,6 @@ def prototype_paths(folder: Path, name: str) -> list[Path]:
 
 
 def case_csv_paths(folder: Path) -> list[Path]:
-    """The test kit's tables of kernel cases in an op's folder."""
+    """The test kit's CSV files of cases in an op's folder."""
     cases = folder / "tests" / "st"
     return sorted([*cases.glob("ttk_kernel_*_st.csv"), *cases.glob("arch*/ttk_kernel_*_st.csv")])

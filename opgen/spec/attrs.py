@@ -49,7 +49,7 @@ def read_attrs(spec: Node, views: list[View]) -> Attrs:
 def _implied_default(node: Node, attr: Attr) -> Value | None:
     value = read_value(node, "implied_default", attr.type)
     if value is not None and ("default" in node or not attr.optional):
-        message = "an implied default is for an optional attribute with no default in the def"
+        message = "'implied_default' is only for an optional attribute that has no 'default'"
         hint = "keep one of the two defaults" if "default" in node else "add 'optional: true'"
         node["implied_default"].report("invalid-default", message, hint)
     return value
@@ -62,10 +62,10 @@ def _bound_outputs(binds: Node, attr: Attr, default: Value | None, views: list[V
     bound = [tensor for tensor in outputs if tensor.variables[ListKey.DTYPE] == variable]
     choices = dict.fromkeys(dtype for tensor in bound for dtype in tensor.dtype or ())
     if attr.type is not AttrType.DTYPE:
-        binds.report("invalid-binding", "only a dtype attribute binds a variable", "make its type dtype")
+        binds.report("invalid-binding", "only a dtype attribute can have 'binds'", "set its 'type' to dtype")
     elif not bound:
         variables = dict.fromkeys(tensor.variables[ListKey.DTYPE] for tensor in outputs)
-        hint = suggest(variable, variables, "give the output a variable of its own")
+        hint = suggest(variable, variables, "give the output its own variable")
         binds.report("invalid-binding", f"'{variable}' is not the dtype variable of an output", hint)
     elif default is not None and attr.optional and default not in choices:
         message = f"the default, {default}, is not a value of '{variable}'"

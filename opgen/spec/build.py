@@ -68,7 +68,7 @@ def read_spec(
     if "shapes" not in spec:
         return definition
 
-    from opgen.spec.shapes import with_shape_rule  # a spec without a rule does not pay for importing the checker
+    from opgen.spec.shapes import with_shape_rule  # a spec without a rule does not need to import the checker
 
     return with_shape_rule(definition, spec["shapes"])
 
@@ -109,7 +109,7 @@ def _validated(text: str, path: Path) -> Node:
 
 
 def _is_in_signatures(keys: Keys) -> bool:
-    """Every tensor depends on the axes, so an invalid one would cause a flood of false findings."""
+    """Every tensor depends on the axes, so an invalid one would cause many false findings."""
     match keys:
         case ("signatures", *_) | ("aicore", _, "signatures", *_):
             return True

@@ -41,7 +41,9 @@ def with_cases(definition: Definition, spec: Node, lexicon: Lexicon) -> Definiti
 def _case(name: str, node: Node, definition: Definition) -> Case:
     fails = node["fails"].flag()
     if fails and "outputs" in node:
-        raise InvalidValueError(("outputs",), "a case that fails has no outputs", "remove 'outputs' or 'fails'")
+        raise InvalidValueError(
+            ("outputs",), "a case with 'fails: true' cannot have outputs", "remove 'outputs' or 'fails'"
+        )
     attrs: dict[str, object] = dict.fromkeys(definition.extras.binds, ANY_DTYPE)
     strings = {attr.name for attr in definition.op.attrs if attr.type is AttrType.STRING}
     for key, value in node["attrs"].entries():
@@ -61,7 +63,7 @@ def _outputs(node: Node, definition: Definition) -> dict[str, TensorCase | tuple
         for tensor in entry.items() if ports[name].is_dynamic else [entry]:
             if "range" in tensor:
                 keys = tensor["range"].keys[len(node.keys) - 1 :]
-                raise InvalidValueError(keys, "an output has no random data", "remove 'range'")
+                raise InvalidValueError(keys, "an output cannot have a 'range'", "remove 'range'")
     return outputs
 
 
@@ -83,7 +85,7 @@ def _tolerance(node: Node, definition: Definition, lexicon: Lexicon) -> dict[str
 
 
 def _report_unusable(node: Node, subject: str) -> None:
-    hint = "quant is for int4 and int8, and cross_check is not for double"
+    hint = "quant supports only int4 and int8, and cross_check does not support double"
     node.report("invalid-value", f"CANN's test kit cannot use {node.text()} for {subject}", hint)
 
 

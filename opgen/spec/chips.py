@@ -32,7 +32,9 @@ def read_chips(spec: Node, lexicon: Lexicon, axes: list[Axis], own: View) -> Chi
     for number, entry in enumerate(spec["aicore"].items(), 1):
         socs = lexicon.words(entry["socs"])
         if max(number, len(chips.socs) + len(socs)) > limits.CHIPS:
-            entry.refuse("limit-exceeded", f"the op exceeds the limit of {limits.CHIPS} chips", "name each chip once")
+            entry.refuse(
+                "limit-exceeded", f"the op exceeds the limit of {limits.CHIPS} chips", "list each chip only once"
+            )
 
         overrides = Tensors()
         if socs and any(not entry[key].is_empty for key in ("signatures", *SIDES)):
@@ -59,7 +61,7 @@ def report_unused_axes(axes: list[Axis], views: list[View]) -> None:
             used.update(tensor.variables.values())
     for axis in axes:
         if used.isdisjoint(axis.kinds):
-            hint = "give it to a tensor, or remove the axis"
+            hint = "use it for a tensor, or remove it from 'signatures'"
             axis.node.report("unused-axis", f"no tensor uses {listing(axis.kinds)}", hint, at_key=True)
 
 

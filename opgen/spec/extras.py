@@ -1,4 +1,4 @@
-"""What a spec says beyond the def: prose, the kernel's body, and how opgen treats the spec."""
+"""What a spec says beyond the def: prose, the reference function, and how opgen treats the spec."""
 
 from collections.abc import Collection
 
@@ -69,7 +69,7 @@ def _allowed_warnings(allow: Node) -> frozenset[str]:
         if rule in ERRORS:
             item.report("invalid-allow", f"'{rule}' is an error, and only warnings can be silenced", "fix the mistake")
         elif rule not in WARNINGS:
-            hint = suggest(rule, sorted(WARNINGS), "copy the id from between the brackets of the warning")
+            hint = suggest(rule, sorted(WARNINGS), "copy the rule id from the square brackets in the warning")
             item.report("invalid-allow", f"unknown rule '{rule}'", hint)
     return WARNINGS.intersection(allow.texts())
 

@@ -40,7 +40,7 @@ class Lexicon:
     def column(self, kind: WordKind, node: Node, variables: Collection[str] = ()) -> Column:
         """Dtypes or formats by opgen's names. An unknown word is reported, and keeps its place in the list."""
         if node.value == []:
-            node.leave_out("empty-list", "the list is empty", f"name at least one {kind}")
+            node.leave_out("empty-list", "the list is empty", f"list at least one {kind}")
         column = []
         for word in self.words(node):
             name = canonical(kind, word.text)
@@ -62,13 +62,13 @@ class Lexicon:
     def _report_unknown(self, kind: WordKind, word: Word, variables: Collection[str]) -> None:
         if other_kind := kind_of(word.text):
             message = f"'{word.text}' is a {other_kind}, not a {kind}"
-            hint = f"name a {kind} here"
+            hint = f"write a {kind} here"
         elif word.text in variables:
             message = f"the variable '{word.text}' cannot be used here"
             hint = f"list the {kind}s; a variable is used alone, as in '{kind}: {word.text}'"
         else:
             message = f"unknown {kind} '{word.text}'"
             bare = word.text.rpartition("::")[2].removeprefix("DT_").removeprefix("FORMAT_")
-            otherwise = f"name a {kind}, a set of the project, or a variable from 'signatures'"
+            otherwise = f"write a {kind}, a set from the project file, or a variable from 'signatures'"
             hint = suggest(bare, [*WORDS[kind], *self.sets, *variables], otherwise)
         word.node.leave_out(f"unknown-{kind}", message, hint)

@@ -1,4 +1,4 @@
-"""Where a spec states each part of its op."""
+"""Where a spec defines each part of its op."""
 
 from collections.abc import Mapping
 

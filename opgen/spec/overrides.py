@@ -10,7 +10,7 @@ from opgen.model.op import Tensor, Tensors
 from opgen.model.resolve import LISTS_KEPT_BY_OVERRIDES, ListId, follow
 from opgen.model.terms import SIDES, WORD_KINDS, FollowType, ListKey, Side
 
-_STATE_THE_LISTS = "state the follower's dtypes and formats in place of 'follow'"
+_STATE_THE_LISTS = "set this tensor's dtypes and formats instead of using 'follow'"
 
 
 class Impossible(NamedTuple):
@@ -56,7 +56,7 @@ class Overrides:
                     reason = f"it follows a {kind}_list, and CANN copies that on every chip"
                     self.impossible.append(Impossible(side, name, kind, reason, _STATE_THE_LISTS))
             elif leader and len(leader.crossed(kind) or ()) > 1:
-                reason = f"it follows '{leader.name}', which has a {kind}_list only here"
+                reason = f"it follows '{leader.name}', which has a {kind}_list only on this chip"
                 self.impossible.append(Impossible(side, name, "follow", reason, _STATE_THE_LISTS))
             elif after.follows(kind) and after.zipped(kind) != before.zipped(kind):
                 is_stale = True
@@ -85,5 +85,5 @@ class Overrides:
         return wanted
 
     def _cannot_remove(self, side: Side, name: str, key: str) -> None:
-        hint = f"remove '{key}' from the op's own tensor, and state it on the chips that need it"
+        hint = f"remove '{key}' from the op's own tensor, and set it on the chips that need it"
         self.impossible.append(Impossible(side, name, key, f"CANN keeps the op's {key} on every chip", hint))

@@ -21,7 +21,7 @@ def read_prose(node: Node) -> Prose:
 
 
 def read_formula(node: Node) -> str:
-    """LaTeX, without the dollar signs that come along when it is copied from Markdown."""
+    """LaTeX, without the dollar signs that it has when it is copied from Markdown."""
     formula = plain_spaces(node.text()).strip()
     if match := _IN_DOLLARS.fullmatch(formula):
         return match[2].strip()

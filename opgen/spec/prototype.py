@@ -66,7 +66,9 @@ def _attr(name: str, node: Node, own: dict[str, Attr]) -> AttrOverride | None:
     attr = Attr(name, stated_type) if stated_type else own[name]
     default = read_value(node, "default", attr.type)
     if default is not None and not node["optional"].flag(default=True):
-        node["default"].report("invalid-default", "a required attribute has no default in a prototype", "remove it")
+        node["default"].report(
+            "invalid-default", "a required attribute cannot have a default in a prototype", "remove it"
+        )
     return AttrOverride(
         type=stated_type,
         optional=node["optional"].flag() if "optional" in node else None,

@@ -1,4 +1,4 @@
-"""Check the body of a reference kernel. It is parsed and compiled, and never run."""
+"""Check the body of a reference function. It is parsed and compiled, and never run."""
 
 import ast
 import builtins
@@ -27,7 +27,7 @@ def check_reference(body: Node, parameters: list[str], module: str = "np") -> No
         place = body.locate_in_text(error.lineno or 1, error.offset or 1)
         body.document.findings.append(Finding("invalid-reference", place, error.msg, hint))
     except (RecursionError, MemoryError, ValueError):
-        body.report("invalid-reference", "Python cannot compile the body", "nest it less deeply")
+        body.report("invalid-reference", "Python cannot compile the function body", "reduce the nesting")
     else:
         undefined = {name for name in used - {module, FORMAT_OF} if not hasattr(builtins, name)}
         if undefined:
@@ -38,7 +38,7 @@ def _as_function(head: str, body: str) -> ast.Module:
     """A function with this body, whose statements keep their own line numbers."""
     statements = ast.parse(body, feature_version=_OLDEST_PYTHON).body
     if not statements:
-        raise SyntaxError("the body has no statement")
+        raise SyntaxError("the function body has no statement")
     module = ast.parse(head + " pass")
     assert isinstance(module.body[0], ast.FunctionDef)
     module.body[0].body = statements
@@ -51,7 +51,7 @@ def _report_undefined(body: Node, module: ast.Module, names: set[str], parameter
     for use in sorted(uses, key=lambda use: (use.lineno, use.col_offset)):
         first_uses.setdefault(use.id, use)
     for name, use in first_uses.items():
-        message = f"the kernel uses '{name}', which nothing defines"
-        hint = suggest(name, parameters, f"the body sees {', '.join(parameters)}")
+        message = f"'{body.keys[-1]}' uses the name '{name}', which is not defined"
+        hint = suggest(name, parameters, f"the function body can use {', '.join(parameters)}")
         place = body.locate_in_text(use.lineno, use.col_offset + 1)
         body.document.findings.append(Finding("undefined-name", place, message, hint))

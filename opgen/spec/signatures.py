@@ -41,10 +41,12 @@ def read_axes(lexicon: Lexicon, signatures: Node, *, multiplied: bool = True) ->
         names = [name.strip() for name in key.split(",")]
         for name in names:
             if name in seen:
-                node.refuse("invalid-axis", f"'{name}' is bound twice", "rename one", at_key=True)
+                node.refuse(
+                    "invalid-axis", f"the variable '{name}' is defined twice", "rename one of them", at_key=True
+                )
             seen.add(name)
             if kind_of(name) or name in lexicon.sets:
-                message = f"'{name}' already names a {kind_of(name) or 'set'}"
+                message = f"'{name}' is already the name of a {kind_of(name) or 'set'}"
                 node.report("reserved-name", message, "rename the variable", at_key=True)
         axis = _axis(lexicon, names, node, room)
         axes.append(axis)
@@ -64,7 +66,7 @@ def _axis(lexicon: Lexicon, names: list[str], node: Node, room: int) -> Axis:
         node.document.spend_cells(size * len(cells), node.keys, "rows")
         rows += expand(cells)
     if not rows:
-        node.refuse("empty-list", "the list is empty", "give the axis at least one value")
+        node.refuse("empty-list", "the list is empty", "add at least one value")
     return Axis(kinds, rows, node)
 
 
@@ -94,8 +96,8 @@ def rebind(axes: list[Axis], new: list[Axis]) -> list[Axis]:
         if position is None:
             position = len(kept)
         if missing := [name for name in axis.kinds if name not in new_axis_of]:
-            message = f"the axis '{', '.join(axis.kinds)}' is replaced, but {listing(missing)} is not bound again"
-            hint = f"bind {listing(missing)} here too"
+            message = f"this chip replaces some variables of '{', '.join(axis.kinds)}', but not {listing(missing)}"
+            hint = f"give values for {listing(missing)} here too"
             new_axis_of[rebound[0]].node.refuse("invalid-axis", message, hint, at_key=True)
     position = position or 0
     return kept[:position] + new + kept[position:]
@@ -132,5 +134,9 @@ def as_sets(axes: list[Axis]) -> Signatures:
 
 def _check_size(node: Node, size: int, room: int) -> None:
     if size > room:
-        message = f"the axes multiply to more than the limit of {limits.SIGNATURES:,} signatures"
-        node.refuse("limit-exceeded", message, "tie variables together in rows, or split the op")
+        message = f"the combinations under 'signatures' exceed the limit of {limits.SIGNATURES:,} signatures"
+        node.refuse(
+            "limit-exceeded",
+            message,
+            "list only the valid combinations as rows, under a key such as 'X, Y', or split the op",
+        )

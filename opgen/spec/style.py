@@ -63,17 +63,17 @@ def _add_table(tables: dict[str, Column], name: str, soc: str, column: Column) -
 
 
 def _check_names(spec: Node, op: Op, style: CppStyle, axes: list[Axis]) -> None:
-    """Refuse names that would hide or redeclare something in the def."""
+    """Reject names that would hide or redeclare something in the def."""
     declared = {op.type}
 
     def declare(name: str, node: Node, taken: frozenset[str], *, at_key: bool) -> None:
         if name in taken or name in declared:
-            message = f"'{name}' already means something in the def's C++"
+            message = f"'{name}' is already used as a name in the def's C++"
             node.report("reserved-name", message, "choose another name", at_key=at_key)
         declared.add(name)
 
     if op.type in OPDEF_NAMES:
-        spec["op"].report("reserved-name", f"'{op.type}' already means something to CANN", "rename the op")
+        spec["op"].report("reserved-name", f"'{op.type}' is a reserved name in CANN or C++", "rename the op")
     declare(style.config_name, spec["cpp"]["config_name"], _TAKEN, at_key=False)
     for name, node in spec["constants"].entries():
         declare(name, node, _TAKEN_WITH_NAMESPACE_GE, at_key=True)

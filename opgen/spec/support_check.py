@@ -32,7 +32,7 @@ def read_bounds(spec: Node, op: Op, constants: Mapping[str, float]) -> tuple[Bou
             continue
         low, high = _end(node["min"], types[name], constants), _end(node["max"], types[name], constants)
         if low is not None and high is not None and low > high:
-            node.report(_RULE, f"no value lies between {low} and {high}", "swap 'min' and 'max'")
+            node.report(_RULE, f"'min' ({low}) is greater than 'max' ({high})", "swap 'min' and 'max'")
     return tuple(bounds)
 
 
@@ -41,7 +41,7 @@ def _as_written(end: Node) -> float | str | None:
 
 
 def _end(node: Node, type_: AttrType, constants: Mapping[str, float]) -> float | None:
-    """The value of one end of a range."""
+    """The value of the `min` or the `max` of a range."""
     if not node.exists:
         return None
     name = node.text_or_none()
@@ -51,7 +51,7 @@ def _end(node: Node, type_: AttrType, constants: Mapping[str, float]) -> float |
         return None
     value = _checked_number(node) if name is None else constants[name]
     if type_ is AttrType.INT and isinstance(value, float):
-        node.report(_RULE, "the bound of an int must be a whole number", "remove the fraction")
+        node.report(_RULE, "the limit of an int attribute must be an integer", "remove the fraction")
     return value
 
 

@@ -188,7 +188,7 @@ class ViewReader:
                 variable = variables[node.text()]
                 if variable.kind != key.kind:
                     message = f"the variable '{node.text()}' holds {variable.kind}s, not {key.kind}s"
-                    node.leave_out(f"unknown-{key.kind}", message, f"name a {key.kind} here")
+                    node.leave_out(f"unknown-{key.kind}", message, f"write a {key.kind} here")
                 lists[key], used_variables[key] = variable.column, node.text()
             elif column := self.lexicon.column(key.kind, node, variables):
                 if key.is_crossed or self.lexicon.is_list(node):

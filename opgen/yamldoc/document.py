@@ -85,7 +85,7 @@ class Document:
         """
         self.cells[purpose] += cells
         if self.cells[purpose] > limits.TABLE_CELLS:
-            message = f"written out, the op's lists exceed the limit of {limits.TABLE_CELLS:,} entries"
+            message = f"the op's lists exceed the limit of {limits.TABLE_CELLS:,} entries when they are expanded"
             self.refuse("limit-exceeded", keys, message, "use fewer signatures, or split the op")
 
     def locate(self, keys: Keys, *, at_key: bool = False) -> Location:

@@ -45,7 +45,7 @@ def _syntax_error(document: Document, error: yaml.MarkedYAMLError) -> Finding:
     hint = "check the indentation and the brackets; quote text that has ': ' in it or starts with a symbol"
     above = document.at(max(location.line - 2, 0), 0).source  # a key without its colon breaks the next line
     if odd := re.search("[\t\xa0\u3000\uff1a\uff0c]", location.source) or re.search(r"(?<=\w)\uff1a", above):
-        hint = f"this line or the one above has U+{ord(odd[0]):04X}; YAML is laid out with plain spaces, ':' and ','"
+        hint = f"this line or the one above has U+{ord(odd[0]):04X}; YAML syntax needs ASCII spaces, ':' and ','"
     rule = "limit-exceeded" if "nesting depth" in (error.problem or "") else "yaml-syntax"  # libyaml looks ahead
     return Finding(rule, location, " ".join(filter(None, (error.problem, error.context))), hint)
 
@@ -150,7 +150,7 @@ class _Composer:
         merged = items["<<"] if isinstance(items["<<"], list) else [items["<<"]]
         sources = [source for source in merged if isinstance(source, Map)]
         if len(sources) < len(merged):
-            self.refuse("yaml-syntax", items.events["<<"].key, "'<<' merges mappings only", "write '<<: *anchor'")
+            self.refuse("yaml-syntax", items.events["<<"].key, "'<<' can merge only mappings", "write '<<: *anchor'")
         names = list(items)
         position = names.index("<<")
         names[position : position + 1] = [name for source in sources for name in source]
@@ -169,7 +169,7 @@ class _Composer:
             self.refuse("limit-exceeded", event, message, "look for brackets that are opened and never closed")
         if self.values > limits.YAML_VALUES:
             message = f"with aliases expanded, the file exceeds the limit of {limits.YAML_VALUES:,} values"
-            self.refuse("limit-exceeded", event, message, "state the lists once, under 'signatures'")
+            self.refuse("limit-exceeded", event, message, "write the lists once, under 'signatures'")
 
     def leave_out(self, rule: str, event: Event, keys: Keys, message: str, hint: str) -> None:
         self.document.findings.append(Finding(rule, self.place(event), message, hint))

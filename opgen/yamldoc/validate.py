@@ -1,4 +1,4 @@
-"""Check a document with jsonschema, and put each error in opgen's words."""
+"""Check a document with jsonschema, and turn each error into a finding."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _TYPE_NAMES = {
     "array": "a list",
     "string": "text",
     "boolean": "true or false",
-    "integer": "a whole number",
+    "integer": "an integer",
     "number": "a number",
     "null": "null",
 }
@@ -61,7 +61,7 @@ class Validator:
 
 
 def _owner(data: Any, keys: Keys) -> tuple[dict[str, Any], str]:
-    """The innermost mapping on the way to a value, and the key under which the value lies."""
+    """The innermost mapping on the way to a value, and the key that contains the value."""
     owner: tuple[dict[str, Any], str] = ({}, "")
     for key in keys:
         if isinstance(key, str):
@@ -123,7 +123,7 @@ def _report(document: Document, error: ValidationError) -> Iterator[Keys]:
 
 def _unknown_key_hint(key: str, properties: Schema) -> str:
     if "\xa0" in key:
-        return "there is a no-break space in it; use plain spaces"
+        return "the key contains a no-break space; use plain spaces"
     for name, schema in properties.items():  # a value may be mistaken for a key, as in `optional: true`
         if any(key in choice.get("enum", ()) for choice in schema.get("anyOf", ())):
             return f"write '{name}: {key}'"

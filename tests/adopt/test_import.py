@@ -106,7 +106,7 @@ def test_the_licence_is_kept_and_lost_comments_are_named(ws):
     )
     path = ws.write("scale_def.cpp", code + cpp_def(BODY, after="// why\n// indeed\n;/* so */") + "// namespace ops\n")
     [finding] = ws.findings("import", path)
-    assert finding["message"] == "2 comments not carried over, on lines 27, 29"
+    assert finding["message"] == "2 comments not copied to the spec, on lines 27, 29"
     assert "header: |\n  Copyright (c) Us.\n\n  Licence: none.\nbrief: Scales x.\n" in ws.read("scale.yaml")
 
 

@@ -122,10 +122,10 @@ def test_a_new_dtype_widens_the_prototype(repo):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("TensorType::ALL()", "TensorType({MY_TYPES})", "cannot state INPUT(x, TensorType({MY_TYPES}))"),
+        ("TensorType::ALL()", "TensorType({MY_TYPES})", "cannot express INPUT(x, TensorType({MY_TYPES}))"),
         ("DT_BOOL", "DT_FLOAT32", "DT_FLOAT32 for y, which is not one of CANN's dtypes"),
         ("    .OP_END", "    .GRAPH(body)\n    .OP_END", "the code between the macros"),
-        ("    .OP_END", "    .ATTR(value, Tensor, Tensor())\n    .OP_END", "cannot state ATTR(value"),
+        ("    .OP_END", "    .ATTR(value, Tensor, Tensor())\n    .OP_END", "cannot express ATTR(value"),
         ("    .OP_END", "#ifdef NEW\n    .ATTR(n, Int, 1)\n#endif\n    .OP_END", "#ifdef NEW"),
         ("    .OUTPUT", "    .INPUT(z, TensorType::ALL())\n    .OUTPUT", "its inputs are x, z, and the def's are x"),
         ("REG_OP", "const int kRank = 8;\nREG_OP", "const int kRank"),

@@ -98,7 +98,7 @@ def read(paths):
 def print_reasons(findings):
     reasons = Counter()
     for finding in findings:
-        for table, reason in re.findall(r"(\w+) table stays as it is, because ([^;]*)", finding["message"]):
+        for table, reason in re.findall(r"(\w+) table is left unchanged, because ([^;]*)", finding["message"]):
             reasons[table, " ".join(re.sub("'.*?'", "_", reason).split()[:4])] += 1
     for (table, reason), number in reasons.most_common():
         print(f"{number:5} {table}: {reason} ...")

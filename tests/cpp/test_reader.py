@@ -146,7 +146,7 @@ def test_headers_are_found_beside_the_file_and_in_include_folders(ws):
     path = ws.write("op/a.cpp", cpp_def('Input("x").DataType(FAR);', before='#include "near.h"\n#include "near.h"'))
     assert ws.show(path, "-I", "inc")["inputs"][0]["dtype"] == ["int8", "bool"]
     [finding] = ws.findings("lint", path)
-    assert "did not find common/far.h; give the folder with -I" in finding["hint"]
+    assert "did not find common/far.h; pass the folder with -I" in finding["hint"]
 
 
 def test_a_def_as_people_save_it(ws):

@@ -219,17 +219,20 @@ REFUSED = {
         "operator<",
     ),
     "nested_label": (run("switch (2) { case 1: { case 2: return {2}; } default: return {9}; }"), "case label"),
-    "growing_set": (run("std::set<int> s{1, 3}; for (int n : s) s.insert(2); return {};"), "its own set"),
+    "growing_set": (
+        run("std::set<int> s{1, 3}; for (int n : s) s.insert(2); return {};"),
+        "the set that it iterates over",
+    ),
     "moved_object": (run("struct S { V v; }; S a{{1}}; S b = std::move(a); return a.v;"), "no value"),
     "pointer_cast": (run("int n = -1; void* p = &n; return {*(unsigned*)p};"), "cannot cast"),
     "pointer_to_an_overload": (
         run("return {call(f)};", overloads("int", "long") + "int call(int (*g)(long)) { return g(3); }"),
         "function pointer",
     ),
-    "order_of_arguments": (run("int n = 0; auto f = [&] { return ++n; }; return V(f(), f());"), "their order"),
+    "order_of_arguments": (run("int n = 0; auto f = [&] { return ++n; }; return V(f(), f());"), "order of evaluation"),
     "order_of_operands": (
         run("V v; auto f = [&] { v.push_back(1); return 0; }; return {(int64_t)v.size() + f()};"),
-        "their order",
+        "order of evaluation",
     ),
     "local_extern": (run("extern int n; n = 2; return {f()};", "int n; int f() { return n; }"), "extern"),
     "bit_is_assigned": (run("std::vector<bool> v{true}; auto b = v[0]; b = false; return {v[0]};"), "vector<bool>"),

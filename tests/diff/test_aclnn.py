@@ -9,8 +9,8 @@ GATE = "inputs: {x: T, gate: {dtype: T, param_type: optional, version: %d}}"
 ATTRS = "attrs: {a: {type: int, default: 0, version: %d}, b: {type: int, default: 0, version: %d}}"
 FIRST_ATTR = "attrs: {a: {type: int, default: 0, version: 1}}"
 AXES = "inputs: {x: T, axes: {dtype: int64%s}}"
-GAINS_GATE = "aclnnScaleGetWorkspaceSize gains a parameter for gate"
-UNLESS = ", unless it has version 1"
+GAINS_GATE = "aclnnScaleGetWorkspaceSize gets a new parameter for gate"
+UNLESS = ", unless you give it version 1"
 
 
 def aclnn_changes(ws, old, new):
@@ -26,12 +26,16 @@ def aclnn_changes(ws, old, new):
         (GATE % 1, GATE % 0, ["aclnnScaleV1GetWorkspaceSize removed", GAINS_GATE]),
         (GATE % 0, GATE % 1, ["aclnnScaleGetWorkspaceSize loses the parameter for gate"]),
         (FIRST_ATTR, ATTRS % (1, 2), []),
-        (FIRST_ATTR, ATTRS % (1, 1), ["aclnnScaleV1GetWorkspaceSize gains a parameter for b, unless it has version 2"]),
+        (
+            FIRST_ATTR,
+            ATTRS % (1, 1),
+            ["aclnnScaleV1GetWorkspaceSize gets a new parameter for b, unless you give it version 2"],
+        ),
         (ATTRS % (3, 3), ATTRS % (2, 3), []),
         (
             "",
             "outputs: {y: T, z: {dtype: T, param_type: optional}}",
-            ["aclnnScaleGetWorkspaceSize gains a parameter for z"],
+            ["aclnnScaleGetWorkspaceSize gets a new parameter for z"],
         ),
         ("", "outputs: {y: T, x: {dtype: T, param_type: optional}}", []),
         (

@@ -59,7 +59,7 @@ def test_fixing_a_spec_that_was_broken_does_not_fail(ws):
     ws.write("specs/scale.yaml", spec("inputs: {x: flaot}"))
     commit(ws.root)
     ws.spec()
-    assert "not compared, since at HEAD unknown dtype" in ws.run("diff", "--against", "HEAD").stderr
+    assert "not compared because at HEAD unknown dtype" in ws.run("diff", "--against", "HEAD").stderr
 
 
 @pytest.mark.parametrize(
@@ -213,7 +213,7 @@ def test_a_def_that_became_unreadable_fails_once(ws):
     assert "Mystery" in not_compared(ws)
     commit(ws.root)
     ws.write("scale_def.cpp", cpp_def(BODY + "Mystery(1);"))
-    assert "not compared, since at HEAD" in ws.run("diff", "--against", "HEAD").stderr
+    assert "not compared because at HEAD" in ws.run("diff", "--against", "HEAD").stderr
 
 
 def test_more_ops_need_no_more_git_processes(ws, monkeypatch):

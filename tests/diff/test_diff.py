@@ -43,7 +43,7 @@ TIED = "signatures: {'T, I': [%s]}\ninputs: {x: T, i: I}"
         ("", "inputs: {x: {dtype: T, proto_extra_dtypes: int8}}", "int8 added for x in the prototype"),
         ("", "defaults: {auto_contiguous: true}", "input x: auto_contiguous set to true"),
         ("", "defaults: {unknown_shape_format: null}", "ascend910b: unknown_shape_format changed for x, y"),
-        ("attrs: {a: int}", "attrs: {a: float}", "!attribute a retyped from int to float"),
+        ("attrs: {a: int}", "attrs: {a: float}", "!type of attribute a changed from int to float"),
         ("attrs: {a: {type: int, default: 1}}", "attrs: {a: int}", "!attribute a is now required"),
         (
             "attrs: {a: {type: int, default: 1}}",
@@ -64,9 +64,9 @@ TIED = "signatures: {'T, I': [%s]}\ninputs: {x: T, i: I}"
         ("aicpu: {user_defined: true}", "", "!aicpu: engine removed"),
         ("aicore: []\naicpu: {}", "aicore: []\naicpu: {}\ninputs: {x: [float16]}", "!float32 removed for x"),
         ("", "enable_fall_back: true", "enable_fall_back set to true"),
-        ("", "torch: return x", "PyTorch version added"),
+        ("", "torch: return x", "PyTorch function added"),
         ("tolerance: exact", "tolerance: {half: exact}", "tolerance changed"),
-        ("reference: return x", "reference: return -x", "reference kernel changed"),
+        ("reference: return x", "reference: return -x", "reference function changed"),
         (
             "attrs: {n: int}\ncheck_support: {n: {max: 8}}",
             "attrs: {n: int}\ncheck_support: {n: {max: 4}}",

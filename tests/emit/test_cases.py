@@ -328,7 +328,7 @@ def test_a_format_gets_a_case_that_suits_it(ws):
         ("shapes: y = x\ncases: {a: {inputs: {x: {shape: [2], dtype: float16}}}}", "(x: float32, y: float32)", 1),
         ("cases: {a: {inputs: {x: [2]}}, b: {inputs: {x: [2]}, outputs: {y: [2]}}}", "shape of 'y' is not known", 2),
         ("cases: {a: {inputs: {x: [2]}}}", "shape of 'y' is not known", 0),
-        ("shapes: y = x\ncases: {a: {inputs: {x: [-1]}}}", "can run none of the cases", 0),
+        ("shapes: y = x\ncases: {a: {inputs: {x: [-1]}}}", "cannot run any of the cases", 0),
         (ONE_CASE + "aicore: [{socs: [ascend910b, ascend999]}]", "runs on ascend999", 2),
         (ONE_CASE + "aicore: [{socs: [ascend999]}]", "runs on ascend999", 0),
         (ONE_CASE + "aicore: [{socs: [ascend950], config: {opInterface.value: exit()}}]", "not an identifier", 0),

@@ -62,8 +62,8 @@ def test_siblings_that_agree_or_are_merely_wider(ws, op):
     [
         (".INPUT(x,", ".INPUT(data,", "proto-names", "have x here, but data", "x: T"),
         (".OPTIONAL_INPUT(bias", ".INPUT(bias", "proto-optionality", "optional here, but required", "optional"),
-        ("DT_FLOAT16, DT_FLOAT,", "DT_FLOAT,", "proto-dtypes", "lacks float16 for input 'x'", "T"),
-        ("RealNumberType", "IntegerDataType", "proto-dtypes", "lacks float16, float32 for output 'y'", "T"),
+        ("DT_FLOAT16, DT_FLOAT,", "DT_FLOAT,", "proto-dtypes", "is missing float16 for input 'x'", "T"),
+        ("RealNumberType", "IntegerDataType", "proto-dtypes", "is missing float16, float32 for output 'y'", "T"),
         ("0.00000001f", "0.1", "proto-default", "1e-08 here, but 0.1", "1e-8"),
         ("Type, DT_INT32", "Int, DT_INT64", "proto-default", "3 here, but 9", "int32"),
         ("axes, ListInt", "axes, Int", "proto-attr-type", "list_int here, but int", "axes"),
@@ -159,12 +159,12 @@ def edited(text, change):
 def test_tensors_that_lack_the_same_dtypes_share_a_finding(ws, op):
     narrow = PROTO.replace("DT_FLOAT16, DT_FLOAT,", "DT_FLOAT,").replace(", ge::DT_FLOAT16", "")
     ws.write("scale/op_graph/scale_proto.h", narrow)
-    assert messages(ws, op) == [("proto-dtypes", "the prototype lacks float16 for input 'x', input 'bias'")]
+    assert messages(ws, op) == [("proto-dtypes", "the prototype is missing float16 for input 'x', input 'bias'")]
 
 
 def test_an_input_that_became_an_output_is_one_finding(ws, op):
     ws.write("scale/op_graph/scale_proto.h", PROTO.replace(".OPTIONAL_INPUT(bias", ".OUTPUT(bias"))
-    message = "the prototype lacks the input bias; only the prototype has the output bias"
+    message = "the prototype is missing the input bias; only the prototype has the output bias"
     assert messages(ws, op) == [("proto-names", message)]
 
 
@@ -212,7 +212,7 @@ def test_swapped_tensors_are_not_also_wrong_signatures(ws):
     [
         ({"eps": "float32", "to": "int64", "axes": "listInt"}, None),
         ({"eps": "float", "to": "a new type", "axes": "list_int"}, None),
-        ({}, "lacks the attributes eps, to, axes"),
+        ({}, "is missing the attributes eps, to, axes"),
         ({"to": "int", "eps": "float", "axes": "list_int"}, "are eps, to, axes here, but to, eps, axes"),
         ({"eps": "int", "to": "int", "axes": "list_int"}, "'eps' has the type float here, but int"),
     ],

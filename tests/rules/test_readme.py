@@ -58,7 +58,7 @@ def test_a_chip_with_one_supported_product_is_supported(compare):
 @pytest.mark.parametrize("page", [PAGE, "\ufeff" + PAGE.replace("\n", "\r\n").replace(" ", "\xa0")])
 def test_missing_dtypes_are_one_finding(compare, page):
     [finding] = compare(page, WITH_INT8, folder="other")
-    assert (finding.rule, finding.message) == ("readme-dtypes", "the README lacks int8 for input 'x', output 'y'")
+    assert (finding.rule, finding.message) == ("readme-dtypes", "the README is missing int8 for input 'x', output 'y'")
     assert (finding.location.source.strip(), finding.related.line) == ("x: T", 11)
 
 
@@ -74,7 +74,7 @@ def test_missing_dtypes_are_one_finding(compare, page):
 )
 def test_a_row_that_is_not_certainly_wrong_is_no_finding(compare, old, new):
     [finding] = compare(PAGE.replace(old, new), WITH_INT8)
-    assert finding.message == "the README lacks int8 for input 'x'"
+    assert finding.message == "the README is missing int8 for input 'x'"
 
 
 @pytest.mark.parametrize(

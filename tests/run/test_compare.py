@@ -31,4 +31,4 @@ def test_two_numbers(actual, expected, dtype, agrees):
 
 def test_the_first_wrong_element_is_named():
     text = difference(np.array([[1, 2], [3, 4]]), np.array([[1, 2], [0, 0]]), "the case", exact=True)
-    assert text == "3 in the kernel and 0 in the case, at [1, 0] (2 of 4 elements differ)"
+    assert text == "3 in the reference and 0 in the case, at [1, 0] (2 of 4 elements differ)"

@@ -44,7 +44,10 @@ reference: return x[:1] if x.ndim and x.dtype == np.float32 else x
     assert (finding["rule"], finding["source"]) == ("shape-mismatch", "  y = x")
     assert pasted(finding) == f"failing: {{inputs: {{x: {tensor}, w: {tensor}}}}}"
     again = only(ws, f"{changes}cases:\n  {pasted(finding)}")
-    assert again["message"] == "case 'failing': the kernel gives y the shape [1], but the rule gives the shape [2]"
+    assert (
+        again["message"]
+        == "case 'failing': the reference gives y the shape [1], but the shape rule gives the shape [2]"
+    )
 
 
 def test_pasted_attributes_keep_their_values(ws):
@@ -149,8 +152,11 @@ cases:
     [
         (COPY + "signatures: {T: [float32, qint8]}", "1 signature did not run: no installed package has qint8"),
         ("shapes: y = x\nreference: |\n if x.itemsize == 2: raise ValueError\n return x", "(x: float16, y: float16)"),
-        ("shapes: y = x if rank(x) >= 0 else [1]\nreference: return x", "no call reaches"),
-        ("shapes: y = x\ncases: {a: {inputs: {x: [1]}, outputs: {y: {value: [1]}}}}", "only the rule ran case 'a'"),
+        ("shapes: y = x if rank(x) >= 0 else [1]\nreference: return x", "no call makes"),
+        (
+            "shapes: y = x\ncases: {a: {inputs: {x: [1]}, outputs: {y: {value: [1]}}}}",
+            "case 'a' was checked only with the shape rule",
+        ),
         ("reference: return x\ncases: {a: {inputs: {x: [1]}}, b: {inputs: {x: [-1]}}}", "case 'b' was not run"),
         ("outputs: {y: T, z: T}\nshapes: y = z = x\nreference: return x, None", "None for z in every call"),
         (
@@ -221,6 +227,6 @@ def test_a_file_with_crlf_and_a_byte_order_mark_gives_the_same_place(ws):
 
 
 @pytest.mark.parametrize("package", ["numpy", "ml_dtypes"])
-def test_a_missing_package_is_named_with_the_extra(ws, monkeypatch, package):
+def test_a_missing_package_is_named(ws, monkeypatch, package):
     monkeypatch.setitem(sys.modules, package, None)
-    assert f"needs {package}. Run: pip install 'opgen[test]'" in ws.run("test", status=2).stderr
+    assert f"needs {package}. Run: pip install {package}" in ws.run("test", status=2).stderr

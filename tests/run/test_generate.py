@@ -53,7 +53,7 @@ def test_they_meet_patterns_and_asserts_and_take_each_branch_that_they_can():
         ("other", "NCHW"),
         ("other", "ND"),
     }
-    assert result.unreached == ["a condition in 'y = [M] if K > 1000000 else []' being true"]
+    assert result.unreached == ["a condition in 'y = [M] if K > 1000000 else []' true"]
 
 
 def test_they_depend_on_the_seed_alone():

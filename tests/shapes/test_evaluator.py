@@ -67,7 +67,7 @@ def test_shapes(rule, call, expected):
     ("rule", "call", "reason"),
     [
         ("x: [K]\ny = x", {}, r"'x: \[K\]' failed: \[2, 3\] has 2 items, not 1 \(x has shape \[2, 3\], w has"),
-        ("y = [1 // 0]", {"index": [4, 5]}, r"index holds \[4, 5\], n is -1, .* rate is 1e-05"),
+        ("y = [1 // 0]", {"index": [4, 5]}, r"index has values \[4, 5\], n is -1, .* rate is 1e-05"),
         ("x: [K, _]\nw: [K]\ny = x", {}, "3 differs from 2"),
         ("parts: [N]\ny = x", {"parts": [[1], [2]]}, "2 differs from 1"),
         ("assert x[0] > 0 and n > 0, 'No.'\ny = x", {"x": [-1]}, "'n > 0' failed: No."),
@@ -75,12 +75,12 @@ def test_shapes(rule, call, expected):
         ("y = [x[0] % (n + 1)]", {}, "division by zero"),
         ("y = [n + 1]", {"n": 2**63 - 1}, "64 bits"),
         ("y = [n // -1]", {"n": -(2**63)}, "64 bits"),
-        ("y = [max(x)]", {"x": []}, "max of an empty list"),
+        ("y = [max(x)]", {"x": []}, r"max\(\) got an empty list"),
         ("y = bias", {}, "bias is absent"),
-        ("y = [n]", {}, "negative extent"),
+        ("y = [n]", {}, "negative dimension"),
         ("y = [1] * 26", {}, "rank above 25"),
         ("y = [a for a, b in zip(x, w)]", {}, "differ in length"),
-        ("y = broadcast(x, w)", {"w": [2]}, "do not broadcast"),
+        ("y = broadcast(x, w)", {"w": [2]}, "cannot be broadcast"),
         ("y = reduce(x, [2], True)", {}, "out of range"),
         ("y = [len(range(n))]", {"n": limits.RULE_LIST_ITEMS + 1}, "limit"),
         ("y = [len(x * n)]", {"n": 2**63 - 1}, "limit"),
@@ -97,7 +97,7 @@ def test_a_dynamic_output_has_as_many_tensors_as_its_caller_says():
     rule = check_rule("y = x\nys = [x] * x[0]", INTERFACE)
     assert evaluate(rule, ShapeCall({"x": Tensor([-1])}))["ys"] is None
     assert evaluate(rule, ShapeCall({"x": Tensor([-1])}, {}, {"ys": 2}))["ys"] == [UNKNOWN] * 2
-    with pytest.raises(ShapeError, match="ys has 2 tensors, but the rule gives 1 shape"):
+    with pytest.raises(ShapeError, match="ys has 2 tensors, but the shape rule gives 1 shape"):
         evaluate(rule, ShapeCall({"x": Tensor([1])}, {}, {"ys": 2}))
 
 

@@ -71,9 +71,9 @@ def unused_configs(recording: Recording) -> Iterator[Remark]:
         if not isinstance(config, Config) or config.unused_change is None:
             continue
         if config.was_used:
-            message = "this change comes after the config was last added"
+            message = "this change comes after the last AddConfig call for this config, so it has no effect"
             hint = "AddConfig copies the config, so move this before it, or add the config again"
             yield Remark("ignored-setting", config.unused_change, message, hint)
         else:
             hint = "pass it to AddConfig(soc, config), or remove it"
-            yield Remark("unused-config", config.unused_change, "this config is built and never added", hint)
+            yield Remark("unused-config", config.unused_change, "this config is created but never added", hint)

@@ -181,7 +181,7 @@ class _Engine(StandIn, name="engine"):
         self.owner = owner
 
     def copy(self) -> "_Engine":
-        raise UnsupportedError(f"opgen cannot copy an {self.type}; take a reference")
+        raise UnsupportedError(f"opgen cannot copy an {self.type}; use a reference")
 
 
 class AICore(_Engine, name="OpAICoreDef"):

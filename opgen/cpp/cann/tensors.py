@@ -69,7 +69,7 @@ class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
                 follow_type = FollowType(word(how[0], library.FOLLOW_TYPE)) if how else FollowType.ALL
                 self._update(replace(tensor, follow=follow, follow_type=follow_type), site, "follow", "follow_type")
             case "To", [_] if not tensor.is_scalar:
-                message = f"'{self.name}' is not a scalar yet, so CANN drops this call"
+                message = f"'{self.name}' is not a scalar yet, so CANN ignores this call"
                 self.remark("invalid-to", site, message, "call Scalar() or ScalarList() first")
             case "To", [str() as input_name]:
                 self._update(replace(tensor, to_input=str(input_name)), site, "to")
@@ -116,7 +116,7 @@ class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
     def _set_init_value(self, value: Value, site: Node) -> None:
         old, new = self.tensor.init_value, self._read_init_value(value)
         if old is not None and type(old) is not type(new):
-            message = f"'{self.name}' has both a bare and a typed init value"
+            message = f"'{self.name}' has both an init value without a type and one with a type"
             self.remark("invalid-init-value", site, message, "keep one of the two")
         elif old:
             message = f"this replaces the init value of '{self.name}'"

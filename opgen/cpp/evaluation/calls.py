@@ -100,7 +100,7 @@ class Calls(Overloads):
             raise UnsupportedError("opgen cannot evaluate a virtual call")
         overload = next((declaration for declaration in declarations if declaration.body), None)
         if overload is None:
-            raise UnknownNameError(f"opgen cannot see the body of '{function.name}'")
+            raise UnknownNameError(f"opgen cannot find the body of '{function.name}'")
         if len(args) > len(overload.parameters):
             raise UnsupportedError(f"'{function.name}' does not take {len(args)} arguments")
         scope = Scope(function.this or overload.scope)
@@ -136,7 +136,7 @@ class Calls(Overloads):
                 self._initialise_members(instance, _member_initialisers(overload.node), scope)
                 self.execute(part(overload.node, "body"), scope)
         elif args and (not braced or len(args) > len(cls.fields) or self.base_type(cls)):
-            raise UnsupportedError(f"opgen finds no constructor of {type_} for these arguments")
+            raise UnsupportedError(f"opgen cannot find a constructor of {type_} for these arguments")
         else:
             self._initialise_aggregate(instance, args, zeroed=braced)
         return instance
@@ -148,7 +148,7 @@ class Calls(Overloads):
         parameters = [node for overload in constructor.overloads for node in overload.parameters[:1]]
         takes_list = any("initializer_list" in text(node) for node in parameters)
         if braced and takes_list and args and not isinstance(args[0], Braces):
-            raise UnsupportedError("opgen cannot tell whether these braces call the initializer_list constructor")
+            raise UnsupportedError("opgen cannot determine whether these braces call the initializer_list constructor")
         return self.choose(constructor, args)
 
     def base_type(self, cls: Class) -> Type | None:

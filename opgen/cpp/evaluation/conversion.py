@@ -156,7 +156,7 @@ class Converter(Context):
         valid = range(len(first.container))
         is_backwards = (last.at - first.at) * first.step < 0
         if is_backwards or (indices and not (indices[0] in valid and indices[-1] in valid)):
-            raise UnsupportedError("the range lies outside its container")
+            raise UnsupportedError("the range is outside its container")
         self.budget.spend(items=len(indices))
         return indices
 
@@ -225,7 +225,7 @@ class Converter(Context):
         if type_.name == "array":
             length = self._array_length(type_, len(values))
             if length < len(values):
-                raise UnsupportedError(f"the array of {length} items is given {len(values)}")
+                raise UnsupportedError(f"the array has {length} items, but its initialiser has {len(values)}")
             values += [self.convert(Braces(), item_type) for _ in range(length - len(values))]
             type_ = type_._replace(args=(item_type, length))
         return Vector(type_, values)

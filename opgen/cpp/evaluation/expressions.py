@@ -206,7 +206,7 @@ class Expressions(Inference):
             raise
         except UnsupportedError as error:
             if isinstance(error, UnknownNameError) or not isinstance(value, Enumerator | CString):
-                raise type(error)(f"opgen cannot tell the type of this branch of ?: ({error})", other) from None
+                raise type(error)(f"opgen cannot determine the type of this branch of ?: ({error})", other) from None
             return result
         if others == STRING:
             return self.convert(value, STRING)
@@ -287,7 +287,7 @@ class Expressions(Inference):
             return Method(owner, name)
         found = self.force(owner.own(name, node.start_byte))
         if found is None:
-            raise UnsupportedError(f"opgen knows no member '{name}' of {owner.type}", field)
+            raise UnsupportedError(f"opgen does not know the member '{name}' of {owner.type}", field)
         arguments = last.child_by_field_name("arguments")
         return self.specialise(found, arguments, scope) if arguments else found
 

@@ -86,7 +86,7 @@ class Inference(Names):
             for declaration, declarator in owner.declared.fields:
                 if declarator.name and text(declarator.name) == name:
                     return self.declared_type(part(declaration, "type"), declarator, owner.declared.members)
-        raise UnsupportedError(f"opgen knows no member '{name}' of {owner}")
+        raise UnsupportedError(f"opgen does not know the member '{name}' of {owner}")
 
     def _call_result(self, node: Node, scope: Scope) -> Type:
         function, arguments = part(node, "function"), parts(part(node, "arguments"))
@@ -148,7 +148,7 @@ class Inference(Names):
             return type_
         statements = parts(overload.body)
         if not statements or statements[0].type != "return_statement" or not parts(statements[0]):
-            raise UnsupportedError("the return type is not written")
+            raise UnsupportedError("the return type is not declared explicitly")
         for parameter, argument in zip(overload.parameters, arguments, strict=False):
             declarator = syntax.declarator(parameter.child_by_field_name("declarator"))
             type_ = self.declared_type(part(parameter, "type"), declarator, inner)
@@ -157,7 +157,7 @@ class Inference(Names):
                     self.infer(argument, scope) if type_ == AUTO else type_, [UNSET]
                 )
         if len(arguments) != len(overload.parameters):
-            raise UnsupportedError("the return type is not written")
+            raise UnsupportedError("the return type is not declared explicitly")
         return self.infer(parts(statements[0])[0], inner)
 
 

@@ -142,7 +142,7 @@ class Interpreter(Calls):
                 value = value + 1 if written is None else integer(written)
                 converted = self.convert(number("int64", value), underlying)
                 if not isinstance(converted, int) or converted != value:
-                    raise UnsupportedError(f"opgen cannot tell the type of an enum that holds {value}", item)
+                    raise UnsupportedError(f"opgen cannot determine the type of an enum with the value {value}", item)
                 inner.names[member] = type_.members[member] = Enumerator(type_, member, converted)
                 if isinstance(written, int) and not base:
                     inner.names[member] = written  # up to the closing brace, it has the type of its value

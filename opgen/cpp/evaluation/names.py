@@ -44,7 +44,7 @@ class Names(Converter, ABC):
     def evaluate(self, node: Node, scope: Scope) -> Operand: ...
 
     def resolve(self, node: Node, scope: Scope) -> Operand:
-        """The variable, function, type or namespace that a name stands for."""
+        """The variable, function, type or namespace that a name refers to."""
         found: Operand = scope
         for index, segment in enumerate(syntax.segments(node)):
             if segment is None:
@@ -220,7 +220,7 @@ def _sized_integer(words: list[str]) -> Type:
 def _check_arguments(template: str, args: tuple[Value, ...], node: Node) -> None:
     """The arguments of a standard template must be known types, apart from an array's length."""
     if len(args) > _MAX_TEMPLATE_ARGUMENTS.get(template, len(args)):
-        raise UnsupportedError(f"opgen cannot evaluate a {template} with its own order, hash or allocator", node)
+        raise UnsupportedError(f"opgen cannot evaluate a {template} with a custom comparator, hash or allocator", node)
     types = args[:1] if template == "array" else args
     for arg in types:
         if isinstance(arg, Unknown):

@@ -51,20 +51,22 @@ class Overloads(Statements):
         """The declarations of the overload that C++ calls."""
         overloads = [*function.overloads, *self._later_definitions(function), *self._found_by_arguments(function, args)]
         if function.is_in_pointer and not _is_one_function(function):
-            raise UnsupportedError(f"opgen cannot tell which '{function.name}' this function pointer holds")
+            raise UnsupportedError(f"opgen cannot determine which '{function.name}' this function pointer points to")
         if len(overloads) == 1:
             return overloads
         if any(overload.template and not parts(overload.template) for overload in overloads):
-            raise UnsupportedError(f"opgen cannot tell whether this calls a specialisation of '{function.name}'")
+            raise UnsupportedError(f"opgen cannot determine whether this calls a specialisation of '{function.name}'")
         groups = self._group(overloads)
         if not function.is_named_in_template:
             groups = [group for group in groups if _is_visible(group, function)]
         if len(groups) > 1:
             groups = self._best(function, groups, args)
         if len(groups) != 1 or sum(overload.body is not None for overload in groups[0]) > 1:
-            raise UnsupportedError(f"opgen cannot tell which overload of '{function.name}' this calls")
+            raise UnsupportedError(f"opgen cannot determine which overload of '{function.name}' this calls")
         if not _is_visible(groups[0], function):
-            raise UnsupportedError(f"opgen cannot tell whether this calls the '{function.name}' that is declared later")
+            raise UnsupportedError(
+                f"opgen cannot determine whether this calls the '{function.name}' that is declared later"
+            )
         return groups[0]
 
     def _best(self, function: Function, groups: list[list[Overload]], args: Sequence[Operand]) -> list[list[Overload]]:

@@ -1,4 +1,4 @@
-"""How well an argument fits a parameter. opgen knows less of types than a compiler, so the answer is a range."""
+"""How well an argument fits a parameter. opgen knows less about types than a compiler, so the answer is a range."""
 
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
@@ -58,7 +58,7 @@ class Passing(Enum):
 class Parameter(NamedTuple):
     type: Type | None  # None if opgen does not know it
     passing: Passing
-    pointee: Type | str = ""  # tells pointers apart, and holds the text of a type that is not known
+    pointee: Type | str = ""  # distinguishes pointers, and holds the text of a type that is not known
 
 
 def fit(parameter: Parameter, argument: Operand) -> Fit:

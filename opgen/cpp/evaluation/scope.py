@@ -1,4 +1,4 @@
-"""What names stand for, and how they are looked up."""
+"""What names refer to, and how they are looked up."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -54,6 +54,8 @@ class Accesses:
             uses = {(id(access.holder), access.slot) for access in self._log[span]}
             changes = {(id(access.holder), access.slot) for access in self._log[span] if access.is_change}
             if uses & changed or changes & used:
-                raise UnsupportedError("one operand changes what another uses, and compilers differ in their order")
+                raise UnsupportedError(
+                    "one operand changes what another uses, and the order of evaluation depends on the compiler"
+                )
             used |= uses
             changed |= changes

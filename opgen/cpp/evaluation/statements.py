@@ -85,7 +85,7 @@ class Statements(Expressions):
             case "for_range_loop":
                 return self._range_loop(node, scope)
             case "throw_statement":
-                raise UnsupportedError("the def throws here")
+                raise UnsupportedError("the def throws an exception here")
             case "alias_declaration" | "type_definition" | "using_declaration" | "enum_specifier" | "struct_specifier":
                 self.declare(node, scope)
             case "attributed_statement":
@@ -197,7 +197,9 @@ class Statements(Expressions):
     def _static(self, node: Node, declarator: Node, scope: Scope) -> Ref:
         """Each instance of a template has its own static variables."""
         if not all(map(_identifies_instance, scope.instantiation)):
-            raise UnsupportedError("opgen cannot tell which instance of the template this static variable belongs to")
+            raise UnsupportedError(
+                "opgen cannot determine which instance of the template this static variable belongs to"
+            )
         key = (declarator, scope.instantiation)
         if key not in self.statics:
             self.statics[key] = self.variable(node, syntax.declarator(declarator), scope, zeroed=True)
@@ -269,7 +271,7 @@ def _is_bit(ref: Ref) -> bool:
 
 
 def _identifies_instance(argument: Value) -> bool:
-    """opgen does not tell the types of lambdas, pointers and iterators apart."""
+    """opgen does not distinguish the types of lambdas, pointers and iterators."""
     if isinstance(argument, Type):
         return argument not in (AUTO, POINTER) and all(map(_identifies_instance, argument.args))
     return isinstance(argument, int | Enumerator)

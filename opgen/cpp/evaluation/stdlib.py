@@ -105,7 +105,9 @@ def iterate(container: Value) -> Iterator[Operand]:
     """What a range-based `for` visits."""
     if isinstance(container, Dict) and not container.type.name.startswith("unordered"):
         if container.type.argument(0) == C_STRING and len(container) > 1:
-            raise UnsupportedError("opgen cannot tell the order of const char* keys, which is that of their addresses")
+            raise UnsupportedError(
+                "opgen cannot determine the order of const char* keys, because it depends on their addresses"
+            )
         return _entries(container)
     if not isinstance(container, Vector):
         raise mismatch(container, "a range with a fixed order")
@@ -117,7 +119,9 @@ def _entries(container: Dict) -> Iterator[Operand]:
     for key in keys:
         yield _entry(container, key)
         if len(container) != len(keys):
-            raise UnsupportedError(f"opgen cannot evaluate a loop that adds to its own {container.type.name}")
+            raise UnsupportedError(
+                f"opgen cannot evaluate a loop that adds to the {container.type.name} that it iterates over"
+            )
 
 
 def _can_be_moved(value: Value) -> bool:
@@ -138,7 +142,7 @@ def call_method(converter: Converter, owner: Value, name: str, args: list[Value]
         return _vector_method(converter, owner, name, args)
     if isinstance(owner, Dict):
         return _dict_method(converter, owner, name, args)
-    raise mismatch(owner, f"something with the method {name}")
+    raise mismatch(owner, f"an object with the method {name}")
 
 
 def _vector_method(converter: Converter, vector: Vector, name: str, args: list[Value]) -> Operand:

@@ -175,7 +175,7 @@ class Pointer(NamedTuple):
 
 
 class Symbol:
-    """What a name can stand for besides data and types: a function, a namespace or an unevaluated declaration."""
+    """What a name can refer to besides data and types: a function, a namespace or an unevaluated declaration."""
 
 
 @dataclass(frozen=True)
@@ -234,7 +234,7 @@ class Ref:
     def get(self) -> Value:
         value = self.peek()
         if value is UNSET:
-            raise UnsupportedError("this is read while it has no value")
+            raise UnsupportedError("this is read when it has no value")
         return value
 
     def set(self, value: Value) -> None:
@@ -257,7 +257,7 @@ class BitProxy(Ref):
         raise self._error()
 
     def _error(self) -> UnsupportedError:
-        return UnsupportedError("opgen cannot tell whether this auto variable refers to an item of a vector<bool>")
+        return UnsupportedError("opgen cannot determine whether this auto variable refers to an item of a vector<bool>")
 
 
 def read(operand: Operand) -> Value:

@@ -1,4 +1,4 @@
-"""Find the directives in a file, and tell include guards from default values."""
+"""Find the directives in a file, and distinguish include guards from default values."""
 
 import re
 from dataclasses import dataclass

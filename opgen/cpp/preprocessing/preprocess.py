@@ -95,7 +95,7 @@ def preprocess(text: str, path: Path, read: Read, flags: BuildFlags) -> Unit:
 def _hint(names: list[str], missing: list[str]) -> str:
     options = ", and ".join(f"-D {name}[=VALUE] or -U {name}" for name in names)
     header = f"a header that was not found ({listing(missing, 3)})" if missing else "a header"
-    return f"give {options}, as your build does; if {header} defines it, give that folder with -I"
+    return f"pass {options}, as your build does; if {header} defines it, pass that folder with -I"
 
 
 class _FlagError(UnsupportedError):

@@ -1,4 +1,4 @@
-"""The test kit's words, and how to write a value so that the kit reads it back unchanged."""
+"""The test kit's names, and how to write a value so that the kit reads it back unchanged."""
 
 import math
 import re

@@ -88,8 +88,8 @@ def make_row(definition: Definition, case: Case, target: Target, call: Call, out
         soc_series=literal(series) if series else "",
     )
     if max(map(len, row)) > kit.CELL_LIMIT:
-        reason = f"a cell would exceed the kit's limit of {kit.CELL_LIMIT:,} characters"
-        raise UnwritableError(reason, "state fewer values, or give a 'range' instead")
+        reason = f"a cell would exceed the test kit's limit of {kit.CELL_LIMIT:,} characters"
+        raise UnwritableError(reason, "give fewer values, or give a 'range' instead")
     return row
 
 
@@ -103,12 +103,15 @@ def _name(case: Case, target: Target) -> str:
 
 def _output(port: Port, case: Case, outputs: Outputs) -> Entry | None:
     if outputs.known.get(port.name) == ():
-        raise UnwritableError(f"the kit cannot take '{port.name}' with no tensors", "use inputs that give it one")
+        raise UnwritableError(
+            f"the test kit does not support '{port.name}' with no tensors",
+            "use inputs that give it at least one tensor",
+        )
     if port.name in outputs.known:
         return outputs.known[port.name]
     if port.optional and case.outputs and port.name not in case.outputs:
         return None
-    hint = "state the shape under the case's 'outputs', or give the values that the shape rule reads"
+    hint = "give the shape under the case's 'outputs', or give the values that the shape rule reads"
     raise UnwritableError(f"the shape of '{port.name}' is not known", hint)
 
 
@@ -166,7 +169,10 @@ def _attributes(definition: Definition, case: Case, call: Call, inputs: Sequence
             attributes[attr.name] = _with_lists(attr.registered(call.attrs[attr.name]))
     for name, type_, entry in inputs:
         if name in attributes:
-            raise UnwritableError(f"the kit takes the attribute '{name}' for the input of that name", "rename one")
+            raise UnwritableError(
+                f"the test kit confuses the attribute '{name}' with the input of the same name",
+                "rename the attribute or the input",
+            )
         if entry is None or not any(tensor.value for tensor in each_tensor([entry])):
             continue
         if isinstance(entry, TensorCase):
@@ -184,10 +190,10 @@ def _values(name: str, tensor: TensorCase, dtype: str) -> Data:
     if 0 in tensor.shape:
         return []
     if tensor.value is None:
-        reason = f"the kit takes values for all tensors of '{name}' or for none"
+        reason = f"the test kit needs values for all tensors of '{name}' or for none"
         raise UnwritableError(reason, "give each of them a 'value'")
     if dtype == "uint1":
-        raise UnwritableError(f"the kit cannot take values for '{name}' in uint1", "remove its 'value'")
+        raise UnwritableError(f"the test kit does not support values for '{name}' in uint1", "remove its 'value'")
     items = [_element(name, element, dtype) for element in tensor.value]
     for extent in reversed(tensor.shape):
         items = [items[start : start + extent] for start in range(0, len(items), extent)]
@@ -198,5 +204,5 @@ def _element(name: str, element: Element, dtype: str) -> Data:
     if dtype == "complex32":  # the kit stores it as float16 with a last axis of 2
         return [element.real, element.imag]
     if isinstance(element, complex) and not dtype.startswith("complex"):
-        raise UnwritableError(f"'{name}' has complex values, but is {dtype}", "state its 'dtype'")
+        raise UnwritableError(f"'{name}' has complex values, but its dtype is {dtype}", "set its 'dtype'")
     return element

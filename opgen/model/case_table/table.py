@@ -1,4 +1,4 @@
-"""Choose the rows. Every signature and every runnable case gets one, and they are not multiplied.
+"""Choose the rows. Every signature and every runnable case gets one, but not every combination of the two.
 
 Each choice is the first that fits, so a case or a dtype that is added at the end leaves the other rows as they are.
 """
@@ -40,7 +40,7 @@ class CaseTable:
     omitted_cases: list[Omission] = field(default_factory=list)
     unfitted: list[Supported] = field(default_factory=list)  # the signatures that no case fits
     unknown_socs: list[str] = field(default_factory=list)
-    unnamed_socs: list[str] = field(default_factory=list)  # those on which the op's name for the kit is not a word
+    unnamed_socs: list[str] = field(default_factory=list)  # those where the op's name for the kit is invalid
     unknown_dtypes: dict[str, Where] = field(default_factory=dict)  # each with the first tensor that has it
     untyped: list[Where] = field(default_factory=list)  # the tensors of a CPU op that have no dtype
     assumed_formats: dict[str, str] = field(default_factory=dict)  # blocked formats, each with the case that was used
@@ -113,7 +113,7 @@ def _with_free_dtypes(definition: Definition, cases: Sequence[Case]) -> Iterator
 
 
 def _targets(definition: Definition, table: CaseTable) -> Iterator[Target]:
-    """The signatures and chips that the kit has words for. The others are noted in the table."""
+    """The signatures and chips that the kit has names for. The others are noted in the table."""
     op = definition.op
     if not op.socs:
         table.untyped = [port.where for port in definition.ports if not port.dtypes]
@@ -174,7 +174,7 @@ class _Chooser:
                     break
         if covered:
             return
-        omission = Omission(case.name, "no signature in the file fits it", "change the dtypes or values that it states")
+        omission = Omission(case.name, "no signature in the file matches it", "change the dtypes or values of the case")
         if error := self._errors.get(case.name):
             omission = Omission(case.name, str(error), error.hint)
         self._table.omitted_cases.append(omission)

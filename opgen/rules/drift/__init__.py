@@ -1,4 +1,4 @@
-"""Compare an op with the files that are still kept by hand beside it."""
+"""Compare an op with its other hand-written files."""
 
 from collections.abc import Iterator
 

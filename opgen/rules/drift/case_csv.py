@@ -72,7 +72,7 @@ def _attributes(definition: Definition, cases: Sequence[_Case]) -> Iterator[Find
         first = next(iter(unknown))
         match = nearest(first, sorted(known))
         hint = f"did you mean '{match}' for '{first}'?" if match else HINT
-        message = f"the test CSV sets {listing(map(repr, unknown))}, which the op has neither as attribute nor as input"
+        message = f"the test CSV sets {listing(map(repr, unknown))}, but the op has no such attribute or input"
         place = definition.locate(("attrs", match) if match in attrs else ())
         yield Finding("csv-attribute", place, message, hint, unknown[first])
 

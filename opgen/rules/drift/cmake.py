@@ -24,7 +24,7 @@ def cmake_drift(definition: Definition, op_folder: Path) -> Iterator[Finding]:
     if any(any((op_folder / "op_host").glob(pattern)) for pattern in ("*_tiling*.cpp", "op_tiling/*.cpp")):
         return
     if missing := [soc for soc in definition.op.socs if soc not in units and SOC_ALIASES.get(soc) not in units]:
-        message = f"SUPPORT_COMPUTE_UNIT lacks {listing(missing)}, so no tiling code is built there"
+        message = f"SUPPORT_COMPUTE_UNIT does not list {listing(missing)}, so no tiling code is built there"
         hint = "add each chip with its folder in SUPPORT_TILING_DIR, or remove it from the op"
         yield Finding(
             "cmake-chip", definition.locate(("socs", missing[0])), message, hint, build.compute_units_location

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.words import listing, plural
 
-HINT = "fix whichever is wrong"
+HINT = "fix the file that is wrong"
 
 
 class NamesDifference(NamedTuple):
@@ -26,7 +26,7 @@ def compare_names(noun: str, ours: Sequence[str], theirs: Sequence[str], other_f
     if only_here and only_there:
         message = f"the {noun}s have {listing(only_here)} here, but {listing(only_there)} in the {other_file}"
     elif only_here:
-        message = f"the {other_file} lacks the {plural(noun, len(only_here))} {listing(only_here)}"
+        message = f"the {other_file} is missing the {plural(noun, len(only_here))} {listing(only_here)}"
     elif only_there:
         message = f"only the {other_file} has the {plural(noun, len(only_there))} {listing(only_there)}"
     else:

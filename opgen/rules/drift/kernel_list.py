@@ -90,7 +90,7 @@ def _compare(definition: Definition, kernel_list: KernelList, file_names: Sequen
 
     soc = path.parent.name if path.parent.name in op.socs else SOC_ALIASES.get(path.parent.name, "")
     if soc not in op.socs:
-        message = "there is a kernel list for a chip that the op lacks"
+        message = "there is a kernel list for a chip that the op does not support"
         hint = "add the chip, or remove the folder"
         yield _Mismatch("kernel-list-soc", message, ("socs", next(iter(op.socs))), hint=hint)
         return

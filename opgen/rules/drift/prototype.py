@@ -80,7 +80,7 @@ def _names_of_part(part: str, ours: list[str], theirs: list[str]) -> Iterator[_M
 
 
 def _pairs(ours: list[str], theirs: Sequence[_Part]) -> Iterator[tuple[int, _Part]]:
-    """Match by name, or by position where each side has a name of its own there."""
+    """Match by name, or by position if the two names at that position are both unmatched."""
     by_name = {item.name: item for item in theirs}
     our_names = set(ours)
     for index, name in enumerate(ours):
@@ -112,7 +112,7 @@ def _tensors(definition: Definition, file: PrototypeFile) -> Iterator[_Mismatch]
     for dtypes, pairs in by_missing_dtypes.items():
         port, there = pairs[0]
         in_order = [dtype for dtype in port.dtypes if dtype in dtypes]
-        message = f"the prototype lacks {listing(in_order)} for {_subjects(pairs)}"
+        message = f"the prototype is missing {listing(in_order)} for {_subjects(pairs)}"
         yield _Mismatch("proto-dtypes", (*port.where, "dtype"), there, message)
 
 

@@ -1,4 +1,4 @@
-"""Where a hand-written README claims less than its op supports. Claiming more is normal."""
+"""Where a hand-written README lists less than its op supports. Listing more is normal."""
 
 import re
 from bisect import bisect_right
@@ -124,7 +124,7 @@ def _not_noted(gaps: Sequence[_Gap], readme: Readme) -> Iterator[_Gap]:
 def _chip_finding(definition: Definition, readme: Readme, denied: Mapping[str, Product]) -> Finding:
     first = next(iter(denied))
     chips = listing(f"{soc} ({product.name})" for soc, product in denied.items())
-    message = f"the op has {chips}, which the README marks as not supported"
+    message = f"the op supports {chips}, which the README marks as not supported"
     return Finding(
         "readme-chip", definition.locate(("socs", first)), message, HINT, readme.locate(denied[first].row.span)
     )
@@ -135,6 +135,6 @@ def _dtype_finding(definition: Definition, readme: Readme, gaps: Sequence[_Gap])
     for gap in gaps:
         by_dtypes.setdefault(gap.dtypes, []).append(f"{gap.port.side.noun} '{gap.port.name}'")
     parts = [f"{listing(dtypes)} for {listing(tensors)}" for dtypes, tensors in by_dtypes.items()]
-    message = f"the README lacks {'; '.join(parts)}"
+    message = f"the README is missing {'; '.join(parts)}"
     related = readme.locate(gaps[0].parameter.cells["dtypes"].span)
     return Finding("readme-dtypes", definition.locate_anywhere(gaps[0].port.where), message, HINT, related)

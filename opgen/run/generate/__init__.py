@@ -1,4 +1,4 @@
-"""Seeded calls that pass an op's shape rule, and that between them reach every part of it."""
+"""Seeded calls that pass an op's shape rule, and that together reach every part of it."""
 
 import random
 from collections.abc import Hashable
@@ -14,7 +14,7 @@ from opgen.shapes import tree
 from opgen.shapes.evaluator import ShapeError
 
 _ENOUGH_CALLS = 24
-_MOST_STEPS = 5000  # statements that are tried in all; a rule may never accept rank 0, for example
+_MOST_STEPS = 5000  # the total number of statements to try; a rule may never accept rank 0, for example
 _GOALS = (Goal.ORDINARY, Goal.ORDINARY, Goal.ORDINARY, Goal.RANK_0, Goal.EMPTY)
 
 
@@ -41,7 +41,7 @@ def generate_calls(definition: Definition, seed: int = 0) -> Generated:
     while steps < _MOST_STEPS and (len(calls) < _ENOUGH_CALLS or not wanted <= reached):
         chooser.goal = rng.choice(_GOALS)
         explorer = Explorer(definition, rule, chooser)
-        if examples and rng.random() < 0.25:  # a case shows the way through conditions that chance rarely meets
+        if examples and rng.random() < 0.25:  # a case helps with conditions that random calls rarely satisfy
             explorer.start_from(rng.choice(examples), keep=0.7)
         try:
             call = explorer.find_call()
@@ -82,11 +82,11 @@ def _branches(rule: tree.Rule) -> dict[Outcome, str]:
             result = "true" if holds else "false"
             if isinstance(node, tree.Branch):
                 source = node.condition.source
-                branches[Outcome(id(node.condition.test), holds)] = f"'{_one_line(source)}' being {result}"
+                branches[Outcome(id(node.condition.test), holds)] = f"'{_one_line(source)}' {result}"
             if isinstance(node, tree.Assign | tree.MatchInput | tree.MatchList | tree.Condition):
                 for choice in tree.walk(node):
                     if isinstance(choice, tree.Choice):
-                        description = f"a condition in '{_one_line(node.source)}' being {result}"
+                        description = f"a condition in '{_one_line(node.source)}' {result}"
                         branches[Outcome(id(choice.condition), holds)] = description
     return branches
 

@@ -67,7 +67,7 @@ class Chooser:
         return self.rng.choice([other, other, other[cut:], other[:cut], broadcastable, self._varied(other, cut - 1)])
 
     def shapes(self, earlier: Sequence[Shape], earlier_lists: Sequence[Sequence[Shape]]) -> list[Shape]:
-        """The shapes of a dynamic input: like those of an earlier one, or alike but for one axis."""
+        """The shapes of a dynamic input: like those of an earlier one, or alike except for one axis."""
         if earlier_lists and self.chance(0.8):
             tail = self.new_shape(2) if self.chance(0.5) else []
             return [[*shape, *tail] for shape in self.rng.choice(earlier_lists)]

@@ -179,7 +179,7 @@ class Explorer(Run):
             for extent in cast(list[int | None], value if part.is_starred else [value]):
                 shape.append(self.chooser.extent() if extent is None else extent)
         if any(extent < 0 for extent in shape):
-            raise RejectedError("an extent is negative")
+            raise RejectedError("a dimension is negative")
         return shape
 
     def _choose_values(self, parameter: Parameter) -> None:

@@ -1,4 +1,4 @@
-"""Run the reference kernel through its public function, as users do."""
+"""Run the reference through the generated public function, as users do."""
 
 from opgen.base.findings import Finding
 from opgen.model import python_names
@@ -6,11 +6,11 @@ from opgen.model.call import Call
 from opgen.run.data import Arrays
 from opgen.run.dtypes import Array
 from opgen.run.failure import CallError, IncidentalRefusalError, RefusedError
-from opgen.run.module import KernelModule, describe
+from opgen.run.module import ReferenceModule, describe
 
 
-class Kernel:
-    def __init__(self, module: KernelModule) -> None:
+class Reference:
+    def __init__(self, module: ReferenceModule) -> None:
         self._module = module
         self._takes_formats = python_names.uses_format_of(module.text("reference"), module.parameters)
 
@@ -35,9 +35,9 @@ class Kernel:
         topic = type(error).__name__
         place = self._module.place_of(error, "reference")
         if place is None:
-            message = f"the kernel raised {describe(error)}"
+            message = f"the reference file raised {describe(error)}"
             return CallError(Finding("kernel-error", self._module.definition.locate(("reference",)), message), topic)
-        message = f"the body raised {describe(error)}"
+        message = f"the reference raised {describe(error)}"
         if isinstance(error, ValueError):
             refusal = RefusedError if self._module.is_raised_on_purpose(error) else IncidentalRefusalError
             return refusal(Finding("call-rejected", place, message), topic)
