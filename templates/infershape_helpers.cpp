@@ -365,7 +365,7 @@ Bool OrElse(Bool a, Function b)
     return IsFalse(a) ? b() : a;
 }
 
-// `a if condition else b`. A failure in the other arm is ignored.
+// `a if condition else b`. A failure in the other branch is ignored.
 template <typename Result, typename A, typename B>
 inline Result Choose(Bool condition, const A &a, const B &b)
 {
@@ -375,7 +375,7 @@ inline Result Choose(Bool condition, const A &a, const B &b)
     return IsTrue(condition) ? Result(a) : Result(b);
 }
 
-// `a if condition else b`, where an arm takes long to compute.
+// `a if condition else b`, where a branch takes long to compute.
 template <typename Result, typename A, typename B>
 Result ChooseLazily(Bool condition, A a, B b)
 {

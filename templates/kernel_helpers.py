@@ -1,11 +1,11 @@
-"""The helpers of generated reference kernels.
+"""The helpers of generated reference files.
 
-opgen reads this file as text, and copies into each kernel the top-level statements that the kernel uses. So:
+opgen reads this file as text, and copies into each reference file the top-level statements that it uses. So:
 
 - The code must run on Python 3.8, with NumPy 1 or 2.
 - Each top-level statement is an import, an assignment, a function or a class. A comment directly above it is kept.
-- What only some ops need is called from `reference.py.j2`, never from a helper that every kernel has.
-- A table that is imported from opgen is copied as a literal, so that the kernel does not need opgen.
+- What only some ops need is called from `reference.py.j2`, never from a helper that every op has.
+- A table that is imported from opgen is copied as a literal, so that the reference file does not need opgen.
 """
 
 import importlib
@@ -370,7 +370,7 @@ def _in_torch(op: _Op, compute: Callable[..., Any]) -> _Op:
     torch = importlib.import_module("torch")
 
     def to_array(value: Any) -> Any:
-        # The test kit times this code, so the data is not copied. A new object lets `format_of` tell inputs apart.
+        # The test kit times this code, so the data is not copied. A new object lets `format_of` identify each input.
         return torch.as_tensor(value).detach()
 
     def find_dtype(name: str) -> Any:

@@ -13,20 +13,29 @@
 
 namespace ops {
 static const std::vector<ge::DataType> xDType = {
-    ge::DT_INT8, ge::DT_INT32, ge::DT_INT64, ge::DT_UINT8, ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16, ge::DT_UINT32,
-    ge::DT_BOOL, ge::DT_HIFLOAT8, ge::DT_FLOAT8_E5M2, ge::DT_FLOAT8_E4M3FN, ge::DT_INT16, ge::DT_INT8, ge::DT_INT32,
-    ge::DT_INT64, ge::DT_UINT8, ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16, ge::DT_UINT32, ge::DT_BOOL, ge::DT_HIFLOAT8,
-    ge::DT_FLOAT8_E5M2, ge::DT_FLOAT8_E4M3FN, ge::DT_INT16};
+    ge::DT_INT8,          ge::DT_INT32,         ge::DT_INT64,         ge::DT_UINT8,
+    ge::DT_FLOAT16,       ge::DT_FLOAT,         ge::DT_BF16,          ge::DT_UINT32,
+    ge::DT_BOOL,          ge::DT_HIFLOAT8,      ge::DT_FLOAT8_E5M2,   ge::DT_FLOAT8_E4M3FN,
+    ge::DT_INT16,         ge::DT_INT8,          ge::DT_INT32,         ge::DT_INT64,
+    ge::DT_UINT8,         ge::DT_FLOAT16,       ge::DT_FLOAT,         ge::DT_BF16,
+    ge::DT_UINT32,        ge::DT_BOOL,          ge::DT_HIFLOAT8,      ge::DT_FLOAT8_E5M2,
+    ge::DT_FLOAT8_E4M3FN, ge::DT_INT16};
 static const std::vector<ge::Format> xFormat = {
-    ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND,
-    ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND,
-    ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND,
-    ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND};
+    ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,
+    ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,
+    ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,
+    ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,
+    ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,
+    ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,        ge::FORMAT_ND,
+    ge::FORMAT_ND,        ge::FORMAT_ND};
 static const std::vector<ge::DataType> constDType = {
-    ge::DT_INT32, ge::DT_INT32, ge::DT_INT32, ge::DT_INT32, ge::DT_INT32, ge::DT_INT32, ge::DT_INT32, ge::DT_INT32,
-    ge::DT_INT32, ge::DT_INT32, ge::DT_INT32, ge::DT_INT32, ge::DT_INT32, ge::DT_INT64, ge::DT_INT64, ge::DT_INT64,
-    ge::DT_INT64, ge::DT_INT64, ge::DT_INT64, ge::DT_INT64, ge::DT_INT64, ge::DT_INT64, ge::DT_INT64, ge::DT_INT64,
-    ge::DT_INT64, ge::DT_INT64};
+    ge::DT_INT32,         ge::DT_INT32,         ge::DT_INT32,         ge::DT_INT32,
+    ge::DT_INT32,         ge::DT_INT32,         ge::DT_INT32,         ge::DT_INT32,
+    ge::DT_INT32,         ge::DT_INT32,         ge::DT_INT32,         ge::DT_INT32,
+    ge::DT_INT32,         ge::DT_INT64,         ge::DT_INT64,         ge::DT_INT64,
+    ge::DT_INT64,         ge::DT_INT64,         ge::DT_INT64,         ge::DT_INT64,
+    ge::DT_INT64,         ge::DT_INT64,         ge::DT_INT64,         ge::DT_INT64,
+    ge::DT_INT64,         ge::DT_INT64};
 
 class BroadcastTo : public OpDef {
 public:

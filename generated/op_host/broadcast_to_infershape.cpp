@@ -235,7 +235,7 @@ inline Bool operator&&(Bool a, Bool b)
     return IsTrue(a) ? b : a;
 }
 
-// `a if condition else b`. A failure in the other arm is ignored.
+// `a if condition else b`. A failure in the other branch is ignored.
 template <typename Result, typename A, typename B>
 inline Result Choose(Bool condition, const A &a, const B &b)
 {

@@ -14,31 +14,36 @@ public:
     {
         this->Input("x")
             .ParamType(REQUIRED)
-            .DataType({ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16, ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16})
-            .Format({ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC,
-                     ge::FORMAT_NHWC})
-            .UnknownShapeFormat({ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC,
-                                 ge::FORMAT_NHWC});
+            .DataType({
+                ge::DT_FLOAT16,  ge::DT_FLOAT,    ge::DT_BF16,     ge::DT_FLOAT16,  ge::DT_FLOAT,    ge::DT_BF16})
+            .Format({
+                ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC, ge::FORMAT_NHWC})
+            .UnknownShapeFormat({
+                ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC, ge::FORMAT_NHWC});
         this->Input("filter")
             .ParamType(REQUIRED)
-            .DataType({ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16, ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16})
-            .Format({ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC,
-                     ge::FORMAT_NHWC})
-            .UnknownShapeFormat({ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC,
-                                 ge::FORMAT_NHWC});
+            .DataType({
+                ge::DT_FLOAT16,  ge::DT_FLOAT,    ge::DT_BF16,     ge::DT_FLOAT16,  ge::DT_FLOAT,    ge::DT_BF16})
+            .Format({
+                ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC, ge::FORMAT_NHWC})
+            .UnknownShapeFormat({
+                ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC, ge::FORMAT_NHWC});
         this->Input("bias")
             .ParamType(OPTIONAL)
-            .DataType({ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16, ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16})
-            .Format({ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND})
-            .UnknownShapeFormat({ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND,
-                                 ge::FORMAT_ND});
+            .DataType({
+                ge::DT_FLOAT16,  ge::DT_FLOAT,    ge::DT_BF16,     ge::DT_FLOAT16,  ge::DT_FLOAT,    ge::DT_BF16})
+            .Format({
+                ge::FORMAT_ND,   ge::FORMAT_ND,   ge::FORMAT_ND,   ge::FORMAT_ND,   ge::FORMAT_ND,   ge::FORMAT_ND})
+            .UnknownShapeFormat({
+                ge::FORMAT_ND,   ge::FORMAT_ND,   ge::FORMAT_ND,   ge::FORMAT_ND,   ge::FORMAT_ND,   ge::FORMAT_ND});
         this->Output("y")
             .ParamType(REQUIRED)
-            .DataType({ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16, ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16})
-            .Format({ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC,
-                     ge::FORMAT_NHWC})
-            .UnknownShapeFormat({ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC,
-                                 ge::FORMAT_NHWC});
+            .DataType({
+                ge::DT_FLOAT16,  ge::DT_FLOAT,    ge::DT_BF16,     ge::DT_FLOAT16,  ge::DT_FLOAT,    ge::DT_BF16})
+            .Format({
+                ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC, ge::FORMAT_NHWC})
+            .UnknownShapeFormat({
+                ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NCHW, ge::FORMAT_NHWC, ge::FORMAT_NHWC, ge::FORMAT_NHWC});
 
         this->Attr("strides").AttrType(OPTIONAL).ListInt({1, 1});
         this->Attr("pads").AttrType(OPTIONAL).ListInt({0, 0});

@@ -19,14 +19,17 @@ using namespace ge;
 constexpr int32_t AICORE_CHECK_LIST_CNT = 64;
 
 const std::vector<DataType> xDType = {
-    DT_INT8, DT_UINT8, DT_INT16, DT_UINT16, DT_INT32, DT_UINT32, DT_INT64, DT_UINT64, DT_BOOL, DT_FLOAT16, DT_BF16,
-    DT_FLOAT, DT_DOUBLE, DT_COMPLEX64};
+    DT_INT8,      DT_UINT8,     DT_INT16,     DT_UINT16,    DT_INT32,
+    DT_UINT32,    DT_INT64,     DT_UINT64,    DT_BOOL,      DT_FLOAT16,
+    DT_BF16,      DT_FLOAT,     DT_DOUBLE,    DT_COMPLEX64};
 const std::vector<DataType> indicesDType = {
-    DT_INT32, DT_INT32, DT_INT32, DT_INT32, DT_INT32, DT_INT32, DT_INT32, DT_INT32, DT_INT32, DT_INT32, DT_INT32,
-    DT_INT32, DT_INT32, DT_INT32};
+    DT_INT32,     DT_INT32,     DT_INT32,     DT_INT32,     DT_INT32,
+    DT_INT32,     DT_INT32,     DT_INT32,     DT_INT32,     DT_INT32,
+    DT_INT32,     DT_INT32,     DT_INT32,     DT_INT32};
 const std::vector<Format> xFormat = {
-    FORMAT_ND, FORMAT_ND, FORMAT_ND, FORMAT_ND, FORMAT_ND, FORMAT_ND, FORMAT_ND, FORMAT_ND, FORMAT_ND, FORMAT_ND,
-    FORMAT_ND, FORMAT_ND, FORMAT_ND, FORMAT_ND};
+    FORMAT_ND,    FORMAT_ND,    FORMAT_ND,    FORMAT_ND,    FORMAT_ND,
+    FORMAT_ND,    FORMAT_ND,    FORMAT_ND,    FORMAT_ND,    FORMAT_ND,
+    FORMAT_ND,    FORMAT_ND,    FORMAT_ND,    FORMAT_ND};
 
 graphStatus CheckIfAICoreSupported(const Operator& op, AscendString& result)
 {

@@ -223,7 +223,7 @@ inline Bool operator!(Bool a)
     return Known(a) ? Bool(a.value == 0) : a;
 }
 
-// `a if condition else b`, where an arm takes long to compute.
+// `a if condition else b`, where a branch takes long to compute.
 template <typename Result, typename A, typename B>
 Result ChooseLazily(Bool condition, A a, B b)
 {

@@ -219,7 +219,7 @@ inline Bool operator<(Int a, Int b)
     return IfKnown(a, b, a.value < b.value);
 }
 
-// `a if condition else b`. A failure in the other arm is ignored.
+// `a if condition else b`. A failure in the other branch is ignored.
 template <typename Result, typename A, typename B>
 inline Result Choose(Bool condition, const A &a, const B &b)
 {

@@ -107,7 +107,7 @@ def _golden(inputs, attrs, case):
     return _run_golden(call, case)
 
 
-# The rest of this file is boilerplate: the helpers that this kernel uses. They are the same for every op.
+# The rest of this file is boilerplate: the helpers that this op uses. They are the same for every op.
 
 import importlib
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Set, Tuple

@@ -107,7 +107,7 @@ def _torch_reference(inputs, attrs, case):
     return _run_for_kit(call, case)
 
 
-# The rest of this file is boilerplate: the helpers that this kernel uses. They are the same for every op.
+# The rest of this file is boilerplate: the helpers that this op uses. They are the same for every op.
 
 import importlib
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Set, Tuple
@@ -388,7 +388,7 @@ def _in_torch(op: _Op, compute: Callable[..., Any]) -> _Op:
     torch = importlib.import_module("torch")
 
     def to_array(value: Any) -> Any:
-        # The test kit times this code, so the data is not copied. A new object lets `format_of` tell inputs apart.
+        # The test kit times this code, so the data is not copied. A new object lets `format_of` identify each input.
         return torch.as_tensor(value).detach()
 
     def find_dtype(name: str) -> Any:

@@ -6,7 +6,10 @@ import re
 from opgen.base.words import visible
 
 _INLINE = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
-_BLOCK_START = re.compile(r"^(\d*)((?<!\d)[-+=:]|(?<=\d)[.)](?!\S))")
+# Signs of arithmetic that mean nothing to Markdown inside a line: those between spaces, and comparisons.
+_ARITHMETIC = re.compile(r"(?<= )(?:[*<>]|[<>]=)(?= )")
+_LINK_OR_FOOTNOTE = re.compile(r"\][(\[:]|\[[\[^!]")
+_BLOCK_START = re.compile(r"^(\d*)((?<!\d)[-+=:*>\[]|(?<=\d)[.)](?!\S))")
 _ESCAPE_OR_DOLLAR = re.compile(r"(\\.)|\$")
 _TAG_OR_LINK = re.compile(r"<(?=\S)|\](?=[(\[])")
 _FORMULA_BLOCK_START = re.compile(r"[-+*_=#>`~:|\[]|\d+[.)](?!\S)")
@@ -16,13 +19,44 @@ def escape(text: str) -> str:
     return _INLINE.sub(r"\\\g<0>", text)
 
 
+def escape_prose(text: str) -> str:
+    """Like `escape`, but `[2 * N]` stays readable. Each of its lines needs `escape_line_start`, except in a table.
+
+    Brackets are left alone if the text has no link, so the page must not define links by name.
+    """
+    has_link = _LINK_OR_FOOTNOTE.search(text) is not None
+    arithmetic = {match.start() for match in _ARITHMETIC.finditer(text)}
+
+    def escaped(sign: re.Match[str]) -> str:
+        is_harmless = sign.start() in arithmetic or (sign[0] in "[]" and not has_link)
+        return sign[0] if is_harmless else "\\" + sign[0]
+
+    return _INLINE.sub(escaped, text)
+
+
 def escape_line_start(line: str) -> str:
     """An escaped line that starts no list, heading, table or block of code."""
     return _BLOCK_START.sub(r"\1\\\2", line.lstrip())
 
 
+def code(text: str) -> str:
+    """A code span for one line of text. Its fence is longer than any run of backticks in the text."""
+    fence = "`"
+    while fence in text:
+        fence += "`"
+    # Markdown removes a space from each end if both have one, unless there is nothing else.
+    has_spaces_around = text.startswith(" ") and text.endswith(" ") and not text.isspace()
+    padding = " " if has_spaces_around or text.startswith("`") or text.endswith("`") else ""
+    return fence + padding + text + padding + fence
+
+
+def code_in_table(text: str) -> str:
+    """A pipe ends a cell even inside a code span, unless it is escaped."""
+    return code(text).replace("|", "\\|")
+
+
 def paragraph(text: str) -> str:
-    """Text that can follow other words on a line of a list item. Its line breaks are kept."""
+    """Text for a list item, on one line. Its line breaks become `<br>`."""
     return "<br>".join(escape(line.strip()) for line in visible(text).split("\n"))
 
 

@@ -20,7 +20,7 @@ class Kind(Enum):
         regions=op_def.emit_regions,
     )
     REFERENCE = Backend(
-        summary="the NumPy kernel",
+        summary="the NumPy reference function",
         default_path="generated/reference/{name}_ref.py",
         on_by_default=True,
         applies=lambda definition: definition.extras.reference is not None,

@@ -16,7 +16,7 @@ class Backend:
     emit: Callable[[Definition, Banner], str]  # the whole file
     applies: Callable[[Definition], bool] = lambda _: True
     on_by_default: bool = False  # whether a project without `files` gets it
-    # The text of each region, by name, for a kind that can be part of a file that people keep.
+    # The text of each region, by name, for a kind that can be part of a hand-written file.
     regions: Callable[[Definition], Mapping[str, str]] | None = None
-    # If set, `emit` only starts a missing file, with region markers in it. From then on people keep the file.
+    # If set, `emit` only starts a missing file, with region markers in it. After that, the file is hand-written.
     starts_once: bool = False

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from opgen.base.widths import integer_range
 from opgen.base.words import visible
-from opgen.emit.layout import WIDTH, Atoms, enclose, wrap
+from opgen.base.wrapping import display_width, wrap
+from opgen.emit.layout import WIDTH, Atoms, enclose
 from opgen.model.op import Value
 
 _INT64 = integer_range("int64")
@@ -52,13 +53,13 @@ def needs_limits(values: Iterable[Value | None]) -> bool:
     return False
 
 
-def string_literals(text: str, piece_length: int = _PIECE) -> Atoms:
-    """One literal, or several in a row where it is long or would mean something to CMake."""
+def string_literals(text: str, piece_width: int = _PIECE) -> Atoms:
+    """One literal, or several in a row if the text is long or has a word that CMake searches a def for."""
     pieces: list[str] = []
     for part in _CMAKE_WORDS.split(text):
         pieces.append("")
         for character in part:
-            if len(pieces[-1]) >= piece_length:
+            if display_width(pieces[-1]) >= piece_width:
                 pieces.append("")
             if character == "?" and pieces[-1].endswith("?"):
                 pieces[-1] += "\\?"

@@ -1,56 +1,49 @@
 """The Markdown page for an op's users."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from opgen.base import markdown
-from opgen.base.words import count, visible
-from opgen.emit import prose
+from opgen.base.words import count, value_text, visible
+from opgen.base.wrapping import cut, unwrap, wrap
 from opgen.emit.banner import Banner
-from opgen.emit.layout import WIDTH, render, wrap
+from opgen.emit.layout import WIDTH, render
+from opgen.emit.markdown_layout import Row, bullet, continued, fits, paragraphs, row_fits, table
 from opgen.model import grid
-from opgen.model.definition import Definition, Where
-from opgen.model.op import Column
+from opgen.model.definition import Definition, Port, Where
+from opgen.model.op import Attr, Column
 from opgen.model.resolve import Table
-from opgen.model.terms import Side
+from opgen.model.terms import SIDES, AttrType, Side
 
-_ENGINES = {"aicpu": "AI CPU", "hostcpu": "The host's CPU"}
+_ENGINES = {"aicpu": "AI CPU", "hostcpu": "host CPU"}
+_NOTHING = ["-"]
+_DEFAULT_WIDTH = 48  # a longer default goes on in the next row
 
 
 class _Signatures(NamedTuple):
     intro: str
-    free: list[str]  # bullets for what does not depend on anything else
-    table: list[str]
+    free: list[str]  # bullets for the dtypes and formats that depend on no others
+    table: str
 
 
 def emit(definition: Definition, banner: Banner) -> str:
     op, extras = definition.op, definition.extras
-
-    def entry(where: Where, facts: str) -> str:
-        doc = markdown.escape(extras.docs.get(where, ""))
-        return _bullet(f"`{where[1]}`: {markdown.escape(facts)} {doc}")
-
-    sections: dict[str, list[str]] = {"Runs on": [], "Inputs": [], "Outputs": [], "Attributes": []}
-    if op.socs:
-        sections["Runs on"].append(_bullet(f"AI Core of {markdown.escape(', '.join(op.socs))}"))
-    sections["Runs on"] += [_bullet(_ENGINES[engine]) for engine in op.cpus]
-    if elsewhere := [soc for soc in extras.also_on if soc not in op.socs]:
-        sections["Runs on"].append(
-            _bullet(f"{markdown.escape(', '.join(elsewhere))}, with kernels that ship elsewhere")
-        )
-    for port in definition.ports:
-        sections[port.side.title()].append(entry(port.where, prose.tensor_facts(port)))
-    sections["Attributes"] = [entry(("attrs", attr.name), prose.attr_facts(definition, attr)) for attr in op.attrs]
+    sections = {"Runs on": _chips(definition)}
+    for side in SIDES:
+        tensors = {port.where: [_tensor_row(port)] for port in definition.ports_of(side)}
+        sections[side.title()] = _parameters(["Name", "Kind", "Dtypes", "Formats"], tensors, extras.docs)
+    attrs: dict[Where, list[Row]] = {("attrs", attr.name): _attr_rows(definition, attr) for attr in op.attrs}
+    sections["Attributes"] = _parameters(["Name", "Kind", "Type", "Default"], attrs, extras.docs)
     return render(
         "docs.md.j2",
         op=markdown.escape(op.type),
         banner=banner,
         header=wrap(visible(banner.header).replace("-->", "--\\>").replace("--!>", "--!\\>"), WIDTH),
-        brief=_paragraphs(markdown.escape(extras.brief)),
+        brief=paragraphs(markdown.escape_prose(extras.brief)),
         formula=markdown.formula_block(extras.formula) if extras.formula else "",
-        sections={title: bullets for title, bullets in sections.items() if bullets},
+        sections={title: text for title, text in sections.items() if text},
         shapes=_code_block(extras.shapes.text) if extras.shapes else "",
-        signatures=[_signatures(socs, table) for socs, table in definition.shared_tables if table.signatures()],
+        signatures=[_signatures(socs, chip) for socs, chip in definition.shared_tables if chip.signatures()],
     )
 
 
@@ -61,48 +54,89 @@ def _code_block(python: str) -> str:
     return "\n".join([f"{fence}python", visible(python).strip("\n"), fence])
 
 
-def _paragraphs(escaped: str, indent: str = "") -> str:
-    lines = wrap(visible(escaped), WIDTH - len(indent) - 1)
-    return "\n".join(line and indent + markdown.escape_line_start(line) for line in lines)
+def _code_cell(words: Iterable[str]) -> list[str]:
+    return [markdown.code_in_table(word) for word in words]
 
 
-def _bullet(escaped: str) -> str:
-    return "- " + _paragraphs(escaped, "  ")[2:]
+def _chips(definition: Definition) -> str:
+    op = definition.op
+    counts: dict[str, str] = {}
+    for socs, chip in definition.shared_tables:
+        number = len(set(chip.signatures()))
+        counts |= dict.fromkeys(socs, f"{number:,}" if number else "-")
+    rows: list[Row] = [[_code_cell([soc]), ["AI Core"], [counts[soc]]] for soc in op.socs]
+    rows += [[_NOTHING, [_ENGINES[engine]], _NOTHING] for engine in op.cpus]
+    for soc in definition.extras.also_on:
+        if soc not in op.socs:
+            rows.append([_code_cell([soc]), ["ships elsewhere"], _NOTHING])
+    return table(["Chip", "Kernel", "Signatures"], rows) if rows else ""
 
 
-def _signatures(socs: list[str], table: Table) -> _Signatures:
+def _tensor_row(port: Port) -> Row:
+    kind = "list of tensors" if port.is_dynamic else port.caller_param_type.value
+    return [_code_cell([port.name]), [kind], _code_cell(port.dtypes) or ["any"], _code_cell(port.formats or ["ND"])]
+
+
+def _attr_rows(definition: Definition, attr: Attr) -> list[Row]:
+    name, type_ = _code_cell([attr.name]), _code_cell([attr.type])
+    if not attr.optional:
+        return [[name, ["required"], type_, _NOTHING]]
+    default = definition.default_of(attr.name)
+    text = visible(str(default) if attr.type is AttrType.DTYPE else value_text(default))
+    pieces = cut(text, _DEFAULT_WIDTH) if isinstance(default, str) else wrap(text, _DEFAULT_WIDTH)
+    first, *others = _code_cell(pieces)
+    return [[name, ["optional"], type_, [first]], *([[], [], [], [other]] for other in others)]
+
+
+def _parameters(heads: list[str], parameters: Mapping[Where, list[Row]], docs: Mapping[Where, str]) -> str:
+    """A table of tensors or attributes. Their descriptions are its last column if they fit, or else a list below."""
+    rows = [row for own_rows in parameters.values() for row in own_rows]
+    described = {where: docs[where] for where in parameters if docs.get(where)}
+    if not described:
+        return table(heads, continued(heads, rows)) if rows else ""
+
+    if len(rows) == len(parameters) and not any("\n\n" in doc for doc in described.values()):
+        cells = [markdown.escape_prose(visible(unwrap(described.get(where, "-")))) for where in parameters]
+        with_descriptions = [[*row, [cell]] for row, cell in zip(rows, cells, strict=True)]
+        if fits([*heads, "Description"], with_descriptions):
+            return table([*heads, "Description"], with_descriptions)
+    bullets = [bullet(f"{markdown.code(where[1])}: {markdown.escape_prose(doc)}") for where, doc in described.items()]
+    return "\n".join([table(heads, continued(heads, rows)), "", *bullets])
+
+
+def _signatures(socs: list[str], chip: Table) -> _Signatures:
     """Columns that are equal are shown once, and rows that differ in one cell are shown as one."""
     columns: dict[tuple[str, str], Column] = {}
-    for side, tensor in table.tensors():
-        name = f"`{tensor.name}`"
-        if side is Side.OUTPUTS and table.find(Side.INPUTS, tensor.name):
+    for side, tensor in chip.tensors():
+        name = markdown.code(tensor.name)
+        if side is Side.OUTPUTS and chip.find(Side.INPUTS, tensor.name):
             name += " (output)"
         columns["dtype", name], columns["format", name] = tensor.dtype or (), tensor.format or ()
     groups = grid.tied(columns)
     titles = [f"{keys[0][0]} of {', '.join(name for _, name in keys)}" for keys in groups.values()]
     rows = grid.folded(groups)
     varying = [index for index in range(len(titles)) if len({row[index] for row in rows}) > 1]
-    free = [_bullet(f"{title}: {', '.join(rows[0][i])}") for i, title in enumerate(titles) if i not in varying]
+
+    free = [
+        bullet(f"{title}: {', '.join(map(markdown.code, rows[0][index]))}")
+        for index, title in enumerate(titles)
+        if index not in varying
+    ]
     heads = [titles[index] for index in varying]
-    if len(_line(heads)) > WIDTH:
-        free += [_bullet(f"{title}: column {number} below") for number, title in enumerate(heads, 1)]
+    if not row_fits([[head] for head in heads]):
+        free += [bullet(f"{title}: column {number} below") for number, title in enumerate(heads, 1)]
         heads = [str(number) for number in range(1, len(heads) + 1)]
-    body = [line for row in rows for line in _lines([row[index] for index in varying])]
-    intro = f"On {markdown.escape(', '.join(socs))}: {count(len(set(table.signatures())), 'signature')}."
-    return _Signatures(_paragraphs(intro), free, [_line(heads), _line(["---"] * len(heads)), *body] if heads else [])
+    body = [part for row in rows for part in _short_rows([_code_cell(row[index]) for index in varying])]
+    intro = f"On {', '.join(map(markdown.code, socs))}: {count(len(set(chip.signatures())), 'signature')}."
+    return _Signatures(paragraphs(intro), free, table(heads, body) if heads else "")
 
 
-def _line(cells: list[str]) -> str:
-    return f"| {' | '.join(cells)} |"
-
-
-def _lines(row: list[Column]) -> Iterator[str]:
-    """A row as one line, or as several that share out its longest cell."""
-    line = _line([", ".join(cell) for cell in row])
+def _short_rows(row: Row) -> Iterator[Row]:
+    """A row of signatures, or several rows that each have a part of its longest cell."""
     longest = max(range(len(row)), key=lambda index: len(row[index]), default=0)
-    if len(line) <= WIDTH or len(row[longest]) == 1:
-        yield line
+    if row_fits(row) or len(row[longest]) == 1:
+        yield row
         return
     middle = len(row[longest]) // 2
     for half in (row[longest][:middle], row[longest][middle:]):
-        yield from _lines([*row[:longest], half, *row[longest + 1 :]])
+        yield from _short_rows([*row[:longest], half, *row[longest + 1 :]])

@@ -1,14 +1,15 @@
 """Templates and line filling, the same for every language."""
 
-import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-WIDTH = 120
+from opgen.base.wrapping import display_width
 
-# Code as pieces that may stand on one line, with a space between them, or on two.
+WIDTH = 120  # in columns on a screen
+
+# Pieces of code. Between two of them goes either a space or a line break.
 Atoms = list[str]
 
 
@@ -43,10 +44,10 @@ def enclose(opening: str, items: Iterable[Sequence[str]], closing: str) -> Atoms
 
 
 def fill(atoms: Sequence[str], indent: int, hang: int) -> str:
-    """Lines for code that starts at column `indent` and goes on `hang` further in. One column is kept for a `;`."""
+    """Code that starts at column `indent`. Later lines are indented `hang` more. One column is kept for a `;`."""
     lines = [" " * indent + atoms[0]]
     for atom in atoms[1:]:
-        if len(lines[-1]) + len(atom) + 2 > WIDTH:
+        if display_width(lines[-1]) + display_width(atom) + 2 > WIDTH:
             lines.append(" " * (indent + hang) + atom)
         else:
             lines[-1] += " " + atom
@@ -56,17 +57,6 @@ def fill(atoms: Sequence[str], indent: int, hang: int) -> str:
 def bracketed(opening: str, items: Iterable[Sequence[str]], closing: str, indent: int) -> str:
     """Items that line up after their bracket, unless that leaves them too little room."""
     atoms = enclose(opening, items, closing)
-    aligned = indent + len(opening) + max(map(len, atoms[1:]), default=0) < WIDTH and len(opening) < WIDTH // 3
+    widest = max(map(display_width, atoms[1:]), default=0)
+    aligned = indent + len(opening) + widest < WIDTH and len(opening) < WIDTH // 3
     return fill(atoms, indent, len(opening) if aligned else 4)
-
-
-def wrap(prose: str, width: int, hang: str = "") -> list[str]:
-    """Prose in lines of at most `width`, keeping its own line breaks."""
-    lines: list[str] = []
-    for line in prose.expandtabs(4).split("\n"):
-        line = (hang + line if lines else line).rstrip()
-        if len(line) <= width:
-            lines.append(line)
-        else:
-            lines += textwrap.wrap(line, width, subsequent_indent=hang, break_on_hyphens=False)
-    return lines

@@ -1,17 +1,18 @@
 """The def: the C++ that registers an op with CANN."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 from opgen.base.widths import integer_range
 from opgen.base.words import pascal_case, unique
+from opgen.base.wrapping import display_width
 from opgen.emit.banner import Banner
 from opgen.emit.cpp_text import comment, literal, needs_limits, number
+from opgen.emit.def_lists import Lists
 from opgen.emit.layout import WIDTH, Atoms, bracketed, enclose, fill, render
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Bound, CppStyle, Definition, Where
-from opgen.model.op import Attr, Chip, Column, InitValue, Op, Tensor, Tensors
+from opgen.model.op import Attr, Chip, InitValue, Op, Tensor, Tensors
 
 _STATEMENT = 8  # the indentation in the constructor
 _CHAINED = 12
@@ -40,7 +41,7 @@ class _Check(NamedTuple):
 def emit(definition: Definition, banner: Banner) -> str:
     op, style = definition.op, definition.style
     taken = {op.type, *style.constants, *style.table_words}
-    scope = "" if style.tables == "anonymous" else "ge::"
+    lists = Lists(op, style, table_indent=4, table_scope="" if style.tables == "anonymous" else "ge::")
     return render(
         "def.cpp.j2",
         op=op.type,
@@ -52,9 +53,9 @@ def emit(definition: Definition, banner: Banner) -> str:
         preamble=style.preamble.strip("\n"),
         epilogue=style.epilogue.strip("\n"),
         constants=_constants(style),
-        tables=[_table(name, words, scope, 4) for name, words in style.table_words.items()],
+        tables=_tables(style, lists),
         checks=[_check(op, style, bound, taken) for bound in style.bounds],
-        blocks=[block for block in _constructor(op, style, taken) if block],
+        blocks=[block for block in _constructor(op, style, lists, taken) if block],
     )
 
 
@@ -65,6 +66,7 @@ def emit_regions(definition: Definition) -> dict[str, str]:
     """
     op, style = definition.op, definition.style
     taken = {op.type, *style.constants, *style.table_words}
+    lists = Lists(op, style, table_indent=_CHAINED)
     text = render(
         "def_region.cpp.j2",
         op=op.type,
@@ -72,9 +74,9 @@ def emit_regions(definition: Definition) -> dict[str, str]:
         preamble=style.preamble.strip("\n"),
         epilogue=style.epilogue.strip("\n"),
         constants=_constants(style),
-        tables=[_table(name, words, "ge::", _CHAINED) for name, words in style.table_words.items()],
+        tables=_tables(style, lists),
         checks=[_check(op, style, bound, taken) for bound in style.bounds],
-        blocks=[block for block in _constructor(op, style, taken) if block],
+        blocks=[block for block in _constructor(op, style, lists, taken) if block],
     )
     return {op.type: text}
 
@@ -104,10 +106,11 @@ def _preamble_includes_registry(style: CppStyle) -> bool:
     return bool(found) and "#define" in before and "#if" not in before and "/*" not in before
 
 
-def _table(name: str, words: Column, scope: str, indent: int) -> _Table:
-    type_ = "Format" if words[0] in cann.FORMATS else "DataType"
-    elements = enclose("", ([scope + cann.ENUMERATORS[word]] for word in words), "}")
-    return _Table(type_, name, fill(elements, indent, 0))
+def _tables(style: CppStyle, lists: Lists) -> list[_Table]:
+    return [
+        _Table("Format" if words[0] in cann.FORMATS else "DataType", name, lists.table_entries(words) + "}")
+        for name, words in style.table_words.items()
+    ]
 
 
 def _number_type(*values: float) -> str:
@@ -125,9 +128,9 @@ def _check(op: Op, style: CppStyle, bound: Bound, taken: set[str]) -> _Check:
     return _Check(bound.attr, variable, "float" if is_float else _number_type(*values), " || ".join(tests))
 
 
-def _constructor(op: Op, style: CppStyle, taken: set[str]) -> Iterator[list[str]]:
+def _constructor(op: Op, style: CppStyle, lists: Lists, taken: set[str]) -> Iterator[list[str]]:
     """Its statements, in blocks that are separated by blank lines."""
-    yield list(_tensors("this->", op, style.table_names, ()))
+    yield list(_tensors("this->", op, lists, ()))
     yield [_chain(f"this->{_call('Attr', literal(attr.name))}", list(_attr_calls(attr))) for attr in op.attrs]
     functions = dict(style.callbacks)
     if style.bounds:
@@ -138,7 +141,7 @@ def _constructor(op: Op, style: CppStyle, taken: set[str]) -> Iterator[list[str]
         for kind, setter in setters.items()
         if kind in functions
     ]
-    yield from _configs(op, style, taken)
+    yield from _configs(op, style, lists, taken)
     yield [*_cpus(op), *_mc2(op), *_op_settings(op)]
 
 
@@ -147,24 +150,17 @@ def _call(name: str, *arguments: Atoms) -> str:
 
 
 def _chain(subject: str, calls: list[str]) -> str:
-    """A statement on one line if it fits, or else with one call on each."""
+    """A statement on one line if it fits, or else with each call on its own line."""
     line = ".".join([subject, *calls])
-    if _STATEMENT + len(line) < WIDTH:
+    if "\n" not in line and _STATEMENT + display_width(line) < WIDTH:
         return line
     return f"\n{' ' * _CHAINED}.".join([subject, *calls])
 
 
-@lru_cache(maxsize=512)
-def _list_call(setter: str, words: Column) -> str:
-    return bracketed(f"{setter}({{", ([f"ge::{cann.ENUMERATORS[word]}"] for word in words), "})", _CHAINED + 1)
-
-
-def _tensors(owner: str, tensors: Tensors, tables: Mapping[Where, str], where: Where) -> Iterator[str]:
+def _tensors(owner: str, tensors: Tensors, lists: Lists, where: Where) -> Iterator[str]:
     for side, tensor in tensors.tensors():
         calls = [f"ParamType({tensor.param_type.upper()})"]
-        for key, words in tensor.lists.items():
-            table = tables.get((*where, side, tensor.name, key))
-            calls.append(f"{key.setter}({table})" if table else _list_call(key.setter, words))
+        calls += [lists.call((*where, side, tensor.name), key, words) for key, words in tensor.lists.items()]
         yield _chain(owner + _call(side.noun.title(), literal(tensor.name)), [*calls, *_tensor_settings(tensor)])
 
 
@@ -209,8 +205,8 @@ def _attr_calls(attr: Attr) -> Iterator[str]:
     yield from _version_and_comment(attr)
 
 
-def _configs(op: Op, style: CppStyle, taken: set[str]) -> Iterator[list[str]]:
-    """One config for each run of chips that are set up alike."""
+def _configs(op: Op, style: CppStyle, lists: Lists, taken: set[str]) -> Iterator[list[str]]:
+    """Neighbouring chips that have the same settings share one config."""
     runs: list[tuple[Chip, list[str]]] = []
     for soc, chip in op.socs.items():
         if not runs or runs[-1][0] != chip:
@@ -221,7 +217,7 @@ def _configs(op: Op, style: CppStyle, taken: set[str]) -> Iterator[list[str]]:
             yield [f'this->AICore().AddConfig("{soc}")' for soc in socs]
             continue
         name = unique(style.config_name, taken)
-        statements = [f"OpAICoreConfig {name}", *_tensors(f"{name}.", chip, style.table_names, ("socs", socs[0]))]
+        statements = [f"OpAICoreConfig {name}", *_tensors(f"{name}.", chip, lists, ("socs", socs[0]))]
         if calls := _setting_calls(chip.config, cann.FLAGS, {"true": "true", "false": "false"}):
             statements.append(_chain(f"{name}.{calls[0]}", calls[1:]) if "\n" not in calls[0] else _chain(name, calls))
         yield [*statements, *(f'this->AICore().AddConfig("{soc}", {name})' for soc in socs)]

@@ -1,4 +1,4 @@
-"""The sentences about a tensor or an attribute that the prototype and the docs share."""
+"""opgen's own sentences about a tensor or an attribute, for the prototype's comment."""
 
 from opgen.base.words import value_text
 from opgen.model.definition import Definition, Port

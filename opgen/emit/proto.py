@@ -7,7 +7,7 @@ from opgen.base.words import snake_case
 from opgen.emit.banner import Banner
 from opgen.emit.cpp_text import comment, literal, needs_limits
 from opgen.emit.layout import bracketed, render
-from opgen.emit.proto_doc import doc_comment, unwrapped_comment
+from opgen.emit.proto_doc import doc_comment, doxygen_comment
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
 from opgen.model.prototype import ProtoAttr, Prototype, PrototypeSettings, TensorType
@@ -27,7 +27,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         banner=banner,
         header=comment(_header(settings, banner)),
         about=comment(f"\\file {banner.file_name}\n\\brief The graph prototype of {prototype.op}."),
-        notes=unwrapped_comment(settings.notes),
+        notes=doxygen_comment(settings.notes),
         guard=f"OPS_OP_PROTO_INC_{snake_case(prototype.op).upper()}_H_",
         needs_limits=needs_limits(attr.default for attr in prototype.attrs),
         doc=doc_comment(definition, prototype),

@@ -5,8 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from opgen.base.words import visible
+from opgen.base.wrapping import has_chinese, wrap
 from opgen.emit import prose
 from opgen.emit.cpp_text import comment
+from opgen.emit.layout import WIDTH
 from opgen.model.definition import Definition
 from opgen.model.op import Attr
 from opgen.model.prototype import ANY_DTYPE, Prototype
@@ -15,6 +17,8 @@ from opgen.model.terms import SIDES
 _PART_TITLES = {"inputs": "Inputs", "attrs": "Attributes", "outputs": "Outputs"}
 
 _HEADING = re.compile(r"\s*[@\\](par|attention|brief)\b")
+_TABLE_ROW = re.compile(r"^\s*[|+]|\s\|\s.*\s\|\s")
+_CODE_FENCE = re.compile(r"[@\\](?:end)?(?:code|verbatim)\b|^\s*(?:```|~~~)")
 _COMMENT_TRAPS = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?/)")
 
 
@@ -60,13 +64,23 @@ def doc_comment(definition: Definition, prototype: Prototype) -> list[str]:
     if not any(section.is_brief for section in sections):
         paragraphs.append(comment(f"@brief {_escaped(definition.extras.brief) or definition.op.type}"))
     for section in sections:
-        paragraphs.append(unwrapped_comment(section.text) + items.pop(section.part or "", []))
+        paragraphs.append(doxygen_comment(section.text) + items.pop(section.part or "", []))
     return [line for paragraph in paragraphs for line in (" *", *paragraph)][1:]
 
 
-def unwrapped_comment(text: str) -> list[str]:
-    """The lines between `/*` and `*/`. They are not wrapped, since they may be a table."""
-    return [f" * {line}".rstrip() for line in _COMMENT_TRAPS.sub(r"\\", visible(text)).splitlines()]
+def doxygen_comment(text: str) -> list[str]:
+    """The lines between `/*` and `*/`. Long ones are wrapped, except in a table or a block of code."""
+    lines = []
+    in_code = False
+    for line in _COMMENT_TRAPS.sub(r"\\", visible(text)).splitlines():
+        if in_code or _TABLE_ROW.search(line) or _CODE_FENCE.search(line):
+            lines.append(line)
+        else:
+            indent = line[: len(line) - len(line.lstrip(" "))]
+            lines += wrap(line, WIDTH - len(" * "), indent)
+        if len(_CODE_FENCE.findall(line)) % 2:
+            in_code = not in_code
+    return [f" * {line}".rstrip() for line in lines]
 
 
 def with_part_sections(sections: list[Section], listed_parts: Collection[str]) -> list[Section]:
@@ -90,7 +104,8 @@ def _items(definition: Definition, prototype: Prototype) -> dict[str, list[str]]
     def add(part: str, name: str, name_in_def: str, facts: str) -> None:
         text = definition.extras.docs.get((part, name_in_def), "")
         if not definition.extras.prototype.doc:
-            text = f"{facts} {text}"
+            separator = "\n" if has_chinese(text) else " "  # each language has its own lines
+            text = facts + separator + text
         if text:
             items[part] += comment(f"@li {name}: {_escaped(text)}", "    ")
 

@@ -13,16 +13,16 @@ _TABLES: Mapping[str, Mapping[str, int | str]] = {
     "DTYPES": vocabulary.DTYPES,
     "DTYPE_ALIASES": vocabulary.DTYPE_ALIASES,
 }
-# A kernel imports NumPy at its top, for the body.
+# A reference file imports NumPy at its top, for the body.
 _ALREADY_IMPORTED = frozenset({"np"})
 
 
 @cache
 def boilerplate(needed: frozenset[str]) -> str:
-    """The code that defines the needed names. It is cached, because most kernels need the same names."""
+    """The code that defines the needed names. It is cached, because most ops need the same names."""
     code = ""
     previous_is_import = False
-    for helper in select(_kernel_helpers(), needed):
+    for helper in select(_all_helpers(), needed):
         is_import = helper.code.startswith(("import ", "from "))
         code += "\n" if is_import and previous_is_import else "\n\n\n"
         code += helper.code
@@ -31,7 +31,7 @@ def boilerplate(needed: frozenset[str]) -> str:
 
 
 @cache
-def _kernel_helpers() -> list[Helper]:
+def _all_helpers() -> list[Helper]:
     helpers = parse_helpers(read_source("kernel_helpers.py"))
     return [helper for helper in helpers if helper.defines != _ALREADY_IMPORTED]
 
@@ -74,4 +74,4 @@ def _defined_names(statement: ast.stmt) -> frozenset[str]:
             return frozenset({name})
         case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
             return frozenset(alias.asname or alias.name.partition(".")[0] for alias in aliases)
-    raise ValueError(f"the statement at line {statement.lineno} defines no name, so no kernel could use it")
+    raise ValueError(f"the statement at line {statement.lineno} defines no name, so no reference file could use it")

@@ -1,4 +1,4 @@
-"""The table of dtypes against which a reference kernel checks its arguments."""
+"""The table of dtypes against which a reference function checks its arguments."""
 
 from dataclasses import dataclass
 

@@ -8,12 +8,13 @@ import warnings
 from collections.abc import Mapping
 
 from opgen.base.words import visible
-from opgen.emit.layout import WIDTH, Atoms, enclose, fill, wrap
+from opgen.base.wrapping import cut, wrap
+from opgen.emit.layout import WIDTH, Atoms, enclose, fill
 from opgen.model.op import Value
 
 INDENT = "    "
 
-# A long string is written as adjacent literals of this many characters, so that it can span lines.
+# A long string is written as adjacent literals of this many columns, so that it can span lines.
 _STRING_PIECE = 48
 _TRIPLE_QUOTE = '"""'
 # A backslash, or a quote that could be part of a triple quote.
@@ -27,8 +28,7 @@ def literal(value: Value) -> Atoms:
         closing = ",)" if len(value) == 1 else ")"
         return enclose("(", [literal(item) for item in value], closing)
     if isinstance(value, str):
-        pieces = [value[start : start + _STRING_PIECE] for start in range(0, len(value), _STRING_PIECE)]
-        return [string(piece) for piece in pieces or [""]]
+        return [string(piece) for piece in cut(value, _STRING_PIECE)]
     if isinstance(value, float) and math.isnan(value):
         return ["np.nan"]
     if isinstance(value, float) and math.isinf(value):

@@ -1,4 +1,4 @@
-"""The reference kernel: a stand-alone Python module that is also the test kit's `golden.py`."""
+"""The reference file: a stand-alone Python module that is also the test kit's `golden.py`."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ from opgen.model.definition import Definition, Port
 from opgen.model.op import Attr, Column
 from opgen.model.terms import AttrType, Side
 
-# The helpers that the template calls in every kernel.
+# The helpers that the template calls in every reference file.
 _COMMON_HELPERS = frozenset(
     {"_Op", "_Tensor", "_new_call", "_numpy_dtype", "_restore_ranks", "_run_golden", "_run_reference"}
 )
@@ -32,7 +32,7 @@ _KIT_DTYPES = {"double": "float64"}
 
 @dataclass(frozen=True)
 class _Parameters:
-    """The parameters of a kernel, under their Python names."""
+    """The parameters of a reference function, under their Python names."""
 
     inputs: dict[str, Port]
     attrs: dict[str, Attr]
@@ -44,7 +44,7 @@ class _Parameters:
 
 @dataclass(frozen=True)
 class _TorchCode:
-    """The parts of a kernel that come from the spec's `torch`."""
+    """The parts of a reference file that come from the spec's `torch`."""
 
     compute: str
     imports: bool  # false if a parameter hides the module

@@ -83,7 +83,8 @@ def test_text_stays_text(ws):
     text = r'"</td><b>&\n\n<!-- opgen:end -->\n# [a](b)"'
     page = rendered(ws, f"brief: {text}\ninputs: {{x: {{dtype: T, doc: {text}}}}}")
     assert cells(page, "x")[1] == "&lt;/td&gt;&lt;b&gt;&amp;<br><br>&lt;!-- opgen:end --&gt;<br># [a](b)"
-    assert r"：\</td\>\<b\>\&<br><br>\<!-- opgen:end --\><br>\# \[a\](b)" + "\n" in page
+    lines = [r"\</td\>\<b\>\&<br><br>", r"\<!-- opgen:end --\><br>", r"\# \[a\](b)"]
+    assert "\n  ".join(["：\n", *lines]) + "\n" in page
 
 
 @pytest.mark.parametrize("written", [r"y = \alpha x_1", r"$$ y = \alpha x_1 $$", r"$y = \alpha x_1$"])

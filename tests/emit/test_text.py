@@ -13,6 +13,8 @@ from markdown_it import MarkdownIt
 from support import kit
 from support.workspace import ALL_KINDS, ROOT, spec
 
+from opgen.base.wrapping import display_width
+
 HOSTILE = [
     'say "hi" \\ and \\n',
     "*/ int broken; /*",
@@ -89,7 +91,7 @@ def test_outputs_are_tidy_and_formatters_stay_off(outputs):
     committed = {str(path): path.read_text("utf-8") for path in ROOT.glob("generated/*/*.*") if path.suffix != ".csv"}
     for name, text in (outputs | committed).items():
         assert text == text.rstrip() + "\n", name
-        assert not [line for line in text.split("\n") if len(line) > 120 or line != line.rstrip()], name
+        assert not [line for line in text.split("\n") if display_width(line) > 120 or line != line.rstrip()], name
         assert not re.search(r"^\s*(# fmt: on|// clang-format on)\b", text, re.MULTILINE), name
 
 
@@ -142,11 +144,11 @@ def test_a_table_of_256_signatures_stays_short(ws):
     ws.run("render")
     page = ws.read("generated/docs/scale.md")
     assert "256 signatures" in page
-    assert re.findall(r"^\|.*", page, re.MULTILINE) == [
-        "| dtype of `x`, `y` | dtype of `scale` |",
-        "| --- | --- |",
-        "| float16, bfloat16 | int8, int4 |",
-        "| float32, double | int32, int64 |",
+    assert re.findall(r"^\|.*", page.partition("## Signatures")[2], re.MULTILINE) == [
+        "| dtype of `x`, `y`     | dtype of `scale` |",
+        "| --------------------- | ---------------- |",
+        "| `float16`, `bfloat16` | `int8`, `int4`   |",
+        "| `float32`, `double`   | `int32`, `int64` |",
     ]
 
 
@@ -160,7 +162,8 @@ def test_a_wide_table_numbers_its_columns_and_shares_out_long_cells(ws):
     """)
     ws.run("render")
     page = ws.read("generated/docs/scale.md")
-    head, _, *rows = (line.strip("| ").split(" | ") for line in page.split("\n") if line.startswith("|"))
+    lines = page.partition("## Signatures")[2].replace("`", "").split("\n")
+    head, _, *rows = (re.split(r" +\| ", line.strip("| ")) for line in lines if line.startswith("|"))
     assert head == ["1", "2"]
     assert f"- dtype of `{'w' * 50}`: column 2 below" in page
     assert [(t, u) for ts, u in rows for t in ts.split(", ")] == [*((t, "bool") for t in many), ("int4", "int8")]

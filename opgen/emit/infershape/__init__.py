@@ -41,7 +41,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         banner=banner,
         header=comment(banner.header),
         about=comment(f"\\file {banner.file_name}\n\\brief The shape and dtype inference of {op}."),
-        rule=line_comment(rule.text.strip(), margin="    "),
+        rule=wrapped(line_comment(rule.text.strip(), margin="    ")),
         settings=wrapped(_settings(rule, helpers.code)),
         helpers=helpers,
         functions=functions,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from opgen.base.wrapping import cut, display_width, wrap
 from opgen.emit.cpp_text import string_literals
 from opgen.emit.layout import WIDTH, fill
 
@@ -11,7 +12,8 @@ from opgen.emit.layout import WIDTH, fill
 Lines: TypeAlias = list[str]
 
 _INDENT = "    "
-_STRING_PIECE = re.compile(r".{1,88}(?: |\Z)|.{88}", re.DOTALL)
+_STRING_WIDTH = 88
+_STRING_PIECE = re.compile(rf".{{1,{_STRING_WIDTH}}}(?: |\Z)|.{{{_STRING_WIDTH}}}", re.DOTALL)
 _ATOM = re.compile(r'(?:"(?:\\.|[^"\\])*"|\S)+')
 
 
@@ -25,17 +27,27 @@ def braced(heading: str, body: Iterable[str]) -> Lines:
 
 def string(text: str) -> str:
     """A literal, or several if the text is long. Those end at a space where they can."""
-    pieces = _STRING_PIECE.findall(text) or [""]
+    parts = _STRING_PIECE.findall(text) or [""]
+    pieces = [piece for part in parts for piece in cut(part, _STRING_WIDTH + len(" "))]
     return " ".join(literal for piece in pieces for literal in string_literals(piece, WIDTH))
 
 
 def wrapped(lines: Iterable[str]) -> str:
-    """The lines as text, with long code broken at spaces."""
+    """The lines as text, with long code and comments broken."""
     result = []
     for line in lines:
         code = line.lstrip(" ")
-        if len(line) > WIDTH and not code.startswith("//"):
-            indent = len(line) - len(code)
-            line = " " * indent + fill(_ATOM.findall(code), indent, len(_INDENT))
-        result.append(line)
+        indent = len(line) - len(code)
+        if display_width(line) <= WIDTH:
+            result.append(line)
+        elif code.startswith("//"):
+            result += _wrapped_comment(code.removeprefix("//"), " " * indent + "//")
+        else:
+            result.append(" " * indent + fill(_ATOM.findall(code), indent, len(_INDENT)))
     return "\n".join(result)
+
+
+def _wrapped_comment(text: str, start: str) -> Lines:
+    """The comment quotes a line of a rule, so its other lines are indented further than its first."""
+    hang = text[: len(text) - len(text.lstrip(" "))] + _INDENT
+    return [start + line for line in wrap(text, WIDTH - len(start), hang)]

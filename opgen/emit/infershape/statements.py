@@ -138,7 +138,7 @@ class _StatementWriter:
         return lines
 
     def _branches(self, branches: Sequence[tree.Branch], otherwise: Sequence[Statement], keyword: str) -> Lines:
-        """An unknown condition runs neither arm."""
+        """If the condition is unknown, neither branch runs."""
         condition = branches[0].condition
         name = self.scope.names.take("condition")
         lines = line_comment(f"{keyword} {condition.source.text}:")
