@@ -26,8 +26,10 @@ refresh: $(VENV)/.installed-dev
 	$(BIN)/opgen render
 	$(BIN)/pytest --quiet tests/end_to_end --refresh
 
-bench: $(VENV)/.installed
-	$(BIN)/python tests/bench/speed.py
+# OPS_NN=path names a checkout of ops-nn, which the row for `lint` needs.
+bench: $(VENV)/.installed-dev
+	$(BIN)/python tests/bench/speed.py $(if $(OPS_NN),--ops-nn "$(OPS_NN)")
+	$(BIN)/python tests/bench/growth.py
 	$(BIN)/python tests/bench/inference.py
 
 $(VENV)/.installed: pyproject.toml
