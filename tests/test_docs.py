@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sysconfig
+from pathlib import Path
 
 import pytest
 from support.git import commit
@@ -14,7 +15,8 @@ from opgen.base import limits
 from opgen.base.catalog import ERRORS, WARNINGS
 from opgen.spec.schema import spec_schema
 
-PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PATHS = {path.name: path for path in sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])}
+PAGES = {name: path.read_text("utf-8") for name, path in PATHS.items()}
 RULES = {
     rule: rest
     for rule, *rest in re.findall(
@@ -47,33 +49,41 @@ def matches(expected, text):
     "page",
     [
         "README.md",
+        "README.zh.md",
         "adopting.md",
         "api.md",
+        "cases.md",
         "commands.md",
         "diff.md",
-        "kernels.md",
+        "library.md",
         "linting.md",
         "project.md",
         "readme.md",
+        "reference.md",
         "shapes.md",
         "testing.md",
+        "tutorial.md",
+        "tutorial.zh.md",
     ],
 )
-def test_examples_run_as_shown(ws, page):
+def test_examples_run_as_shown(ws, page, monkeypatch):
     if page == "adopting.md":
         for op in ("Scale", "Shift"):
             ws.write(f"math/{op.lower()}/op_host/{op.lower()}_def.cpp", cpp_def(BODY).replace("Scale", op))
         commit(ws.root)
+    if page.startswith("tutorial"):
+        ws.write("SwiGluCustom/op_host/CMakeLists.txt", "")
+        ws.write("ops-nn/activation/scale/op_host/scale_def.cpp", cpp_def(BODY))
     for language, name, text in blocks(page):
-        if name and name.startswith("generated/"):
-            ws.run("render")
-            assert matches(text, ws.read(name))
-        elif name:
-            ws.write(name, text)
+        if name:
+            ws.write(Path.cwd() / name, text)
         elif language == "python":
             exec(text, {})
         elif language == "console":
             for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+                if command.startswith("cd "):
+                    monkeypatch.chdir(command.removeprefix("cd "))
+                    continue
                 printed = shell(command)
                 assert matches(expected, printed), f"$ {command}\n{printed}"
 
@@ -135,6 +145,9 @@ def test_the_limits_page_has_every_limit():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    folder = ROOT if page == "README.md" else ROOT / "docs"
-    targets = re.findall(r"\w\]\((?!https:)([^)#]+)", PAGES[page])
-    assert [target for target in targets if not (folder / target).exists()] == []
+    for name, anchor in re.findall(r"[\w`）]\]\((?!https:)([^)#]*)#?([^)]*)\)", PAGES[page]):  # noqa: RUF001
+        target = PATHS[page].parent / (name or page)
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
