@@ -6,7 +6,9 @@ from itertools import chain, combinations, islice, product
 from typing import TypeAlias
 
 from opgen.model.definition import Definition, Port
+from opgen.model.derive_prototype import derive_prototype
 from opgen.model.op import Column, Tensors, Value
+from opgen.model.prototype import ANY_DTYPE
 from opgen.model.resolve import as_sets
 from opgen.model.terms import ParamType, Side
 
@@ -127,7 +129,29 @@ def _source_in_signatures(definition: Definition, output: Port) -> DtypeSource |
             return CopyOfInput(each)
     if not definition.shared_tables:  # an op without chips has sets of dtypes, and no signatures
         return None
-    return _lookup(inputs, output, views)
+    lookup = _lookup(inputs, output, views)
+    if lookup and output.where in definition.extras.proto_dtypes:
+        return _with_prototype_dtypes(lookup, definition, output)
+    return lookup
+
+
+def _with_prototype_dtypes(lookup: Lookup, definition: Definition, output: Port) -> Lookup:
+    """If equal input dtypes always give that dtype, this also holds for the dtypes that only the prototype accepts.
+
+    Those are in no signature, because their kernels are shipped elsewhere. A graph must still be able to use them.
+    """
+    uniform = {key: dtype for key, dtype in lookup.rows.items() if len(set(key)) == 1}
+    if not uniform or any(key[0] != dtype for key, dtype in uniform.items()):
+        return lookup
+    prototype = derive_prototype(definition)
+    output_type = prototype.outputs[definition.ports_of(Side.OUTPUTS).index(output)].type
+    input_types = [prototype.inputs[each.index].type for each in lookup.inputs]
+    rows = dict(lookup.rows)
+    for dtype in output_type.dtypes if output_type else ():
+        is_extra = dtype != ANY_DTYPE and dtype not in output.dtypes
+        if is_extra and all(type_ and not type_.missing((dtype,)) for type_ in input_types):
+            rows[(dtype,) * len(lookup.inputs)] = dtype
+    return Lookup(lookup.inputs, rows)
 
 
 def _is_tied(output: Port, input_: Port, views: Sequence[Tensors]) -> bool:

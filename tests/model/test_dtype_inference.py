@@ -49,6 +49,27 @@ def test_equal_lists_are_looked_up_and_not_copied():
         infer_dtypes([source], {"x": "int8"}, {})
 
 
+@pytest.mark.parametrize(
+    ("same", "b_extra", "added"),
+    [
+        ("int8", "[double, int64]", {("double", "double"): "double"}),
+        ("int8", "[ALL()]", {("double", "double"): "double"}),
+        ("int8", "[int64]", {}),
+        ("int32", "[double]", {}),
+    ],
+)
+def test_a_lookup_passes_on_a_dtype_that_only_the_prototype_has(same, b_extra, added):
+    [source] = sources(f"""
+        signatures:
+          A, B, Y: [[int8, int8, {same}], [int8, float32, float32], [float32, int8, float32]]
+        inputs: {{a: {{dtype: A, proto_extra_dtypes: [double, int64]}}, b: {{dtype: B, proto_extra_dtypes: {b_extra}}}}}
+        outputs: {{y: {{dtype: Y, proto_extra_dtypes: [double]}}}}
+    """)
+    assert (
+        source.rows == {("int8", "int8"): same, ("int8", "float32"): "float32", ("float32", "int8"): "float32"} | added
+    )
+
+
 def test_a_lookup_uses_the_fewest_inputs_and_every_chip():
     [source] = sources("""
         signatures:
