@@ -162,7 +162,7 @@ class Importer:
         self, original: Definition, folder: Path, readmes: Readmes, marked: MarkedFile | None = None
     ) -> Outcome:
         spec = folder / f"{original.name}.yaml"
-        original = readmes.adopt(adopt_siblings(original, spec, self.project, self.flags), spec)
+        original = readmes.adopt(adopt_siblings(original, spec, self.project), spec)
         findings = review(original, self.project.extra_socs)
         if original.extras.header and original.extras.header.split() == self.project.header.split():
             original = replace(original, extras=replace(original.extras, header=None))

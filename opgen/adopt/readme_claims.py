@@ -95,7 +95,11 @@ def _check_types(row: Parameter, parameter: readme.Parameter) -> None:
         word = _without_spaces(dtypes).upper().replace("_", "")
         has_same_dtypes = word in _BLANK or (_ATTR_SYNONYMS.get(word, word),) == parameter.dtypes
     else:
-        has_same_dtypes = {readme.dtype_word(dtype) for dtype in row.dtypes or ()} == set(parameter.dtypes)
+        stated = {readme.dtype_word(dtype) for dtype in row.dtypes or ()}
+        has_same_dtypes = stated == set(parameter.dtypes)
+        if stated and stated < set(parameter.dtypes):
+            missing = listing(word for word in parameter.dtypes if word not in stated)
+            raise NotAdoptedError(f"it does not list {missing} for {parameter.name}")
     if not has_same_dtypes or (not parameter.dtypes and dtypes not in _BLANK):
         raise NotAdoptedError(_difference(f"dtypes of {parameter.name}", dtypes, parameter.dtypes))
     if formats not in _BLANK and (not row.formats or set(row.formats) != set(parameter.formats)):

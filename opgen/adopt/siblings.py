@@ -8,9 +8,9 @@ from pathlib import Path
 from opgen.adopt.prototype import NotAdoptedError, adopt_prototype, first_difference
 from opgen.adopt.prototype_prose import with_better_brief
 from opgen.base import files
-from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import marked_spec
+from opgen.base.words import listing
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
 from opgen.project.layout import Project
@@ -22,7 +22,7 @@ from opgen.siblings.prototype_text import read_comments
 _ONE_FOR_EACH_OP = ("proto", "docs", "readme")
 
 
-def adopt_siblings(definition: Definition, spec: Path, project: Project, flags: BuildFlags) -> Definition:
+def adopt_siblings(definition: Definition, spec: Path, project: Project) -> Definition:
     """The definition to write to `spec`, with what the op's other files add to it. `adopt.readme` reads the README."""
     spec_name = project.spec_name(spec)
     definition = _skip_outputs_of_main_def(definition, spec_name, project)
@@ -108,11 +108,16 @@ def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: P
     if main is None:
         return definition
     theirs = project.outputs_of(project.relative(main.with_name(f"{main.stem.removesuffix('_def')}.yaml")))
-    for kind, path in project.outputs_of(spec_name, definition.extras.files).items():
-        if kind != "def" and (kind in _ONE_FOR_EACH_OP or path == theirs.get(kind)):
-            reason = f"an op has only one such file, and it belongs to the spec of {files.shown(main)}"
-            definition = skip_output(definition, kind, definition.locate(()), reason)
-    return definition
+    shared = [
+        kind
+        for kind, path in project.outputs_of(spec_name, definition.extras.files).items()
+        if kind != "def" and (kind in _ONE_FOR_EACH_OP or path == theirs.get(kind))
+    ]
+    if not shared:
+        return definition
+    message = f"the op has two defs, and the files that they share belong to the spec of {files.shown(main)}"
+    hint = f"this spec lists {listing(shared)} under 'skip'"
+    return _skipping(definition, shared, Finding("not-adopted", definition.locate(()), message, hint))
 
 
 def _main_def(definition: Definition) -> Path | None:
@@ -145,5 +150,9 @@ def _is_foreign(target: Target) -> bool:
 def skip_output(definition: Definition, kind: str, location: Location, reason: str) -> Definition:
     hint = f"the spec lists {kind} under 'skip', so opgen does not change this file"
     finding = Finding("not-adopted", location, f"the {kind} file is not taken over: {reason}", hint)
-    extras = replace(definition.extras, skip=definition.extras.skip | {kind})
+    return _skipping(definition, [kind], finding)
+
+
+def _skipping(definition: Definition, kinds: list[str], finding: Finding) -> Definition:
+    extras = replace(definition.extras, skip=definition.extras.skip.union(kinds))
     return replace(definition, extras=extras, findings=(*definition.findings, finding))

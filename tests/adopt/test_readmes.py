@@ -82,7 +82,7 @@ def test_both_tables_are_taken_over_with_their_claims(ws, start, line_end, end):
         ("<td>x<", "<td>self<", "products", "matches no parameter"),
         ("<td>输入<", "<td>可选输入<", "products", "lists x as 可选输入"),
         ("FLOAT、FLOAT16", "FLOAT、FLOAT16、INT8", "products", "dtypes of x"),
-        ("FLOAT、FLOAT16", "FLOAT", "products", "dtypes of x"),
+        ("FLOAT、FLOAT16", "FLOAT", "products", "does not list FLOAT16 for x"),
         ("ND", "ND、NCHW", "products", "formats of x"),
         ("结果。", "x<sup>2</sup>", "products", "not plain text"),
         ("结果。", '<a href="y.md">结果</a>', "products", "a link"),
