@@ -18,6 +18,7 @@ from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.regions import find_regions
 from opgen.base.workers import mapped
+from opgen.base.wrapping import is_same_text
 from opgen.cpp.carry import carry
 from opgen.cpp.read import read_defs
 from opgen.model.definition import Definition
@@ -164,7 +165,7 @@ class Importer:
         spec = folder / f"{original.name}.yaml"
         original = readmes.adopt(adopt_siblings(original, spec, self.project), spec)
         findings = review(original, self.project.extra_socs)
-        if original.extras.header and original.extras.header.split() == self.project.header.split():
+        if original.extras.header and is_same_text(original.extras.header, self.project.header):
             original = replace(original, extras=replace(original.extras, header=None))
         proof = Proof(original, findings, self.flags, marked)
         for plain in (False, True):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from opgen.adopt.prototype_prose import with_prose
 from opgen.base.words import listing
+from opgen.base.wrapping import is_same_text
 from opgen.emit import proto
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition, Port, Where
@@ -38,8 +39,8 @@ def adopt_prototype(definition: Definition, file: PrototypeFile, project_header:
     pairs = [pair for side in SIDES for pair in _pairs(definition, prototype, side)]
     definition = _with_shared_attr_keys(definition, prototype)
     header = project_header if definition.extras.header is None else definition.extras.header
-    own_header = "" if comments.header.split() == header.split() else comments.header
-    has_project_header = bool(own_header) and own_header.split() == project_header.split()
+    own_header = "" if is_same_text(comments.header, header) else comments.header
+    has_project_header = bool(own_header) and is_same_text(own_header, project_header)
     settings = PrototypeSettings(
         header=None if has_project_header else own_header or None,
         has_project_header=has_project_header,

@@ -71,6 +71,16 @@ def unwrap(prose: str) -> str:
     return "".join(parts)
 
 
+def single_spaced(prose: str) -> str:
+    """Prose on one line with single spaces, so that it no longer matters how it was wrapped."""
+    return " ".join(unwrap(prose).split())
+
+
+def is_same_text(first: str, second: str) -> bool:
+    """Whether two texts differ in nothing but their spaces and line breaks."""
+    return "".join(first.split()) == "".join(second.split())
+
+
 def cut(text: str, width: int) -> list[str]:
     """Pieces of at most `width` columns that add up to exactly the text. There is at least one."""
     if display_width(text) <= width:

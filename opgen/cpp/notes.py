@@ -9,6 +9,7 @@ from typing import NamedTuple
 from opgen.base.findings import Finding, Location
 from opgen.base.mark import marked_spec
 from opgen.base.words import count, listing, plain_spaces, plural
+from opgen.base.wrapping import single_spaced
 from opgen.cpp.lexer import comments, without_comments
 from opgen.cpp.remarks import CommentSubjects
 from opgen.model.definition import Definition, Where
@@ -58,7 +59,7 @@ def _file_notes(source: str, carried: Sequence[range]) -> _FileNotes:
         is_leading = comment.start < first_code
         if is_leading or not notes.brief:
             briefs = (match["brief"] for match in _DOXYGEN.finditer(text) if match["brief"])
-            notes.brief = notes.brief or " ".join(next(briefs, "").split())
+            notes.brief = notes.brief or single_spaced(next(briefs, ""))
             text = plain_spaces(_DOXYGEN.sub("", text))
         if _LICENCE.search(text) and (is_leading or not notes.notices):
             notes.notices.append(text)

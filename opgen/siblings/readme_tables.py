@@ -10,6 +10,7 @@ from html.parser import HTMLParser
 from typing import Literal, NamedTuple
 
 from opgen.base.mark import REGION_BEGIN, REGION_END
+from opgen.base.wrapping import single_spaced
 
 Syntax = Literal["html", "markdown"]
 
@@ -55,12 +56,12 @@ class Cell:
     def text(self) -> str:
         """What a reader sees, with single spaces, and a line for each paragraph or list item."""
         if not _MARKUP.search(self.written):
-            return " ".join(self.written.split())
+            return single_spaced(self.written)
         text = _COMMENT.sub("", self.written)
         if self.syntax == "markdown":
             text = _MARKDOWN.sub(lambda match: html.escape(match["escaped"] or "") or match["label"] or "", text)
-        parts = (html.unescape(_TAG.sub("", part)).replace("\u200b", "").split() for part in _BREAK.split(text))
-        return "\n".join(" ".join(words) for words in parts if words)
+        parts = (html.unescape(_TAG.sub("", part)).replace("\u200b", "") for part in _BREAK.split(text))
+        return "\n".join(single_spaced(part) for part in parts if part.strip())
 
 
 class Row(NamedTuple):

@@ -135,3 +135,21 @@ def test_two_defs_in_a_folder_share_one_readme(ws, path, op):
     ws.run(*IMPORT)
     ws.run("render")
     assert ws.read(README).count(f"from {SPEC}") == 2
+
+
+def test_wrapped_chinese_text_gains_no_spaces(ws):
+    ws.write(README, PAGE.replace("<td>结果。", "<td>计算\n    结果。"))
+    ws.run(*IMPORT)
+    assert yaml.safe_load(ws.read(SPEC))["outputs"]["y"]["doc"] == {"zh": "计算结果。"}
+    ws.write("plain/shift_def.cpp", "// \\brief 按比例\n// 缩放。\n" + cpp_def(BODY).replace("Scale", "Shift"))
+    ws.run("import", "plain", "-o", "math/shift/op_host")
+    assert yaml.safe_load(ws.read("math/shift/op_host/shift.yaml"))["brief"] == "按比例缩放。"
+
+
+def test_the_files_that_two_defs_share_give_one_warning(ws):
+    ws.write(
+        "math/scale/op_kernel_aicpu/scale_aicpu_def.cpp",
+        cpp_def(BODY.replace('AICore().AddConfig("ascend910b")', "AICPU()")),
+    )
+    assert ws.rules(*IMPORT) == ["not-adopted"]
+    assert {"proto", "readme"} <= set(yaml.safe_load(ws.read("math/scale/op_kernel_aicpu/scale_aicpu.yaml"))["skip"])
