@@ -5,7 +5,7 @@ header: |
 brief: |
   Waits until every rank of a communication group has reached it.
 
-  The reference kernel shows the view of one rank: it returns x_ref unchanged and does not synchronise.
+  The reference function shows the view of one rank: it returns x_ref unchanged and does not synchronise.
 
 signatures:
   T: [bfloat16, float16, float32, bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float8_e5m2,

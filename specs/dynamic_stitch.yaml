@@ -24,7 +24,7 @@ outputs:
     dtype: xDType
     doc: >
       Its shape is the largest index plus 1, then the tail. A row without an index is unspecified on the device
-      and zero in the reference kernel.
+      and zero in the reference function.
 attrs:
   N: {type: int, default: 1, doc: "The length of both lists. Above 64, the op does not run on AI Core."}
 

@@ -19,7 +19,7 @@ namespace ge {
 /**
  * @brief Waits until every rank of a communication group has reached it.
  *
- * The reference kernel shows the view of one rank: it returns x_ref unchanged and does not synchronise.
+ * The reference function shows the view of one rank: it returns x_ref unchanged and does not synchronise.
  *
  * @par Inputs:
  * @li x_ref: A tensor of bfloat16, float16, float32, bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64,

@@ -32,7 +32,7 @@ namespace ge {
  * @par Outputs:
  * @li y: A tensor of int8, uint8, int16, uint16, int32, uint32, int64, uint64, bool, float16, bfloat16, float32, double
  *     or complex64. Its shape is the largest index plus 1, then the tail. A row without an index is unspecified on the
- *     device and zero in the reference kernel.
+ *     device and zero in the reference function.
  */
 #ifndef OPS_PROTO_DEF_DYNAMICSTITCH
 #define OPS_PROTO_DEF_DYNAMICSTITCH

@@ -9,7 +9,7 @@
  * \file distribute_barrier_def.cpp
  * \brief Waits until every rank of a communication group has reached it.
  *
- *        The reference kernel shows the view of one rank: it returns x_ref unchanged and does not synchronise.
+ *        The reference function shows the view of one rank: it returns x_ref unchanged and does not synchronise.
  */
 #include "register/op_def_registry.h"
 

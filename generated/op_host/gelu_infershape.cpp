@@ -87,7 +87,7 @@ inline const char *Reason(State state)
         case State::kNotInteger: return "the tensor does not have an integer dtype";
         case State::kTooLong: return "a list exceeds the limit on its length";
         case State::kNoMemory: return "there is not enough memory";
-        case State::kNegative: return "the output has a negative extent";
+        case State::kNegative: return "the output has a negative dimension";
         case State::kRankTooHigh: return "the output has a rank above 25";
         case State::kWrongCount: return "the output has another number of tensors";
         default: return "it is false";

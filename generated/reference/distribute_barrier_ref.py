@@ -24,7 +24,7 @@ def _compute(x_ref, time_out, elastic_info, group, world_size):
 def reference(x_ref, time_out=None, elastic_info=None, *, group, world_size):
     """Waits until every rank of a communication group has reached it.
 
-    The reference kernel shows the view of one rank: it returns x_ref unchanged and does not synchronise.
+    The reference function shows the view of one rank: it returns x_ref unchanged and does not synchronise.
 
     Args:
         x_ref: Any tensor. It only ties the barrier into the graph.

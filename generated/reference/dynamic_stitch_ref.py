@@ -40,7 +40,7 @@ def reference(indices, x, *, N=1):
 
     Returns:
         y: Its shape is the largest index plus 1, then the tail. A row without an index is unspecified on the device
-            and zero in the reference kernel.
+            and zero in the reference function.
     """
     return _reference([indices, x], {"N": N})
 

@@ -1,4 +1,4 @@
-"""Copy helpers from `templates/kernel_helpers.py`. The file is parsed and never imported, because it needs NumPy."""
+"""Copy helpers from `templates/reference_helpers.py`. The file is parsed and never imported, because it needs NumPy."""
 
 import ast
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ def boilerplate(needed: frozenset[str]) -> str:
 
 @cache
 def _all_helpers() -> list[Helper]:
-    helpers = parse_helpers(read_source("kernel_helpers.py"))
+    helpers = parse_helpers(read_source("reference_helpers.py"))
     return [helper for helper in helpers if helper.defines != _ALREADY_IMPORTED]
 
 

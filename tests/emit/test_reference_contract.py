@@ -127,7 +127,7 @@ def test_an_op_for_ai_cpu_takes_each_list_as_a_set(build):
 
 def test_a_tensor_may_have_the_name_of_any_helper(build):
     names = {"_compute", "_prepare", "_SIGNATURES", "reference", "golden"}
-    for helper in parse_helpers(read_source("kernel_helpers.py")):
+    for helper in parse_helpers(read_source("reference_helpers.py")):
         names |= helper.defines - {"np"}
     names = sorted(names)
     scale = build(f"""
