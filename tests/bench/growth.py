@@ -135,7 +135,7 @@ def row(growth, start, usual, large):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("word", nargs="?", default="", help="run only the rows that have this in their name")
-    parser.add_argument("--rounds", type=int, default=3, help="how often to run each size; more gives less noise")
+    parser.add_argument("--rounds", type=int, default=2, help="how often to run each size; more gives less noise")
     arguments = parser.parse_args()
 
     print(f"\nGrowth from size n to 10n, after subtracting the cost at size 1. Linear is {FACTOR} times.")
@@ -145,6 +145,7 @@ def main():
     for growth in GROWTHS:
         if arguments.word in growth.name:
             print(row(growth, *measure(growth, arguments.rounds)), flush=True)
+    print("A busy machine can push a row over. To confirm one: python tests/bench/growth.py --rounds 9 WORD\n")
 
 
 if __name__ == "__main__":
