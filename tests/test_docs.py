@@ -41,31 +41,21 @@ def shell(command):
 
 
 def matches(expected, text):
-    """A line of three dots stands for any lines."""
+    """A line of three dots matches any lines."""
     return re.fullmatch("(?s:.*)".join(map(re.escape, re.split(r"(?m)^ *\.\.\.\n", expected))), text)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        "README.zh.md",
-        "adopting.md",
-        "api.md",
-        "cases.md",
-        "commands.md",
-        "diff.md",
-        "library.md",
-        "linting.md",
-        "project.md",
-        "readme.md",
-        "reference.md",
-        "shapes.md",
-        "testing.md",
-        "tutorial.md",
-        "tutorial.zh.md",
-    ],
-)
+def run_console(text, monkeypatch):
+    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+        if command.startswith("cd "):
+            monkeypatch.chdir(command.removeprefix("cd "))
+            continue
+        printed = shell(command)
+        assert matches(expected, printed), f"$ {command}\n{printed}"
+
+
+# The examples in spec.md are parts of a spec, and have their own test.
+@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in PAGES[page] and page != "spec.md"])
 def test_examples_run_as_shown(ws, page, monkeypatch):
     if page == "adopting.md":
         for op in ("Scale", "Shift"):
@@ -80,18 +70,29 @@ def test_examples_run_as_shown(ws, page, monkeypatch):
         elif language == "python":
             exec(text, {})
         elif language == "console":
-            for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
-                if command.startswith("cd "):
-                    monkeypatch.chdir(command.removeprefix("cd "))
-                    continue
-                printed = shell(command)
-                assert matches(expected, printed), f"$ {command}\n{printed}"
+            run_console(text, monkeypatch)
 
 
-def test_examples_of_the_spec_language_are_clean(ws):
-    first, *changes = (text for _, _, text in blocks("spec.md"))
-    for change in ["", *changes]:
-        assert ws.findings("render", "--force", ws.write("specs/scaled_add.yaml", spec(change, base=first))) == []
+def test_examples_of_the_spec_language_are_clean(ws, monkeypatch):
+    _, path, first = next(blocks("spec.md"))
+    for language, _, text in blocks("spec.md"):
+        if language == "console":
+            run_console(text, monkeypatch)
+        else:
+            assert ws.findings("render", "--force", ws.write(path, spec(text, base=first))) == []
+
+
+def test_the_commands_page_lists_every_command_and_flag(ws):
+    page = PAGES["commands.md"]
+    commands = re.findall(r"^  (\w+) ", ws.run("--help").stdout.partition("Commands:")[2], re.MULTILINE)
+    assert sorted(re.findall(r"^\| `opgen (\w+)", page, re.MULTILINE)) == commands
+
+    rows = re.findall(r"^\| (`-.*?) \| (.*?) \|", page, re.MULTILINE)
+    for command in commands:
+        listed = " ".join(flags for flags, users in rows if users == "all" or f"`{command}`" in users)
+        options = ws.run(command, "--help").stdout.partition("Options:")[2]
+        accepted = " ".join(re.findall(r"^  (-.*?)(?:  |$)", options, re.MULTILINE))
+        assert set(re.findall(r"-[\w-]+", listed)) == set(re.findall(r"-[\w-]+", accepted)), command
 
 
 def test_the_spec_page_names_every_key():
