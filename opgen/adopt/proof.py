@@ -56,13 +56,14 @@ class Proof:
 
 
 def _meaning(definition: Definition) -> dict[str, object]:
-    """The registration, and what it leaves out: functions' names, comments, and the lists of a broken chip."""
+    """The registration, and the parts of a def that it leaves out."""
     lists = {}
     for soc, table in definition.tables.items():
         if not table.signatures():
             lists[soc] = [tensor_json(tensor) for _, tensor in table.uncrossed.tensors()]
     return {
         **registration(definition),
+        "engines": sorted(definition.op.cpus),  # also those with only default settings
         "functions": dict(definition.style.callbacks),
         "comments": definition.op.comments,
         "lists": lists,

@@ -11,7 +11,7 @@ from opgen.diff.signatures import signature_changes
 from opgen.diff.spec_only import spec_only_changes
 from opgen.model.definition import Definition
 from opgen.model.op import Tensor, Tensors
-from opgen.model.registration import cpu_config, op_settings
+from opgen.model.registration import op_settings
 from opgen.model.resolve import as_sets
 from opgen.model.terms import SIDES, Side
 from opgen.model.vocabulary import CPU_SETTINGS
@@ -29,6 +29,8 @@ class _Target(NamedTuple):
 def compare(old: Definition, new: Definition) -> list[Change]:
     """Breaking changes come first. A change that applies to several chips is listed once."""
     before, after = _targets(old), _targets(new)
+    if _UNNAMED in before and not new.op.socs:  # a first CPU engine must not hide the changes to the dtypes
+        after[_UNNAMED] = _Target(as_sets(new.op), {})
     common = [name for name in before if name in after]
     targets_by_delta: dict[Delta, list[str]] = {delta: [] for delta in _whole_op_changes(old, new)}
     for name in before | after:
@@ -49,9 +51,9 @@ def compare(old: Definition, new: Definition) -> list[Change]:
 def _targets(definition: Definition) -> dict[str, _Target]:
     op = definition.op
     targets = {soc: _Target(table, op.socs[soc].config) for soc, table in definition.tables.items()}
-    for engine in CPU_SETTINGS:
-        if config := cpu_config(op, engine):
-            targets[engine] = _Target(as_sets(op), config)
+    for engine, config in op.cpus.items():
+        defaults = {setting.key: str(setting.default) for setting in CPU_SETTINGS[engine].values()}
+        targets[engine] = _Target(as_sets(op), defaults | dict(config))
     return targets or {_UNNAMED: _Target(as_sets(op), {})}
 
 

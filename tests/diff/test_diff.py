@@ -62,7 +62,16 @@ TIED = "signatures: {'T, I': [%s]}\ninputs: {x: T, i: I}"
             "ascend950: dynamicFormat.flag changed from true to false",
         ),
         ("aicpu: {user_defined: true}", "", "!aicpu: engine removed"),
-        ("aicore: []\naicpu: {}", "aicore: []\naicpu: {}\ninputs: {x: [float16]}", "!float32 removed for x"),
+        ("aicpu: {}", "", "!aicpu: engine removed"),
+        ("hostcpu: {user_defined: false}", "", "!hostcpu: engine removed"),
+        ("", "aicpu: {}", "aicpu: engine added"),
+        ("aicpu: {user_defined: true}", "aicpu: {}", "aicpu: opInfo.userDefined changed from True to False"),
+        ("aicpu: {}", "aicpu: {user_defined: true}", "aicpu: opInfo.userDefined changed from False to True"),
+        (
+            "aicore: []\naicpu: {}",
+            "aicore: []\naicpu: {}\ninputs: {x: [float16]}",
+            "!aicpu: float32 removed for x",
+        ),
         ("", "enable_fall_back: true", "enable_fall_back set to true"),
         ("", "torch: return x", "PyTorch function added"),
         ("tolerance: exact", "tolerance: {half: exact}", "tolerance changed"),
@@ -92,6 +101,31 @@ def test_style_is_no_change(ws, restyled):
     kept = "".join(f"\n{key}: {value}" for key, value in shared.items() if not restyled.startswith(key))
     old = ws.spec("\n".join(f"{key}: {value}" for key, value in shared.items()), name="old")
     assert changes(ws, old, ws.spec(restyled + kept, name="new")) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("aicpu: {}", "hostcpu: {}", ["!aicpu: engine removed", "hostcpu: engine added"]),
+        ("aicpu: {}", "aicpu: {user_defined: false}", []),
+        ("", "aicpu: {}\ninputs: {x: [float16]}", ["!float32 removed for x", "aicpu: engine added"]),
+    ],
+)
+def test_engines_of_an_op_without_chips(ws, old, new, expected):
+    shared = "aicore: []\ndefaults: {format: ND, unknown_shape_format: ND}\n"
+    assert changes(ws, ws.spec(shared + old, name="old"), ws.spec(shared + new, name="new")) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("this->AICPU();", "!aicpu: engine removed"),
+        ('OpAICoreConfig empty; this->AICore().AddConfig("ascend950", empty);', "!ascend950: chip removed"),
+    ],
+)
+def test_a_def_loses_a_target_that_has_no_settings(ws, line, expected):
+    old, new = ws.write("old_def.cpp", cpp_def(BODY + line)), ws.write("new_def.cpp", cpp_def(BODY))
+    assert changes(ws, old, new) == [expected]
 
 
 def test_a_def_against_a_spec_as_text_and_markdown(ws):
