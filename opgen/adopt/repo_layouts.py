@@ -4,15 +4,17 @@ import glob
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from opgen.base import files
 from opgen.base.findings import OpgenError
+from opgen.base.workers import mapped
 from opgen.cpp.notes import with_notes
 from opgen.project import sources
 from opgen.project.layout import DEFAULT_FILES, Project
+from opgen.siblings.folders import DEF_FOLDERS
 
-_DEF_FOLDERS = ("op_host", "op_kernel_aicpu")
 _HEADER_SAMPLE = 40  # defs
 _INFERSHAPE_BESIDE_SPEC = "{spec_dir}/{name}_infershape.cpp"
 
@@ -48,7 +50,7 @@ HUAWEI = Layout(
         "cases": "{spec_dir}/../tests/st/ttk_kernel_{name}_st.csv",
         "readme": "{spec_dir}/../README.md",
     },
-    specs=tuple(f"*/*/{folder}/*.yaml" for folder in _DEF_FOLDERS),
+    specs=tuple(f"*/*/{folder}/*.yaml" for folder in DEF_FOLDERS),
     exclude=("build", "build_out", "examples", "scripts", "third_party"),
 )
 
@@ -96,10 +98,10 @@ def holds_only_specs(paths: Iterable[Path]) -> bool:
 def _huawei_repo(root: Path) -> Draft | None:
     """Ops are in <category>/<op>, and one level deeper below some folders, such as experimental/."""
     draft = Draft.of(HUAWEI, root)
-    defs = [path for folder in _DEF_FOLDERS for path in draft.project.glob(f"*/*/{folder}/*_def.cpp")]
+    defs = [path for folder in DEF_FOLDERS for path in draft.project.glob(f"*/*/{folder}/*_def.cpp")]
     if not defs:
         return None
-    deeper = [path for folder in _DEF_FOLDERS for path in draft.project.glob(f"*/*/*/{folder}/*_def.cpp")]
+    deeper = [path for folder in DEF_FOLDERS for path in draft.project.glob(f"*/*/*/{folder}/*_def.cpp")]
     tops = sorted({PurePosixPath(draft.project.relative(path)).parts[0] for path in deeper})
     patterns = [*HUAWEI.specs, *(f"{glob.escape(top)}/{pattern}" for top in tops for pattern in HUAWEI.specs)]
     return Draft(HUAWEI, replace(draft.project, header=_usual_header(defs, draft.project))).with_specs(patterns)
@@ -128,11 +130,16 @@ def _defs_in(folders: Iterable[Path], project: Project) -> list[Path]:
 
 def _usual_header(defs: Sequence[Path], project: Project) -> str:
     """The most common licence notice in an even sample of the defs."""
+    sample = sorted(defs)[:: len(defs) // _HEADER_SAMPLE + 1]
     headers: Counter[str] = Counter()
-    for path in sorted(defs)[:: len(defs) // _HEADER_SAMPLE + 1]:
-        try:
-            definitions = with_notes(files.read_code(path), sources.load(path, project), ())
-        except OpgenError:
-            continue  # importing the def reports it
-        headers.update(definition.extras.header or "" for definition in definitions)
+    for found in mapped(partial(_headers_in, project=project), sample):
+        headers.update(found)
     return max(headers, key=headers.__getitem__, default="")
+
+
+def _headers_in(path: Path, project: Project) -> list[str]:
+    try:
+        definitions = with_notes(files.read_code(path), sources.load(path, project), ())
+    except OpgenError:
+        return []  # importing the def reports it
+    return [definition.extras.header or "" for definition in definitions]

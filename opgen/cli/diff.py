@@ -48,6 +48,6 @@ def diff(paths: tuple[Path, ...], revision: str | None, style: str, flags: Build
         report.add(comparison.findings)
         failed = report.failed or not comparison.is_complete
         if comparison.changes or style == "json" or not failed:
-            click.echo(FORMATS[style](comparison.changes))
+            report.output(FORMATS[style](comparison.changes))
         if not comparison.is_complete or any(change.delta.breaking for change in comparison.changes):
             sys.exit(1)

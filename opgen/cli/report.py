@@ -60,6 +60,11 @@ class Report:
         self._progress_line.clear()
         click.echo(visible(line), err=self.style != "text")
 
+    def output(self, text: str) -> None:
+        """Print a command's result on standard output."""
+        self._progress_line.clear()
+        click.echo(text)
+
     def tracked(self, paths: Sequence[Path]) -> Iterator[Path]:
         """The paths, while a terminal shows how many are done and which is next. `mapped` does this by itself."""
         for done, path in enumerate(paths):

@@ -37,7 +37,7 @@ def show(paths: tuple[Path, ...], as_json: bool, flags: BuildFlags) -> None:
     with Report() as report:
         current = current_project(report)
         gap = ""
-        for path in sources.select(paths, current):
+        for path in report.tracked(sources.select(paths, current)):
             try:
                 project = project_of(path, current)
                 for definition in sources.load(path, project, flags):
@@ -46,9 +46,9 @@ def show(paths: tuple[Path, ...], as_json: bool, flags: BuildFlags) -> None:
                     if broken and definition.is_spec:  # it generates nothing, but CANN runs a def with errors
                         continue
                     if as_json:
-                        click.echo(json.dumps({"file": str(path), **registration(definition)}))
+                        report.output(json.dumps({"file": str(path), **registration(definition)}))
                     else:
-                        click.echo(gap + "\n".join(map(visible, summary(definition))))
+                        report.output(gap + "\n".join(map(visible, summary(definition))))
                         gap = "\n"
             except OpgenError as error:
                 report.add(error.findings)

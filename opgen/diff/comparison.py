@@ -8,6 +8,7 @@ from opgen.base.findings import Finding
 from opgen.diff.change import Change
 from opgen.diff.ops import compare
 from opgen.diff.pairing import pair
+from opgen.diff.progress import with_progress
 from opgen.diff.versions import Version
 from opgen.project import sources
 from opgen.project.layout import Project
@@ -24,8 +25,8 @@ class Comparison(NamedTuple):
 
 def between(old_path: Path, new_path: Path, project: Project, flags: BuildFlags) -> Comparison:
     before, after = Version(project, flags), Version(project, flags)
-    old = before.load(sources.select([old_path], project))
-    new = after.load(sources.select([new_path], project))
+    old = before.load(with_progress(sources.select([old_path], project)))
+    new = after.load(with_progress(sources.select([new_path], project)))
     findings = [finding for version in (before, after) for found in version.errors.values() for finding in found]
     if not old_path.is_dir() and not new_path.is_dir() and len(old) == len(new) == 1:
         return Comparison(compare(old[0], new[0]), findings)  # the same op, whatever the two are called

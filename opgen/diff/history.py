@@ -11,6 +11,7 @@ from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, OpgenError
 from opgen.diff.comparison import Comparison
 from opgen.diff.pairing import Pairing, pair
+from opgen.diff.progress import with_progress
 from opgen.diff.revision import Revision, UnknownPastError
 from opgen.diff.touched import Touched, is_searched
 from opgen.diff.versions import PastVersion, ProjectVersion, op_names
@@ -49,17 +50,18 @@ class _History:
             sources.project_specs(self.project)  # raises the error that says how to start
 
         new_specs = self._with_known_past(self.new_specs)
-        unchanged = {path for path in set(new_specs).intersection(self.old_specs) if self._is_unchanged(path)}
+        in_both = sorted(set(new_specs).intersection(self.old_specs))
+        unchanged = {path for path in with_progress(in_both) if self._is_unchanged(path)}
         same_aclnn = self.past.project.aclnn == self.project.aclnn
         cpp_files = self._with_known_past(self.touched.cpp_files() if same_aclnn else self.touched.all_defs)
 
         new_paths = [path for path in new_specs if path not in unchanged] + _distinct(cpp_files, self.today)
-        new = self.today.load(new_paths)
+        new = self.today.load(with_progress(new_paths))
         for definition in new:
             if prototype := self._output_of(definition, "proto"):
                 self.past.replaced_prototypes[definition.op.type] = prototype
         old_paths = [path for path in self.old_specs if path not in unchanged] + _distinct(cpp_files, self.past)
-        old = self.past.load(old_paths)
+        old = self.past.load(with_progress(old_paths))
 
         pairing = pair(old, new, Path(), Path())
         self._find_old_versions(pairing)
@@ -97,7 +99,7 @@ class _History:
             return
         index = self._index(self.past, self.old_specs)
         unpaired, pairing.added = pairing.added, []
-        for definition in unpaired:
+        for definition in with_progress(unpaired):
             if old := self._counterpart(definition, self.past, index):
                 pairing.pairs.append((old, definition))
             elif not self.past.may_have(definition):
@@ -108,7 +110,7 @@ class _History:
             return
         index = self._index(self.today, self.new_specs)
         unpaired, pairing.removed = pairing.removed, []
-        for definition in unpaired:
+        for definition in with_progress(unpaired):
             if new := self._counterpart(definition, self.today, index):
                 pairing.pairs.append((definition, new))
             elif not self.today.may_have(definition):
@@ -117,7 +119,7 @@ class _History:
     def _index(self, version: ProjectVersion, specs: list[Path]) -> dict[str, list[Path]]:
         """The files that seem to define each op."""
         index = defaultdict(list)
-        for path in [*specs, *self.touched.all_defs]:
+        for path in with_progress([*specs, *self.touched.all_defs]):
             with suppress(OpgenError, UnknownPastError):  # a file that changed has been reported already
                 for name in op_names(version.read(path)):
                     index[name].append(path)

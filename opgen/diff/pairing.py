@@ -8,6 +8,7 @@ from pathlib import Path
 
 from opgen.diff.change import Change, Delta
 from opgen.diff.ops import compare
+from opgen.diff.progress import with_progress
 from opgen.model.definition import Definition
 
 # What two versions of an op have in common, given an op and its place. The best evidence comes first.
@@ -27,7 +28,7 @@ class Pairing:
     added: list[Definition] = field(default_factory=list)
 
     def changes(self) -> list[Change]:
-        changes = [change for old, new in self.pairs for change in compare(old, new)]
+        changes = [change for old, new in with_progress(self.pairs) for change in compare(old, new)]
         for definition in self.removed:
             changes.append(Change(definition.op.type, definition.path, Delta("op", "op removed", breaking=True)))
         for definition in self.added:
