@@ -393,6 +393,10 @@ def _numpy_dtype(name: str) -> np.dtype:
     raise TypeError(f"NumPy has no dtype {name}; ml_dtypes or en_dtypes may add it")
 
 
+class _NoTorchDtypeError(TypeError):
+    """PyTorch lacks a dtype that the call needs."""
+
+
 def _in_torch(op: _Op, compute: Callable[..., Any]) -> _Op:
     """The same op with a body that works on PyTorch's tensors."""
     torch = importlib.import_module("torch")
@@ -405,7 +409,7 @@ def _in_torch(op: _Op, compute: Callable[..., Any]) -> _Op:
         for dtype in vars(torch).values():
             if isinstance(dtype, torch.dtype) and _cann_name(dtype) == name:
                 return dtype
-        raise TypeError(f"PyTorch has no dtype {name}")
+        raise _NoTorchDtypeError(f"PyTorch has no dtype {name}")
 
     def cast(call: _Call, tensor: Any, name: str) -> Any:
         return tensor.to(_dtype_named(call, name))

@@ -39,6 +39,10 @@ class ReferenceModule:
         function: Callable[..., Any] = self._globals[name]
         return function
 
+    def exception_type(self, name: str) -> type[Exception]:
+        exception_type: type[Exception] = self._globals[name]
+        return exception_type
+
     def attributes(self, call: Call) -> dict[str, object]:
         """The call's attributes as keyword arguments."""
         values = [call.attrs[attr.name] for attr in self.definition.op.attrs]

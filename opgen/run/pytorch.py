@@ -22,8 +22,8 @@ from opgen.run.module import ReferenceModule, describe
 
 # PyTorch has these names too, but no operations on them, or it means something else by them.
 _UNUSABLE_DTYPES = frozenset({"int2", "int4", "uint1", "uint2", "uint4"})
-# These errors have no exception type of their own. PyTorch raises the first, and the reference file the second.
-_MISSING_DTYPE_PHRASES = ("not implemented for", "PyTorch has no dtype")
+# PyTorch's words when an operation lacks a dtype. It raises the same types of exception for other faults too.
+_NOT_IMPLEMENTED_FOR_DTYPE = "not implemented for"
 
 
 class _MissingDtypeError(Exception):
@@ -94,7 +94,9 @@ class TorchBody:
         return outputs
 
     def _failure(self, error: BaseException) -> CallError | _MissingDtypeError:
-        if any(phrase in str(error) for phrase in _MISSING_DTYPE_PHRASES):
+        if isinstance(error, self._module.exception_type("_NoTorchDtypeError")):
+            return _MissingDtypeError(str(error))
+        if isinstance(error, RuntimeError) and _NOT_IMPLEMENTED_FOR_DTYPE in str(error):
             return _MissingDtypeError(describe(error))
         topic = type(error).__name__
         place = self._module.place_of(error, "torch")

@@ -68,3 +68,18 @@ def test_a_dtype_that_pytorch_lacks_is_reported(ws):
     )
     assert finding["rule"] == "not-tested"
     assert "PyTorch has no string" in finding["message"]
+
+
+@needs_torch
+def test_an_attribute_names_a_dtype_that_pytorch_lacks(ws):
+    more = "signatures: {T: [float32], Y: [float6_e2m3]}\noutputs: {y: Y}\nattrs: {to: {type: dtype, binds: Y}}\n"
+    more += "shapes: y = x"
+    [finding] = ws.findings("test", with_bodies(ws, "return x", "return x", more))
+    assert finding["rule"] == "not-tested"
+    assert finding["message"].endswith("could not be compared: PyTorch has no dtype float6_e2m3")
+
+
+@needs_torch
+@pytest.mark.parametrize("text", ["PyTorch has no dtype", "not implemented for"])
+def test_the_words_of_an_error_do_not_excuse_it(ws, text):
+    assert ws.rules("test", with_bodies(ws, "return x", f"raise TypeError('{text} this')")) == ["torch-error"]
