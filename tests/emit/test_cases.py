@@ -121,7 +121,7 @@ def first_of(entry):
 def test_the_golden_of_each_library_op_agrees_with_its_rows(name):
     rows = read_rows((ROOT / f"generated/cases/ttk_kernel_{name}_st.csv").read_text("utf-8"))
     assert len({row.testcase_name for row in rows}) == len(rows)
-    golden = kit.kernel(name).golden
+    golden = kit.generated(name).golden
     for soc, chip in opgen.load(ROOT / f"specs/{name}.yaml").registration()["socs"].items():
         on_chip = [row for row in rows if soc in map(str.lower, row.soc_series)]
         tensors = chip["inputs"] + chip["outputs"]

@@ -1,4 +1,4 @@
-"""What the test kit reads from a kernel, and the keywords that it passes."""
+"""What the test kit reads from a reference file, and the keywords that it passes."""
 
 import inspect
 import subprocess
@@ -144,7 +144,7 @@ def test_a_dtype_attribute_takes_every_spelling_that_a_spec_takes(build):
     for spelling in [*names, *vocabulary.NUMPY_NAMES.values(), "DT_FLOAT", "ge::DT_BF16", "dt_int8"]:
         name = vocabulary.canonical("dtype", spelling)
         assert reference(HALF, to=spelling) == vocabulary.NUMPY_NAMES.get(name, name)
-    assert kit.kernel("cast").reference(HALF, dst_type="single").dtype == np.float32
+    assert kit.generated("cast").reference(HALF, dst_type="single").dtype == np.float32
 
 
 def test_a_type_error_lists_what_would_be_accepted(build):

@@ -1,4 +1,4 @@
-"""What every generated kernel promises, whatever its body."""
+"""What every generated reference file promises, whatever its body."""
 
 import inspect
 import json
@@ -25,7 +25,7 @@ def build(ws):
     return build
 
 
-def test_a_spec_without_a_body_gets_no_kernel(ws):
+def test_a_spec_without_a_body_gets_no_reference_file(ws):
     ws.spec()
     ws.run("render")
     assert sorted(ws.files()) == ["generated/op_host/scale_def.cpp", "specs/scale.yaml"]
@@ -71,8 +71,8 @@ def test_an_ambiguous_output_keeps_a_fitting_dtype_and_never_takes_the_first(bui
 
 def test_a_bound_attribute_must_name_a_dtype_of_the_signatures():
     with pytest.raises(TypeError, match="dst_type=int64"):
-        kit.kernel("cast").reference(HALF, dst_type="int64")
-    assert kit.kernel("cast").golden(HALF, dst_type=27)[0].dtype.name == "bfloat16"
+        kit.generated("cast").reference(HALF, dst_type="int64")
+    assert kit.generated("cast").golden(HALF, dst_type=27)[0].dtype.name == "bfloat16"
 
 
 def test_an_absent_optional_input_matches_any_signature(build):
@@ -101,23 +101,23 @@ def test_names_of_builtins_do_not_disturb_the_module(build):
 
 
 def test_golden_follows_widened_inputs_and_takes_the_kits_keywords():
-    y, rstd = kit.kernel("rms_norm").golden(np.ones((1, 2)), np.ones(2), testcase_name="a", input_formats=["ND"])
+    y, rstd = kit.generated("rms_norm").golden(np.ones((1, 2)), np.ones(2), testcase_name="a", input_formats=["ND"])
     assert (y.dtype, rstd.dtype) == (np.float64, np.float64)
-    assert [a.dtype for a in kit.kernel("rms_norm").golden(HALF, HALF)] == [np.float16, np.float32]
+    assert [a.dtype for a in kit.generated("rms_norm").golden(HALF, HALF)] == [np.float16, np.float32]
 
 
 def test_golden_returns_a_flat_list_with_none_for_what_is_unwritten():
-    var, mean = kit.kernel("reduce_var").golden(SINGLE, dim=(0,), is_mean_out=False)
+    var, mean = kit.generated("reduce_var").golden(SINGLE, dim=(0,), is_mean_out=False)
     assert (var.tolist(), mean) == (0, None)
-    assert len(kit.kernel("split").golden(np.zeros(1, np.int32), SINGLE, num_split=2)) == 2
+    assert len(kit.generated("split").golden(np.zeros(1, np.int32), SINGLE, num_split=2)) == 2
 
 
 def test_golden_restores_rank_zero():
     index, row = np.array([1], np.int32), np.array([5, 6], np.float32)
-    [y] = kit.kernel("dynamic_stitch").golden([index], [row], N=1, input_ori_shapes=[[()], [(2,)]])
+    [y] = kit.generated("dynamic_stitch").golden([index], [row], N=1, input_ori_shapes=[[()], [(2,)]])
     assert y.tolist() == [[0, 0], [5, 6]]
     with pytest.raises(ValueError, match="at least one axis"):
-        kit.kernel("matrix_diag").golden(row[:1], input_ori_shapes=[()])
+        kit.generated("matrix_diag").golden(row[:1], input_ori_shapes=[()])
 
 
 def test_an_op_for_ai_cpu_takes_each_list_as_a_set(build):

@@ -114,7 +114,7 @@ def test_random_data_stays_in_its_range(ws):
     assert "3 of 3 signatures" in ws.run("test", ws.spec(changes + body), "--strict").stdout
 
 
-def test_the_rule_sees_the_random_values_that_the_kernel_gets(ws):
+def test_the_rule_sees_the_random_values_that_the_reference_gets(ws):
     changes = """\
 inputs: {x: T, size: {dtype: int64, value_depend: optional}}
 shapes: y = values(size)

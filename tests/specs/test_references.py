@@ -1,10 +1,10 @@
-"""What this project's own reference kernels compute."""
+"""What this project's own reference functions compute."""
 
 import math
 
 import numpy as np
 import pytest
-from support.kit import dtype, kernel
+from support.kit import dtype, generated
 from support.meaning import json_lines
 from support.workspace import ROOT
 
@@ -46,11 +46,11 @@ def test_moving_data_keeps_every_bit_pattern(name, word):
     raw[:, -1] = np.arange(patterns)
     raw[::2, -2:-1] = 0xFF  # NaNs with payloads
     x = raw.view(type_).ravel()
-    assert same_bits(MOVES[name](kernel(name).reference, x), x)
+    assert same_bits(MOVES[name](generated(name).reference, x), x)
 
 
 def test_matrix_diag_does_not_spread_nan():
-    y = kernel("matrix_diag").reference(np.array([[np.nan, 2]], np.float32))
+    y = generated("matrix_diag").reference(np.array([[np.nan, 2]], np.float32))
     np.testing.assert_array_equal(y, [[[np.nan, 0], [0, 2]]])
 
 
@@ -65,16 +65,16 @@ def test_matrix_diag_does_not_spread_nan():
     ],
 )
 def test_broadcast_to(shape, target, result):
-    assert kernel("broadcast_to").reference(np.ones(shape, np.float32), ints(*target)).shape == result
+    assert generated("broadcast_to").reference(np.ones(shape, np.float32), ints(*target)).shape == result
 
 
 def test_dynamic_stitch_lets_the_last_duplicate_win_and_leaves_gaps_zero():
-    y = kernel("dynamic_stitch").reference([ints([3, 0], [0, 3]), ints(3)], [ints([1, 2], [3, 4]), ints(5)], N=2)
+    y = generated("dynamic_stitch").reference([ints([3, 0], [0, 3]), ints(3)], [ints([1, 2], [3, 4]), ints(5)], N=2)
     assert y.tolist() == [3, 0, 0, 5]
 
 
 def test_dynamic_stitch_keeps_the_tail_when_empty_and_takes_more_than_64_lists():
-    stitch = kernel("dynamic_stitch").reference
+    stitch = generated("dynamic_stitch").reference
     assert stitch([ints()], [np.zeros((0, 5), np.float16)]).shape == (0, 5)
     assert stitch([ints(i) for i in range(65)], [ints(-i) for i in range(65)], N=65).tolist() == list(range(0, -65, -1))
 
@@ -82,7 +82,7 @@ def test_dynamic_stitch_keeps_the_tail_when_empty_and_takes_more_than_64_lists()
 @pytest.mark.parametrize("word", ["float16", "float32", "bfloat16"])
 def test_reduce_var_works_in_float64_and_casts_once(word):
     x = (np.random.default_rng(1).normal(size=(4, 50, 3)) + 100).astype(dtype(word))
-    var, mean = kernel("reduce_var").reference(x, dim=[0, -2], keepdim=True)
+    var, mean = generated("reduce_var").reference(x, dim=[0, -2], keepdim=True)
     wide = x.astype(np.float64)
     assert same_bits(var, wide.var((0, 1), ddof=1, keepdims=True).astype(x.dtype))
     assert same_bits(mean, wide.mean((0, 1), keepdims=True).astype(x.dtype))
@@ -100,22 +100,22 @@ def test_reduce_var_works_in_float64_and_casts_once(word):
     ],
 )
 def test_reduce_var_edges(x, attrs, var, mean):
-    np.testing.assert_equal(kernel("reduce_var").reference(np.array(x, np.float32), **attrs), (var, mean))
+    np.testing.assert_equal(generated("reduce_var").reference(np.array(x, np.float32), **attrs), (var, mean))
 
 
 def test_rms_norm_gives_two_dtypes():
-    y, rstd = kernel("rms_norm").reference(np.array([[3, 4]], np.float16), np.array([1, 2], np.float16), epsilon=3.5)
+    y, rstd = generated("rms_norm").reference(np.array([[3, 4]], np.float16), np.array([1, 2], np.float16), epsilon=3.5)
     assert same_bits(y, np.array([[0.75, 2]], np.float16))
     assert same_bits(rstd, np.array([[0.25]], np.float32))
 
 
 @pytest.mark.parametrize("dst_type", [3, "int32", np.int32, np.dtype("int32")])
 def test_cast_takes_its_dtype_from_the_attribute(dst_type):
-    assert same_bits(kernel("cast").reference(np.array([1.9, -1.9], np.float32), dst_type=dst_type), ints(1, -1))
+    assert same_bits(generated("cast").reference(np.array([1.9, -1.9], np.float32), dst_type=dst_type), ints(1, -1))
 
 
 def test_split_gives_a_list():
-    parts = kernel("split").reference(ints(-1), ints([1, 2], [3, 4]), num_split=2)
+    parts = generated("split").reference(ints(-1), ints([1, 2], [3, 4]), num_split=2)
     assert [part.tolist() for part in parts] == [[[1], [3]], [[2], [4]]]
 
 
@@ -146,7 +146,7 @@ F = np.ones((2, 3), np.float32)
 )
 def test_bad_shapes_and_values_raise(name, inputs, attrs):
     with pytest.raises(ValueError):
-        kernel(name).reference(*inputs, **attrs)
+        generated(name).reference(*inputs, **attrs)
 
 
 def recorded_array(stated):
@@ -161,7 +161,7 @@ def recorded_array(stated):
 
 def run_recorded(case, entry):
     inputs = {name: recorded_array(stated) for name, stated in case["inputs"].items() if stated}
-    results = getattr(kernel(snake_case(case["op"])), entry)(**inputs, **case.get("attrs", {}))
+    results = getattr(generated(snake_case(case["op"])), entry)(**inputs, **case.get("attrs", {}))
     return list(results) if isinstance(results, list | tuple) else [results]
 
 

@@ -1,4 +1,4 @@
-"""Load a generated kernel the way CANN's test kit does: by path, through two literal tables."""
+"""Load a generated reference file the way CANN's test kit does: by path, through two literal tables."""
 
 import ast
 import importlib
@@ -28,7 +28,8 @@ def load(path):
     return SimpleNamespace(name=names[0], names=names, spec=spec, golden=spec.golden, reference=module["reference"])
 
 
-def kernel(name):
+def generated(name):
+    """The reference file of one of this project's own specs."""
     return load(ROOT / f"generated/reference/{name}_ref.py")
 
 

@@ -31,7 +31,9 @@ def spec(changes="", base=SPEC):
     changes = textwrap.dedent(changes).lstrip("\n")
     replaced = re.findall(r"^(\w+):", changes, re.MULTILINE)
     kept = [block for block in re.split(r"(?m)^(?=\w)", base) if block.partition(":")[0] not in replaced]
-    return "".join(kept) + changes + "\n" * (not changes.endswith("\n") and bool(changes))
+    if changes and not changes.endswith("\n"):
+        changes += "\n"
+    return "".join(kept) + changes
 
 
 def cpp_def(body="", before="", after="", members=""):
