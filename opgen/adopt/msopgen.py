@@ -5,7 +5,14 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from opgen.adopt.msopgen_dialect import as_yaml_value, chip_name, drop_ignored_keys, json_as_yaml, with_bools
+from opgen.adopt.msopgen_dialect import (
+    as_yaml_value,
+    check_json,
+    chip_name,
+    drop_ignored_keys,
+    json_as_yaml,
+    with_bools,
+)
 from opgen.base.findings import Location, OpgenError
 from opgen.base.words import snake_case, suggest
 from opgen.model.definition import Definition, Where
@@ -53,6 +60,7 @@ def _schema() -> Schema:
 
 def read_msopgen(text: str, path: Path, soc_names: Sequence[str], sets: Mapping[str, Column]) -> list[Definition]:
     socs = [chip_name(soc) for name in soc_names for soc in sets.get(name, name.split(","))]
+    check_json(text, path)
     document = parse(json_as_yaml(text), path)
     schema = _schema()
     drop_ignored_keys(Node.root(document), schema)
@@ -89,8 +97,9 @@ def _by_name(items: Node) -> dict[str, Node]:
 def _tensor(name: str, node: Node) -> Tensor:
     """One type goes with every format, and one format with every type. A collection means several types."""
     lexicon = Lexicon({name: tuple(words.split()) for name, words in _COLLECTIONS.items()})
-    cells = [lexicon.column("dtype", item.with_value(item.text().strip())) for item in node["type"].items()]
-    formats = lexicon.column("format", node["format"]) or ("ND",)
+    cells = [lexicon.column("dtype", _stripped(item)) for item in node["type"].items()]
+    formats = tuple(word for item in node["format"].items() for word in lexicon.column("format", _stripped(item)))
+    formats = formats or ("ND",)
     if len(cells) == 1:
         cells *= len(formats)
     if len(formats) == 1:
@@ -105,6 +114,10 @@ def _tensor(name: str, node: Node) -> Tensor:
         format=formats,
         unknown_shape_format=formats,
     )
+
+
+def _stripped(node: Node) -> Node:
+    return node.with_value(node.text().strip())
 
 
 def _attr(name: str, node: Node) -> Attr:

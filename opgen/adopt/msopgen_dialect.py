@@ -1,8 +1,11 @@
 """What msopgen accepts beyond its documented JSON: extra keys, nulls, C++ literals and its own names for chips."""
 
+import json
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
+from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import nearest
 from opgen.model.terms import AttrType
 from opgen.model.vocabulary import SOCS, kind_of
@@ -11,6 +14,7 @@ from opgen.yamldoc.validate import Schema
 
 _ESCAPE = re.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})|\\.", re.IGNORECASE)
 _NUMBER_SUFFIX = re.compile(r"(?<![\w.])((?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)(?:f|u?l{1,2}|u)\b", re.IGNORECASE)
+_TRAILING_COMMA = re.compile(r",(?=\s*[]}])")
 # The products of each chip, as in Ascend910B1.
 _PRODUCTS = {
     "ascend310b": r"ascend310b\d",
@@ -21,6 +25,18 @@ _PRODUCTS = {
     "ascend950": r"ascend950(dt|pr)(_\w+)?",
     "bs9sx1a": r"bs9sx1aa",
 }
+
+
+def check_json(text: str, path: Path) -> None:
+    """YAML would take a comment or curly quotes as part of a value. Only a trailing comma is harmless."""
+    try:
+        json.loads(_TRAILING_COMMA.sub(" ", text))
+    except json.JSONDecodeError as error:
+        message = f"this is not JSON: {error.msg.removesuffix(' at')}"
+        hint = "JSON has no comments, and needs ASCII double quotes, ':' and ','"
+        raise OpgenError(Finding("unreadable-file", Location.at_offset(path, text, error.pos), message, hint)) from None
+    except (RecursionError, ValueError):
+        return  # it is nested too deeply or has a very long number, which the YAML parser reports with its position
 
 
 def json_as_yaml(text: str) -> str:

@@ -66,3 +66,35 @@ def test_other_commands_point_to_import(ws, command):
     printed = ws.run(command, ws.write("op.json", json.dumps(OP)), status=1).stderr
     assert "only 'opgen import' reads msopgen's JSON" in printed
     assert "OP_ADD" not in printed
+
+
+def with_default(text):
+    """JSON in which `text` is the end of an attribute, on line 2."""
+    return json.dumps(OP)[:-1] + ', "attr": [{"name": "a", "param_type": "optional", "type": "string",\n' + text + "}]}"
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ('"default_value": \u201csame\u201d', 18),
+        ('"default_value": same // or valid', 18),
+        ('"default_value"\uff1a"same"', 16),
+        ('"default_value": "a\tb"', 20),
+        ('// how to pad\n"default_value": "same"', 1),
+    ],
+)
+def test_text_that_is_not_json_is_reported_where_it_is(ws, text, column):
+    [finding] = ws.findings("import", ws.write("op.json", with_default(text)), "--soc", "ascend910b")
+    assert (finding["rule"], finding["line"], finding["column"]) == ("unreadable-file", 2, column)
+    assert list(ws.files()) == ["op.json"]
+
+
+def test_a_trailing_comma_is_allowed(ws):
+    ws.run("import", ws.write("op.json", with_default('"default_value": "[a,]",\n')), "--soc", "ascend910b")
+    assert ws.show("pool2_d_custom.yaml")["attrs"][0]["default"] == "[a,]"
+
+
+@pytest.mark.parametrize("written", [" NCHW ", [" NCHW "]])
+def test_spaces_around_a_format(ws, written):
+    registration = imported(ws, OP | {"input_desc": [X | {"format": written}]})
+    assert registration["inputs"][0]["format"] == ["NCHW"]
