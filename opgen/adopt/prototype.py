@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from opgen.adopt.not_adopted import NotAdoptedError
 from opgen.adopt.prototype_prose import with_prose
 from opgen.base.words import listing
 from opgen.base.wrapping import is_same_text
@@ -20,10 +21,6 @@ from opgen.siblings.prototype import PrototypeFile, read_prototype
 from opgen.siblings.prototype_text import PrototypeComments, other_code, read_comments
 
 _Pair = tuple[Port, ProtoTensor]
-
-
-class NotAdoptedError(Exception):
-    """A spec cannot reproduce the prototype. The message says why."""
 
 
 def adopt_prototype(definition: Definition, file: PrototypeFile, project_header: str) -> Definition:

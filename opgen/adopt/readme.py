@@ -1,14 +1,13 @@
 """Take over the tables of an op's README, by putting region markers around those that opgen can reproduce."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from opgen.adopt.prototype import NotAdoptedError
+from opgen.adopt.not_adopted import NotAdoptedError, skip_output
 from opgen.adopt.readme_claims import with_descriptions, with_products
-from opgen.adopt.siblings import skip_output
+from opgen.adopt.regions import LINE_END
 from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
@@ -22,7 +21,6 @@ from opgen.siblings.readme import ParameterTable, ProductTable, parse_readme
 from opgen.siblings.readme_tables import Span
 
 _KIND = "readme"
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _NOUNS = {PRODUCT_REGION: "product table", PARAMETER_REGION: "parameter table"}
 _Found = TypeVar("_Found", ProductTable, ParameterTable)
 
@@ -144,8 +142,8 @@ def _with_markers(text: str, tables: Mapping[str, Span]) -> str:
     """No table shares a line with other text. The markers get the table's line ends."""
     for name, span in sorted(tables.items(), key=lambda item: item[1].start, reverse=True):
         begin, end = marker_lines(name, CommentStyle.MARKUP)
-        last = _LINE_END.search(text, span.end)
-        nearest = last or _LINE_END.search(text)
+        last = LINE_END.search(text, span.end)
+        nearest = last or LINE_END.search(text)
         line_end = nearest[0] if nearest else "\n"
         stop = last.start() if last else len(text)
         text = text[: span.start] + line_end.join([begin, text[span.start : stop], end]) + text[stop:]

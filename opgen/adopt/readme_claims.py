@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from opgen.adopt.prototype import NotAdoptedError
+from opgen.adopt.not_adopted import NotAdoptedError
 from opgen.base.words import listing, visible
 from opgen.emit import readme
 from opgen.model.definition import Definition, Where

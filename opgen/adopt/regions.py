@@ -17,7 +17,7 @@ from opgen.cpp.outline import Item, Kind, mentioned_by
 from opgen.emit.op_def import emit_regions
 from opgen.model.definition import Definition
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
+LINE_END = re.compile(r"\r\n|\r|\n")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _WITHOUT_REGION = "or import the file without --region"
 
@@ -124,8 +124,8 @@ def _markers(source: str, span: range, name: str) -> dict[int, str]:
 
 def _inserted(text: str, source: str, insertions: Mapping[int, str]) -> str:
     """`text` with insertions at offsets of its `source`, which has no byte-order mark and only LF for line ends."""
-    line_ends = _LINE_END.findall(text)
-    lines = _LINE_END.split(text)
+    line_ends = LINE_END.findall(text)
+    lines = LINE_END.split(text)
     pending = sorted(insertions, reverse=True)
     pieces = []
     start = len(source.partition("\n")[0]) - len(lines[0])  # -1 with a byte-order mark

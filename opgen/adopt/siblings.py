@@ -5,7 +5,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from opgen.adopt.prototype import NotAdoptedError, adopt_prototype, first_difference
+from opgen.adopt.not_adopted import NotAdoptedError, skip_output, with_skipped
+from opgen.adopt.prototype import adopt_prototype, first_difference
 from opgen.adopt.prototype_prose import with_better_brief
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
@@ -117,7 +118,7 @@ def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: P
         return definition
     message = f"the op has two defs, and the files that they share belong to the spec of {files.shown(main)}"
     hint = f"this spec lists {listing(shared)} under 'skip'"
-    return _skipping(definition, shared, Finding("not-adopted", definition.locate(()), message, hint))
+    return with_skipped(definition, shared, Finding("not-adopted", definition.locate(()), message, hint))
 
 
 def _main_def(definition: Definition) -> Path | None:
@@ -145,14 +146,3 @@ def _is_foreign(target: Target) -> bool:
         return target.claim().objection is not None
     except OpgenError:
         return True
-
-
-def skip_output(definition: Definition, kind: str, location: Location, reason: str) -> Definition:
-    hint = f"the spec lists {kind} under 'skip', so opgen does not change this file"
-    finding = Finding("not-adopted", location, f"the {kind} file is not taken over: {reason}", hint)
-    return _skipping(definition, [kind], finding)
-
-
-def _skipping(definition: Definition, kinds: list[str], finding: Finding) -> Definition:
-    extras = replace(definition.extras, skip=definition.extras.skip.union(kinds))
-    return replace(definition, extras=extras, findings=(*definition.findings, finding))
