@@ -55,7 +55,9 @@ def test_one_module_writes_to_disk():
     ]
 
 
-@pytest.mark.parametrize(("command", "unused"), [("--help", "jinja2 jsonschema yaml"), ("check", "tree_sitter")])
+@pytest.mark.parametrize(
+    ("command", "unused"), [("--help", "jinja2 jsonschema yaml"), ("check", "tree_sitter"), ("lint", "jinja2")]
+)
 def test_a_command_imports_only_what_it_needs(command, unused):
     program = [sys.executable, "-X", "importtime", "-m", "opgen", command]
     report = subprocess.run(program, cwd=ROOT, capture_output=True, text=True, check=True).stderr

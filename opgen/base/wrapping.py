@@ -11,7 +11,9 @@ from typing import NamedTuple
 # Chinese and Japanese, which break between characters. Korean is wide too, but has spaces between its words.
 _CHARACTERS = "\u2e80-\u2fdf\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _PUNCTUATION = "\u3001-\u303f\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65"
-_CHINESE = re.compile(f"[{_CHARACTERS}{_PUNCTUATION}]")
+# These two take milliseconds to compile, so they stay text until some Chinese has to be wrapped.
+_CHINESE = f"[{_CHARACTERS}{_PUNCTUATION}]"
+_GAP = f" +|(?<={_CHINESE})(?! )|(?<! )(?={_CHINESE})"
 
 _CLAUSE_ENDS = frozenset("，。、；：！？．")
 _NEVER_FIRST = _CLAUSE_ENDS | frozenset("）］｝】》〉」』〕〗”’…—～·％々")
@@ -24,8 +26,6 @@ _CONTINUATIONS = ("\\", "??/")
 # What starts a list, heading, quotation, table or section in Markdown or Doxygen, if it is first on a line.
 _BLOCK_START = re.compile(r"(?:[-+*=#]+|\d{1,9}[.)])(?!\S)|[>|]|```|~~~|[@\\](?:par|attention|brief|li)\b")
 _CODE_SPAN = re.compile(r"`[^`]+`")
-_SPACES = re.compile(" +")
-_GAP = re.compile(f" +|(?<={_CHINESE.pattern})(?! )|(?<! )(?={_CHINESE.pattern})")
 
 
 class _Break(NamedTuple):
@@ -42,7 +42,7 @@ def display_width(text: str) -> int:
 
 
 def has_chinese(text: str) -> bool:
-    return not text.isascii() and _CHINESE.search(text) is not None
+    return not text.isascii() and re.search(_CHINESE, text) is not None
 
 
 def wrap(prose: str, width: int, hang: str = "") -> list[str]:
@@ -133,7 +133,7 @@ def _breaks(line: str, width: int) -> Iterator[_Break]:
     for span in _CODE_SPAN.finditer(line):
         if display_width(span[0]) <= width:
             in_code.update(range(span.start() + 1, span.end()))
-    for gap in (_SPACES if line.isascii() else _GAP).finditer(line):
+    for gap in re.finditer(" +" if line.isascii() else _GAP, line):
         end, start = gap.span()
         if end <= indent or start == len(line) or end in in_code or line.endswith(_CONTINUATIONS, 0, end):
             continue

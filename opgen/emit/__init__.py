@@ -2,10 +2,20 @@
 
 from collections.abc import Mapping
 from enum import Enum
+from importlib import import_module
 
 from opgen.base.comments import CommentStyle
-from opgen.emit import cases, docs, infershape, op_def, proto, readme, reference
-from opgen.emit.backend import Backend
+from opgen.emit.backend import Backend, Emitter, RegionEmitter
+
+# A back end's module is imported when it first runs. Importing them all would take longer than checking a spec.
+
+
+def _emit_of(module: str) -> Emitter:
+    return lambda definition, banner: import_module(f"{__name__}.{module}").emit(definition, banner)
+
+
+def _emit_regions_of(module: str) -> RegionEmitter:
+    return lambda definition: import_module(f"{__name__}.{module}").emit_regions(definition)
 
 
 class Kind(Enum):
@@ -16,8 +26,8 @@ class Kind(Enum):
         default_path="generated/op_host/{name}_def.cpp",
         on_by_default=True,
         comments=CommentStyle.CPP,
-        emit=op_def.emit,
-        regions=op_def.emit_regions,
+        emit=_emit_of("op_def"),
+        regions=_emit_regions_of("op_def"),
     )
     REFERENCE = Backend(
         summary="the NumPy reference function",
@@ -25,13 +35,13 @@ class Kind(Enum):
         on_by_default=True,
         applies=lambda definition: definition.extras.reference is not None,
         comments=CommentStyle.HASH,
-        emit=reference.emit,
+        emit=_emit_of("reference"),
     )
     PROTO = Backend(
         summary="the graph prototype",
         default_path="generated/op_graph/{name}_proto.h",
         comments=CommentStyle.CPP,
-        emit=proto.emit,
+        emit=_emit_of("proto"),
     )
     INFERSHAPE = Backend(
         summary="the shape and dtype inference",
@@ -39,7 +49,7 @@ class Kind(Enum):
         on_by_default=True,
         applies=lambda definition: definition.extras.shapes is not None,
         comments=CommentStyle.CPP,
-        emit=infershape.emit,
+        emit=_emit_of("infershape"),
     )
     CASES = Backend(
         summary="the cases for CANN's test kit",
@@ -47,20 +57,20 @@ class Kind(Enum):
         on_by_default=True,
         applies=lambda definition: bool(definition.extras.cases),
         comments=CommentStyle.CSV,
-        emit=cases.emit,
+        emit=_emit_of("cases"),
     )
     DOCS = Backend(
         summary="the Markdown page",
         default_path="generated/docs/{name}.md",
         comments=CommentStyle.MARKUP,
-        emit=docs.emit,
+        emit=_emit_of("docs"),
     )
     README = Backend(
         summary="the tables of the Chinese README",
         default_path="generated/readme/{name}.md",
         comments=CommentStyle.MARKUP,
-        emit=readme.emit,
-        regions=readme.emit_regions,
+        emit=_emit_of("readme"),
+        regions=_emit_regions_of("readme"),
         starts_once=True,
     )
 

@@ -7,16 +7,18 @@ from opgen.base.comments import CommentStyle
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
 
+Emitter = Callable[[Definition, Banner], str]  # gives the whole file
+RegionEmitter = Callable[[Definition], Mapping[str, str]]  # gives the text of each region, by name
+
 
 @dataclass(frozen=True, kw_only=True)
 class Backend:
     summary: str
     default_path: str
     comments: CommentStyle
-    emit: Callable[[Definition, Banner], str]  # the whole file
+    emit: Emitter
     applies: Callable[[Definition], bool] = lambda _: True
     on_by_default: bool = False  # whether a project without `files` gets it
-    # The text of each region, by name, for a kind that can be part of a hand-written file.
-    regions: Callable[[Definition], Mapping[str, str]] | None = None
+    regions: RegionEmitter | None = None  # for a kind that can be part of a hand-written file
     # If set, `emit` only starts a missing file, with region markers in it. After that, the file is hand-written.
     starts_once: bool = False

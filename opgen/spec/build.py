@@ -11,7 +11,6 @@ from opgen.base.words import pascal_case
 from opgen.model.definition import Definition
 from opgen.model.op import Op
 from opgen.spec.attrs import Attrs, read_attrs
-from opgen.spec.cases import with_cases
 from opgen.spec.chips import Chips, read_chips, report_unused_axes
 from opgen.spec.extras import read_extras
 from opgen.spec.lexicon import Lexicon
@@ -62,6 +61,8 @@ def read_spec(
         partial=bool(spec.document.left_out),
     )
     if ("cases" in spec or "tolerance" in spec) and not definition.partial:
+        from opgen.spec.cases import with_cases  # a spec without cases does not need this import
+
         with suppress(OpgenError):  # the tables are too large, which the review reports
             definition = with_cases(definition, spec, lexicon)
         definition = replace(definition, findings=tuple(spec.document.findings))
