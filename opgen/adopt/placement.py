@@ -67,7 +67,7 @@ def _place_in(folders: Sequence[str], name: str, project: Project) -> _Place:
 
 def _existing(folders: Sequence[str], project: Project) -> list[tuple[str, ...]]:
     """The parts of each folder that matches."""
-    matches = sorted(glob.glob("/".join(folders) + "/", root_dir=project.root))  # noqa: PTH207
+    matches = sorted(glob.glob("/".join(folders) + "/", root_dir=project.root))
     return [Path(match).parts for match in matches if not project.excludes(project.root / match)]
 
 

@@ -18,7 +18,7 @@ class CommentStyle(Enum):
 
     @classmethod
     def of_file(cls, path: str) -> "CommentStyle":
-        suffix = os.path.splitext(path)[1].lower()  # noqa: PTH122
+        suffix = os.path.splitext(path)[1].lower()
         return next((style for style in cls if suffix in style.suffixes), cls.HASH)
 
     @property

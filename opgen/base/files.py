@@ -46,7 +46,7 @@ def read_code(path: Path) -> str:
 
 def read_header(path: Path) -> str | None:
     """Code that may not exist, such as a file that an `#include` names."""
-    return read_code(path) if os.path.isfile(path) else None  # noqa: PTH113
+    return read_code(path) if os.path.isfile(path) else None
 
 
 def read_output(path: Path) -> str | None:
@@ -61,6 +61,11 @@ def read_output(path: Path) -> str | None:
 def normalised(text: str) -> str:
     """Text without a byte-order mark, with LF for line ends."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_same_text(first: str, second: str) -> bool:
+    """Whether two files differ in nothing but a byte-order mark and line ends."""
+    return first == second or normalised(first) == normalised(second)
 
 
 def write(texts: Mapping[Path, str]) -> None:
@@ -101,14 +106,19 @@ def real_place(path: Path) -> Path:
     return real(path.parent) / path.name
 
 
-def shown(path: Path) -> Path:
+def is_inside(path: str | Path, folder: str | Path) -> bool:
+    """Like `Path.is_relative_to` for absolute, normalised paths, and several times quicker."""
+    return f"{path}{os.sep}".startswith(os.path.join(folder, ""))
+
+
+def shown(path: str | Path) -> Path:
     """A path as the user would type it from the current folder."""
-    return Path(relative(path, os.getcwd()))  # noqa: PTH109
+    return Path(relative(path, os.getcwd()))
 
 
 def relative(path: str | Path, folder: str | Path) -> str:
     """Like `os.path.relpath` from an absolute folder, and quick for a path inside it."""
-    absolute, prefix = os.path.abspath(path), f"{folder}{os.sep}"  # noqa: PTH100
+    absolute, prefix = os.path.abspath(path), f"{folder}{os.sep}"
     return absolute[len(prefix) :] if absolute.startswith(prefix) else os.path.relpath(absolute, folder)
 
 

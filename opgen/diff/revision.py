@@ -41,7 +41,7 @@ class _Found(NamedTuple):
 
 def absolute(path: Path) -> Path:
     """An absolute path without `..`. Links in the working tree are not followed."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
+    return Path(os.path.abspath(path))
 
 
 class Revision:
@@ -151,7 +151,7 @@ class Revision:
     def _is_ignored(self, path: Path) -> bool:
         """Whether a file exists now that git reports neither as old nor as new."""
         real = files.real(path)
-        if not os.path.isfile(real) or self._find_if_known(real):  # noqa: PTH113
+        if not os.path.isfile(real) or self._find_if_known(real):
             return False
         return self.changed.isdisjoint([real, *real.parents, absolute(path), *absolute(path).parents])
 

@@ -54,7 +54,7 @@ class Touched:
         """git lists a link or a new submodule as one path, so add the files that were or are behind it."""
         for path in self._revision.changed:
             yield path
-            if os.path.isdir(path):  # noqa: PTH112
+            if os.path.isdir(path):
                 yield from self._project.walk(path, _CPP_SUFFIXES, nested=False)
         for link in self._revision.changed.intersection(self._revision.links):
             yield from self._revision.glob(link, "**")

@@ -40,7 +40,7 @@ class Home(NamedTuple):
         root = project.root
         if not project.has_file:
             start = files.real(linted)
-            folders = (folder for folder in (start, *start.parents) if os.path.isfile(folder / name))  # noqa: PTH113
+            folders = (folder for folder in (start, *start.parents) if os.path.isfile(folder / name))
             root = next(folders, root)
         return cls(files.real(root / name), root)
 

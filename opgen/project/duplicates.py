@@ -112,7 +112,7 @@ def _build_folder(code: Path, project: Project) -> Path:
         if _CMAKE_PROJECT.search(_text_of(folder / "CMakeLists.txt")):
             return folder
     tree = category.parent
-    is_category = tree.is_relative_to(project.root) or os.path.isfile(category / "CMakeLists.txt")  # noqa: PTH113
+    is_category = files.is_inside(tree, project.root) or os.path.isfile(category / "CMakeLists.txt")
     return tree if is_category else op
 
 
@@ -127,7 +127,8 @@ def _defs_beside(ops: Sequence[StatedOp], flags: BuildFlags) -> Iterator[StatedO
         project = specs[0].project
         names = {spec.type for spec in specs}
         for path in sorted(folder.glob("[!.]*")):
-            if path.suffix in sources.DEF_SUFFIXES and files.real(path) not in known and not project.excludes(path):
+            is_unknown = path.suffix in sources.DEF_SUFFIXES and path not in known and files.real(path) not in known
+            if is_unknown and not project.excludes(path):
                 for definition in _hand_written(files.shown(path), names, project, flags):
                     yield StatedOp.of(definition, project)
 
@@ -135,7 +136,7 @@ def _defs_beside(ops: Sequence[StatedOp], flags: BuildFlags) -> Iterator[StatedO
 def _hand_written(path: Path, names: set[str], project: Project, flags: BuildFlags) -> Iterable[Definition]:
     """The text is searched first, because parsing C++ is slow and hardly ever needed."""
     text = _text_of(path)
-    if names.isdisjoint(_REGISTERED_NAME.findall(text)) or marked_spec(text):
+    if marked_spec(text) or names.isdisjoint(_REGISTERED_NAME.findall(text)):
         return []
     try:
         return [definition for definition in sources.load(path, project, flags) if definition.op.type in names]

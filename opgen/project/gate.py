@@ -32,7 +32,7 @@ class Gate:
 
     def __init__(self, paths: Sequence[Path], selection: Selection, *, accept_all: bool = False) -> None:
         self.held = 0
-        self._folders = [files.real(path) for path in paths if os.path.isdir(path)]  # noqa: PTH112
+        self._folders = [files.real(path) for path in paths if os.path.isdir(path)]
         self._is_whole_project = not paths
         self._selection = selection
         self._accept_all = accept_all

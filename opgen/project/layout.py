@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from opgen.base import files
@@ -47,30 +48,31 @@ class Project:
 
     def glob(self, pattern: str) -> list[Path]:
         """The files that match, as the user would type them. Hidden, excluded and nested ones are left out."""
-        paths = (self.root / match for match in glob.glob(pattern, root_dir=self.root, recursive=True))  # noqa: PTH207
-        found = (path for path in paths if not os.path.isdir(path))  # noqa: PTH112
-        return [files.shown(path) for path in found if not self.excludes(path) and not self.is_nested(path)]
+        is_nested = cache(lambda folder: self.is_nested_folder(os.path.realpath(folder)))
+        paths = (os.path.join(self.root, match) for match in glob.glob(pattern, root_dir=self.root, recursive=True))
+        found = (path for path in paths if not os.path.isdir(path) and not self.excludes(path))
+        return [files.shown(path) for path in found if not is_nested(os.path.dirname(path))]
 
     def walk(self, folder: Path, suffixes: tuple[str, ...], *, nested: bool) -> Iterator[Path]:
         """The files below a folder that are not hidden or excluded. `nested` searches other projects too."""
         for parent, folders, names in os.walk(folder):
-            here = Path(parent)
-            if not nested and FILE_NAME in names and here != folder and files.real(parent) != self.root:
+            if not nested and FILE_NAME in names and Path(parent) != folder and files.real(parent) != self.root:
                 folders.clear()
                 continue
-            folders[:] = [name for name in folders if name[0] != "." and not self.excludes(here / name)]
+            folders[:] = [name for name in folders if self._is_searched(parent, name)]
             for name in names:
-                if name.lower().endswith(suffixes) and name[0] != "." and name != FILE_NAME:
-                    path = here / name
-                    if not self.excludes(path):
-                        yield path
+                if name.lower().endswith(suffixes) and name != FILE_NAME and self._is_searched(parent, name):
+                    yield Path(parent, name)
 
-    def excludes(self, path: Path) -> bool:
+    def _is_searched(self, folder: str, name: str) -> bool:
+        return not name.startswith(".") and not self.excludes(f"{folder}{os.sep}{name}")
+
+    def excludes(self, path: str | Path) -> bool:
         return bool(self.exclude) and covers(self.exclude, self.relative(path))
 
     @property
     def has_file(self) -> bool:
-        return os.path.isfile(self.root / FILE_NAME)  # noqa: PTH113
+        return os.path.isfile(self.root / FILE_NAME)
 
     def holds(self, path: Path) -> bool:
         """Whether a path is below the root and in no other project."""
@@ -82,20 +84,28 @@ class Project:
 
     def is_nested(self, path: Path) -> bool:
         """Whether a file belongs to another project inside this one."""
-        home = find_root(path.parent)
-        return home is not None and home != self.root and home.is_relative_to(self.root)
+        return self.is_nested_folder(os.path.realpath(path.parent))
+
+    def is_nested_folder(self, folder: str) -> bool:
+        """The same for a folder, given as an absolute path without links."""
+        while folder != str(self.root) and files.is_inside(folder, self.root):
+            if os.path.isfile(os.path.join(folder, FILE_NAME)):
+                return True
+            folder = os.path.dirname(folder)
+        return False
 
     def find_specs(self) -> list[Path]:
         """Each spec once. If links give it several paths, the one without a link is used."""
         found = {path for pattern in self.specs for path in self.glob(pattern) if path.name != FILE_NAME}
-        specs: dict[Path, Path] = {}
+        real_folder = cache(os.path.realpath)
+        specs: dict[str, Path] = {}
         for path in sorted(found):
-            place = files.real_place(path)
+            place = os.path.join(real_folder(os.path.dirname(path)), path.name)
             if place not in specs or files.shown(place) == path:
                 specs[place] = path
         return sorted(specs.values())
 
-    def relative(self, path: Path) -> str:
+    def relative(self, path: str | Path) -> str:
         """A path from the project's root, the same on every system."""
         return files.relative(path, self.root).replace(os.sep, "/")
 
@@ -123,5 +133,9 @@ class Project:
 
 def find_root(start: Path) -> Path | None:
     """The nearest folder, from `start` upwards, that has a project file."""
-    start = files.real(start)
-    return next((folder for folder in (start, *start.parents) if os.path.isfile(folder / FILE_NAME)), None)  # noqa: PTH113
+    folder = os.path.realpath(start)
+    while not os.path.isfile(os.path.join(folder, FILE_NAME)):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return Path(folder)

@@ -42,17 +42,19 @@ def find_orphans(project: Project, home: Path, claims: Sequence[Claim], broken: 
 
 def _marked_files(project: Project, home: Path, live: set[Path]) -> Iterator[tuple[Path, str]]:
     """Each file that is not an output now but contains the mark, under its real path."""
-    seen = set(live)
+    seen = set(map(str, live))
     for candidate in _candidates(project, home):
+        if os.path.abspath(candidate) in seen:
+            continue
         try:
-            data = files.read_bytes(candidate) if os.path.isfile(candidate) else b""  # noqa: PTH113
+            data = files.read_bytes(candidate) if os.path.isfile(candidate) else b""
         except OpgenError:
             continue  # a file that cannot be read cannot be shown to be opgen's
         if MARK_START.encode() not in data:
             continue
         path = files.real(candidate)
-        if path not in seen and path.is_relative_to(home) and not project.excludes(path):
-            seen.add(path)
+        if str(path) not in seen and files.is_inside(path, home) and not project.excludes(path):
+            seen.add(str(path))
             yield path, data.decode(errors="surrogateescape")
 
 

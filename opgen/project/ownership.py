@@ -3,8 +3,9 @@
 import os
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
@@ -18,8 +19,7 @@ from opgen.project.globs import covers
 from opgen.project.layout import FILE_NAME, Project
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """What one spec wants in one file."""
 
     spec: Path
@@ -27,7 +27,7 @@ class Claim:
     path: Path  # the file itself, with links followed
     text: str  # the whole file, or the file that `bodies` go into
     is_current: bool
-    bodies: Mapping[Region, str] = field(default_factory=dict)
+    bodies: Mapping[Region, str] = {}
     regions: tuple[Region, ...] = ()  # all the regions in the file
     objection: Finding | None = None  # why it may only be written with --force
 
@@ -46,14 +46,15 @@ class Target:
     def claim(self) -> Claim:
         backend = self.project.backend(self.kind)
         path = self._checked_path()
-        old = files.read_output(files.shown(path))
+        shown = files.shown(path)
+        old = files.read_output(shown)
         kept = old
         if old is None and self.home != self.project.root:  # -o copies a hand-written file
             kept = files.read_output(files.shown(self.project.root / self.output))
         if kept is None and backend.starts_once:
             kept = backend.emit(self.definition, self._banner())
         if kept is not None and read_mark(kept, backend.comments) is None:
-            regions = find_regions(kept, files.shown(path), backend.comments)
+            regions = find_regions(kept, shown, backend.comments)
             if regions or backend.starts_once:
                 return self._claim_regions(backend, path, old, kept, regions)
         return self._claim_file(backend, path, old)
@@ -64,13 +65,13 @@ class Target:
             raise OpgenError(
                 Finding("invalid-value", Location(self.definition.path), message, "remove it from 'files'")
             )
-        path = files.real(self.home / self.output)
+        path = files.real(os.path.join(self.home, self.output))
         hint = f"change 'files' in the spec or in {FILE_NAME}, or move the spec"
-        if not path.is_relative_to(self.home) or self.output.startswith("../"):
+        if not files.is_inside(path, self.home) or self.output.startswith("../"):
             message = f"the output {self.output} is outside {files.shown(self.home)}{os.sep}"
             hint += "; a symbolic link to a path outside also counts as outside"
             raise OpgenError(Finding("output-outside", Location(self.definition.path), message, hint))
-        if self.home == self.project.root and self.project.is_nested(path):
+        if self.home == self.project.root and self.project.is_nested_folder(os.path.dirname(path)):
             message = f"the output {self.output} is in another project, which has its own {FILE_NAME}"
             raise OpgenError(Finding("output-outside", Location(self.definition.path), message, hint))
         if self._could_be_spec(path):
@@ -96,7 +97,7 @@ class Target:
 
     def _claim_file(self, backend: Backend, path: Path, old: str | None) -> Claim:
         text = backend.emit(self.definition, self._banner())
-        is_current = old is not None and files.normalised(old) == files.normalised(text)
+        is_current = old is not None and files.is_same_text(old, text)
         objection = None
         if old is not None and not is_current:
             objection = self._objection(read_mark(old, backend.comments), path)
@@ -142,7 +143,7 @@ class Target:
             hint = f"mark its place with the lines '{markers.begin}' and '{markers.end}'"
             hint += f", or list {self.kind} under 'skip' in the spec"
             raise OpgenError(Finding("invalid-region", Location(files.shown(path)), message, hint))
-        is_current = old is not None and files.normalised(fill_regions(kept, bodies)) == files.normalised(old)
+        is_current = old is not None and files.is_same_text(old, fill_regions(kept, bodies))
         return Claim(self.definition.path, self.output, path, kept, is_current, bodies, tuple(regions), objection)
 
     def _find_region(self, name: str, regions: list[Region], *, is_only: bool) -> Region | None:
@@ -162,10 +163,12 @@ class Target:
         return self._foreign(region.location, f"this region, which is a copy of an output of {region.spec}")
 
     def _is_this_spec(self, spec: str) -> bool:
+        if spec == self.spec:
+            return True
         return files.real_place(self.project.root / spec) == files.real_place(self.definition.path)
 
     def _is_other_spec(self, spec: str) -> bool:
-        return os.path.isfile(self.project.root / spec) and not self._is_this_spec(spec)  # noqa: PTH113
+        return not self._is_this_spec(spec) and os.path.isfile(self.project.root / spec)
 
     def _also_writes(self, spec: str, path: Path) -> bool:
         """A run on all specs sees every clash.

@@ -31,7 +31,7 @@ class Output(NamedTuple):
     name: str  # relative to the project's root
     path: Path  # as the user would type it
     spec: Path
-    text: str
+    text: str  # `make_plan` leaves it empty if the file is up to date
     is_current: bool
 
 
@@ -95,6 +95,8 @@ def _plan_file(project: Project, home: Path | None, is_given: bool, spec: Path) 
         part.findings += inference_findings(definition, project, part.name)
         part.findings += cases_findings(definition, project)
         _add_claims(part, definition, project, home or project.root)
+        # The texts of files that need no change would be most of the memory that a large project takes.
+        part.claims = [claim._replace(text="") if claim.is_current else claim for claim in part.claims]
     part.findings = project.lint.reported(part.findings)
     return part
 
@@ -147,4 +149,5 @@ def _clashes(claims: Iterable[Claim]) -> Iterator[Finding]:
 def _output(claims: Sequence[Claim]) -> Output:
     bodies = {region: body for claim in claims for region, body in claim.bodies.items()}
     claim = next((claim for claim in claims if not claim.is_current), claims[0])
-    return Output(claim.output, files.shown(claim.path), claim.spec, fill_regions(claim.text, bodies), claim.is_current)
+    text = fill_regions(claim.text, bodies) if claim.text else ""
+    return Output(claim.output, files.shown(claim.path), claim.spec, text, claim.is_current)

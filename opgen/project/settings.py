@@ -33,7 +33,7 @@ def find_project(start: Path = Path()) -> Project:
 
 def project_of(path: Path, current: Project | None = None) -> Project:
     """The project nearest to a file or folder. One that is in no project belongs to the current folder's."""
-    root = find_root(path if os.path.isdir(path) else path.parent)  # noqa: PTH112
+    root = find_root(path if os.path.isdir(path) else path.parent)
     if current is None:
         return find_project(root or Path())
     # A spec that the current project lists is its own, unless a project inside the current one holds it.

@@ -91,7 +91,7 @@ def select(paths: Iterable[Path], project: Project, search: Search = Search.BOTH
     for path in paths:
         if path.name == FILE_NAME:  # a shell pattern may match it
             continue
-        found = in_folder(path, project_of(path, project), search) if os.path.isdir(path) else [path]  # noqa: PTH112
+        found = in_folder(path, project_of(path, project), search) if os.path.isdir(path) else [path]
         if not found:
             hint = "a spec is a .yaml file with an 'op' key, and a def is a .cpp file with OP_ADD"
             raise OpgenError(Finding("no-specs", Location(path), f"the folder contains no {search.value}", hint))

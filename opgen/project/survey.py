@@ -16,10 +16,10 @@ def ignored_project_files() -> Iterator[Finding]:
     """Each opgen.yml that the search for the project file skipped."""
     here = files.real(Path())
     for folder in (here, *here.parents):
-        if os.path.isfile(folder / _WRONG_FILE_NAME):  # noqa: PTH113
+        if os.path.isfile(folder / _WRONG_FILE_NAME):
             location = Location(files.shown(folder / _WRONG_FILE_NAME))
             yield Finding("ignored-file", location, "this project file is not read", f"rename it to {FILE_NAME}")
-        if os.path.isfile(folder / FILE_NAME):  # noqa: PTH113
+        if os.path.isfile(folder / FILE_NAME):
             break
 
 
@@ -27,10 +27,10 @@ def ignored_specs(project: Project) -> Iterator[Finding]:
     """The specs that the project's patterns miss only because of their extension."""
     near_misses: set[Path] = set()
     for pattern in project.specs:
-        stem, suffix = os.path.splitext(pattern)  # noqa: PTH122
+        stem, suffix = os.path.splitext(pattern)
         if suffix in sources.SPEC_SUFFIXES:
             matches = project.glob(f"{stem}.[yY]*[lL]")
-            near_misses.update(path for path in matches if path.suffix != suffix and sources.is_spec(path))
+            near_misses.update(path for path in matches if not path.name.endswith(suffix) and sources.is_spec(path))
     if not near_misses:
         return
     for path in sorted(near_misses.difference(project.find_specs())):

@@ -1,5 +1,6 @@
 """Where the files of one op are in CANN's layout."""
 
+import os
 from pathlib import Path
 
 DEF_FOLDERS = ("op_host", "op_kernel_aicpu")
@@ -7,7 +8,7 @@ DEF_FOLDERS = ("op_host", "op_kernel_aicpu")
 
 def op_folder(path: Path) -> Path:
     """The folder that would hold `op_host` and `op_graph`, given a def or a spec."""
-    if path.absolute().parent.resolve().name not in DEF_FOLDERS:
+    if os.path.basename(os.path.realpath(path.parent)) not in DEF_FOLDERS:
         return path.parent
     return path.parent.parent if path.parent.name in DEF_FOLDERS else path.parent / ".."
 

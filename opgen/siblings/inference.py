@@ -38,9 +38,10 @@ class Registration(NamedTuple):
 def usually_named_files(anchor: Path, name: str) -> Iterator[Path]:
     """The files with an op's usual names near its spec or an output, in a folder that many ops may share."""
     folder = op_folder(anchor)
-    for place in (folder, *(folder / each for each in _HOST_FOLDERS)):
-        usual = (place / pattern.format(name) for pattern in _USUAL_FILES)
-        yield from filter(os.path.isfile, usual)
+    places = [str(folder), *(os.path.join(folder, each) for each in _HOST_FOLDERS)]
+    for place in filter(os.path.isdir, places):
+        usual = (os.path.join(place, pattern.format(name)) for pattern in _USUAL_FILES)
+        yield from map(Path, filter(os.path.isfile, usual))
 
 
 def files_of_op_folder(folder: Path) -> Iterator[Path]:

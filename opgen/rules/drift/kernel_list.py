@@ -65,7 +65,7 @@ def _file_names(definition: Definition, op_folder: Path) -> list[str]:
 
 
 def _has_list(folder: Path, file_names: Sequence[str]) -> bool:
-    return any(os.path.isfile(folder / name) for name in file_names)  # noqa: PTH113  # it never raises
+    return any(os.path.isfile(folder / name) for name in file_names)  # it never raises
 
 
 def _candidates(config: Path, file_names: Sequence[str]) -> Iterator[Path]:
