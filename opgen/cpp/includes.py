@@ -9,10 +9,9 @@ from pathlib import Path
 from opgen.base.build_flags import BuildFlags
 from opgen.cpp.declarations import Effect
 from opgen.cpp.outline import Item, mentioned_by, outline
-from opgen.cpp.preprocessing.preprocess import Read
+from opgen.cpp.preprocessing.preprocess import CANN_HEADERS, Read
 
 _STANDARD = re.compile(r"<\w+>|<(?:assert|float|limits|math|std\w+|string)\.h>")
-_CANN = ("register/", "graph/", "exe_graph/")
 
 
 @dataclass
@@ -33,7 +32,7 @@ def read_headers(items: Iterable[Item], path: Path, read: Read, flags: BuildFlag
     while pending:
         include, includer = pending.pop()
         target = include.directives[0].rest
-        if _STANDARD.fullmatch(target) or target[1:].startswith(_CANN):
+        if _STANDARD.fullmatch(target) or target[1:].startswith(CANN_HEADERS):
             continue
         for folder in (includer.parent, *flags.include_dirs):
             header = Path(os.path.normpath(folder / target[1:-1]))

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
+# The alternatives for a string or character literal. A search is several times faster if each alternative of its
+# pattern starts with a fixed character, so these look behind only after their first character, and are in no group.
 STRING = (
-    r'(?:(?<!\w)R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)'
+    r'R(?<!\wR)"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)'
     r'|"(?:[^"\\\n]|\\(?s:.))*"?'
-    r"|(?<!\w)'(?:[^'\\\n]|\\.){1,8}')"
+    r"|'(?<!\w')(?:[^'\\\n]|\\.){1,8}'"
 )
 IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
-_COMMENT = re.compile(rf"{STRING}|(?P<comment>//(?:\\\n|.)*|/\*(?s:.*?)(?:\*/|\Z))|(?P<space>\xa0)")
+_COMMENT = re.compile(rf"{STRING}|//(?:.*\\\n)*.*|/\*(?s:.*?)(?:\*/|\Z)|\xa0")
 _TOKEN = re.compile(
     rf"{STRING}|\.?\d(?:[eEpP][-+]|[\w.'])*|\w+|\s+|\\\n|\.\.\.|##|::|->|&&|\|\||<<|>>|[-+*/<>=!]=|\+\+|--|(?s:.)"
 )
@@ -32,11 +34,12 @@ def blank(text: str) -> str:
 
 
 def without_comments(text: str) -> str:
-    return _COMMENT.sub(lambda match: blank(match[0]) if match["comment"] or match["space"] else match[0], text)
+    """Blank the comments, and the no-break spaces outside literals."""
+    return _COMMENT.sub(lambda match: blank(match[0]) if match[0].startswith(("/", "\xa0")) else match[0], text)
 
 
 def comments(text: str) -> Iterator[re.Match[str]]:
-    return (match for match in _COMMENT.finditer(text) if match["comment"])
+    return (match for match in _COMMENT.finditer(text) if match[0].startswith("/"))
 
 
 def tokens(text: str) -> list[str]:

@@ -37,6 +37,7 @@ class Gate:
         self._selection = selection
         self._accept_all = accept_all
         self._tallies: dict[Home, _Tally] = {}
+        self._homes: dict[Path, Home] = {}  # of each linted file
 
     def mark_linted(self, path: Path, project: Project) -> None:
         tally = self._tally(path, project)
@@ -85,7 +86,9 @@ class Gate:
         return updated
 
     def _tally(self, path: Path, project: Project) -> _Tally:
-        home = Home.of(path, project)
+        if path not in self._homes:
+            self._homes[path] = Home.of(path, project)
+        home = self._homes[path]
         if home not in self._tallies:
             self._tallies[home] = _Tally(home, project, read_baseline(files.shown(home.path)))
         return self._tallies[home]

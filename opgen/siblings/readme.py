@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -131,11 +132,13 @@ def _parameter(row: Row, cells: dict[Heading, Cell]) -> Parameter:
     )
 
 
+@lru_cache(maxsize=256)  # most rows repeat a few roles and lists of words
 def _role(text: str) -> Role | None:
     kinds = _KINDS.get(_ROLE_DETAIL.sub("", _compact(text)))
     return Role(kinds, optional="可选" in text) if kinds else None
 
 
+@lru_cache(maxsize=256)
 def _words(kind: WordKind, text: str) -> tuple[str, ...] | None:
     """The dtypes or formats in a cell that is a list of them and nothing else."""
     words = []

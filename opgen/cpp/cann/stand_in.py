@@ -58,13 +58,16 @@ class Recording(Converter):
         return bool(self.convert(value, BOOL))
 
     def word(self, value: Value, enum: Type) -> str:
-        """opgen's name for a member of one of CANN's enums."""
-        member = self.convert(value, enum)
-        if not isinstance(member, Enumerator):
-            raise mismatch(member, enum)
-        if not member.name:
-            raise UnsupportedError(f"{member.number} is not a valid {enum}")
-        return WORDS.get(member.name) or member.name.lower()
+        return word_of(self.convert(value, enum), enum)
+
+
+def word_of(member: Value, enum: Type) -> str:
+    """opgen's name for a value that is already converted to one of CANN's enums."""
+    if not isinstance(member, Enumerator):
+        raise mismatch(member, enum)
+    if not member.name:
+        raise UnsupportedError(f"{member.number} is not a valid {enum}")
+    return WORDS.get(member.name) or member.name.lower()
 
 
 class StandIn(Native):

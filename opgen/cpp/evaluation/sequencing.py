@@ -44,8 +44,10 @@ class Accesses:
 
     def require_independent(self, boundaries: list[int]) -> None:
         """Refuse operands of which one changes what another uses. `boundaries` has the positions around each."""
+        if self._last_change < boundaries[0]:
+            return
         spans = [slice(start, end) for start, end in pairwise(boundaries) if start < end]
-        if len(spans) < 2 or self._last_change < boundaries[0]:
+        if len(spans) < 2:
             return
         self._budget.spend(items=boundaries[-1] - boundaries[0])
         used: set[tuple[int, int | None]] = set()

@@ -7,7 +7,7 @@ from opgen.cpp.lexer import STRING
 
 OPENING = ("if", "ifdef", "ifndef")
 _SPLICE = r"\\[ \t]*\n"  # compilers allow blanks after the backslash
-_DIRECTIVE = re.compile(rf"{STRING}|^[ \t]*#[ \t]*(?P<word>\w*)(?P<rest>(?:{_SPLICE}|.)*)", re.MULTILINE)
+_DIRECTIVE = re.compile(rf"{STRING}|\n[ \t]*#[ \t]*(?P<word>\w*)(?P<rest>(?:{_SPLICE}|.)*)")
 _NOT_DEFINED = re.compile(r"!\s*defined\b\s*\(?\s*(\w+)\s*\)?")
 
 
@@ -39,8 +39,8 @@ class Directive:
 
 def find_directives(code: str) -> list[Directive]:
     found = [
-        Directive(match["word"], re.sub(_SPLICE, "", match["rest"]).strip(), *match.span())
-        for match in _DIRECTIVE.finditer(code)
+        Directive(match["word"], re.sub(_SPLICE, "", match["rest"]).strip(), match.start(), match.end() - 1)
+        for match in _DIRECTIVE.finditer("\n" + code)  # so that the first line also follows a line break
         if match["word"] is not None
     ]
     opened: list[int] = []

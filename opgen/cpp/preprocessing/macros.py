@@ -1,7 +1,7 @@
 """Define and expand the preprocessor's macros."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from opgen.base import limits
@@ -38,9 +38,21 @@ class _Call(NamedTuple):
     line_breaks: int
 
 
+def parse_macro(definition: str, *, built_in: bool = False) -> tuple[str, Macro]:
+    """The name and the macro in the text that follows `#define`."""
+    match = _DEFINITION.match(definition)
+    if match is None:
+        raise UnsupportedError("this #define has no name")
+    name, parameter_list, body = match.groups()
+    parameters = None
+    if parameter_list is not None:
+        parameters = [word.strip() for word in parameter_list.split(",") if word.strip()]
+    return name, Macro(parameters, [token for token in tokens(body) if not is_blank(token)], built_in)
+
+
 class Macros:
-    def __init__(self) -> None:
-        self.defined: dict[str, Macro] = {}
+    def __init__(self, predefined: Mapping[str, Macro]) -> None:
+        self.defined = dict(predefined)
         self.ruled_out: set[str] = set()  # given with -U
         self.flags_by_line: dict[int, Flags] = {}  # what could change each line of the text that was last expanded
         self._undefined: set[str] = set()
@@ -49,15 +61,9 @@ class Macros:
         self._tokens_produced = 0
         self._characters_produced = 0
 
-    def define(self, definition: str, flags: Flags = frozenset(), *, built_in: bool = False) -> None:
-        match = _DEFINITION.match(definition)
-        if match is None:
-            raise UnsupportedError("this #define has no name")
-        name, parameter_list, body = match.groups()
-        parameters = None
-        if parameter_list is not None:
-            parameters = [word.strip() for word in parameter_list.split(",") if word.strip()]
-        self.defined[name] = Macro(parameters, [token for token in tokens(body) if not is_blank(token)], built_in)
+    def define(self, definition: str, flags: Flags = frozenset()) -> None:
+        name, macro = parse_macro(definition)
+        self.defined[name] = macro
         self._set_flags(name, flags)
 
     def undefine(self, name: str, flags: Flags = frozenset()) -> None:
@@ -88,7 +94,7 @@ class Macros:
         """The text with macros expanded. Every line keeps its number."""
         self.lines_done = 0
         self.flags_by_line = {}
-        used = {name for name in IDENTIFIER.findall(text) if name in self.defined or name in self._flags}
+        used = {name for name in set(IDENTIFIER.findall(text)) if name in self.defined or name in self._flags}
         if not used:
             return text
         # Most of a def comes before its first macro, and does not need to be split into tokens.

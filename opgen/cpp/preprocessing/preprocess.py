@@ -16,14 +16,14 @@ from opgen.cpp.lexer import STRING, blank, without_comments
 from opgen.cpp.preprocessing.branches import Branch, Branches
 from opgen.cpp.preprocessing.directives import OPENING, Directive, find_directives
 from opgen.cpp.preprocessing.left_out import LeftOut, affecting
-from opgen.cpp.preprocessing.macros import Flags, Macros, merged
+from opgen.cpp.preprocessing.macros import Flags, Macros, merged, parse_macro
 from opgen.cpp.preprocessing.unknown_macros import quote_statement_arguments
 
 Read = Callable[[Path], str | None]  # a file's text, or None where there is no such file
 
 OP_ADD = "__op_add"
 ADD_CONFIG = "__op_config"
-PROTOTYPE = re.compile(r"\bREG_OP\s*\((?:(?!\bREG_OP\b)(?s:.))*?\bOP_END_FACTORY_REG\s*\(\s*\w+\s*\)")
+PROTOTYPE = re.compile(r"REG_OP(?<!\wREG_OP)\s*\((?:(?!\bREG_OP\b)(?s:.))*?\bOP_END_FACTORY_REG\s*\(\s*\w+\s*\)")
 
 # CANN's macros, as code that the parser can read and the evaluator can find.
 _BUILT_IN = (
@@ -37,8 +37,9 @@ _BUILT_IN = (
     "TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;",
     "REGISTER_TILING_DATA_CLASS(...)",
 )
-_CANN_HEADERS = ("register/", "graph/", "exe_graph/")
-_BRACKET = re.compile(rf"{STRING}|(?P<open>[(\[{{])|(?P<close>[)\]}}])")
+_BUILT_IN_MACROS = dict(parse_macro(definition, built_in=True) for definition in _BUILT_IN)
+CANN_HEADERS = ("register/", "graph/", "exe_graph/")
+_BRACKET = re.compile(rf"{STRING}|\(|\)|\[|\]|\{{|\}}")
 _REGISTERS = re.compile(r"\b(OP_ADD|REGISTER_OP_AICORE_CONFIG)\b")
 
 
@@ -108,11 +109,13 @@ class _FlagError(UnsupportedError):
 
 def _check_brackets(code: str, source: str, path: Path) -> None:
     """Refuse deep nesting early, because the parser is slow to recover from brackets that are never closed."""
+    if sum(map(code.count, "([{")) <= limits.CPP_BRACKETS:
+        return
     depth = 0
     for match in _BRACKET.finditer(code):
-        if match["close"]:
+        if match[0] in (")", "]", "}"):
             depth = max(depth - 1, 0)
-        elif match["open"]:
+        elif match[0] in ("(", "[", "{"):
             depth += 1
         if depth > limits.CPP_BRACKETS:
             location = Location.at_offset(path, source, match.start())
@@ -125,12 +128,10 @@ class _Preprocessor:
         self.read = read
         self.flags = flags
         self.unit = Unit()
-        self.macros = Macros()
+        self.macros = Macros(_BUILT_IN_MACROS)
         self.once: set[Path] = set()
         self.included_files = 0
         self.included_bytes = 0
-        for definition in _BUILT_IN:
-            self.macros.define(definition, built_in=True)
         for name, value in flags.defined.items():
             self.macros.define(f"{name} {without_comments(value)}")
         for name in flags.undefined:
@@ -171,8 +172,8 @@ class _Preprocessor:
             for offset, code in enumerate(lines):
                 self.unit.lines.append(code)
                 self.unit.origins.append(Origin(path, line + offset))
-                self.mark_row(branch.flags)
-                self.mark_row(self.macros.flags_by_line.get(offset, frozenset()))
+                if branch.flags or offset in self.macros.flags_by_line:
+                    self.mark_row(merged(branch.flags, self.macros.flags_by_line.get(offset, ())))
         elif branch.undecided or branch.flags:
             self.leave_out(text, branch)
         return line + text.count("\n")
@@ -228,7 +229,7 @@ class _Preprocessor:
 
     def include(self, target: str, includer: Path, depth: int, flags: Flags) -> None:
         name = target[1:-1]
-        if name.startswith(_CANN_HEADERS):
+        if name.startswith(CANN_HEADERS):
             return
         folders = [includer.parent, *self.flags.include_dirs] if target.startswith('"') else self.flags.include_dirs
         for path in (Path(os.path.normpath(folder / name)) for folder in folders):

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from opgen.cpp.lexer import STRING
 
+_MACRO_CALL = re.compile(r"[A-Z](?<!\w[A-Z])[A-Z0-9_]+\s*\(")
 _MARK = re.compile(
-    rf"{STRING}|(?P<macro>\b[A-Z][A-Z0-9_]+\s*\()|(?P<open>[({{])|(?P<close>[)}}])"
+    rf"{STRING}|(?P<macro>{_MACRO_CALL.pattern})|(?P<open>[({{])|(?P<close>[)}}])"
     r"|(?P<statement>;|\b(?:return|break|continue|goto)\b)"
 )
 _WORD = re.compile(r"\w+")
@@ -25,6 +26,8 @@ def quote_statement_arguments(code: str) -> str:
 
     The macro stays unknown, so the call is still refused if an op runs it. Every line keeps its number and its names.
     """
+    if not _MACRO_CALL.search(code):
+        return code
     pieces = []
     position = 0
     for start, end in sorted(_statement_arguments(code)):
