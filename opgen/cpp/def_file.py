@@ -10,8 +10,8 @@ from typing import NoReturn
 
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import listing
-from opgen.cpp.lexer import IDENTIFIER
-from opgen.cpp.outline import IF_DIRECTIVES, Index, Item, Kind, members, mentioned_by, outline
+from opgen.cpp.lexer import IDENTIFIER, IF_DIRECTIVES
+from opgen.cpp.outline import Index, Item, Kind, members, mentioned_by, outline
 from opgen.model.definition import Definition
 
 _CLASS = re.compile(r"(?:class|struct)\s+(\w+)\b[^{;]*\{.*\}\s*;", re.DOTALL)

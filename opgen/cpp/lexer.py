@@ -11,6 +11,7 @@ STRING = (
     r"|'(?<!\w')(?:[^'\\\n]|\\.){1,8}'"
 )
 IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
+IF_DIRECTIVES = ("if", "ifdef", "ifndef")
 _COMMENT = re.compile(rf"{STRING}|//(?:.*\\\n)*.*|/\*(?s:.*?)(?:\*/|\Z)|\xa0")
 _TOKEN = re.compile(
     rf"{STRING}|\.?\d(?:[eEpP][-+]|[\w.'])*|\w+|\s+|\\\n|\.\.\.|##|::|->|&&|\|\||<<|>>|[-+*/<>=!]=|\+\+|--|(?s:.)"

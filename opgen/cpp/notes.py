@@ -14,7 +14,7 @@ from opgen.cpp.lexer import comments, without_comments
 from opgen.cpp.remarks import CommentSubjects
 from opgen.model.definition import Definition, Where
 
-_LICENCE = re.compile(r"copyright|licen[sc]e|版权", re.IGNORECASE)
+LICENCE = re.compile(r"copyright|licen[sc]e|版权", re.IGNORECASE)
 _DOXYGEN = re.compile(r"^\s*[\\@]file\b.*|[\\@]brief\b:?(?P<brief>(?:.|\n(?!\s*[\\@]|\s*$))*)", re.MULTILINE)
 _SAYS_NOTHING = re.compile(r"(end\s*(of)?\s*)?namespace\b[\s\w:]{0,40}|clang-format o(n|ff)|\W*", re.IGNORECASE)
 _NOT_UTF_8 = "\ufffd"
@@ -61,7 +61,7 @@ def _file_notes(source: str, carried: Sequence[range]) -> _FileNotes:
             briefs = (match["brief"] for match in _DOXYGEN.finditer(text) if match["brief"])
             notes.brief = notes.brief or single_spaced(next(briefs, ""))
             text = plain_spaces(_DOXYGEN.sub("", text))
-        if _LICENCE.search(text) and (is_leading or not notes.notices):
+        if LICENCE.search(text) and (is_leading or not notes.notices):
             notes.notices.append(text)
         elif not _SAYS_NOTHING.fullmatch(text):
             notes.others.append(comment._replace(text=text))

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from opgen.cpp.declarations import Declaration, Effect, describe
-from opgen.cpp.lexer import IDENTIFIER, STRING, comments, without_comments
+from opgen.cpp.lexer import IDENTIFIER, IF_DIRECTIVES, STRING, comments, without_comments
 
 _TOKEN = re.compile(rf"{STRING}|#(?:\\\n|.)*|\d[\w.']*|\w+|::|\S")
 _NAME = re.compile(rf"{STRING}|\d[\w.']*|(?P<name>[A-Za-z_]\w*)")
@@ -19,7 +19,6 @@ _MACRO_NAME = re.compile(r"[A-Z][A-Z0-9]*_[A-Z0-9_]*")
 _STARTS_AN_ITEM = re.compile(r"[\w#}~\[]|::|$")
 _TYPE_KEYWORDS = ("class", "struct", "union", "enum")
 _ACCESS = ("public", "protected", "private")
-IF_DIRECTIVES = ("if", "ifdef", "ifndef")
 
 
 class Kind(Enum):

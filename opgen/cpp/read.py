@@ -22,7 +22,8 @@ from opgen.cpp.evaluation.scope import Class, Instance, Lazy, Scope
 from opgen.cpp.evaluation.startup import Startup
 from opgen.cpp.evaluation.values import Type, mismatch
 from opgen.cpp.evaluation.values import read as value_of
-from opgen.cpp.preprocessing.preprocess import ADD_CONFIG, OP_ADD, Read, Unit, preprocess
+from opgen.cpp.preprocessing.preprocess import ADD_CONFIG, OP_ADD, Read, preprocess
+from opgen.cpp.preprocessing.unit import Unit
 from opgen.model.definition import CppStyle, Definition, Where
 
 

@@ -11,6 +11,9 @@ from opgen.cpp.errors import UnsupportedError
 
 NAMES = frozenset({"identifier", "field_identifier", "type_identifier", "qualified_identifier", "namespace_identifier"})
 CLASSES = ("class_specifier", "struct_specifier")
+_CONTAINERS = (
+    "translation_unit", "declaration_list", "namespace_definition", "linkage_specification", "template_declaration",
+)  # fmt: skip
 
 
 @cache
@@ -106,6 +109,24 @@ def declarator(node: Node | None) -> Declarator:
         else:
             node = node.child_by_field_name("declarator")
     return found
+
+
+def declared_names(node: Node) -> list[str]:
+    """The names that a declaration introduces, as they are written: `a`, `A::f` or `f<int>`."""
+    names = [declarator(child).name for child in node.children_by_field_name("declarator")]
+    names.append(node.child_by_field_name("name"))
+    return [text(name) for name in names if name]
+
+
+def top_level(node: Node) -> Iterator[Node]:
+    """The declarations in all namespaces, in order. Code that could not be parsed is one `ERROR` node."""
+    if node.type not in _CONTAINERS:
+        yield node
+        return
+    heading = (node.child_by_field_name("name"), node.child_by_field_name("parameters"))
+    for child in node.named_children:
+        if child not in heading:
+            yield from top_level(child)
 
 
 def as_arguments(parameters: Node) -> list[Node]:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from opgen.base.mark import MARK_START
 from opgen.base.words import plain_spaces
 from opgen.cpp.lexer import blank, comments, without_comments
+from opgen.cpp.notes import LICENCE
 from opgen.siblings.prototype import PrototypeFile
 
-_LICENCE = re.compile(r"copyright|licen[sc]e|版权", re.IGNORECASE)
 _FILE_COMMAND = re.compile(r"[\\@]file\b[ \t]*\S*")
 _SAYS_NOTHING = re.compile(r"(?i:(end\s*(of)?\s*)?namespace(\s+ge)?|ge|clang-format o(n|ff))|\W*")
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(.*)", re.MULTILINE)
@@ -33,7 +33,7 @@ def read_comments(file: PrototypeFile) -> PrototypeComments:
         line = code[code.rfind("\n", 0, start) + 1 : start]
         if _SAYS_NOTHING.fullmatch(text) or ("endif" in line and re.fullmatch(r"[A-Z\d_]+|\w+_\w+(\.h)?", text)):
             continue
-        if start < doc_start and _LICENCE.search(text):
+        if start < doc_start and LICENCE.search(text):
             header.append(text)
         elif _FILE_COMMAND.search(text):
             about = re.sub(r"[\\@]brief\b", "", _FILE_COMMAND.sub("", text, count=1), count=1).strip()

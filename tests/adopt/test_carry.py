@@ -129,6 +129,12 @@ def test_a_template_callback_keeps_its_enumerator(ws):
     assert "SetTiling(tiling::Tile<tiling::Version::V2>)" in rendered(ws, cpp_def(body, before=before))
 
 
+def test_a_local_constant_in_a_template_callback_becomes_its_value(ws):
+    before = "template <int Step> ge::graphStatus Tile(gert::TilingContext*) { return Step; }"
+    body = BODY + "constexpr int step = 2; AICore().SetTiling(Tile<step>);"
+    assert "SetTiling(Tile<2>)" in rendered(ws, cpp_def(body, before=before))
+
+
 def test_code_that_needs_another_ops_class_is_refused(ws):
     code = two_ops("int Tile(void*);", "int TileV2(void*);") + "int Size() { return sizeof(ops::ScaleV2); }"
     [finding] = ws.findings("import", ws.write("scale.cpp", code))

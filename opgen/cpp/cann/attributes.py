@@ -9,17 +9,7 @@ from opgen.cpp.cann.stand_in import WORDS, Recording, StandIn
 from opgen.cpp.evaluation import library
 from opgen.cpp.evaluation.conversion import Converter
 from opgen.cpp.evaluation.operators import integer
-from opgen.cpp.evaluation.values import (
-    BOOL,
-    FLOAT,
-    INT64,
-    STRING,
-    Enumerator,
-    Type,
-    Value,
-    Vector,
-    mismatch,
-)
+from opgen.cpp.evaluation.values import BOOL, FLOAT, INT64, STRING, Enumerator, Type, Value, Vector, mismatch
 from opgen.model.op import Attr
 from opgen.model.op import Value as AttrValue
 from opgen.model.terms import AttrType

@@ -6,9 +6,7 @@ from tree_sitter import Node
 
 from opgen.cpp.cann.stand_in import Recording, Remark, StandIn
 from opgen.cpp.cann.tensors import SIDE_BY_METHOD, Params
-from opgen.cpp.evaluation.values import (
-    Value,
-)
+from opgen.cpp.evaluation.values import Value
 from opgen.model import vocabulary as cann
 from opgen.model.op import Chip
 from opgen.model.terms import Side

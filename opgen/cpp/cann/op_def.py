@@ -13,16 +13,7 @@ from opgen.cpp.cann.tensors import SIDE_BY_METHOD, Param, Params, Scalar
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation import library
 from opgen.cpp.evaluation.scope import Function
-from opgen.cpp.evaluation.values import (
-    STRING,
-    Braces,
-    Enumerator,
-    Type,
-    Unknown,
-    Value,
-    Vector,
-    mismatch,
-)
+from opgen.cpp.evaluation.values import STRING, Braces, Enumerator, Type, Unknown, Value, Vector, mismatch
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Where
 from opgen.model.op import Op

@@ -9,14 +9,7 @@ from opgen.base.widths import short_float32
 from opgen.cpp.cann.stand_in import Recording, StandIn, word_of
 from opgen.cpp.evaluation import library
 from opgen.cpp.evaluation.operators import integer, number
-from opgen.cpp.evaluation.values import (
-    Braces,
-    Enumerator,
-    Value,
-    Vector,
-    mismatch,
-    read,
-)
+from opgen.cpp.evaluation.values import Braces, Enumerator, Value, Vector, mismatch, read
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Where
 from opgen.model.op import InitValue, Tensor

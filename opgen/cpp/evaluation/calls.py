@@ -9,7 +9,7 @@ from tree_sitter import Node
 from opgen.base import limits
 from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
-from opgen.cpp.evaluation import stdlib
+from opgen.cpp.evaluation import containers, stdlib
 from opgen.cpp.evaluation.overloads import Overloads, default_argument
 from opgen.cpp.evaluation.scope import Builtin, Class, Function, Instance, Method, Overload, Scope
 from opgen.cpp.evaluation.values import (
@@ -47,7 +47,7 @@ class Calls(Overloads):
             if isinstance(callee.owner, Native):
                 assert self.site
                 return callee.owner.call(callee.name, values, self.site)
-            return stdlib.call_method(self, callee.owner, callee.name, values)
+            return containers.call_method(self, callee.owner, callee.name, values)
         if isinstance(callee, Builtin):
             return stdlib.call_function(self, self.invoke, callee, args)
         if not isinstance(callee, Function):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation import operators
+from opgen.cpp.evaluation.budget import check_size
 from opgen.cpp.evaluation.scope import Function, Instance, Signature
 from opgen.cpp.evaluation.values import (
     AUTO,
@@ -31,7 +32,6 @@ from opgen.cpp.evaluation.values import (
     Unknown,
     Value,
     Vector,
-    check_size,
     mismatch,
     peek,
     read,

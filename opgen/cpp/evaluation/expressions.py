@@ -9,7 +9,8 @@ from tree_sitter import Node
 
 from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
-from opgen.cpp.evaluation import operators, stdlib
+from opgen.cpp.evaluation import containers, operators
+from opgen.cpp.evaluation.budget import check_size
 from opgen.cpp.evaluation.inference import Inference
 from opgen.cpp.evaluation.library import GE_ENUMERATORS, PRIMITIVES
 from opgen.cpp.evaluation.names import parameters_of
@@ -37,7 +38,6 @@ from opgen.cpp.evaluation.values import (
     Unknown,
     Value,
     Vector,
-    check_size,
     peek,
     read,
     type_of,
@@ -147,7 +147,7 @@ class Expressions(Inference):
         indices = parts(part(node, "indices"))
         if not indices:
             raise syntax.unsupported(node)
-        return stdlib.subscript(self, container, self.value(indices[-1], scope))
+        return containers.subscript(self, container, self.value(indices[-1], scope))
 
     def _compound_literal(self, node: Node, scope: Scope) -> Value:
         type_node = part(node, "type")
@@ -266,7 +266,7 @@ class Expressions(Inference):
         target = self.evaluate(part(node, "argument"), scope)
         self.require_builtin_operator(text(part(node, "operator")), target)
         if text(part(node, "operator")) == "*":
-            return stdlib.dereference(read(target))
+            return containers.dereference(read(target))
         if isinstance(target, Ref) and isinstance(target.holder, Vector):
             return Cursor(target.holder, target.index)
         return target if isinstance(target, Function | Unknown) else Pointer(target)
@@ -274,12 +274,12 @@ class Expressions(Inference):
     def _member(self, node: Node, scope: Scope) -> Operand:
         owner = self.evaluate(part(node, "argument"), scope)
         if text(part(node, "operator")) == "->":
-            owner = stdlib.dereference(read(owner))
+            owner = containers.dereference(read(owner))
         owner, field = read(owner), part(node, "field")
         last = syntax.last_segment(parts(field)[0] if field.type == "dependent_name" else field)
         name = text(last.child_by_field_name("name") or last)
         if isinstance(owner, Vector) and owner.type.name == "pair" and name in ("first", "second"):
-            return stdlib.item(owner, 0 if name == "first" else 1)
+            return containers.item(owner, 0 if name == "first" else 1)
         if isinstance(owner, Instance) and field.type == "qualified_identifier":
             owner = _named_base(owner, field)
         if not isinstance(owner, Instance):

@@ -15,14 +15,7 @@ from opgen.cpp.evaluation.library import enum
 from opgen.cpp.evaluation.names import parameters_of
 from opgen.cpp.evaluation.operators import integer, number
 from opgen.cpp.evaluation.scope import Class, Field, Function, Lazy, Overload, Scope
-from opgen.cpp.evaluation.values import (
-    Enumerator,
-    Operand,
-    Ref,
-    Type,
-    Unknown,
-    Value,
-)
+from opgen.cpp.evaluation.values import Enumerator, Operand, Ref, Type, Unknown, Value
 from opgen.cpp.syntax import Declarator, part, parts, text
 
 _MUTABLE_POINTER = re.compile(r"\*(?!\s*const\b)")

@@ -7,16 +7,7 @@ from opgen.cpp.evaluation.conversion import DICTS, SEQUENCES, TUPLES
 from opgen.cpp.evaluation.operators import number
 from opgen.cpp.evaluation.scope import Builtin, Scope
 from opgen.cpp.evaluation.stdlib import FUNCTIONS, numeric_limit
-from opgen.cpp.evaluation.values import (
-    BOOL,
-    FLOAT,
-    INT64,
-    STRING,
-    Enumerator,
-    EnumMembers,
-    Type,
-    Value,
-)
+from opgen.cpp.evaluation.values import BOOL, FLOAT, INT64, STRING, Enumerator, EnumMembers, Type, Value
 from opgen.model import vocabulary as cann
 from opgen.model.terms import DependScope, FollowType
 

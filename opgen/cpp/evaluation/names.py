@@ -112,7 +112,7 @@ class Names(Converter, ABC):
             return found._replace(args=(_signature(arguments, scope),))
         args = tuple(self.template_argument(argument, scope) for argument in parts(arguments))
         if isinstance(found, Function):
-            return replace(found, template_args=args, template_text=text(arguments))
+            return replace(found, template_args=args, has_template_arguments=True)
         if isinstance(found, Builtin):
             if found.name != "get":
                 _check_arguments(found.name, args, arguments)

@@ -8,6 +8,7 @@ from itertools import islice
 
 from opgen.base.widths import float32, integer_range
 from opgen.cpp.errors import UnsupportedError
+from opgen.cpp.evaluation.budget import check_size
 from opgen.cpp.evaluation.values import (
     NUMBERS,
     CArray,
@@ -21,7 +22,6 @@ from opgen.cpp.evaluation.values import (
     Unknown,
     Value,
     Vector,
-    check_size,
     mismatch,
     type_of,
 )

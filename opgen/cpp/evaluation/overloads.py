@@ -113,7 +113,7 @@ class Overloads(Statements):
         overload = group[0]
         if overload.is_opaque:
             return _Candidate(group, [], [UNKNOWN_FIT for _ in args])
-        if len(args) > len(overload.parameters) or (function.template_text and not overload.template):
+        if len(args) > len(overload.parameters) or (function.has_template_arguments and not overload.template):
             return None
         if any(default_argument(group, index) is None for index in range(len(args), len(overload.parameters))):
             return None

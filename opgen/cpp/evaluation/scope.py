@@ -7,18 +7,7 @@ from typing import NamedTuple, Protocol
 from tree_sitter import Node
 
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.evaluation.values import (
-    ClassInfo,
-    Context,
-    Native,
-    Object,
-    Operand,
-    Pointer,
-    Ref,
-    Symbol,
-    Type,
-    Value,
-)
+from opgen.cpp.evaluation.values import ClassInfo, Context, Native, Object, Operand, Pointer, Ref, Symbol, Type, Value
 from opgen.cpp.syntax import Declarator, text
 
 
@@ -155,16 +144,12 @@ class Function(Symbol):
     overloads: list[Overload] = field(default_factory=list)
     this: "Instance | None" = None
     template_args: tuple[Value, ...] = ()
-    template_text: str = ""  # the template arguments as written: `<true>`
+    has_template_arguments: bool = False  # also for `f<>`
     wrappers: tuple[Overload, ...] = ()  # the signature of each `std::function` that holds it, innermost first
     named_at: int | None = None  # the byte offset of the name that found it
     is_qualified: bool = True
     is_in_pointer: bool = False  # the pointer's type has chosen the overload, and opgen does not know that type
     is_named_in_template: bool = False
-
-    @property
-    def spelling(self) -> str:
-        return self.name + self.template_text
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.evaluation.values import Budget, Dict, Ref, Value, Vector
+from opgen.cpp.evaluation.budget import Budget
+from opgen.cpp.evaluation.values import Dict, Ref, Value, Vector
 
 _RESIZING = frozenset(
     {"push_back", "emplace_back", "pop_back", "insert", "emplace", "erase", "assign", "resize", "clear"}

@@ -19,10 +19,6 @@ from opgen.cpp.syntax import parts, text
 _SIDE_EFFECT = re.compile(r"\(|\+\+|--|=.*=", re.DOTALL)
 _STATIC_VARIABLE = re.compile(r"\b(?:static|thread_local)\s+(?!constexpr\b|const\b[^*=;({]*[=;({])")
 _MAY_POINT = re.compile(r"[&*(]")
-_CONTAINERS = (
-    "translation_unit", "declaration_list", "namespace_definition", "linkage_specification", "template_declaration",
-    "ERROR",
-)  # fmt: skip
 
 
 class Startup:
@@ -37,8 +33,9 @@ class Startup:
         for item in self.globals:
             if not item.is_const:
                 self.state.setdefault(item.name, []).append(item.lazy.node)
-        for node in _definitions(tree):
-            self._add_definition(node)
+        if self.state or _STATIC_VARIABLE.search(text(tree)):  # most defs have only constants
+            for node in _definitions(tree):
+                self._add_definition(node)
 
     def _add_definition(self, node: Node) -> None:
         names = _defined_names(node)
@@ -124,9 +121,10 @@ class Startup:
 
 def _definitions(node: Node) -> Iterator[Node]:
     """Everything that is declared outside functions and classes."""
-    for child in parts(node):
-        if child.type in _CONTAINERS:
-            yield from _definitions(child)
+    for child in syntax.top_level(node):
+        if child.is_error:
+            for piece in parts(child):
+                yield from _definitions(piece)
             continue
         yield child
         written = child.child_by_field_name("type")
@@ -136,9 +134,7 @@ def _definitions(node: Node) -> Iterator[Node]:
 
 def _defined_names(node: Node) -> list[str]:
     """The names that a definition belongs to. For `A::f` they are both, since using an `A` may call `f`."""
-    names = [syntax.declarator(child).name for child in node.children_by_field_name("declarator")]
-    names.append(node.child_by_field_name("name"))
-    return [word for name in names if name for word in IDENTIFIER.findall(text(name))]
+    return [word for name in syntax.declared_names(node) for word in IDENTIFIER.findall(name)]
 
 
 def _may_run_code(declaration: Node) -> bool:

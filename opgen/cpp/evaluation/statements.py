@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from opgen.cpp import syntax
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.evaluation import stdlib
+from opgen.cpp.evaluation import containers
 from opgen.cpp.evaluation.expressions import Expressions
 from opgen.cpp.evaluation.operators import binary, truth
 from opgen.cpp.evaluation.scope import Instance, Scope
@@ -170,7 +170,7 @@ class Statements(Expressions):
         items = self.value(part(node, "right"), scope)
         declarator = syntax.declarator(part(node, "declarator"))
         type_ = self.declared_type(part(node, "type"), declarator, scope)
-        for item in stdlib.iterate(self.convert(items, AUTO) if isinstance(items, Braces) else items):
+        for item in containers.iterate(self.convert(items, AUTO) if isinstance(items, Braces) else items):
             inner = Scope(scope)
             self._add_variable(declarator, self.bind(type_, item, reference=declarator.reference), inner)
             jump = self.execute(part(node, "body"), inner)
@@ -214,7 +214,7 @@ class Statements(Expressions):
         whole, names = ref.get(), [text(name) for name in parts(declarator.name)]
         if not isinstance(whole, Vector | Instance):
             raise mismatch(whole, "a struct, tuple or array")
-        pieces = list(whole.fields().values() if isinstance(whole, Instance) else stdlib.iterate(whole))
+        pieces = list(whole.fields().values() if isinstance(whole, Instance) else containers.iterate(whole))
         if len(pieces) != len(names):
             raise syntax.unsupported(declarator.name)
         for name, piece in zip(names, pieces, strict=True):

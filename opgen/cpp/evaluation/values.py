@@ -11,8 +11,8 @@ from typing import ClassVar, NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
-from opgen.base import limits
-from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
+from opgen.cpp.errors import UnknownNameError, UnsupportedError
+from opgen.cpp.evaluation.budget import Budget, check_size
 
 Value: TypeAlias = (
     "int | float | str | Enumerator | Braces | Vector | Dict | Cursor | DictCursor | Pointer | Object "
@@ -295,26 +295,6 @@ def mismatch(value: Value, expected: Type | str) -> UnsupportedError:
     else:
         found = str(type_of(value))
     return UnsupportedError(f"opgen cannot use {found} as {expected}")
-
-
-def check_size(size: int) -> int:
-    if not 0 <= size <= limits.CPP_ITEMS:
-        raise LimitError(f"a container or string exceeds the limit of {limits.CPP_ITEMS:,} items")
-    return size
-
-
-class Budget:
-    """Limits the work on one file. A step is one expression or statement, or copying a few items."""
-
-    ITEMS_PER_STEP = 8
-
-    def __init__(self) -> None:
-        self.items_left = limits.CPP_STEPS * self.ITEMS_PER_STEP
-
-    def spend(self, steps: int = 1, items: int = 0) -> None:
-        self.items_left -= steps * self.ITEMS_PER_STEP + items
-        if self.items_left < 0:
-            raise LimitError(f"evaluation exceeds the limit of {limits.CPP_STEPS:,} steps")
 
 
 class Context:

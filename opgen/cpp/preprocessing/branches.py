@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from opgen.cpp.errors import UnsupportedError
+from opgen.cpp.lexer import IF_DIRECTIVES
 from opgen.cpp.preprocessing import conditions
-from opgen.cpp.preprocessing.directives import OPENING, Directive
+from opgen.cpp.preprocessing.directives import Directive
 from opgen.cpp.preprocessing.macros import Flags, Macros, merged
 
 
@@ -36,7 +37,7 @@ class Branches:
 
     def follow(self, directive: Directive) -> None:
         """Apply an `#if`, `#ifdef`, `#ifndef`, `#elif`, `#else` or `#endif`."""
-        if directive.word in OPENING:
+        if directive.word in IF_DIRECTIVES:
             outer = self.current
             self._stack.append(Branch(False, not outer.active, outer.undecided, outer.flags))
         elif not self.is_open:

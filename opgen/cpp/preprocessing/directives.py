@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from opgen.cpp.lexer import STRING
+from opgen.cpp.lexer import IF_DIRECTIVES, STRING
 
-OPENING = ("if", "ifdef", "ifndef")
 _SPLICE = r"\\[ \t]*\n"  # compilers allow blanks after the backslash
 _DIRECTIVE = re.compile(rf"{STRING}|\n[ \t]*#[ \t]*(?P<word>\w*)(?P<rest>(?:{_SPLICE}|.)*)")
 _NOT_DEFINED = re.compile(r"!\s*defined\b\s*\(?\s*(\w+)\s*\)?")
@@ -45,7 +44,7 @@ def find_directives(code: str) -> list[Directive]:
     ]
     opened: list[int] = []
     for index, directive in enumerate(found):
-        if directive.word in OPENING:
+        if directive.word in IF_DIRECTIVES:
             opened.append(index)
         elif directive.word == "endif" and opened:
             first = opened.pop()

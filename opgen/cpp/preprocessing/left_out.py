@@ -9,8 +9,6 @@ from opgen.cpp import syntax
 from opgen.cpp.lexer import IDENTIFIER, tokens
 from opgen.cpp.preprocessing.macros import Flags
 
-_CONTAINERS = ("translation_unit", "namespace_definition", "declaration_list", "linkage_specification")
-
 
 class LeftOut(NamedTuple):
     row: int  # where the code would have been
@@ -27,7 +25,7 @@ def affecting(blocks: Sequence[LeftOut], lines: Sequence[str], rows: Set[int]) -
     is_run: dict[int, bool] = {}  # for each row inside a declaration, whether the op uses that declaration
     mutable: set[str] = set()
     runnable: set[str] = set()
-    for item in _items(syntax.parse("\n".join(lines))):
+    for item in syntax.top_level(syntax.parse("\n".join(lines))):
         span = range(item.start_point.row, item.end_point.row + 1)
         is_run |= dict.fromkeys(span[:-1], not rows.isdisjoint(span))
         if not _is_variable(item):
@@ -46,31 +44,17 @@ def affecting(blocks: Sequence[LeftOut], lines: Sequence[str], rows: Set[int]) -
 
 def _affects(code: str, used: Set[str], changeable: Set[str]) -> bool:
     """For code outside every function and class."""
-    items = list(_items(syntax.parse(code)))
+    items = list(syntax.top_level(syntax.parse(code)))
     if any(name in used for item in items for name in _declared(item)):
         return True  # an overload, a specialisation, or a name that hides another
     run_at_start = [item for item in items if _is_variable(item) or item.type in ("expression_statement", "ERROR")]
     return any(not changeable.isdisjoint(IDENTIFIER.findall(syntax.text(item))) for item in run_at_start)
 
 
-def _items(tree: Node) -> Iterator[Node]:
-    """The declarations in all namespaces."""
-    pending = [tree]
-    while pending:
-        node = pending.pop()
-        if node.type in _CONTAINERS:
-            pending += [child for child in node.named_children if child != node.child_by_field_name("name")]
-        elif node.type == "template_declaration":
-            pending += node.named_children[-1:]
-        else:
-            yield node
-
-
 def _is_variable(item: Node) -> bool:
     return item.type == "declaration"
 
 
-def _declared(item: Node) -> Iterator[str]:
-    names = [syntax.declarator(child).name for child in item.children_by_field_name("declarator")]
-    for name in filter(None, [*names, item.child_by_field_name("name")]):
-        yield syntax.text(name).partition("<")[0].rpartition("::")[2].strip()
+def _declared(item: Node) -> list[str]:
+    """The names without their scopes and template arguments."""
+    return [name.partition("<")[0].rpartition("::")[2].strip() for name in syntax.declared_names(item)]

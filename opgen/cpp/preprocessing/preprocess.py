@@ -2,21 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 from opgen.base import limits
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import listing
 from opgen.cpp.errors import LimitError, UnsupportedError
-from opgen.cpp.lexer import STRING, blank, without_comments
+from opgen.cpp.lexer import IF_DIRECTIVES, STRING, blank, without_comments
 from opgen.cpp.preprocessing.branches import Branch, Branches
-from opgen.cpp.preprocessing.directives import OPENING, Directive, find_directives
-from opgen.cpp.preprocessing.left_out import LeftOut, affecting
+from opgen.cpp.preprocessing.directives import Directive, find_directives
+from opgen.cpp.preprocessing.left_out import LeftOut
 from opgen.cpp.preprocessing.macros import Flags, Macros, merged, parse_macro
+from opgen.cpp.preprocessing.unit import Origin, Unit, flags_hint
 from opgen.cpp.preprocessing.unknown_macros import quote_statement_arguments
 
 Read = Callable[[Path], str | None]  # a file's text, or None where there is no such file
@@ -43,60 +42,10 @@ _BRACKET = re.compile(rf"{STRING}|\(|\)|\[|\]|\{{|\}}")
 _REGISTERS = re.compile(r"\b(OP_ADD|REGISTER_OP_AICORE_CONFIG)\b")
 
 
-class Origin(NamedTuple):
-    path: Path
-    line: int
-
-
-@dataclass
-class Unit:
-    """A file after preprocessing. A row is an index into `lines`."""
-
-    lines: list[str] = field(default_factory=list)
-    origins: list[Origin] = field(default_factory=list)  # of each line
-    sources: dict[Path, list[str]] = field(default_factory=dict)
-    undecided: list[int] = field(default_factory=list)  # rows where code was left out that a build flag may turn on
-    missing: list[str] = field(default_factory=list)  # headers that were not found
-    flags: dict[int, Flags] = field(default_factory=dict)  # by row, the macros that the build could set to change it
-    left_out: list[LeftOut] = field(default_factory=list)
-
-    def warnings_for(self, rows: Iterable[int]) -> list[Finding]:
-        """One warning for each macro that the build could set to change what the code in these rows does."""
-        evaluated = set(rows)
-        flags = {row: self.flags[row] for row in evaluated & self.flags.keys()}
-        for block in affecting(self.left_out, self.lines, evaluated):
-            flags[block.row] = merged(flags.get(block.row, ()), block.flags)
-        warnings: dict[str, Finding] = {}
-        for row in sorted(flags):
-            for name in sorted(flags[row] - warnings.keys()):
-                message = f"the op may change if the build or a header defines the macro {name}"
-                warnings[name] = Finding("build-flag", self.locate(row), message, _hint([name], self.missing))
-        return list(warnings.values())
-
-    def hint_for(self, first_row: int, last_row: int) -> str:
-        """Which flags to give, when the code in these rows is refused. Empty if it depends on none."""
-        names = merged(*(self.flags.get(row, ()) for row in range(first_row, last_row + 1)))
-        return _hint(sorted(names), self.missing) if names else ""
-
-    def locate(self, row: int, column: int = 0) -> Location:
-        """The source location of a row and a byte offset in it."""
-        row = min(row, len(self.lines) - 1)
-        path, line = self.origins[row]
-        source = self.sources[path][line - 1]
-        column = len(self.lines[row].encode()[:column].decode(errors="ignore"))
-        return Location(path, line, column + 1 if column < len(source) else 1, source)
-
-
 def preprocess(text: str, path: Path, read: Read, flags: BuildFlags) -> Unit:
     preprocessor = _Preprocessor(read, flags)
     preprocessor.add_file(text, path, 0, frozenset())
     return preprocessor.unit
-
-
-def _hint(names: list[str], missing: list[str]) -> str:
-    options = ", and ".join(f"-D {name}[=VALUE] or -U {name}" for name in names)
-    header = f"a header that was not found ({listing(missing, 3)})" if missing else "a header"
-    return f"pass {options}, as your build does; if {header} defines it, pass that folder with -I"
 
 
 class _FlagError(UnsupportedError):
@@ -148,7 +97,7 @@ class _Preprocessor:
             for directive in find_directives(code):
                 line = self.add_code(code[position : directive.start], path, line, branches.current)
                 self.macros.lines_done = 0
-                if directive.word in (*OPENING, "elif", "else", "endif"):
+                if directive.word in (*IF_DIRECTIVES, "elif", "else", "endif"):
                     self.conditional(directive, branches)
                 else:
                     self.directive(directive, path, depth, branches.current)
@@ -161,7 +110,7 @@ class _Preprocessor:
             line = min(line + self.macros.lines_done, len(source))
             hint = "fix this, or write the op's spec by hand"
             if isinstance(error, _FlagError) and error.flags:
-                hint = _hint(sorted(error.flags), self.unit.missing)
+                hint = flags_hint(sorted(error.flags), self.unit.missing)
             raise OpgenError(Finding(error.rule, Location(path, line, 1, source[line - 1]), str(error), hint)) from None
 
     def add_code(self, text: str, path: Path, line: int, branch: Branch) -> int:
