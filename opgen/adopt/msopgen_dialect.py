@@ -34,7 +34,7 @@ def check_json(text: str, path: Path) -> None:
     except json.JSONDecodeError as error:
         message = f"this is not JSON: {error.msg.removesuffix(' at')}"
         hint = "JSON has no comments, and needs ASCII double quotes, ':' and ','"
-        raise OpgenError(Finding("unreadable-file", Location.at_offset(path, text, error.pos), message, hint)) from None
+        raise OpgenError(Finding("yaml-syntax", Location.at_offset(path, text, error.pos), message, hint)) from None
     except (RecursionError, ValueError):
         return  # it is nested too deeply or has a very long number, which the YAML parser reports with its position
 

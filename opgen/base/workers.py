@@ -4,8 +4,10 @@ import os
 import signal
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from contextvars import ContextVar
-from typing import Protocol, TypeVar
+from itertools import chain
+from typing import TypeVar
+
+from opgen.base.progress import counted
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -15,30 +17,26 @@ _WORTH_A_PROCESS = 32  # items
 _MOST_PROCESSES = 4  # each takes memory, and more would wait for the one that prints
 
 
-class Watcher(Protocol):
-    def show(self, done: int, total: int) -> None: ...
-
-    def clear(self) -> None: ...
-
-
-# The command line sets this to show progress, so that the layers between need not pass it on.
-WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
-
-
 def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Like `map`, and in the same order. Everything that goes in or comes out must be picklable."""
-    watcher = WATCHER.get()
-    with closing(_results(function, items)) as results:
-        for done, result in enumerate(results, 1):
-            yield result
-            if watcher and done < len(items):
-                watcher.show(done, len(items))
-    if watcher:
-        watcher.clear()
+    with closing(_results(function, items, _workers_for(len(items)), chunk=_BATCH)) as results:
+        yield from counted(results, len(items))
 
 
-def _results(function: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
-    workers = min(os.cpu_count() or 1, len(items) // _WORTH_A_PROCESS, _MOST_PROCESSES)
+def mapped_in_batches(function: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]) -> Iterator[Result]:
+    """Like `mapped`, for a function that takes several items and gives a result for each."""
+    batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
+    with closing(_results(function, batches, _workers_for(len(items)), chunk=1)) as results:
+        yield from counted(chain.from_iterable(results), len(items))
+
+
+def _workers_for(items: int) -> int:
+    return min(os.cpu_count() or 1, items // _WORTH_A_PROCESS, _MOST_PROCESSES)
+
+
+def _results(
+    function: Callable[[Item], Result], items: Sequence[Item], workers: int, chunk: int
+) -> Generator[Result, None, None]:
     if workers < 2:
         yield from map(function, items)
         return
@@ -47,7 +45,7 @@ def _results(function: Callable[[Item], Result], items: Sequence[Item]) -> Gener
 
     pool = ProcessPoolExecutor(workers, initializer=_start_worker)
     try:
-        yield from pool.map(function, items, chunksize=_BATCH)
+        yield from pool.map(function, items, chunksize=chunk)
     except BrokenExecutor:
         raise ChildProcessError("a worker process was killed, perhaps because memory ran out") from None
     finally:

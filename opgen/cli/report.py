@@ -11,8 +11,8 @@ from types import TracebackType
 import click
 
 from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.progress import WATCHER
 from opgen.base.words import count, one_line, visible
-from opgen.base.workers import WATCHER
 from opgen.cli.progress import ProgressLine
 
 _COLOURS = {"error": "red", "warning": "yellow"}

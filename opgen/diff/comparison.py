@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding
+from opgen.base.progress import with_progress
 from opgen.diff.change import Change
 from opgen.diff.ops import compare
 from opgen.diff.pairing import pair
-from opgen.diff.progress import with_progress
 from opgen.diff.versions import Version
 from opgen.project import sources
 from opgen.project.layout import Project

@@ -9,9 +9,9 @@ from pathlib import Path
 from opgen.base import files
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, OpgenError
+from opgen.base.progress import with_progress
 from opgen.diff.comparison import Comparison
 from opgen.diff.pairing import Pairing, pair
-from opgen.diff.progress import with_progress
 from opgen.diff.revision import Revision, UnknownPastError
 from opgen.diff.touched import Touched, is_searched
 from opgen.diff.versions import PastVersion, ProjectVersion, op_names

@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from opgen.base.progress import with_progress
 from opgen.diff.change import Change, Delta
 from opgen.diff.ops import compare
-from opgen.diff.progress import with_progress
 from opgen.model.definition import Definition
 
 # What two versions of an op have in common, given an op and its place. The best evidence comes first.

@@ -10,19 +10,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base import files
-from opgen.base.findings import Finding, OpgenError, errors
+from opgen.base.findings import Finding, errors
 from opgen.base.regions import fill_regions
-from opgen.base.workers import mapped
+from opgen.base.workers import mapped_in_batches
 from opgen.model.definition import Definition
 from opgen.project import sources
-from opgen.project.cases import cases_findings
-from opgen.project.duplicates import StatedOp, duplicate_ops
-from opgen.project.inference import inference_findings
+from opgen.project.duplicates import duplicate_ops
 from opgen.project.layout import Project
 from opgen.project.orphans import find_orphans
-from opgen.project.ownership import Claim, Target, clash, outputs_of
-from opgen.project.settings import project_of
-from opgen.rules import review
+from opgen.project.ownership import Claim, clash
+from opgen.project.spec_plan import SpecPlan, plan_files, plan_outputs
 
 
 class Output(NamedTuple):
@@ -48,19 +45,11 @@ class Plan:
         return [output for output in self.outputs if not output.is_current]
 
 
-@dataclass
-class _SpecPlan:
-    name: str  # relative to the project's root
-    findings: list[Finding] = field(default_factory=list)
-    claims: list[Claim] = field(default_factory=list)
-    op: StatedOp | None = None
-
-
 def make_plan(project: Project, paths: Sequence[Path], folder: Path | None = None, *, force: bool = False) -> Plan:
     """The plan for some specs, or for all of them. With `folder`, the outputs go there instead of under the root."""
     home = files.real(folder) if folder else None
     specs = sources.select(paths, project, sources.Search.SPECS)
-    parts = list(mapped(partial(_plan_file, project, home, bool(paths)), specs))
+    parts = list(mapped_in_batches(partial(plan_files, project=project, home=home, are_given=bool(paths)), specs))
     plan = _combine(parts, force=force)
     if not paths:
         claims = [claim for part in parts for claim in part.claims]
@@ -73,43 +62,10 @@ def make_plan(project: Project, paths: Sequence[Path], folder: Path | None = Non
 
 def plan_definition(definition: Definition, project: Project) -> Plan:
     """The plan for one spec that has been read and has no errors."""
-    part = _SpecPlan(project.spec_name(definition.path))
-    _add_claims(part, definition, project, project.root)
-    return _combine([part], force=False)
+    return _combine([plan_outputs(definition, project)], force=False)
 
 
-def _plan_file(project: Project, home: Path | None, is_given: bool, spec: Path) -> _SpecPlan:
-    """A spec that the user gave may be in another project, or be reached through a link."""
-    part = _SpecPlan(project.relative(spec))
-    try:
-        if is_given:
-            project = project_of(spec, project)
-            part.name = project.spec_name(spec)
-        definition = sources.load_spec(spec, project)
-    except OpgenError as error:
-        part.findings += error.findings
-        return part
-    part.findings += review(definition, project.extra_socs)
-    if not errors(part.findings):
-        part.op = StatedOp.of(definition, project, part.name)
-        part.findings += inference_findings(definition, project, part.name)
-        part.findings += cases_findings(definition, project)
-        _add_claims(part, definition, project, home or project.root)
-        # The texts of files that need no change would be most of the memory that a large project takes.
-        part.claims = [claim._replace(text="") if claim.is_current else claim for claim in part.claims]
-    part.findings = project.lint.reported(part.findings)
-    return part
-
-
-def _add_claims(part: _SpecPlan, definition: Definition, project: Project, home: Path) -> None:
-    for kind, output in outputs_of(definition, part.name, project).items():
-        try:
-            part.claims.append(Target(project, home, definition, part.name, kind, output).claim())
-        except OpgenError as error:
-            part.findings += error.findings
-
-
-def _combine(parts: Sequence[_SpecPlan], *, force: bool) -> Plan:
+def _combine(parts: Sequence[SpecPlan], *, force: bool) -> Plan:
     plan = Plan([finding for part in parts for finding in part.findings])
     by_file: dict[str, list[Claim]] = {}
     for part in parts:

@@ -85,7 +85,7 @@ def with_default(text):
 )
 def test_text_that_is_not_json_is_reported_where_it_is(ws, text, column):
     [finding] = ws.findings("import", ws.write("op.json", with_default(text)), "--soc", "ascend910b")
-    assert (finding["rule"], finding["line"], finding["column"]) == ("unreadable-file", 2, column)
+    assert (finding["rule"], finding["line"], finding["column"]) == ("yaml-syntax", 2, column)
     assert list(ws.files()) == ["op.json"]
 
 

@@ -34,9 +34,9 @@ def test_progress_is_drawn_and_then_erased(ws, command):
     for op in ("First", "Second"):
         ws.spec(f"op: {op}\nshapes: y = x\nreference: return x", name=op.lower())
     drawn, _, closing = on_a_terminal(command).rpartition(ERASE)
-    assert "[1/2]" in drawn
-    assert "[1/2]" not in closing
-    assert "[1/2]" not in ws.run(command).output
+    assert re.search(r"\[[01]/2\]", drawn)
+    assert "/2]" not in closing
+    assert "/2]" not in ws.run(command).output
 
 
 @pytest.mark.parametrize("command", ["show specs", "show --json specs", "diff specs specs", "diff --against HEAD"])
@@ -55,5 +55,5 @@ def test_init_shows_progress_while_it_reads_defs(ws):
     for name in ("first", "second"):
         ws.write(f"math/{name}/op_host/{name}_def.cpp", cpp_def(BODY))
     drawn, _, closing = on_a_terminal("init").rpartition(ERASE)
-    assert "[1/2]" in drawn
+    assert "[0/2]" in drawn
     assert closing.startswith("wrote opgen.yaml")
