@@ -4,7 +4,7 @@ Each limit is checked before the work that it bounds, and docs/limits.md lists t
 """
 
 FILE_BYTES = 1024 * 1024
-KERNEL_LIST_BYTES = 32 * 1024 * 1024
+DATA_FILE_BYTES = 32 * 1024 * 1024  # a kernel list, a test CSV or a baseline
 NESTING = 32
 YAML_VALUES = 50_000  # with every alias expanded
 YAML_KEYS = 1024  # in one mapping, and so the number of inputs, outputs or attributes

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from opgen.base.widths import integer_range
-from opgen.base.words import visible
+from opgen.base.words import is_identifier, visible
 from opgen.base.wrapping import display_width, wrap
 from opgen.emit.layout import WIDTH, Atoms, enclose
 from opgen.model.op import Value
@@ -55,6 +55,8 @@ def needs_limits(values: Iterable[Value | None]) -> bool:
 
 def string_literals(text: str, piece_width: int = _PIECE) -> Atoms:
     """One literal, or several in a row if the text is long or has a word that CMake searches a def for."""
+    if len(text) <= piece_width and is_identifier(text) and not _CMAKE_WORDS.search(text):
+        return [f'"{text}"']
     pieces: list[str] = []
     for part in _CMAKE_WORDS.split(text):
         pieces.append("")

@@ -1,6 +1,7 @@
 """The closed sets of words in an op. Each member's value is the word that a spec uses for it."""
 
 from enum import Enum
+from functools import cached_property
 from typing import Literal
 
 WordKind = Literal["dtype", "format"]
@@ -75,16 +76,16 @@ class ListKey(Term):
     DTYPE_FOR_BIN_QUERY = "dtype_for_bin_query"
     FORMAT_FOR_BIN_QUERY = "format_for_bin_query"
 
-    @property
+    @cached_property
     def kind(self) -> WordKind:
         return "dtype" if self.startswith("dtype") else "format"
 
-    @property
+    @cached_property
     def is_crossed(self) -> bool:
         """Whether CANN combines each entry with every signature. The other lists have one entry per signature."""
         return self.endswith("_list")
 
-    @property
+    @cached_property
     def setter(self) -> str:
         return _setter(self).replace("Dtype", "DataType")
 

@@ -2,13 +2,14 @@
 
 import json
 import os
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from opgen.base import files
+from opgen.base import files, limits
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.project.layout import Project
 
@@ -78,10 +79,10 @@ def baseline_text(counts: Counter[Entry]) -> str:
 
 def read_baseline(path: Path) -> Baseline:
     """A file that does not exist is an empty baseline."""
-    text = files.read_output(path)
-    if text is None:
+    if not os.path.exists(path):
         return Baseline()
-    text = files.normalised(text)
+    data = files.read_bytes(path, limits.DATA_FILE_BYTES)
+    text = files.decode(data, path, "surrogateescape", limits.DATA_FILE_BYTES)  # a file's name may not be UTF-8
     items = _items(text, path)
     lines = enumerate(text.split("\n"), 1)
     starts = [Location(path, number) for number, line in lines for _ in _ENTRY_START.finditer(line)]

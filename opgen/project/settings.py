@@ -52,7 +52,8 @@ def parse_project(text: str, root: Path) -> Project:
     if document.data is None:
         return Project(root)
     if isinstance(document.data, dict):
-        if document.data.get("version", VERSION) != VERSION:
+        version = document.data.get("version", VERSION)
+        if isinstance(version, int | float) and version != VERSION:  # the schema reports any other type
             message = f"this version of opgen reads only version {VERSION} of the file format"
             document.refuse("invalid-value", ("version",), message, f"upgrade opgen, or write 'version: {VERSION}'")
         _report_unknown_kinds(document)

@@ -4,10 +4,10 @@ Any int, bool or list can be unknown, and so can an item of a list. Strings, flo
 Operands are evaluated from left to right, and all of them, unless a node says otherwise.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, TypeAlias
 
 from opgen.shapes.interface import Attribute, Interface, Parameter, Type
@@ -326,7 +326,7 @@ class Rule:
 
     @cached_property
     def nodes(self) -> list[object]:
-        return list(walk(self.body))
+        return walk(self.body)
 
     @cached_property
     def value_inputs(self) -> list[Parameter]:
@@ -340,12 +340,18 @@ class Rule:
         return any(isinstance(node, Call) and node.function is Function.UNKNOWN for node in self.nodes)
 
 
-def walk(node: object) -> Iterator[object]:
+def walk(root: object) -> list[object]:
     """A node or a tuple of nodes, and every node inside it, parents first."""
-    if isinstance(node, tuple):
-        for item in node:
-            yield from walk(item)
-    elif is_dataclass(node):
-        yield node
-        for child in vars(node).values():
-            yield from walk(child)
+    nodes: list[object] = []
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, tuple):
+            pending += reversed(node)
+        elif _is_node(type(node)):
+            nodes.append(node)
+            pending += reversed(vars(node).values())
+    return nodes
+
+
+_is_node: Callable[[type], bool] = cache(is_dataclass)

@@ -49,8 +49,8 @@ class CaseFile(NamedTuple):
 
 def read_case_text(path: Path) -> str:
     """Remarks may be in any encoding, since a spreadsheet saves in the system's own."""
-    data = files.read_bytes(path, limits.KERNEL_LIST_BYTES)
-    return files.decode(data, path, "replace", limits.KERNEL_LIST_BYTES)
+    data = files.read_bytes(path, limits.DATA_FILE_BYTES)
+    return files.decode(data, path, "replace", limits.DATA_FILE_BYTES)
 
 
 def read_cases(text: str, path: Path) -> CaseFile:

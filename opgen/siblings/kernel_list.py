@@ -63,7 +63,7 @@ class KernelList(NamedTuple):
 
 
 def read_kernel_list(path: Path) -> KernelList:
-    text = files.read_text(path, limits.KERNEL_LIST_BYTES)
+    text = files.read_text(path, limits.DATA_FILE_BYTES)
     try:
         data = json.loads(text)
         return KernelList(path, text, str(data["op_type"]), [_kernel(entry) for entry in data["op_list"]])

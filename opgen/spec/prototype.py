@@ -13,6 +13,8 @@ from opgen.yamldoc.node import Node
 
 
 def read_prototype_settings(node: Node, views: Sequence[View], attrs: Sequence[Attr]) -> PrototypeSettings:
+    if not node.exists:
+        return PrototypeSettings()
     tensors = dict.fromkeys((side, tensor.name) for view in views for side, tensor in view.tensors.tensors())
     own_attrs = {attr.name: attr for attr in attrs}
     return PrototypeSettings(

@@ -5,8 +5,9 @@ the first, and recurse without a limit.
 """
 
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import yaml
 from yaml import events
@@ -60,15 +61,15 @@ class _Anchor(NamedTuple):
 class _Composer:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.events = yaml.parse(document.text, _LOADER)
+        self.next_event: Callable[[], Any] = _LOADER(document.text).get_event
         self.anchors: dict[str, _Anchor] = {}
         self.values = 0
         self.deepest = 0
 
     def compose(self) -> None:
-        starts = (event for event in self.events if isinstance(event, events.DocumentStartEvent))
+        starts = (event for event in iter(self.next_event, None) if isinstance(event, events.DocumentStartEvent))
         if next(starts, None):
-            self.document.data, _ = self.node(next(self.events), ())
+            self.document.data, _ = self.node(self.next_event(), ())
         if second := next(starts, None):
             self.refuse("yaml-syntax", second, "a second YAML document starts here", "keep one op in each file")
 
@@ -79,20 +80,22 @@ class _Composer:
         assert isinstance(event, (ScalarEvent, events.CollectionStartEvent))
         if event.tag not in (None, "tag:yaml.org,2002:str"):
             self.refuse("yaml-syntax", event, "YAML tags are not supported", "remove the tag, or quote the text")
+        if not event.anchor:
+            return self.value(event, keys), event
         values_before, deepest_before = self.values, self.deepest
         self.deepest = 0
-        self.spend(event, 1, len(keys))
-        value: object
-        if isinstance(event, ScalarEvent):
-            value = self.scalar(event)
-        elif isinstance(event, events.SequenceStartEvent):
-            value = self.sequence(keys)
-        else:
-            value = self.mapping(keys)
-        if event.anchor:
-            self.anchors[event.anchor] = _Anchor(value, event, self.values - values_before, self.deepest - len(keys))
+        value = self.value(event, keys)
+        self.anchors[event.anchor] = _Anchor(value, event, self.values - values_before, self.deepest - len(keys))
         self.deepest = max(self.deepest, deepest_before)
         return value, event
+
+    def value(self, event: NodeEvent, keys: Keys) -> object:
+        self.spend(event, 1, len(keys))
+        if isinstance(event, ScalarEvent):
+            return self.scalar(event)
+        if isinstance(event, events.SequenceStartEvent):
+            return self.sequence(keys)
+        return self.mapping(keys)
 
     def alias(self, event: NodeEvent, depth: int) -> tuple[object, NodeEvent]:
         anchor = self.anchors.get(event.anchor or "")
@@ -110,7 +113,7 @@ class _Composer:
 
     def sequence(self, keys: Keys) -> Seq:
         items = Seq()
-        while not isinstance(event := next(self.events), events.SequenceEndEvent):
+        while not isinstance(event := self.next_event(), events.SequenceEndEvent):
             if len(items) == limits.SIGNATURES:
                 message = f"the list exceeds the limit of {limits.SIGNATURES:,} entries"
                 self.refuse("limit-exceeded", event, message, "shorten it, or split the op")
@@ -124,7 +127,7 @@ class _Composer:
 
     def mapping(self, keys: Keys) -> Map:
         items = Map()
-        while not isinstance(event := next(self.events), events.MappingEndEvent):
+        while not isinstance(event := self.next_event(), events.MappingEndEvent):
             _, key_event = self.node(event, (*keys, ""))
             if not isinstance(key_event, ScalarEvent):
                 self.refuse("yaml-syntax", event, "a key must be text", "write several variables as 'A, B:'")
@@ -132,7 +135,7 @@ class _Composer:
                 message = f"the mapping exceeds the limit of {limits.YAML_KEYS:,} keys"
                 self.refuse("limit-exceeded", event, message, "shorten it, or split the op")
             key = key_event.value
-            value, value_event = self.node(next(self.events), (*keys, key))
+            value, value_event = self.node(self.next_event(), (*keys, key))
             if key in items.events:
                 message = f"'{key}' is already given on line {self.place(items.events[key].key).line}"
                 self.leave_out("duplicate-key", event, keys, message, "keep one of the two")
@@ -163,7 +166,8 @@ class _Composer:
 
     def spend(self, event: Event, values: int, depth: int) -> None:
         self.values += values
-        self.deepest = max(self.deepest, depth)
+        if depth > self.deepest:
+            self.deepest = depth
         if depth > limits.NESTING:
             message = f"the nesting exceeds the limit of {limits.NESTING} levels"
             self.refuse("limit-exceeded", event, message, "look for brackets that are opened and never closed")

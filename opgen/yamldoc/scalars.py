@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+from functools import lru_cache
 
 Scalar = bool | int | float | str | None
 
@@ -18,6 +19,7 @@ _NUMBER = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def plain_scalar(text: str) -> Scalar:
     if text in _WORDS:
         return _WORDS[text]

@@ -24,40 +24,60 @@ _TYPE_NAMES = {
 
 
 class Validator:
-    """Validates documents against one schema."""
+    """Validates documents against one schema.
+
+    Specs repeat the same tensors, attributes and chips, so a value that passed a part of the schema is not checked
+    again. For that, the keywords that lead to a part are replaced. jsonschema checks all the others.
+    """
 
     def __init__(self, schema: Schema) -> None:
-        passed: set[tuple[int, str]] = set()
-
-        def check(validator: Any, instance: object, part: Schema, key: str | None = None) -> list[ValidationError]:
-            # Specs repeat the same tensors, attributes and chips, so a value that passed is not checked again.
-            if (memo := (id(part), repr(instance))) in passed:
-                return []
-            found = list(validator.descend(instance, part, path=key, schema_path=key))
-            if not found:
-                passed.add(memo)
-            return found
-
-        def ref(validator: Any, target: str, instance: object, _: Schema) -> list[ValidationError]:
-            return check(validator, instance, schema["$defs"][target.rpartition("/")[2]])
-
-        def properties(validator: Any, parts: Schema, instance: object, _: Schema) -> Iterator[ValidationError]:
-            if isinstance(instance, dict):
-                for key, value in instance.items():
-                    if key in parts:
-                        yield from check(validator, value, parts[key], key)
-
-        keywords = {"$ref": ref, "properties": properties}
-        self._validator = validators.extend(Draft202012Validator, keywords)(schema)  # type: ignore[no-untyped-call]
+        keywords = {"$ref": self._ref, "properties": self._properties, "propertyNames": self._property_names}
+        self._schema = schema
+        self._class = validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
+        self._validators: dict[int, Any] = {}  # for each part of the schema, by its id
+        self._passed: set[tuple[int, str]] = set()
 
     def __call__(self, document: Document) -> None:
         """Report what is invalid and remove it, so that the rest can still be checked."""
         already_reported = set(document.left_out)
-        invalid = [keys for error in self._validator.iter_errors(document.data) for keys in _report(document, error)]
+        invalid = [keys for error in self.iter_errors(document.data) for keys in _report(document, error)]
         document.left_out += [keys for keys in invalid if keys not in already_reported]
         for parent, key in [_owner(document.data, keys) for keys in invalid]:
             with suppress(KeyError):  # two errors in one value, or in one anchor
                 del parent[key]
+
+    def iter_errors(self, value: object) -> Iterator[ValidationError]:
+        return self._errors(value, self._schema)
+
+    def _errors(self, value: object, part: Schema) -> Iterator[ValidationError]:
+        if id(part) not in self._validators:
+            self._validators[id(part)] = self._class(part)
+        yield from self._validators[id(part)].iter_errors(value)
+
+    def _new_errors(self, value: object, part: Schema) -> list[ValidationError]:
+        memo = (id(part), repr(value))
+        if memo in self._passed:
+            return []
+        errors = list(self._errors(value, part))
+        if not errors:
+            self._passed.add(memo)
+        return errors
+
+    def _ref(self, _validator: object, target: str, value: object, _schema: Schema) -> list[ValidationError]:
+        return self._new_errors(value, self._schema["$defs"][target.rpartition("/")[2]])
+
+    def _properties(self, _validator: object, parts: Schema, value: object, _: Schema) -> Iterator[ValidationError]:
+        if isinstance(value, dict):
+            for key in filter(parts.__contains__, value):
+                for error in self._new_errors(value[key], parts[key]):
+                    error.path.appendleft(key)
+                    error.schema_path.appendleft(key)
+                    yield error
+
+    def _property_names(self, _validator: object, part: Schema, value: object, _: Schema) -> Iterator[ValidationError]:
+        if isinstance(value, dict):
+            for key in value:
+                yield from self._new_errors(key, part)
 
 
 def _owner(data: Any, keys: Keys) -> tuple[dict[str, Any], str]:

@@ -130,3 +130,10 @@ def test_a_nested_project_has_its_own_baseline(ws):
     assert entries(ws) == [("one_def.cpp", "unknown-soc")]
     assert entries(ws, f"math/two/{BASELINE}") == [("two_def.cpp", "unknown-soc")]
     ws.run("lint", ".", "--strict")
+
+
+def test_a_baseline_in_utf16_is_named_as_that(ws):
+    ws.spec()
+    (ws.root / BASELINE).write_text('{"version": 1, "findings": []}', encoding="utf-16")
+    [finding] = ws.findings("lint")
+    assert (finding["rule"], finding["message"]) == ("unreadable-file", "this is UTF-16, not UTF-8")

@@ -81,7 +81,7 @@ def errors(validator, data):
 @pytest.fixture
 def memoised():
     # opgen's own messages are made from these errors, so the comparison is made before that step.
-    return Validator(spec_schema())._validator
+    return Validator(spec_schema())
 
 
 def test_both_find_the_same_errors_in_damaged_specs(memoised):

@@ -217,7 +217,7 @@ class ExpressionWriter:
 
     def _loops(self, node: tree.Comprehension, items: str) -> Lines:
         scope = self.scope
-        read = read_variables(list(tree.walk(node)))
+        read = read_variables(tree.walk(node))
         local_names: list[str] = []
 
         def new_name(wanted: str) -> str:

@@ -41,7 +41,7 @@ class _StatementWriter:
         return [*self.scope.declarations(), "", *lines, *([""] if writes else []), *writes]
 
     def _block(self, statements: Sequence[Statement], used_after: Set[Variable] = frozenset()) -> Lines:
-        nodes = [list(tree.walk(statement)) for statement in statements]
+        nodes = [tree.walk(statement) for statement in statements]
         last_use: dict[Variable, int] = {}
         for index, own_nodes in enumerate(nodes):
             last_use.update((node, index) for node in own_nodes if isinstance(node, Variable))
@@ -168,7 +168,7 @@ class _StatementWriter:
             return lines + braced(f"for (size_t {index} = 0; {index} < {subject}.size; ++{index})", body)
 
         # A new run that is read, and that no other pattern refines, is a view of the matched list.
-        read = used_later | read_variables(list(tree.walk(statement)))
+        read = used_later | read_variables(tree.walk(statement))
         runs = [part.target for part in statement.pattern if part.is_starred]
         views = {each for each in new if each in runs and each in read and self.times_matched[each] == 1}
         lines = self._declare([each for each in new if each not in views])
