@@ -11,6 +11,7 @@ The mark is inside the region, so the marker lines never have to change.
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -50,7 +51,8 @@ def marker_lines(name: str, style: CommentStyle) -> Markers:
     return Markers(style.line(f"{REGION_BEGIN} {name}"), style.line(REGION_END))
 
 
-def find_regions(text: str, path: Path, style: CommentStyle) -> list[Region]:
+@lru_cache(maxsize=4)  # many specs may have their regions in one file
+def find_regions(text: str, path: Path, style: CommentStyle) -> tuple[Region, ...]:
     """Raises `OpgenError` if the markers do not pair up."""
     regions: dict[str | int, Region] = {}  # by name, or by offset if it has none
     begin = None
@@ -71,7 +73,7 @@ def find_regions(text: str, path: Path, style: CommentStyle) -> list[Region]:
             begin = None
     if begin:
         _refuse(begin, f"this region has no {REGION_END}")
-    return list(regions.values())
+    return tuple(regions.values())
 
 
 def fill_regions(text: str, bodies: Mapping[Region, str]) -> str:
@@ -99,7 +101,7 @@ def _markers(text: str, path: Path, style: CommentStyle) -> Iterator[_Marker]:
                 fence = ticks[1]
             elif ticks[1].startswith(fence):
                 fence = ""
-        elif not fence and (match := _MARKER.match(next(style.leading(source), ""))):
+        elif not fence and "opgen:" in source and (match := _MARKER.match(next(style.leading(source), ""))):
             yield _Marker(match[1], match[2] or "", line, Location(path, number, 1, source))
 
 

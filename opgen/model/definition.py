@@ -173,8 +173,12 @@ class Definition:
 
     def default_of(self, name: str) -> Value:
         """The value of an attribute for a caller who leaves it out."""
-        attr = next(attr for attr in self.op.attrs if attr.name == name)
-        return self.extras.implied_defaults.get(name, attr.default_or_zero)
+        return self._defaults[name]
+
+    @cached_property
+    def _defaults(self) -> dict[str, Value]:
+        stated = {attr.name: attr.default_or_zero for attr in reversed(self.op.attrs)}  # the first of a name wins
+        return stated | dict(self.extras.implied_defaults)
 
 
 def _port(side: Side, versions: list[Tensor], *, on_all_chips: bool) -> Port:

@@ -99,8 +99,8 @@ def _abandoned_regions(project: Project, path: Path, text: str, with_regions: se
 def _unclaimed_regions(claims: Sequence[Claim]) -> list[Finding]:
     """The regions that no spec fills, in files where other regions are filled."""
     claimed = {region for claim in claims for region in claim.bodies}
-    present = dict.fromkeys(region for claim in claims for region in claim.regions)
-    return [_orphaned(region) for region in present if region not in claimed]
+    regions_by_file = {claim.path: claim.regions for claim in claims if claim.regions}
+    return [_orphaned(region) for regions in regions_by_file.values() for region in regions if region not in claimed]
 
 
 def _orphaned(region: Region) -> Finding:

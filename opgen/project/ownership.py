@@ -119,7 +119,9 @@ class Target:
             return None  # the spec in the mark is gone, and the file has kept its name: the op's folder was moved
         return self._foreign(Location(files.shown(path)), f"this file, which is a copy of an output of {mark.spec}")
 
-    def _claim_regions(self, backend: Backend, path: Path, old: str | None, kept: str, regions: list[Region]) -> Claim:
+    def _claim_regions(
+        self, backend: Backend, path: Path, old: str | None, kept: str, regions: tuple[Region, ...]
+    ) -> Claim:
         if backend.regions is None:
             message = f"{self.definition.path} writes its {self.kind} here, and that kind cannot be a region"
             hint = f"remove the markers, or list {self.kind} under 'skip' in the spec"
@@ -144,15 +146,15 @@ class Target:
             hint += f", or list {self.kind} under 'skip' in the spec"
             raise OpgenError(Finding("invalid-region", Location(files.shown(path)), message, hint))
         is_current = old is not None and files.is_same_text(old, fill_regions(kept, bodies))
-        return Claim(self.definition.path, self.output, path, kept, is_current, bodies, tuple(regions), objection)
+        return Claim(self.definition.path, self.output, path, kept, is_current, bodies, regions, objection)
 
-    def _find_region(self, name: str, regions: list[Region], *, is_only: bool) -> Region | None:
+    def _find_region(self, name: str, regions: tuple[Region, ...], *, is_only: bool) -> Region | None:
         """A spec's only region needs no name, and is still found after its op is renamed."""
         matches = [region for region in regions if region.name == name]
         if is_only and not matches:
             matches = [region for region in regions if region.spec and self._is_this_spec(region.spec)]
         if is_only and not matches and len(regions) == 1 and not regions[0].name:
-            matches = regions
+            matches = list(regions)
         return matches[0] if matches else None
 
     def _region_objection(self, region: Region, path: Path) -> Finding | None:

@@ -96,6 +96,7 @@ def test_allow_silences_a_warning_and_strict_fails_on_one(ws):
     ("text", "rule"),
     [
         ("version: 2", "invalid-value"),
+        ("version: '1'", "wrong-type"),
         ("spces: [a]", "unknown-key"),
         ("files: {def: '{nmae}.cpp'}", "invalid-value"),
         ("sets: {a: [b], b: [a]}", "invalid-value"),
