@@ -15,7 +15,7 @@ from opgen.project import sources
 from opgen.project.cases import cases_findings
 from opgen.project.gate import Gate
 from opgen.project.inference import inference_findings
-from opgen.project.linter import all_findings, lint_file
+from opgen.project.linter import all_findings, lint_files
 from opgen.project.plan import plan_definition
 from opgen.project.settings import project_of
 from opgen.rules import review
@@ -93,7 +93,7 @@ def lint(
     gate = Gate(paths, NO_SELECTION)
     try:
         project = project_of(Path(path))
-        results = (lint_file(file, project, flags) for file in sources.select(paths, project))
+        results = (result for file in sources.select(paths, project) for result in lint_files([file], project, flags))
         return [*all_findings(results, gate, flags), *gate.unused_entries()]
     except OpgenError as error:
         return list(error.findings)

@@ -58,12 +58,12 @@ def lint(
       opgen lint . --write-baseline
     """
     from opgen.base import files
-    from opgen.base.workers import mapped
+    from opgen.base.workers import mapped_in_batches
     from opgen.cli.project import current_project
     from opgen.project import sources
     from opgen.project.baseline import baseline_text
     from opgen.project.gate import Gate
-    from opgen.project.linter import all_findings, lint_file
+    from opgen.project.linter import all_findings, lint_files
 
     if statistics and style == "github":
         raise click.UsageError("--statistics prints only text or json. It cannot be used with --format github.")
@@ -72,7 +72,7 @@ def lint(
         project = current_project(report, all_specs=not paths, selection=selection)
         selected = sources.select(paths, project)
         gate = Gate(paths, selection, accept_all=write_baseline)
-        results = mapped(partial(lint_file, project=project, flags=flags), selected)
+        results = mapped_in_batches(partial(lint_files, project=project, flags=flags), selected)
         report.add(all_findings(results, gate, flags))
         if write_baseline:
             texts = {path: baseline_text(entries) for path, entries in gate.updated_baselines().items()}

@@ -2,7 +2,6 @@
 
 import json
 import os
-import os
 import re
 from collections import Counter
 from dataclasses import dataclass, field

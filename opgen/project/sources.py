@@ -13,6 +13,7 @@ from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import read_mark
+from opgen.base.progress import with_progress
 from opgen.base.regions import find_regions
 from opgen.model.definition import Definition
 from opgen.project.layout import FILE_NAME, Project
@@ -33,6 +34,9 @@ class Search(Enum):
     SPECS = "spec"
     DEFS = "def"
     BOTH = "spec or def"
+
+
+_SUFFIXES = {Search.SPECS: SPEC_SUFFIXES, Search.DEFS: DEF_SUFFIXES, Search.BOTH: SPEC_SUFFIXES + DEF_SUFFIXES}
 
 
 def is_spec(path: Path) -> bool:
@@ -110,16 +114,14 @@ def in_folder(folder: Path, project: Project, search: Search) -> list[Path]:
     """The specs or defs below a folder."""
     # Only the commands that write outputs search for specs alone, and they skip nested projects.
     nested = search is not Search.SPECS
-    specs = []
-    if search is not Search.DEFS:
+    candidates = list(project.walk(folder, _SUFFIXES[search], nested=nested))
+    specs = list(filter(is_spec, candidates))
+    if specs:
         listed = set(project.find_specs())
-        candidates = project.walk(folder, SPEC_SUFFIXES, nested=nested)
-        specs = [path for path in candidates if files.shown(path) in listed or may_be_spec(path)]
-    defs = []
-    if search is not Search.SPECS:
-        known = {files.real(path) for path in specs}
-        candidates = project.walk(folder, DEF_SUFFIXES, nested=nested)
-        defs = [path for path in candidates if _may_be_new_def(path, project, known)]
+        specs = [path for path in specs if files.shown(path) in listed or may_be_spec(path)]
+    known = {files.real(path) for path in specs}
+    code = [path for path in candidates if not is_spec(path)]
+    defs = [path for path in with_progress(code) if _may_be_new_def(path, project, known)]
     return sorted([*specs, *defs])
 
 

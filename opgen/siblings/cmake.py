@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from opgen.base import files
 from opgen.base.findings import Location
+from opgen.cpp.lexer import blank
 from opgen.siblings.folders import op_folder
 
 _COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
@@ -34,7 +36,7 @@ def read_op_build(source: Path, read: Callable[[Path], str | None] = files.read_
 
 
 def _read_file(path: Path, text: str, build: OpBuild) -> None:
-    code = _COMMENT.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
+    code = _without_comments(text)
     build.uses_compute_units |= f"${{{_COMPUTE_UNITS}}}" in code
     for command in _COMMAND.finditer(code):
         arguments = _ARGUMENT.findall(command[2])
@@ -47,6 +49,11 @@ def _read_file(path: Path, text: str, build: OpBuild) -> None:
                 names, types = _values_of("OPTYPE", arguments), _values_of("ACLNNTYPE", arguments)
                 for name, aclnn_type in zip(names, types, strict=False):
                     build.aclnn_types.setdefault(name, set()).add(aclnn_type)
+
+
+@lru_cache(maxsize=64)  # `lint` asks twice about each op
+def _without_comments(text: str) -> str:
+    return _COMMENT.sub(lambda match: match[1] or blank(match[0]), text)
 
 
 def _values_of(keyword: str, arguments: list[str]) -> list[str]:

@@ -20,7 +20,7 @@ list(results)
 """
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")  # noqa: PTH110
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_a_full_standard_output_is_a_one_line_error(ws):
     with open("/dev/full", "w") as full:  # noqa: PTH123
         done = subprocess.run([*OPGEN, "show", ws.spec()], stdout=full, stderr=subprocess.PIPE, text=True)
