@@ -64,8 +64,9 @@ def main(recorded, *repos):
     for finding in json.loads(opgen("lint", *repos, "--format", "json")):
         place = finding["related"] or finding
         files[f"{finding['severity']}[{finding['rule']}]"].add(place["file"])
-        if finding["related"]:
-            files["prototypes" if place["file"].endswith(".h") else "kernel lists"].add(place["file"])
+        for prefix in ("proto-", "kernel-list-"):
+            if finding["rule"].startswith(prefix):
+                files[f"{prefix}*"].add(place["file"])
     for rule, its in sorted(files.items()):
         print(f"{len(its):5} files: {rule}")
 
