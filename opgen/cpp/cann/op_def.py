@@ -58,7 +58,8 @@ class OpDef(StandIn, name="OpDef", argument_counts=(1,)):
         sites = self.sites | dict(self.params.sites())
         for name, attribute in self.attrs.items():
             for key, site in attribute.sites.items():
-                sites[("attrs", name, *key)] = site
+                part = ("attrs", name, *key)
+                sites[part] = site
         return sites
 
     def update(self, op: Op, site: Node, *where: str) -> None:
@@ -201,7 +202,8 @@ class AICore(_Engine, name="OpAICoreDef"):
         owner.update(replace(owner.op, socs={**owner.op.socs, soc: config.to_chip()}), site, "socs", soc)
         for where, node in (config.sites | dict(config.params.sites())).items():
             inside_chip = where or ("config",)
-            owner.sites[("socs", soc, *inside_chip)] = node
+            part = ("socs", soc, *inside_chip)
+            owner.sites[part] = node
 
 
 class Cpu(_Engine, name="OpAICPUDef"):
