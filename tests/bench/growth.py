@@ -69,6 +69,7 @@ def defs(size):
 
 
 CHECK = {"command": "check", "expected": "up to date", "prepare": render}
+# Worker processes start at 64 files and take time themselves, so a row that crosses that number reads a little high.
 GROWTHS = [
     Growth("specs with def and reference", 64, plain_project, **CHECK),
     Growth("specs with every output", 22, full_project, **CHECK),
@@ -79,7 +80,7 @@ GROWTHS = [
     Growth("attributes in a spec", 100, ops(8, grown.attributes), **CHECK),
     Growth("sentences of prose", 300, ops(4, grown.prose), **CHECK),
     Growth("functions around a region", 1500, ops(20, grown.code_around_region), **CHECK),
-    Growth("regions in one file", 15, ops(1, grown.regions_in_one_file), **CHECK),
+    Growth("regions in one file", 64, ops(1, grown.regions_in_one_file), **CHECK),
     Growth("README sections around a region", 1000, ops(10, grown.text_around_readme_region), **CHECK),
     Growth("tensors in a def", 80, ops(4, grown.def_tensors), "lint .", "4 files checked"),
     Growth("README sections", 1000, ops(10, grown.readme_text), "lint .", "readme-dtypes"),
