@@ -14,7 +14,7 @@ from opgen.yamldoc.parser import parse
 from opgen.yamldoc.validate import Validator
 
 # A fixed set, so that the test does not grow with the library of specs.
-SPECS = [ROOT / "tests/cases/everything.yaml", *sorted(ROOT.glob("tests/released/project/specs/*.yaml"))]
+SPECS = [ROOT / "tests/cases/everything.yaml", *sorted(ROOT.glob("tests/released/first/specs/*.yaml"))]
 # Some of these are equal in Python and differ in JSON Schema, such as 1 and True.
 VALUES = [
     None,
