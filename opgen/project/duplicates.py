@@ -1,6 +1,5 @@
 """Ops that are registered twice for one chip in one build."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,20 +12,11 @@ from opgen.base.mark import marked_spec
 from opgen.base.words import listing
 from opgen.model.definition import Definition
 from opgen.project import sources
+from opgen.project.builds import Build, build_folder, variants_of
 from opgen.project.layout import Project
 from opgen.project.ownership import outputs_of
-from opgen.siblings.folders import DEF_FOLDERS
 
-_VARIANT = re.compile(r"experimental|arch\d+")
-_CMAKE_PROJECT = re.compile(r"^[ \t]*project[ \t]*\(", re.MULTILINE | re.IGNORECASE)
 _REGISTERED_NAME = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
-
-
-class Build(NamedTuple):
-    """Defs with the same build are compiled together."""
-
-    folder: Path
-    variants: tuple[str, ...]  # folders such as experimental/, whose ops are built in place of the usual ones
 
 
 class StatedOp(NamedTuple):
@@ -47,8 +37,6 @@ class StatedOp(NamedTuple):
         op = definition.op
         source = files.real(definition.path)
         code = _rendered_def(definition, project, spec_name) if definition.is_spec else source
-        folders = project.relative(source).split("/")[:-1]
-        variants = tuple(filter(_VARIANT.fullmatch, folders))
         return cls(
             op.type,
             targets=frozenset([*op.socs, *op.cpus]),
@@ -57,7 +45,7 @@ class StatedOp(NamedTuple):
             is_spec=definition.is_spec,
             source=source,
             code=code,
-            build=Build(_build_folder(code, project) if code else source.parent, variants),
+            build=Build(build_folder(code, project) if code else source.parent, variants_of(source, project)),
             project=project,
         )
 
@@ -100,20 +88,6 @@ def _rendered_def(definition: Definition, project: Project, spec_name: str | Non
     if output is None or "\0" in output:  # the plan reports such a path
         return None
     return files.real(project.root / output)
-
-
-def _build_folder(code: Path, project: Project) -> Path:
-    """Huawei's CMake builds every <category>/<op>/op_host of a tree together. An msopgen project is built alone."""
-    if code.parent.name not in DEF_FOLDERS:
-        return code.parent
-    op = code.parent.parent
-    category = op.parent
-    for folder in (op, category):
-        if _CMAKE_PROJECT.search(_text_of(folder / "CMakeLists.txt")):
-            return folder
-    tree = category.parent
-    is_category = files.is_inside(tree, project.root) or os.path.isfile(category / "CMakeLists.txt")
-    return tree if is_category else op
 
 
 def _defs_beside(ops: Sequence[StatedOp], flags: BuildFlags) -> Iterator[StatedOp]:

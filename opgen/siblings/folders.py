@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 DEF_FOLDERS = ("op_host", "op_kernel_aicpu")
+PROTOTYPE_FOLDERS = ("op_graph", "op_host", "graph")
 
 
 def op_folder(path: Path) -> Path:
