@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from opgen.base import files
 
-# git sets these for a hook. They describe the outer repository, so they must not reach a submodule.
+# git sets these for a hook. They describe the outer repository, so they must not reach a submodule. Without
+# GIT_WORK_TREE, they also make git take the current folder for the top, which is wrong once the hook has left it.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
@@ -40,20 +41,32 @@ class Match(NamedTuple):
     text: str
 
 
+def _is_in_working_tree(folder: Path) -> bool:
+    return any((place / ".git").exists() for place in (folder, *folder.parents))
+
+
 class Repository:
     """A working tree. The process that reads its objects runs until `processes` is closed."""
 
     def __init__(self, folder: Path, processes: ExitStack, *, is_submodule: bool = False) -> None:
         self._processes = processes
-        self._environment = dict(os.environ)
-        if is_submodule:
+        self._environment = os.environ | {"LC_ALL": "C"}  # so that a search matches bytes in any encoding
+        if is_submodule or ("GIT_WORK_TREE" not in os.environ and _is_in_working_tree(folder)):
             for name in _REPOSITORY_VARIABLES:
                 self._environment.pop(name, None)
         self.top = folder
         self.top = files.real(self._run("rev-parse", "--show-toplevel").removesuffix("\n"))
 
     def tree_of(self, revision: str) -> str:
+        """`REF...` is the commit at which HEAD branched off from REF."""
+        if revision.endswith("..."):
+            revision = self._merge_base(revision.removesuffix("...") or "HEAD")
         return self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}").strip()
+
+    def _merge_base(self, revision: str) -> str:
+        if commit := self._run("merge-base", "--end-of-options", revision, "HEAD", may_find_nothing=True).strip():
+            return commit
+        raise GitError(f"{revision} and HEAD have no commit in common; in a shallow clone, run 'git fetch --unshallow'")
 
     def entries(self, tree: str) -> Iterator[Entry]:
         """Everything in a tree. A folder comes before its contents."""
@@ -71,7 +84,8 @@ class Repository:
     def search(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[Match]:
         """The matches of an extended regular expression in the tracked files of the working tree."""
         options = ["-z", "-o", "-a", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"]
-        found = self._run("grep", *options, "-e", pattern, "--", *(f"*{suffix}" for suffix in suffixes))
+        names = [f"*{suffix}" for suffix in suffixes]
+        found = self._run("grep", *options, "-e", pattern, "--", *names, may_find_nothing=True)
         for line in found.split("\n")[:-1]:
             path, _, text = line.partition("\0")
             yield Match(path, text)
@@ -99,14 +113,14 @@ class Repository:
     def _list(self, *arguments: str) -> list[str]:
         return self._run(*arguments).split("\0")[:-1]
 
-    def _run(self, *arguments: str) -> str:
+    def _run(self, *arguments: str, may_find_nothing: bool = False) -> str:
         try:
             done = subprocess.run(
                 ["git", *arguments], cwd=self.top, env=self._environment, capture_output=True, check=False
             )
         except OSError as error:
             raise GitError(f"cannot run git: {error.strerror}") from None
-        found_nothing = arguments[0] == "grep" and done.returncode == 1
+        found_nothing = may_find_nothing and done.returncode == 1
         if done.returncode and not found_nothing:
             raise GitError(f"git reports: {done.stderr.decode(errors='replace').strip()}")
         return os.fsdecode(done.stdout)

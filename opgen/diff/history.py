@@ -11,7 +11,7 @@ from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.progress import with_progress
 from opgen.diff.comparison import Comparison
-from opgen.diff.pairing import Pairing, pair
+from opgen.diff.pairing import Pairing, is_experimental, pair
 from opgen.diff.revision import Revision, UnknownPastError
 from opgen.diff.touched import Touched, is_searched
 from opgen.diff.versions import PastVersion, ProjectVersion, op_names
@@ -57,15 +57,13 @@ class _History:
 
         new_paths = [path for path in new_specs if path not in unchanged] + _distinct(cpp_files, self.today)
         new = self.today.load(with_progress(new_paths))
-        for definition in new:
-            if prototype := self._output_of(definition, "proto"):
-                self.past.replaced_prototypes[definition.op.type] = prototype
         old_paths = [path for path in self.old_specs if path not in unchanged] + _distinct(cpp_files, self.past)
         old = self.past.load(with_progress(old_paths))
 
-        pairing = pair(old, new, Path(), Path())
+        pairing = pair(old, new, self.project.root, self.project.root)
         self._find_old_versions(pairing)
         self._find_new_versions(pairing)
+        pairing.pairs = [(self._with_replaced_prototype(old, new), new) for old, new in pairing.pairs]
         return Comparison(pairing.changes(), [*self.unknown, *self._errors(pairing)])
 
     def _with_known_past(self, paths: Iterable[Path]) -> list[Path]:
@@ -92,6 +90,14 @@ class _History:
             return None
         outputs = self.project.outputs_of(self.project.relative(definition.path), definition.extras.files)
         return files.shown(self.project.root / outputs[kind]) if kind in outputs else None
+
+    def _with_replaced_prototype(self, old: Definition, new: Definition) -> Definition:
+        """A def's prototype may have been in the file that its new spec writes, outside the op's folder."""
+        if old.is_spec or old.prototype or not (path := self._output_of(new, "proto")):
+            return old
+        with suppress(OpgenError):  # the search for registrations reports the file
+            return self.past.with_prototype_from([path], old)
+        return old
 
     def _find_old_versions(self, pairing: Pairing) -> None:
         """An op that seems new may have been in a file that has not changed, such as a def that was just imported."""
@@ -130,7 +136,7 @@ class _History:
     ) -> Definition | None:
         """The same op in the other version, where a spec and a hand-written def may both define it."""
         planned = self._output_of(definition, "def")
-        paths = [path for path in index.get(definition.op.type, []) if _may_be_same_op(definition.path, path)]
+        paths = [path for path in index.get(definition.op.type, []) if self._may_be_same_op(definition.path, path)]
         paths.sort(key=lambda path: path.parent != definition.path.parent)
         if planned:
             paths = self._with_known_past([planned]) + paths
@@ -142,6 +148,15 @@ class _History:
                 if candidate.op.type == definition.op.type and (is_close or same_engine):
                     return candidate
         return None
+
+    def _may_be_same_op(self, path: Path, other: Path) -> bool:
+        """Whether ops with the same name in two files may be the same op. A copy in another op's folder is not."""
+        if sources.is_spec(path) == sources.is_spec(other):
+            return path == other
+        if path.parent.name in DEF_FOLDERS and other.parent.name in DEF_FOLDERS:
+            return op_folder(path) == op_folder(other)
+        here, there = (Path(self.project.relative(each)) for each in (path, other))
+        return is_experimental(here) == is_experimental(there)
 
     def _errors(self, pairing: Pairing) -> Iterator[Finding]:
         """The old version cannot be fixed, so its errors must not fail the change that fixes them."""
@@ -167,12 +182,3 @@ class _History:
 def _distinct(paths: list[Path], version: ProjectVersion) -> list[Path]:
     """One path for each file, although links may give it several."""
     return list({version.real(path): path for path in paths}.values())
-
-
-def _may_be_same_op(path: Path, other: Path) -> bool:
-    """Whether ops with the same name in two files may be the same op. A copy in another op's folder is not."""
-    if sources.is_spec(path) == sources.is_spec(other):
-        return path == other
-    if path.parent.name in DEF_FOLDERS and other.parent.name in DEF_FOLDERS:
-        return op_folder(path) == op_folder(other)
-    return True

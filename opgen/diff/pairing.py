@@ -41,16 +41,23 @@ def pair(old: Sequence[Definition], new: Sequence[Definition], old_folder: Path,
     for evidence in _EVIDENCE:
         waiting: defaultdict[Hashable, deque[Definition]] = defaultdict(deque)
         for definition in pairing.removed:
-            waiting[evidence(definition, _place(definition, old_folder))].append(definition)
+            place = _place(definition, old_folder)
+            waiting[is_experimental(place.parent), evidence(definition, place)].append(definition)
         unpaired = []
         for definition in pairing.added:
-            if candidates := waiting[evidence(definition, _place(definition, new_folder))]:
+            place = _place(definition, new_folder)
+            if candidates := waiting[is_experimental(place.parent), evidence(definition, place)]:
                 pairing.pairs.append((candidates.popleft(), definition))
             else:
                 unpaired.append(definition)
         pairing.removed = [definition for candidates in waiting.values() for definition in candidates]
         pairing.added = unpaired
     return pairing
+
+
+def is_experimental(place: Path) -> bool:
+    """Given a path within a version. An op in experimental/ is not its namesake in the main tree."""
+    return "experimental" in place.parts
 
 
 def _place(definition: Definition, folder: Path) -> Path:

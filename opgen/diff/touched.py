@@ -13,7 +13,6 @@ from opgen.project.layout import Project
 from opgen.project.sources import DEF_SUFFIXES
 from opgen.siblings.folders import op_folder
 
-_CPP_SUFFIXES = (*DEF_SUFFIXES, ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".def")
 _INCLUDE = r'#[[:space:]]*include[[:space:]]*["<][^">]+'
 _BEFORE_FILE_NAME = re.compile(r'.*["</]')
 
@@ -55,17 +54,17 @@ class Touched:
         for path in self._revision.changed:
             yield path
             if os.path.isdir(path):
-                yield from self._project.walk(path, _CPP_SUFFIXES, nested=False)
+                yield from self._project.walk(path, ("",), nested=False)
         for link in self._revision.changed.intersection(self._revision.links):
             yield from self._revision.glob(link, "**")
 
     def _includers(self) -> set[Path]:
         """The files that include a changed file, directly or not. Only names are compared, so there may be more."""
-        names = {path.name for path in self._changed if path.suffix in _CPP_SUFFIXES}
+        names = {path.name for path in self._changed}  # a file with any suffix can be included
         if not names:
             return set()
         includers: defaultdict[str, list[Path]] = defaultdict(list)
-        for path, directives in self._revision.search_today(_INCLUDE, _CPP_SUFFIXES):
+        for path, directives in self._revision.search_today(_INCLUDE, ("",)):
             for directive in directives:
                 includers[_BEFORE_FILE_NAME.sub("", directive)].append(path)
         found = set()

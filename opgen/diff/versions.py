@@ -90,7 +90,9 @@ class Version:
         has_kind = "proto" in self._project_of(definition.path).files or "proto" in extras.files
         if definition.is_spec and has_kind and "proto" not in extras.skip:
             return replace(definition, prototype=derive_prototype(definition))
-        paths = self._prototype_paths(definition)
+        return self.with_prototype_from(self._prototype_paths(definition), definition)
+
+    def with_prototype_from(self, paths: list[Path], definition: Definition) -> Definition:
         if not paths:
             return definition
 
@@ -147,7 +149,6 @@ class PastVersion(ProjectVersion):
         settings = files.shown(root / FILE_NAME)
         super().__init__(parse_project(files.decode(revision.read(settings) or b"", settings), root), flags)
         self.revision = revision
-        self.replaced_prototypes: dict[str, Path] = {}  # by op type, the file that a new spec writes its prototype to
 
     def read(self, path: Path) -> bytes | None:
         return self.revision.read(path)
@@ -182,7 +183,4 @@ class PastVersion(ProjectVersion):
 
     def _prototype_paths(self, definition: Definition) -> list[Path]:
         found = self.revision.glob(absolute(op_folder(definition.path)), "op_graph/*_proto*.h")
-        paths = sorted(found, key=lambda path: (path.name != f"{definition.name}_proto.h", path))
-        if not definition.is_spec and definition.op.type in self.replaced_prototypes:
-            paths.append(self.replaced_prototypes[definition.op.type])
-        return paths
+        return sorted(found, key=lambda path: (path.name != f"{definition.name}_proto.h", path))

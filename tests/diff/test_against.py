@@ -236,3 +236,57 @@ def test_more_ops_need_no_more_git_processes(ws, monkeypatch):
         assert len(since_head(ws)) == size
         counts.append(len(started))
     assert counts[0] == counts[1]
+
+
+def test_a_def_changes_with_included_files_of_any_name(ws):
+    ws.write("a/chip", 'const char* CHIP = "ascend910b";')
+    ws.write("a/all.tpp", '#include "chip"')
+    ws.write("a/scale_def.cpp", cpp_def(BODY.replace('"ascend910b"', "CHIP"), before='#include "all.tpp"'))
+    commit(ws.root)
+    ws.write("a/chip", 'const char* CHIP = "ascend950";')
+    assert since_head(ws) == ["!ascend910b: chip removed", "ascend950: chip added"]
+
+
+def test_an_experimental_op_is_not_its_namesake(ws):
+    ws.write("math/scale/op_host/scale_def.cpp", DEF)
+    commit(ws.root)
+    shutil.rmtree("math")
+    ws.write("experimental/math/scale/op_host/scale_def.cpp", HALF_DEF)
+    assert since_head(ws) == ["op added", "!op removed"]
+
+
+def test_an_experimental_op_does_not_get_the_prototype_of_its_namesake(ws):
+    prototype = "REG_OP(Scale).INPUT(other, TensorType({DT_INT8})).OP_END_FACTORY_REG(Scale)"
+    ws.write("opgen.yaml", BESIDE.replace("'}", "', proto: '{spec_dir}/../op_graph/{name}_proto.h'}"))
+    ws.write("math/scale/op_graph/scale_proto.h", prototype)
+    for tree in ("math", "experimental/math"):
+        ws.write(f"{tree}/scale/op_host/scale_def.cpp", DEF)
+    commit(ws.root)
+    ws.write("math/scale/op_host/scale.yaml", spec(f"{LIKE_THE_DEF}\nskip: [proto]"))
+    ws.write("experimental/math/scale/op_host/scale.yaml", spec(LIKE_THE_DEF))
+    assert since_head(ws) == []
+
+
+def test_three_dots_mean_the_merge_base(ws):
+    ws.spec()
+    start = commit(ws.root)
+    ws.spec("op: Later", name="later")
+    main = commit(ws.root)
+    subprocess.run(["git", "checkout", "-q", start], check=True)
+    ws.spec(HALF)
+    assert changes(ws, "--against", main) == ["!op removed", *LOST]
+    assert changes(ws, "--against", f"{main}...") == LOST
+
+    subprocess.run(["git", "checkout", "-q", "--orphan", "unrelated"], check=True)
+    commit(ws.root)
+    assert "no commit in common" in ws.run("diff", "--against", f"{main}...", status=2).stderr
+
+
+def test_a_hook_may_change_into_a_subfolder(ws, monkeypatch):
+    ws.write("ops/opgen.yaml", "")
+    ws.write("ops/specs/scale.yaml", spec())
+    commit(ws.root)
+    ws.write("ops/specs/scale.yaml", spec(HALF))
+    monkeypatch.setenv("GIT_DIR", str(ws.root / ".git"))  # as in a linked worktree
+    monkeypatch.chdir("ops")
+    assert since_head(ws) == LOST
