@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from opgen.adopt.axes import Sets
+from opgen.adopt.licence import header_value
 from opgen.adopt.prototype_keys import doc_value, prose_value, prototype_keys
 from opgen.adopt.tensor_keys import TensorWriter
 from opgen.model.definition import CppStyle, Definition, Extras
@@ -12,7 +13,7 @@ from opgen.model.vocabulary import CPU_SETTINGS, FLAGS, Setting, canonical, kind
 Data = dict[str, object]
 
 
-def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -> Data:
+def factor(definition: Definition, project_sets: Sets, project_header: str, *, plain: bool = False) -> Data:
     """With `plain`, no variables are made and every list is written as it is."""
     op, extras = definition.op, definition.extras
     sets = {name: tuple(map(_canonical_word, members)) for name, members in project_sets.items()}
@@ -20,10 +21,11 @@ def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -
     chips = {
         soc: _without_empty({"config": _config(chip.config), **tensors.chip_keys(soc)}) for soc, chip in op.socs.items()
     }
-    spec = _without_empty(
+    spec: Data = {"op": op.type}
+    if extras.header is not None:
+        spec["header"] = header_value(extras.header, project_header)
+    spec |= _without_empty(
         {
-            "op": op.type,
-            "header": _as_block(extras.header or ""),
             "brief": prose_value(extras.brief),
             **tensors.op_keys(),
             "attrs": {attr.name: _attr(attr, extras) for attr in op.attrs},
@@ -37,7 +39,7 @@ def factor(definition: Definition, project_sets: Sets, *, plain: bool = False) -
             "also_on": list(extras.also_on),
             **_op_settings(op),
             "cpp": _cpp(definition.style),
-            "prototype": prototype_keys(extras.prototype),
+            "prototype": prototype_keys(extras.prototype, project_header),
             "allow": sorted(extras.allow),
             "files": dict(extras.files),
             "skip": sorted(extras.skip),

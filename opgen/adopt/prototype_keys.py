@@ -1,5 +1,6 @@
 """The key `prototype` of an imported spec. This is the inverse of `spec.prototype`."""
 
+from opgen.adopt.licence import header_value
 from opgen.model.definition import Extras, Where
 from opgen.model.prototype import AttrOverride, ProtoAttr, PrototypeSettings, TensorOverride
 from opgen.model.terms import SIDES
@@ -20,7 +21,7 @@ def doc_value(extras: Extras, where: Where) -> str | dict[str, str]:
     return {"en": prose_value(english), "zh": prose_value(chinese)}
 
 
-def prototype_keys(settings: PrototypeSettings) -> dict[str, object]:
+def prototype_keys(settings: PrototypeSettings, project_header: str) -> dict[str, object]:
     keys: dict[str, object] = {"ties": {symbol: list(names) for symbol, names in settings.ties.items()}}
     for side in SIDES:
         keys[side.value] = {name: _tensor(each) for (own, name), each in settings.tensors.items() if own is side}
@@ -28,7 +29,7 @@ def prototype_keys(settings: PrototypeSettings) -> dict[str, object]:
         "attrs": {name: _attr(name, override) if override else None for name, override in settings.attrs.items()},
         "doc": prose_value(settings.doc),
         "notes": prose_value(settings.notes),
-        "header": prose_value(settings.header or ""),
+        "header": header_value(settings.header or "", project_header),
     }
     keys = {key: value for key, value in keys.items() if value}
     if settings.has_project_header:

@@ -13,9 +13,9 @@ from opgen.yamldoc.document import Keys
 _LIMIT_NAMES = {value: name for name, value in INTEGER_LIMITS.items() if name.startswith("INT64")}
 
 
-def spec_text(definition: Definition, sets: Sets, *, plain: bool = False) -> str:
+def spec_text(definition: Definition, sets: Sets, project_header: str = "", *, plain: bool = False) -> str:
     """With `plain`, no variables are made and every list is written as it is."""
-    spec = factor(definition, sets, plain=plain)
+    spec = factor(definition, sets, project_header, plain=plain)
     if "attrs" in spec:
         spec["attrs"] = _with_named_limits(spec["attrs"])
     return dump(spec, _comments(definition, spec, sets))

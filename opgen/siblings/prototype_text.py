@@ -85,7 +85,7 @@ def _comment_blocks(source: str) -> Iterator[tuple[int, str]]:
     for match in comments(source):
         comment = match[0]
         if not comment.startswith("//"):
-            inside = re.sub(r"\A/\*+!?|\*+/\Z", "", comment)
+            inside = re.sub(r"\A/\*+!?|\*+/\Z", "", comment.replace("\xa0", " "))
             blocks.append((match.start(), [re.sub(r"^[ \t]*\*+", "", line) for line in inside.split("\n")]))
             end_of_line_comment = None
         elif not comment.startswith((f"// {MARK_START}", "// clang-format o")):

@@ -27,11 +27,16 @@ from opgen.yamldoc.validate import Validator
 
 
 def read_spec(
-    text: str, path: Path, sets: Mapping[str, tuple[str, ...]], kinds: Collection[str] | None = None
+    text: str,
+    path: Path,
+    sets: Mapping[str, tuple[str, ...]],
+    kinds: Collection[str] | None = None,
+    header: str | None = None,
 ) -> Definition:
     """Read as much as possible. Mistakes are stored in the result, and raised only if nothing can be built.
 
-    `sets` and `kinds` are the project's named lists and kinds of output. Without `kinds`, any kind is accepted.
+    `sets`, `kinds` and `header` are the project's named lists, kinds of output and licence notice. Without `kinds`,
+    any kind is accepted.
     """
     spec = _validated(text, path)
     lexicon = Lexicon(sets)
@@ -46,7 +51,7 @@ def read_spec(
     attrs = read_attrs(spec, views)
 
     op = _op(spec, lexicon, own, chips, attrs)
-    extras = read_extras(spec, lexicon, views, attrs, kinds)
+    extras = read_extras(spec, lexicon, views, attrs, kinds, header)
     style = read_style(spec, op, axes, own, chips.views)
     definition = Definition(
         op,

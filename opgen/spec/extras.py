@@ -3,12 +3,13 @@
 from collections.abc import Collection
 
 from opgen.base.catalog import ERRORS, WARNINGS
-from opgen.base.words import plain_spaces, suggest
+from opgen.base.words import suggest
 from opgen.model import python_names
 from opgen.model.definition import Extras, Where
 from opgen.model.op import Column
 from opgen.model.vocabulary import SOCS
 from opgen.spec.attrs import Attrs
+from opgen.spec.header import read_header
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.prose import Prose, read_formula, read_prose
 from opgen.spec.prototype import read_prototype_settings
@@ -17,7 +18,14 @@ from opgen.spec.tensors import View
 from opgen.yamldoc.node import Node
 
 
-def read_extras(spec: Node, lexicon: Lexicon, views: list[View], attrs: Attrs, kinds: Collection[str] | None) -> Extras:
+def read_extras(
+    spec: Node,
+    lexicon: Lexicon,
+    views: list[View],
+    attrs: Attrs,
+    kinds: Collection[str] | None,
+    project_header: str | None,
+) -> Extras:
     """`views` starts with the op's own tensors."""
     docs: dict[Where, Prose] = {}
     proto_dtypes: dict[Where, Column] = {}
@@ -35,7 +43,7 @@ def read_extras(spec: Node, lexicon: Lexicon, views: list[View], attrs: Attrs, k
         check_reference(spec["torch"], parameters, module="torch")
 
     return Extras(
-        header=plain_spaces(spec["header"].text()) if "header" in spec else None,
+        header=read_header(spec["header"], project_header),
         brief=brief.en,
         docs={where: doc.en for where, doc in docs.items()},
         brief_zh=brief.zh,
@@ -47,7 +55,7 @@ def read_extras(spec: Node, lexicon: Lexicon, views: list[View], attrs: Attrs, k
         implied_defaults=attrs.implied_defaults,
         binds=attrs.binds,
         proto_dtypes=proto_dtypes,
-        prototype=read_prototype_settings(spec["prototype"], views, attrs.attrs),
+        prototype=read_prototype_settings(spec["prototype"], views, attrs.attrs, project_header),
         aclnn=spec["aclnn"].flag() if "aclnn" in spec else None,
         allow=_allowed_warnings(spec["allow"]),
         skip=frozenset(_output_kind(item.text(), item, kinds) for item in spec["skip"].items()),

@@ -6,19 +6,22 @@ from opgen.base.words import plain_spaces, suggest
 from opgen.model.op import Attr
 from opgen.model.prototype import AttrOverride, PrototypeSettings, TensorOverride
 from opgen.model.terms import SIDES, AttrType, ParamType, Side
+from opgen.spec.header import read_header
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.tensors import View
 from opgen.spec.values import read_value
 from opgen.yamldoc.node import Node
 
 
-def read_prototype_settings(node: Node, views: Sequence[View], attrs: Sequence[Attr]) -> PrototypeSettings:
+def read_prototype_settings(
+    node: Node, views: Sequence[View], attrs: Sequence[Attr], project_header: str | None
+) -> PrototypeSettings:
     if not node.exists:
         return PrototypeSettings()
     tensors = dict.fromkeys((side, tensor.name) for view in views for side, tensor in view.tensors.tensors())
     own_attrs = {attr.name: attr for attr in attrs}
     return PrototypeSettings(
-        header=plain_spaces(node["header"].text()) if "header" in node else None,
+        header=read_header(node["header"], project_header),
         has_project_header=node["header"].value is None,
         notes=plain_spaces(node["notes"].text()),
         doc=plain_spaces(node["doc"].text()),
