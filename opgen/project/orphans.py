@@ -19,7 +19,7 @@ from opgen.project.ownership import Claim, marked_outputs
 
 @dataclass
 class Orphans:
-    files: list[Path] = field(default_factory=list)
+    files: dict[Path, str] = field(default_factory=dict)  # each with the text that it was judged by
     regions: list[Finding] = field(default_factory=list)  # opgen never deletes these
 
 
@@ -32,7 +32,7 @@ def find_orphans(project: Project, home: Path, claims: Sequence[Claim], broken: 
         if mark := _any_mark(text):
             is_in_place = any(files.real(home / output) == path for output in marked_outputs(mark, project))
             if is_in_place and mark.spec not in broken:
-                orphans.files.append(files.shown(path))
+                orphans.files[files.shown(path)] = text
         elif not broken:
             orphans.regions += _abandoned_regions(project, path, text, with_regions)
     if not broken:

@@ -30,6 +30,7 @@ class Claim(NamedTuple):
     bodies: Mapping[Region, str] = {}
     regions: tuple[Region, ...] = ()  # all the regions in the file
     objection: Finding | None = None  # why it may only be written with --force
+    old: str | None = None  # the file as it was read, or None if it was missing
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class Target:
         objection = None
         if old is not None and not is_current:
             objection = self._objection(read_mark(old, backend.comments), path)
-        return Claim(self.definition.path, self.output, path, text, is_current, objection=objection)
+        return Claim(self.definition.path, self.output, path, text, is_current, objection=objection, old=old)
 
     def _objection(self, mark: Mark | None, path: Path) -> Finding | None:
         if mark is None:
@@ -146,7 +147,7 @@ class Target:
             hint += f", or list {self.kind} under 'skip' in the spec"
             raise OpgenError(Finding("invalid-region", Location(files.shown(path)), message, hint))
         is_current = old is not None and files.is_same_text(old, fill_regions(kept, bodies))
-        return Claim(self.definition.path, self.output, path, kept, is_current, bodies, regions, objection)
+        return Claim(self.definition.path, self.output, path, kept, is_current, bodies, regions, objection, old)
 
     def _find_region(self, name: str, regions: tuple[Region, ...], *, is_only: bool) -> Region | None:
         """A spec's only region needs no name, and is still found after its op is renamed."""

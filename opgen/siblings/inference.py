@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.findings import Location
-from opgen.cpp.lexer import STRING, blank, without_comments
 from opgen.siblings.folders import DEF_FOLDERS, op_folder
+from opgen.siblings.registrations import Site, registration_sites
 
 _SUFFIXES = (".cpp", ".cc", ".cxx")
 _HOST_FOLDERS = (*DEF_FOLDERS, "op_graph")
 _USUAL_FILES = ("{}.cpp", "{}_infershape.cpp", "{}_graph_infer.cpp")
 _TEST_NAME = re.compile(r"(?:tests?|ut|st)(?:_.*)?|.*_(?:tests?|unittest|ut)")
-_DISABLED = re.compile(r"^[ \t]*#[ \t]*if[ \t]+0\b(?s:.*?)(?:#[ \t]*(?:if|el|endif)|\Z)", re.MULTILINE)
-_METHOD = re.compile(r"\.\s*(\w+)\s*\(")
 
 
 class Inference(Enum):
@@ -27,7 +25,7 @@ class Inference(Enum):
     DTYPE = "InferDataType"
 
 
-_METHODS = {each.value: each for each in Inference} | {"InferOutDataTypeSameWithFirstInput": Inference.DTYPE}
+_BY_NAME = {each.value: each for each in Inference}
 
 
 class Registration(NamedTuple):
@@ -61,16 +59,8 @@ def read_registrations(source: str, path: Path, op: str) -> list[Registration]:
     """The first registration of each function, outside comments, strings and `#if 0`."""
     if op not in source or ("IMPL_OP" not in source and "INFER_FUNC_REG" not in source):
         return []
-    code = without_comments(source)
-    for pattern in (re.compile(STRING), _DISABLED):
-        code = pattern.sub(lambda match: blank(match[0]), code)
-
-    offsets: dict[Inference, int] = {}
-    for chain in re.finditer(rf"\bIMPL_OP(?:_\w+)?\s*\(\s*{re.escape(op)}\s*\)[^;]*", code):
-        for method in _METHOD.finditer(code, *chain.span()):
-            if method[1] in _METHODS:
-                offsets.setdefault(_METHODS[method[1]], method.start(1))
-    # The older interface has its own registry, but it states the same inference a second time.
-    if older := re.search(rf"\b(?:COMMON_)?INFER_FUNC_REG\s*\(\s*{re.escape(op)}\s*,", code):
-        offsets.setdefault(Inference.SHAPE, older.start())
-    return [Registration(each, Location.at_offset(path, source, offset)) for each, offset in offsets.items()]
+    first: dict[Inference, Site] = {}
+    for site in registration_sites(source):
+        if site.macro and site.registered.op == op and site.registered.what in _BY_NAME:
+            first.setdefault(_BY_NAME[site.registered.what], site)
+    return [Registration(each, site.locate(path, source)) for each, site in first.items()]
