@@ -1,16 +1,17 @@
 """The steps before and after an import: where its specs go, and what the user must do next."""
 
-import json
 import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from opgen.adopt.baseline import Imported
 from opgen.adopt.importer import Job
 from opgen.adopt.msopgen import read_msopgen
 from opgen.adopt.placement import place_spec
 from opgen.adopt.repo_layouts import IN_PLACE, STANDALONE, Draft, recognise
+from opgen.adopt.writer import scalar
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import listing
@@ -20,6 +21,7 @@ from opgen.project.ownership import is_hand_written, outputs_of
 from opgen.project.settings import project_of
 
 _QUOTED_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
+_FILES_KEY = re.compile(r"^files:(?:( \{)|\n)", re.MULTILINE)
 
 
 def draft_for_import(paths: tuple[Path, ...], folder: Path | None, default: Project) -> Draft:
@@ -62,10 +64,12 @@ class Handover:
     current: Project
     may_move_defs: bool  # whether a spec may get its own path for its def
     needs_force: bool = False
+    imports: list[Imported] = field(default_factory=list)
     superseded: list[Path] = field(default_factory=list)  # sources that the build would compile beside the new def
     not_imported: list[Path] = field(default_factory=list)  # hand-written files at the path of another source's def
 
-    def add(self, spec: Path, source: Path) -> list[Finding]:
+    def add(self, spec: Path, source: Path, *, is_only_op: bool) -> list[Finding]:
+        """`is_only_op` says that the source has no other op, so that the new def can replace all of it."""
         project = project_of(spec, self.current)
         try:
             definition = sources.load_spec(spec, project)
@@ -73,11 +77,16 @@ class Handover:
             return list(error.findings)
         names = outputs_of(definition, project.relative(spec), project)
         outputs = {kind: project.root / name for kind, name in names.items()}
+        self.imports.append(Imported(source, spec, outputs.get("proto")))
         findings = []
-        if "def" in outputs and (headers := _lost_headers(spec, source, outputs["def"])):
-            if self.may_move_defs and project.holds(source) and not definition.extras.files:
-                outputs["def"] = source.with_name(f"{spec.stem}_def.cpp")
-                _set_def_path(spec, outputs["def"])
+        may_move = self.may_move_defs and project.holds(source) and "def" not in definition.extras.files
+        if "def" in outputs and may_move and is_only_op and _would_leave_build(source, outputs["def"], project):
+            outputs["def"] = source
+            _set_def_path(spec, source, "keeps the def at the path that the build knows")
+        elif "def" in outputs and (headers := _lost_headers(spec, source, outputs["def"])):
+            if may_move:
+                outputs["def"] = source if is_only_op else source.with_name(f"{spec.stem}_def.cpp")
+                _set_def_path(spec, outputs["def"], "keeps the def next to the headers that it includes")
             else:
                 message = (
                     f"the def will be written to {files.shown(outputs['def'])}, where it cannot find its headers: "
@@ -103,7 +112,10 @@ class Handover:
             return f"'opgen render --force' would replace code that was not imported: {_paths(self.not_imported)}"
         command = "opgen render --force" if self.needs_force else "opgen render"
         if self.superseded:
-            return f"Next, run '{command}' and delete {_paths(self.superseded)}, or the op will be registered twice"
+            return (
+                f"Next, run '{command}' and delete {_paths(self.superseded)}, or the op will be registered twice. "
+                "If CMakeLists.txt names a deleted file, name the generated defs there instead"
+            )
         if self.needs_force:
             return f"Next, run '{command}' to replace the hand-written files"
         return None
@@ -111,6 +123,13 @@ class Handover:
 
 def _paths(paths: list[Path]) -> str:
     return listing(map(str, dict.fromkeys(paths)), 3)
+
+
+def _would_leave_build(source: Path, output: Path, project: Project) -> bool:
+    """Whether the def would get another path, in a project that does not collect its defs in a folder of their own."""
+    if sources.is_json(source) or files.real(source) == files.real(output):
+        return False
+    return "{spec_dir}" in project.files.get("def", "") or files.real(source.parent) == files.real(output.parent)
 
 
 def _lost_headers(spec: Path, source: Path, output: Path) -> list[str]:
@@ -125,10 +144,12 @@ def _lost_headers(spec: Path, source: Path, output: Path) -> list[str]:
     ]
 
 
-def _set_def_path(spec: Path, output: Path) -> None:
-    path = Path(os.path.relpath(output, spec.parent)).as_posix()
-    entry = (
-        f"files: {{def: {json.dumps(path, ensure_ascii=False)}}}  # keeps the def next to the headers that it "
-        "includes\n"
-    )
-    files.write({spec: files.read_text(spec) + entry})
+def _set_def_path(spec: Path, output: Path, reason: str) -> None:
+    """The spec may already have `files`, on one line or as a block."""
+    path = scalar(Path(os.path.relpath(output, spec.parent)).as_posix())
+    text = files.read_text(spec)
+    if _FILES_KEY.search(text):
+        text = _FILES_KEY.sub(lambda key: f"files: {{def: {path}, " if key[1] else f"files:\n  def: {path}\n", text)
+    else:
+        text += f"files: {{def: {path}}}  # {reason}\n"
+    files.write({spec: text})

@@ -10,7 +10,7 @@ from opgen.adopt.msopgen import read_msopgen
 from opgen.adopt.proof import Proof
 from opgen.adopt.readme import Readmes
 from opgen.adopt.regions import MarkedFile, as_code, mark_classes
-from opgen.adopt.siblings import adopt_siblings
+from opgen.adopt.siblings import adopt_siblings, skip_absent
 from opgen.adopt.spec_text import spec_text
 from opgen.base import files
 from opgen.base.build_flags import NO_FLAGS, BuildFlags
@@ -164,7 +164,9 @@ class Importer:
     ) -> Outcome:
         spec = folder / f"{original.name}.yaml"
         original = readmes.adopt(adopt_siblings(original, spec, self.project), spec)
-        findings = review(original, self.project.extra_socs)
+        if not sources.is_json(original.path):  # msopgen's JSON describes a new op, which needs all its files
+            original = skip_absent(original, spec, self.project)
+        findings = review(sources.with_aclnn(original, self.project), self.project.extra_socs)
         if original.extras.header and is_same_text(original.extras.header, self.project.header):
             original = replace(original, extras=replace(original.extras, header=None))
         proof = Proof(original, findings, self.flags, marked)

@@ -51,6 +51,19 @@ def adopt_siblings(definition: Definition, spec: Path, project: Project) -> Defi
     return definition
 
 
+def skip_absent(definition: Definition, spec: Path, project: Project) -> Definition:
+    """An op that has no prototype or README gets none.
+
+    Its prototype may be in a header that many ops share, and a second one would register the op twice.
+    """
+    outputs = outputs_of(definition, project.spec_name(spec), project)
+    if "proto" in outputs and definition.prototype is None:
+        definition = with_skipped(definition, ["proto"], "the op's folder has none")
+    if "readme" in outputs and not os.path.lexists(project.root / outputs["readme"]):
+        definition = with_skipped(definition, ["readme"], "the op has none")
+    return definition
+
+
 def siblings_mismatch(original: Definition, built: Definition) -> str | None:
     """Why the spec that was `built` from the imported text would not reproduce the other files of the `original`."""
     old, new = original.extras, built.extras
@@ -118,7 +131,8 @@ def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: P
         return definition
     message = f"the op has two defs, and the files that they share belong to the spec of {files.shown(main)}"
     hint = f"this spec lists {listing(shared)} under 'skip'"
-    return with_skipped(definition, shared, Finding("not-adopted", definition.locate(()), message, hint))
+    finding = Finding("not-adopted", definition.locate(()), message, hint)
+    return with_skipped(definition, shared, f"left to the spec of {main.parent.name}/{main.name}", finding)
 
 
 def _main_def(definition: Definition) -> Path | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from opgen.base.build_flags import BuildFlags
+from opgen.base.findings import Finding, errors
 from opgen.base.words import count
 from opgen.cli import options
 from opgen.cli.report import Report
@@ -51,10 +52,13 @@ def import_(
       opgen import math/add
       opgen import add_custom.json --soc ascend910b -o specs
     """
+    from opgen.adopt.baseline import carry_baselines
     from opgen.adopt.handover import Handover, draft_for_import, placed
     from opgen.adopt.importer import Importer
     from opgen.cli.listing import list_specs
     from opgen.cli.project import current_project
+    from opgen.cli.repeats import folded
+    from opgen.project.gate import KnownWarnings
     from opgen.project.sources import is_json
 
     if not socs and any(map(is_json, paths)):
@@ -71,20 +75,29 @@ def import_(
             jobs = [placed(job, project, draft) for job in jobs]
         handover = Handover(project, may_move_defs=folder is None)
         tally: Counter[str] = Counter()
+        known = KnownWarnings(project)
+        warnings: list[Finding] = []
         specs = []
         try:
             for job, outcomes in zip(jobs, importer.run(jobs), strict=True):
                 for outcome in outcomes:
-                    report.add(outcome.findings)
+                    new = [finding for finding in outcome.findings if not known.holds(finding, job.source)]
+                    if errors(new):
+                        report.add(new)
+                    else:
+                        warnings += new
                     tally[outcome.status] += 1
                     if outcome.status == "written":
                         specs.append(outcome.spec)
                         report.progress(f"wrote {outcome.spec}")
-                        report.add(handover.add(outcome.spec, job.source))
+                        warnings += handover.add(outcome.spec, job.source, is_only_op=len(outcomes) == 1)
                     for path in outcome.changed:
                         report.progress(f"added region markers to {path}")
-        finally:  # the specs of an interrupted import need their project file too
+        finally:  # the specs of an interrupted import need their project file and their baseline too
+            report.add(folded(warnings, style))
             list_specs(specs, project, draft, report)
+            for baseline, number in carry_baselines(handover.imports, project, flags):
+                report.progress(f"updated {baseline}: {count(number, 'known finding')} moved to the specs")
         report.closing = f"{count(tally['written'], 'spec')} written, {tally['refused']:,} refused"
         if tally["generated"]:
             report.closing += f", {tally['generated']:,} skipped as generated"

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opgen.base import files
-from opgen.base.findings import Finding
-from opgen.base.selection import Selection
+from opgen.base.findings import Finding, OpgenError
+from opgen.base.selection import NO_SELECTION, Selection
 from opgen.base.words import count
 from opgen.project import sources
 from opgen.project.baseline import Baseline, Entry, Home, read_baseline
 from opgen.project.layout import Project
+from opgen.project.settings import project_of
 
 
 @dataclass
@@ -76,6 +77,10 @@ class Gate:
                     hint = "run the same command with --write-baseline to update the baseline"
                     yield Finding("unused-baseline-entry", tally.baseline.places[entry], message, hint)
 
+    def found(self, home: Home) -> Counter[Entry]:
+        """What the run found in the files of one baseline, known or not."""
+        return self._tallies[home].found if home in self._tallies else Counter()
+
     def updated_baselines(self) -> dict[Path, Counter[Entry]]:
         """For each baseline, what the run found and the old entries that it did not check."""
         updated = {}
@@ -113,3 +118,20 @@ class Gate:
         if os.path.lexists(path) and tally.project.excludes(path):
             return False  # it is only linted when it is named
         return any(map(path.is_relative_to, self._folders))
+
+
+class KnownWarnings:
+    """The warnings that commands other than `lint` leave out. An error stops them even if a baseline lists it."""
+
+    def __init__(self, current: Project) -> None:
+        self._current = current
+        self._gate = Gate((), NO_SELECTION)
+
+    def holds(self, finding: Finding, source: Path) -> bool:
+        """Whether the project ignores this finding about a spec or def, or has it in its baseline."""
+        if finding.severity == "error":
+            return False
+        try:
+            return not list(self._gate.new_findings(source, project_of(source, self._current), [finding]))
+        except OpgenError:
+            return False  # `lint` reports a baseline that cannot be read

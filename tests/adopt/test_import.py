@@ -133,8 +133,9 @@ def test_tiling_code_is_carried_over_and_compiles(ws, compiled):
     assert "// Splits the work." in text
     assert "ONLY_FOR_THE_OP" not in text and "NEVER_USED" not in text
     ws.write("opgen.yaml", "specs: [scale.yaml]\nfiles: {def: '{name}_def.cpp'}")
-    ws.run("render")
-    assert compiled("scale_def.cpp", main="return Exported() - 1;") == [meaning(ws.show(path))]
+    original = meaning(ws.show(path))
+    ws.run("render", "--force")
+    assert compiled("scale.cpp", main="return Exported() - 1;") == [original]
 
 
 @pytest.mark.parametrize(

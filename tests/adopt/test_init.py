@@ -121,8 +121,8 @@ def test_json_does_not_invite_the_loss_of_tiling_code(ws):
 def test_a_rendered_def_finds_its_headers(ws, project):
     if project:
         ws.write("opgen.yaml", project)
-    assert "delete op_host/scale.cpp" in ws.run("import", tiled_op(ws)).stderr
-    assert ws.run("render").stdout == "wrote op_host/scale_def.cpp\n"
+    assert "run 'opgen render --force'" in ws.run("import", tiled_op(ws)).stderr
+    assert ws.run("render", "--force").stdout == "wrote op_host/scale.cpp\n"
 
 
 def test_the_default_layout_needs_no_project_file(ws):
