@@ -7,6 +7,8 @@ import sys
 
 
 def run() -> None:
+    if sys.getfilesystemencoding() != "utf-8":
+        _restart_in_utf8_mode()
     # A short run creates few reference cycles, but searching for them, mostly at exit, takes a tenth of its time.
     gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -20,6 +22,16 @@ def run() -> None:
         sys.exit(f"opgen: error: {error.strerror or error}")
     finally:
         gc.freeze()
+
+
+def _restart_in_utf8_mode() -> None:
+    """The names of files are part of what opgen writes, so they must not be decoded according to the locale.
+
+    Python chooses that encoding once, when it starts. A terminal keeps its own encoding.
+    """
+    if os.isatty(1):
+        os.environ.setdefault("PYTHONIOENCODING", sys.stdout.encoding)
+    os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _discard_output() -> None:

@@ -3,15 +3,18 @@
 import codecs
 import errno
 import os
+import re
 import shutil
+import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from opgen.base import limits
 from opgen.base.findings import Finding, Location, OpgenError
 
 _SAVE_AS_UTF8 = "save the file as UTF-8"
+_TEMPORARY = re.compile(r"\.opgen-([1-9]\d{0,8})-\d+\.tmp")  # with the id of the process that wrote it
 
 
 def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
@@ -68,8 +71,12 @@ def is_same_text(first: str, second: str) -> bool:
     return first == second or normalised(first) == normalised(second)
 
 
-def write(texts: Mapping[Path, str]) -> None:
-    """Replace each file atomically, and none until all the new texts are on disk."""
+def write(texts: Mapping[Path, str], expected: Mapping[Path, str | None] | None = None) -> None:
+    """Replace each file atomically, and none until all the new texts are on disk.
+
+    `expected` has files as `read_output` gave them earlier. If one has changed since, nothing is replaced.
+    """
+    remove_leftovers(path.parent for path in texts)
     staged: dict[Path, Path] = {}
     try:
         for number, (path, text) in enumerate(texts.items()):
@@ -82,6 +89,10 @@ def write(texts: Mapping[Path, str]) -> None:
                 staged[path].write_text(text, encoding="utf-8", errors="surrogateescape", newline="\n")
                 if path.exists():
                     shutil.copymode(path, staged[path])
+        for path, old in (expected or {}).items():
+            now = read_output(path)
+            if now != old and now != texts.get(path):  # another run may have done the same work
+                raise OpgenError(changed_meanwhile(path))
         for path, temporary in staged.items():
             with _reported("unwritable-file", path, "write"):
                 temporary.replace(path)
@@ -93,7 +104,63 @@ def write(texts: Mapping[Path, str]) -> None:
 def delete(paths: Iterable[Path]) -> None:
     for path in paths:
         with _reported("unwritable-file", path, "delete"):
-            path.unlink()
+            path.unlink(missing_ok=True)
+
+
+def changed_meanwhile(path: Path) -> Finding:
+    message = "this file changed while opgen was running, so it was left as it is"
+    return Finding("unwritable-file", Location(shown(path)), message, "run the command again")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait until no other process has locked the folder.
+
+    Some file systems have no locks. There, `write` still refuses a file that another process has changed.
+    """
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                descriptor = os.open(folder, os.O_RDONLY)
+                stack.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def remove_leftovers(folders: Iterable[Path]) -> None:
+    """Delete the temporary files of runs that were killed."""
+    for folder in set(folders):
+        with suppress(OSError):  # the folder may not exist yet, or be read-only
+            for match in filter(None, map(_TEMPORARY.fullmatch, os.listdir(folder))):
+                if not _is_other_process(int(match[1])):
+                    (folder / match[0]).unlink(missing_ok=True)
+
+
+def _is_other_process(process: int) -> bool:
+    if process == os.getpid():  # in a container, every run may get the same id
+        return False
+    if sys.platform == "win32":  # there, `kill` cannot be used to ask
+        return True
+    try:
+        os.kill(process, 0)
+    except OSError as error:
+        return error.errno != errno.ESRCH
+    return True
+
+
+def is_in_project(path: Path, root: Path) -> bool:
+    """Whether a path, with links followed, is below a project's root and not in `.git`."""
+    place = real(path)
+    return is_inside(place, root) and ".git" not in relative(place, root).casefold().split(os.sep)
+
+
+def check_in_project(path: Path, root: Path, what: str, hint: str) -> None:
+    """For a file that is about to be written, and whose path the user did not give on the command line."""
+    if not is_in_project(path, root):
+        where = "in .git" if is_inside(real(path), root) else "outside the project"
+        raise OpgenError(Finding("output-outside", Location(shown(path)), f"{what} would be written {where}", hint))
 
 
 def real(path: str | Path) -> Path:
