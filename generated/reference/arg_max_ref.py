@@ -114,7 +114,7 @@ _DTYPE_NUMBERS = {"float32": 0, "float16": 1, "int8": 2, "int32": 3, "uint8": 4,
     "resource": 23, "string_ref": 24, "dual": 25, "variant": 26, "bfloat16": 27, "undefined": 28, "int4": 29,
     "uint1": 30, "int2": 31, "uint2": 32, "complex32": 33, "hifloat8": 34, "float8_e5m2": 35, "float8_e4m3fn": 36,
     "float8_e8m0": 37, "float6_e3m2": 38, "float6_e2m3": 39, "float4_e2m1": 40, "float4_e1m2": 41, "hifloat4": 42,
-    "max": 43}
+    "hifloat4_scale": 43, "max": 44}
 
 
 # A row of the table of signatures. It allows any one dtype from each of its cells.

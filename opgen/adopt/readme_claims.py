@@ -10,7 +10,7 @@ from opgen.adopt.not_adopted import NotAdoptedError
 from opgen.base.words import listing, visible
 from opgen.emit import readme
 from opgen.model.definition import Definition, Where
-from opgen.model.products import PRODUCTS
+from opgen.model.products import ASCEND_960, product_names, spelling_of, without_spaces
 from opgen.siblings.readme import Kind, Parameter, ParameterTable, ProductTable
 from opgen.siblings.readme_tables import Cell, Table
 
@@ -25,9 +25,12 @@ _MARKDOWN = re.compile(r"[`$*\\~]|\]\(")
 def with_products(definition: Definition, found: ProductTable) -> Definition:
     """The definition with the table's other chips as `also_on`. Raises `NotAdoptedError`."""
     _check_layout(found.table, columns=2)
+    listed = "\n".join(product.name for product in found.products)
+    names = product_names(spelling_of(listed), definition.vocabulary)
+    writable = {without_spaces(name) for name in (*names.values(), ASCEND_960)}
     claims: dict[str, bool] = {}
     for product in found.products:
-        if product.chip is None or _without_spaces(product.name) != _without_spaces(PRODUCTS[product.chip]):
+        if product.chip is None or without_spaces(product.name) not in writable:
             raise NotAdoptedError(f"opgen does not know the product '{product.name}'")
         if product.supported is None:
             raise NotAdoptedError(f"the mark '{product.mark}' is neither √ nor ×")
@@ -37,7 +40,7 @@ def with_products(definition: Definition, found: ProductTable) -> Definition:
     in_def = readme.product_support(definition)
     also_on = tuple(chip for chip, is_supported in claims.items() if is_supported and not in_def.get(chip))
     adopted = replace(definition, extras=replace(definition.extras, also_on=also_on))
-    written = readme.product_support(adopted)
+    written = readme.product_support(adopted, listed)
     for chip, is_supported in claims.items():
         if chip not in written:
             raise NotAdoptedError(f"it marks {chip} ×, and opgen lists that chip only if it is supported")
@@ -92,7 +95,7 @@ def _take_parameter(row: Parameter, unmatched: dict[Where, readme.Parameter]) ->
 def _check_types(row: Parameter, parameter: readme.Parameter) -> None:
     dtypes, formats = row.cells["dtypes"].text, row.cells["formats"].text
     if parameter.where[0] == "attrs":
-        word = _without_spaces(dtypes).upper().replace("_", "")
+        word = without_spaces(dtypes).upper().replace("_", "")
         has_same_dtypes = word in _BLANK or (_ATTR_SYNONYMS.get(word, word),) == parameter.dtypes
     else:
         stated = {readme.dtype_word(dtype) for dtype in row.dtypes or ()}
@@ -115,7 +118,3 @@ def _description(cell: Cell, name: str) -> str:
     if has_markup or visible(cell.text) != cell.text:
         raise NotAdoptedError(f"the description of {name} is not plain text")
     return cell.text
-
-
-def _without_spaces(text: str) -> str:
-    return "".join(text.split())

@@ -59,7 +59,7 @@ def starter_files(op: str, project: Project, spec: Path, like: str | None) -> di
     link = Path(os.path.relpath(schema, spec.parent)).as_posix()
     body = render("new.yaml.j2", op=scalar(pascal_case(op))) if like is None else renamed_spec(snake_case(like), op)
     texts = {spec: f"# yaml-language-server: $schema={link}\n{body}"}
-    text = json.dumps(spec_schema(BACKENDS), indent=2) + "\n"
+    text = json.dumps(spec_schema(BACKENDS, project.vocabulary), indent=2) + "\n"
     if files.normalised(files.read_output(schema) or "") != text:
         texts[schema] = text
     return texts

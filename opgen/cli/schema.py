@@ -18,6 +18,7 @@ def schema(project: bool) -> None:
     """
     from opgen.emit import BACKENDS
     from opgen.project.schema import project_schema
+    from opgen.project.settings import find_project
     from opgen.spec.schema import spec_schema
 
-    click.echo(json.dumps(project_schema() if project else spec_schema(BACKENDS), indent=2))
+    click.echo(json.dumps(project_schema() if project else spec_schema(BACKENDS, find_project().vocabulary), indent=2))

@@ -1,5 +1,6 @@
 """From the text of a hand-written def to a `Definition` for each op that it registers."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -14,21 +15,28 @@ from opgen.cpp import syntax
 from opgen.cpp.allow import ReadOp, with_allowed_rules
 from opgen.cpp.cann.config import unused_configs
 from opgen.cpp.cann.op_def import CLASSES, AICore, OpDef
-from opgen.cpp.cann.stand_in import Recording
+from opgen.cpp.cann.stand_in import Recording, UnknownDtypeError, extra_enumerators
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 from opgen.cpp.evaluation.interpreter import Global, Interpreter
-from opgen.cpp.evaluation.library import global_scope
+from opgen.cpp.evaluation.library import DATA_TYPE, global_scope
 from opgen.cpp.evaluation.scope import Class, Instance, Lazy, Scope
 from opgen.cpp.evaluation.startup import Startup
-from opgen.cpp.evaluation.values import Type, mismatch
+from opgen.cpp.evaluation.values import Operand, Type, mismatch
 from opgen.cpp.evaluation.values import read as value_of
 from opgen.cpp.preprocessing.preprocess import ADD_CONFIG, OP_ADD, Read, preprocess
 from opgen.cpp.preprocessing.unit import Unit
 from opgen.model.definition import CppStyle, Definition, Where
+from opgen.model.vocabulary import BUILT_IN, Vocabulary
+
+_DTYPE = re.compile(r"\bDT_\w")
 
 
 class _Evaluator(Interpreter, Recording):
     """An interpreter that makes recording stand-ins where a def makes CANN's objects."""
+
+    def _find_member(self, outer: Operand, name: str, at: int) -> Operand:
+        found = super()._find_member(outer, name, at)
+        return extra_enumerators(self.vocabulary).get(name) if found is None and outer is DATA_TYPE else found
 
 
 class _Place(NamedTuple):
@@ -36,11 +44,13 @@ class _Place(NamedTuple):
     column: int
 
 
-def read_defs(text: str, path: Path, read: Read, flags: BuildFlags = NO_FLAGS) -> list[Definition]:
+def read_defs(
+    text: str, path: Path, read: Read, flags: BuildFlags = NO_FLAGS, vocabulary: Vocabulary = BUILT_IN
+) -> list[Definition]:
     unit = preprocess(text, path, read, flags)
     try:
         try:
-            ops = list(_ops(unit, path))
+            ops = list(_ops(unit, path, vocabulary))
         except RecursionError:
             raise LimitError("the code is nested too deeply") from None
     except UnsupportedError as error:
@@ -61,15 +71,22 @@ def _to_finding(error: UnsupportedError, unit: Unit, path: Path) -> Finding:
             hint = f"opgen did not find {listing(unit.missing, 3)}; pass the folder with -I"
         if error.node:
             hint = unit.hint_for(error.node.start_point.row, error.node.end_point.row) or hint
+    if isinstance(error, UnknownDtypeError) or (isinstance(error, UnknownNameError) and _DTYPE.search(str(error))):
+        hint += "; if this is a new dtype, add it to extra_dtypes in opgen.yaml"
     location = unit.locate(*error.node.start_point) if error.node else Location(path)
     return Finding(error.rule, location, str(error), hint)
 
 
-def _ops(unit: Unit, path: Path) -> Iterator[ReadOp]:
+def _ops(unit: Unit, path: Path, vocabulary: Vocabulary) -> Iterator[ReadOp]:
     code = "\n".join(unit.lines)
     tree = syntax.parse(code)
     evaluator = _Evaluator(unit.undecided)
-    evaluator.declare(tree, global_scope(CLASSES))
+    evaluator.vocabulary = vocabulary
+    root = global_scope(CLASSES)
+    ge = root.names["ge"]
+    assert isinstance(ge, Scope)
+    ge.names |= extra_enumerators(vocabulary)
+    evaluator.declare(tree, root)
     registrations = [item.lazy for item in evaluator.globals if item.name == OP_ADD]
     configs = [item for item in evaluator.globals if item.name == ADD_CONFIG]
     if len(registrations) + len(configs) != code.count(OP_ADD) + code.count(ADD_CONFIG):
@@ -90,7 +107,9 @@ def _ops(unit: Unit, path: Path) -> Iterator[ReadOp]:
         places = {where: _Place(*node.start_point) for where, node in op_def.all_sites().items()}
         name = snake_case(op.type) if len(registrations) > 1 else path.stem.removesuffix("_def")
         style = CppStyle(callbacks=op_def.callbacks)
-        definition = Definition(op, path, name, partial(_locate, unit, places), style, findings=findings)
+        definition = Definition(
+            op, path, name, partial(_locate, unit, places), style, findings=findings, vocabulary=vocabulary
+        )
         class_name = op_def.sites[()]
         yield ReadOp(definition, list(_extents([class_name.parent or class_name, registration.node], unit, path)))
 

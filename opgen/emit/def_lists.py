@@ -11,7 +11,7 @@ from opgen.emit.layout import WIDTH, bracketed
 from opgen.model.definition import CppStyle, Where
 from opgen.model.op import Column, Op, Tensors
 from opgen.model.terms import ListKey
-from opgen.model.vocabulary import ENUMERATORS
+from opgen.model.vocabulary import enumerator
 
 _CALL = 13  # the column of a call in a chain, after its dot
 _GRID = 16  # the indentation of a grid in a call, which is the deepest of all
@@ -39,7 +39,7 @@ class Lists:
         self._longest_entries: dict[int, int] = dict.fromkeys(too_long, 0)  # by the length of the lists in a grid
         for words, _ in margins:
             if len(words) in too_long:
-                longest = max(len(ENUMERATORS[word]) for word in set(words))
+                longest = max(len(enumerator(word)) for word in set(words))
                 self._longest_entries[len(words)] = max(self._longest_entries[len(words)], longest)
 
     def call(self, where: Where, key: ListKey, words: Column) -> str:
@@ -69,12 +69,12 @@ def _inline_lists(op: Op, style: CppStyle) -> Iterator[tuple[ListKey, Column]]:
 
 @lru_cache(maxsize=512)
 def _on_one_line(words: Column, scope: str) -> str:
-    return ", ".join(scope + ENUMERATORS[word] for word in words)
+    return ", ".join(scope + enumerator(word) for word in words)
 
 
 @lru_cache(maxsize=512)
 def _filled_call(setter: str, words: Column) -> str:
-    return bracketed(f"{setter}({{", ([_SCOPE + ENUMERATORS[word]] for word in words), "})", _CALL)
+    return bracketed(f"{setter}({{", ([_SCOPE + enumerator(word)] for word in words), "})", _CALL)
 
 
 @lru_cache(maxsize=512)
@@ -82,6 +82,6 @@ def _grid(words: Column, scope: str, longest_entry: int, indent: int) -> str:
     """Rows of equal cells. Their number depends on neither the scope nor the indentation, so all grids agree."""
     cell = longest_entry + len(", ")
     per_row = (WIDTH - _GRID - len(_END) + len(", ")) // (len(_SCOPE) + cell)
-    cells = [scope + f"{ENUMERATORS[word]},".ljust(cell) for word in words]
+    cells = [scope + f"{enumerator(word)},".ljust(cell) for word in words]
     rows = ("".join(cells[start : start + per_row]).rstrip() for start in range(0, len(cells), per_row))
     return f"\n{' ' * indent}".join(rows).removesuffix(",")

@@ -59,7 +59,7 @@ def emit(definition: Definition, banner: Banner) -> str:
     )
 
 
-def emit_regions(definition: Definition) -> dict[str, str]:
+def emit_regions(definition: Definition, _text: str = "") -> dict[str, str]:
     """The class alone, for a place inside `namespace ops`.
 
     Tables and the support check go inside the class, where their names cannot clash with the rest of the file.
@@ -174,7 +174,7 @@ def _tensor_settings(tensor: Tensor) -> Iterator[str]:
     for switch in tensor.switched_on:
         yield f"{switch.setter}()"
     if tensor.to is not None:
-        yield _call("To", [f"ge::{cann.ENUMERATORS[tensor.to]}"] if tensor.to_dtype else literal(tensor.to))
+        yield _call("To", [f"ge::{cann.enumerator(tensor.to)}"] if tensor.to_dtype else literal(tensor.to))
     if isinstance(tensor.init_value, tuple):
         scalars = [_scalar(item) for item in tensor.init_value]
         yield _call("InitValue", scalars[0] if len(scalars) == 1 else enclose("{", scalars, "}"))
@@ -199,7 +199,7 @@ def _attr_calls(attr: Attr) -> Iterator[str]:
     if attr.default is None:
         yield f"{attr.type.setter}()"
     elif attr.type == "dtype":
-        yield f"Int(ge::{cann.ENUMERATORS[str(attr.default)]})"
+        yield f"Int(ge::{cann.enumerator(str(attr.default))})"
     else:
         yield _call(attr.type.setter, literal(attr.default))
     yield from _version_and_comment(attr)

@@ -10,9 +10,10 @@ from opgen.emit.layout import bracketed, render
 from opgen.emit.proto_doc import doc_comment, doxygen_comment
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
+from opgen.model.op import Value
 from opgen.model.prototype import ProtoAttr, Prototype, PrototypeSettings, TensorType
 from opgen.model.terms import SIDES, AttrType, ParamType
-from opgen.model.vocabulary import DTYPES, ENUMERATORS
+from opgen.model.vocabulary import END_MARKERS, enumerator
 
 _INDENT = 4
 
@@ -20,7 +21,9 @@ _INDENT = 4
 def emit(definition: Definition, banner: Banner) -> str:
     prototype = derive_prototype(definition)
     settings = definition.extras.prototype
-    dtype_attrs = {attr.name for attr in definition.op.attrs if attr.type is AttrType.DTYPE}
+    dtype_attrs = {
+        attr.name: definition.default_of(attr.name) for attr in definition.op.attrs if attr.type is AttrType.DTYPE
+    }
     return render(
         "proto.h.j2",
         op=prototype.op,
@@ -31,7 +34,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         guard=f"OPS_OP_PROTO_INC_{snake_case(prototype.op).upper()}_H_",
         needs_limits=needs_limits(attr.default for attr in prototype.attrs),
         doc=doc_comment(definition, prototype),
-        items=[*_tensors(prototype), *(_attr(attr, attr.name in dtype_attrs) for attr in prototype.attrs)],
+        items=[*_tensors(prototype), *(_attr(attr, dtype_attrs.get(attr.name)) for attr in prototype.attrs)],
     )
 
 
@@ -52,22 +55,25 @@ def _tensors(prototype: Prototype) -> Iterator[str]:
 
 
 def _typed(macro: str, name: str, type_: TensorType) -> str:
-    words = [f"TensorType::{word}()" if word in type_.groups else ENUMERATORS[word] for word in type_.words]
+    words = [f"TensorType::{word}()" if word in type_.groups else enumerator(word) for word in type_.words]
     if type_.groups and len(words) == 1:
         return f".{macro}({name}, {words[0]})"
     return bracketed(f".{macro}({name}, TensorType({{", ([word] for word in words), "}))", _INDENT)
 
 
-def _attr(attr: ProtoAttr, is_dtype_in_def: bool) -> str:
+def _attr(attr: ProtoAttr, dtype_in_def: Value | None) -> str:
+    """`dtype_in_def` is the default of the def's attribute of this name, if that is a dtype attribute."""
     assert attr.type is not None  # only a hand-written prototype has types that opgen does not know
     arguments = [[attr.name], ["Type" if attr.type is AttrType.DTYPE else attr.type.setter]]
     if attr.default is None:
         return bracketed(".REQUIRED_ATTR(", arguments, ")", _INDENT)
-    if is_dtype_in_def and attr.type is AttrType.INT:
-        attr = replace(attr, type=AttrType.DTYPE)
+    if dtype_in_def is not None and attr.type is AttrType.INT:
+        as_dtype = replace(attr, type=AttrType.DTYPE)
+        if as_dtype.stated_default not in END_MARKERS or as_dtype.stated_default == dtype_in_def:
+            attr = as_dtype
     default = attr.stated_default
-    if attr.type is AttrType.DTYPE and default in DTYPES:
-        arguments.append([ENUMERATORS[str(default)]])
+    if attr.type is AttrType.DTYPE and isinstance(default, str):
+        arguments.append([enumerator(default)])
     else:
         arguments.append(literal(default))
     return bracketed(".ATTR(", arguments, ")", _INDENT)

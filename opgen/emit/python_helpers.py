@@ -7,22 +7,18 @@ from functools import cache
 from opgen.emit.helpers import Helper, read_source, select
 from opgen.emit.python_text import dict_assignment
 from opgen.model import vocabulary
+from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
-# What the helpers may import from opgen.
-_TABLES: Mapping[str, Mapping[str, int | str]] = {
-    "DTYPES": vocabulary.DTYPES,
-    "DTYPE_ALIASES": vocabulary.DTYPE_ALIASES,
-}
 # A reference file imports NumPy at its top, for the body.
 _ALREADY_IMPORTED = frozenset({"np"})
 
 
 @cache
-def boilerplate(needed: frozenset[str]) -> str:
+def boilerplate(needed: frozenset[str], words: Vocabulary = BUILT_IN) -> str:
     """The code that defines the needed names. It is cached, because most ops need the same names."""
     code = ""
     previous_is_import = False
-    for helper in select(_all_helpers(), needed):
+    for helper in select(_all_helpers(words), needed):
         is_import = helper.code.startswith(("import ", "from "))
         code += "\n" if is_import and previous_is_import else "\n\n\n"
         code += helper.code
@@ -31,12 +27,12 @@ def boilerplate(needed: frozenset[str]) -> str:
 
 
 @cache
-def _all_helpers() -> list[Helper]:
-    helpers = parse_helpers(read_source("reference_helpers.py"))
+def _all_helpers(words: Vocabulary) -> list[Helper]:
+    helpers = parse_helpers(read_source("reference_helpers.py"), words)
     return [helper for helper in helpers if helper.defines != _ALREADY_IMPORTED]
 
 
-def parse_helpers(source: str) -> list[Helper]:
+def parse_helpers(source: str, words: Vocabulary = BUILT_IN) -> list[Helper]:
     """One helper for each top-level statement of a module, apart from its docstring."""
     module = ast.parse(source)
     statements = module.body[1:] if ast.get_docstring(module) else module.body
@@ -44,16 +40,18 @@ def parse_helpers(source: str) -> list[Helper]:
     helpers: list[Helper] = []
     for statement in statements:
         if isinstance(statement, ast.ImportFrom) and statement.module == vocabulary.__name__:
-            helpers.extend(_table(alias) for alias in statement.names)
+            helpers.extend(_table(alias, words) for alias in statement.names)
         else:
             mentions = frozenset(node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
             helpers.append(Helper(_code(statement, lines), _defined_names(statement), mentions))
     return helpers
 
 
-def _table(alias: ast.alias) -> Helper:
+def _table(alias: ast.alias, words: Vocabulary) -> Helper:
+    """One of the tables that the helpers may import from opgen."""
+    tables: Mapping[str, Mapping[str, int | str]] = {"DTYPES": words.dtypes, "DTYPE_ALIASES": vocabulary.DTYPE_ALIASES}
     name = alias.asname or alias.name
-    return Helper(dict_assignment(name, _TABLES[alias.name]), defines=frozenset({name}), mentions=frozenset())
+    return Helper(dict_assignment(name, tables[alias.name]), defines=frozenset({name}), mentions=frozenset())
 
 
 def _code(statement: ast.stmt, lines: list[str]) -> str:

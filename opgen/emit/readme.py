@@ -3,19 +3,31 @@
 # ruff: noqa: RUF001
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base import markdown
 from opgen.base.comments import CommentStyle
-from opgen.base.regions import marker_lines
+from opgen.base.regions import find_regions, marker_lines
 from opgen.base.wrapping import display_width, has_chinese, wrap
 from opgen.emit.banner import Banner
 from opgen.emit.layout import WIDTH, render
 from opgen.emit.markdown_layout import bullet, paragraphs
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.op import Column
-from opgen.model.products import LISTED_ONLY_IF_SUPPORTED, PRODUCTS, listed_chip
+from opgen.model.products import (
+    ALWAYS_LISTED,
+    ASCEND_960,
+    ASCEND_960_CHIPS,
+    LONG_NAMES,
+    SHORT_NAMES,
+    Spelling,
+    listed_chip,
+    product_names,
+    spelling_of,
+    without_spaces,
+)
 from opgen.model.resolve import Table
 from opgen.model.terms import AttrType, Side
 
@@ -66,14 +78,27 @@ def emit(definition: Definition, _banner: Banner) -> str:
     )
 
 
-def emit_regions(definition: Definition) -> dict[str, str]:
-    return {PRODUCT_REGION: _product_table(definition), PARAMETER_REGION: _parameter_table(definition)}
+def emit_regions(definition: Definition, page: str = "") -> dict[str, str]:
+    """The tables keep the product names that the page uses."""
+    bodies = {
+        region.name: page[region.start : region.end] for region in find_regions(page, Path(), CommentStyle.MARKUP)
+    }
+    table = bodies.get(PRODUCT_REGION, "")
+    exceptions = bodies.get(PARAMETER_REGION, "").partition("</table>")[2]
+    names = product_names(spelling_of(table, exceptions, page), definition.vocabulary)
+    return {
+        PRODUCT_REGION: _unformatted(_product_table(product_support(definition, table), names)),
+        PARAMETER_REGION: _unformatted(_parameter_table(definition, names)),
+    }
 
 
-def product_support(definition: Definition) -> dict[str, bool]:
-    """The chip of each row of the product table, and whether the op runs on it."""
+def product_support(definition: Definition, table: str = "") -> dict[str, bool]:
+    """The chips of the product table, and whether the op runs on each. `table` is the text of the present one."""
     supported = {listed_chip(soc) for soc in (*definition.op.socs, *definition.extras.also_on)}
-    return {soc: soc in supported for soc in PRODUCTS if soc in supported or soc not in LISTED_ONLY_IF_SUPPORTED}
+    listed = supported | ALWAYS_LISTED
+    if "Ascend960" in without_spaces(table) or not supported.isdisjoint(ASCEND_960_CHIPS):
+        listed.update(ASCEND_960_CHIPS)
+    return {soc: soc in supported for soc in product_names(SHORT_NAMES, definition.vocabulary) if soc in listed}
 
 
 def parameters(definition: Definition) -> list[Parameter]:
@@ -123,28 +148,43 @@ def _role(noun: str, *, optional: bool) -> str:
     return OPTIONAL + noun if optional else noun
 
 
-def _product_table(definition: Definition) -> str:
+def _unformatted(body: str) -> str:
+    """Prettier would align the columns and wrap the lists, and `check` would then fail."""
+    return f"<!-- prettier-ignore-start -->\n{body}<!-- prettier-ignore-end -->\n"
+
+
+def _product_table(support: Mapping[str, bool], names: Spelling) -> str:
     lines = ["| 产品 | 是否支持 |", "| :--- | :---: |"]
-    for soc, is_supported in product_support(definition).items():
-        lines.append(f"| {_product(soc)} | {'√' if is_supported else '×'} |")
+    rows: dict[str, bool] = {}
+    for soc, is_supported in support.items():
+        product = _product(soc, [other for other in support if support[other] == is_supported], names)
+        rows[product] = is_supported or rows.get(product, False)  # a project may give several chips one product
+    lines += [f"| {product} | {'√' if is_supported else '×'} |" for product, is_supported in rows.items()]
     return "\n" + "\n".join(lines) + "\n\n"
 
 
-def _product(soc: str) -> str:
-    name = PRODUCTS.get(listed_chip(soc))
-    return f"<term>{name}</term>" if name else markdown.escape(soc)
+def _product(soc: str, group: Collection[str], names: Spelling) -> str:
+    """A chip's product, in a statement that is true of all the chips in `group`."""
+    name = names.get(listed_chip(soc))
+    if name is None:
+        return markdown.escape(soc)
+    if name not in (*SHORT_NAMES.values(), *LONG_NAMES.values()):  # it is the project's own text
+        return f"<term>{markdown.escape(name)}</term>"
+    if soc in ASCEND_960_CHIPS and all(chip in group for chip in ASCEND_960_CHIPS):
+        name = ASCEND_960
+    return f"<term>{name}</term>"
 
 
-def _parameter_table(definition: Definition) -> str:
+def _parameter_table(definition: Definition, names: Spelling) -> str:
     rows = []
     for parameter in parameters(definition):
         doc = definition.extras.docs_zh.get(parameter.where, "")
         cells = [parameter.name, parameter.role, doc, "、".join(parameter.dtypes), "、".join(parameter.formats)]
         rows.append([_cell(cell) for cell in cells])
-    return render("readme_parameters.md.j2", rows=rows, exceptions=list(_exceptions(definition)))
+    return render("readme_parameters.md.j2", rows=rows, exceptions=list(_exceptions(definition, names)))
 
 
-def _exceptions(definition: Definition) -> Iterator[str]:
+def _exceptions(definition: Definition, names: Spelling) -> Iterator[str]:
     """The table lists what any chip supports. These sentences say what some chips do not."""
     for socs, table in definition.shared_tables:
         names_by_lack: dict[str, dict[str, None]] = {}
@@ -152,8 +192,8 @@ def _exceptions(definition: Definition) -> Iterator[str]:
             if lack := _lack(port, table):
                 names_by_lack.setdefault(lack, {})[markdown.escape(port.name)] = None
         if names_by_lack:
-            products = list(dict.fromkeys(map(_product, socs)))
-            clauses = "；".join("、".join(names) + lack for lack, names in names_by_lack.items())
+            products = list(dict.fromkeys(_product(soc, socs, names) for soc in socs))
+            clauses = "；".join("、".join(ports) + lack for lack, ports in names_by_lack.items())
             yield _exception(products, clauses)
 
 

@@ -115,7 +115,7 @@ def emit(definition: Definition, banner: Banner) -> str:
             "outputs": [_tensor(port, table) for port in outputs],
         },
         dtype_attrs=[_apply_dtype_attr(definition, attr, table) for attr in dtype_attrs],
-        boilerplate=boilerplate(helpers),
+        boilerplate=boilerplate(helpers, definition.vocabulary),
     )
 
 

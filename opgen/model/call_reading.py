@@ -11,7 +11,7 @@ from opgen.model.definition import Definition, Port
 from opgen.model.op import Value
 from opgen.model.terms import Side, WordKind
 from opgen.model.values import InvalidValueError, Keys, attr_value
-from opgen.model.vocabulary import INTEGER_DTYPES, WORDS, canonical
+from opgen.model.vocabulary import INTEGER_DTYPES, Vocabulary
 
 _TENSOR_KEYS = ("shape", "value", "range", "dtype", "format")
 
@@ -21,13 +21,13 @@ def read_call(definition: Definition, inputs: object, attrs: object) -> Call:
     return Call(_inputs(definition, inputs), _attrs(definition, attrs))
 
 
-def read_tensors(port: Port, data: object, keys: Keys) -> TensorCase | tuple[TensorCase, ...]:
+def read_tensors(port: Port, data: object, keys: Keys, vocabulary: Vocabulary) -> TensorCase | tuple[TensorCase, ...]:
     """One tensor, or the tensors of a dynamic input or output."""
     if not port.is_dynamic:
-        return _tensor(data, keys)
+        return _tensor(data, keys, vocabulary)
     if not isinstance(data, list | tuple) or any(isinstance(item, int) for item in data):
         raise InvalidValueError(keys, f"'{port.name}' is dynamic", "give a list of tensors, such as [[2, 3], [4, 3]]")
-    return tuple(_tensor(item, (*keys, index)) for index, item in enumerate(data))
+    return tuple(_tensor(item, (*keys, index), vocabulary) for index, item in enumerate(data))
 
 
 def _inputs(definition: Definition, data: object) -> dict[str, TensorCase | tuple[TensorCase, ...]]:
@@ -36,7 +36,7 @@ def _inputs(definition: Definition, data: object) -> dict[str, TensorCase | tupl
     inputs = {}
     for port in ports:
         if given.get(port.name) is not None:
-            inputs[port.name] = read_tensors(port, given[port.name], ("inputs", port.name))
+            inputs[port.name] = read_tensors(port, given[port.name], ("inputs", port.name), definition.vocabulary)
         elif not port.optional:
             hint = "give a list of tensors, which may be empty" if port.is_dynamic else "give its shape"
             raise InvalidValueError(("inputs",), f"the input '{port.name}' is missing", hint)
@@ -78,7 +78,7 @@ def _plain(data: object, keys: Keys, depth: int = 0) -> object:
     return data
 
 
-def _tensor(data: object, keys: Keys) -> TensorCase:
+def _tensor(data: object, keys: Keys, vocabulary: Vocabulary) -> TensorCase:
     if isinstance(data, list | tuple):
         return TensorCase(_shape(data, keys))
     if not isinstance(data, Mapping):
@@ -89,7 +89,7 @@ def _tensor(data: object, keys: Keys) -> TensorCase:
         raise InvalidValueError((*keys, "range"), "a tensor cannot have both 'value' and 'range'", "remove 'range'")
 
     shape = _shape(given["shape"], (*keys, "shape")) if "shape" in given else None
-    dtype = _word("dtype", given, keys)
+    dtype = _word("dtype", given, keys, vocabulary)
     value = None
     if "value" in given:
         value_keys = (*keys, "value")
@@ -99,7 +99,7 @@ def _tensor(data: object, keys: Keys) -> TensorCase:
     if shape is None:
         raise InvalidValueError(keys, "the tensor has no shape", "add 'shape' or 'value'")
     range_ = _range(given["range"], (*keys, "range")) if "range" in given else None
-    return TensorCase(shape, value, range_, dtype, _word("format", given, keys))
+    return TensorCase(shape, value, range_, dtype, _word("format", given, keys, vocabulary))
 
 
 def _shape(data: object, keys: Keys) -> tuple[int, ...]:
@@ -162,10 +162,10 @@ def _range(data: object, keys: Keys) -> tuple[float, float]:
     raise InvalidValueError(keys, "this is not a range", "give the lowest and the highest value, as in [-1, 1]")
 
 
-def _word(kind: WordKind, tensor: Mapping[str, object], keys: Keys) -> str | None:
+def _word(kind: WordKind, tensor: Mapping[str, object], keys: Keys, vocabulary: Vocabulary) -> str | None:
     if kind not in tensor:
         return None
     spelling = str(tensor[kind])
-    if word := canonical(kind, spelling):
+    if word := vocabulary.canonical(kind, spelling):
         return word
-    raise InvalidValueError((*keys, kind), f"unknown {kind} '{spelling}'", suggest(spelling, WORDS[kind]))
+    raise InvalidValueError((*keys, kind), f"unknown {kind} '{spelling}'", suggest(spelling, vocabulary.words(kind)))

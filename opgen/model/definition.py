@@ -11,6 +11,7 @@ from opgen.model.op import Column, Op, Tensor, Tensors, Value
 from opgen.model.prototype import Prototype, PrototypeSettings
 from opgen.model.resolve import Table, TooLargeError, as_sets, resolve
 from opgen.model.terms import SIDES, ListKey, ParamType, Side
+from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
 if TYPE_CHECKING:
     from opgen.model.cases import Case, Standard  # a spec without a rule does not need to import the shape language
@@ -119,6 +120,7 @@ class Definition:
     remarks: Mapping[Where, str] = field(default_factory=dict)  # the C++ comments beside each part
     prototype: Prototype | None = None  # the one that the op ships with, if a command has looked for it
     locate_in_code: Callable[[str, int, int], Location] | None = None
+    vocabulary: Vocabulary = BUILT_IN  # that of the op's project
     is_spec: bool = False
     partial: bool = False  # part of the file was invalid, so the op can only be used to find more mistakes
 

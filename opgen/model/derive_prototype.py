@@ -49,7 +49,7 @@ def param_type_of(port: Port) -> ParamType:
 def attr_of(definition: Definition, attr: Attr) -> ProtoAttr:
     """An attribute of the def, as the prototype has it if nothing overrides it."""
     default = attr.registered(definition.default_of(attr.name)) if attr.optional else None
-    return ProtoAttr(attr.name, attr.type.registered, attr.optional, default)
+    return ProtoAttr(attr.name, attr.type.registered, attr.optional, default, definition.vocabulary)
 
 
 def _override(definition: Definition, port: Port) -> TensorOverride:
@@ -70,7 +70,8 @@ def _attrs(definition: Definition) -> tuple[ProtoAttr, ...]:
     for name in names:
         override = overrides.get(name, AttrOverride())
         if override is not None:
-            attrs.append(_overridden(own.get(name, ProtoAttr(name, None, optional=False)), override))
+            attr = _overridden(own.get(name, ProtoAttr(name, None, optional=False)), override)
+            attrs.append(replace(attr, vocabulary=definition.vocabulary))
     return tuple(attrs)
 
 

@@ -17,7 +17,7 @@ from opgen.model.terms import (
     ValueDepend,
     WordKind,
 )
-from opgen.model.vocabulary import DTYPES
+from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
 Column: TypeAlias = tuple[str, ...]  # dtypes or formats
 Value: TypeAlias = bool | int | float | str | tuple["Value", ...]
@@ -123,6 +123,7 @@ class Attr:
     default: Value | None = None  # a dtype is stored by its name
     version: int = 0
     comment: str | None = None
+    vocabulary: Vocabulary = field(default=BUILT_IN, compare=False, repr=False)  # has the number of each dtype
 
     @property
     def default_or_zero(self) -> Value:
@@ -132,7 +133,7 @@ class Attr:
 
     def registered(self, value: Value) -> Value:
         """A value of this attribute as CANN stores it."""
-        return DTYPES[str(value)] if self.type is AttrType.DTYPE else value
+        return self.vocabulary.dtypes[str(value)] if self.type is AttrType.DTYPE else value
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from opgen.model.op import Column, Value
 from opgen.model.terms import AttrType, ParamType, Side
-from opgen.model.vocabulary import DTYPE_GROUPS, DTYPE_NAMES
+from opgen.model.vocabulary import BUILT_IN, DTYPE_GROUPS, Vocabulary
 
 ANY_DTYPE = "ALL"
 GROUP_NAMES = (ANY_DTYPE, *DTYPE_GROUPS)
@@ -59,12 +59,14 @@ class ProtoAttr:
     type: AttrType | None  # `dtype` is CANN's `Type`. None if opgen has no such type.
     optional: bool
     default: Value | None = None  # a dtype is stored as its number. None if there is none, or opgen cannot read it.
+    vocabulary: Vocabulary = field(default=BUILT_IN, compare=False, repr=False)  # has the number of each dtype
 
     @property
     def stated_default(self) -> Value:
         """The default as a spec states it, with a dtype by its name."""
         if self.type is AttrType.DTYPE and isinstance(self.default, int):
-            return DTYPE_NAMES.get(self.default, self.default)
+            names = {number: name for name, number in self.vocabulary.dtypes.items()}
+            return names.get(self.default, self.default)
         return () if self.default is None else self.default
 
 

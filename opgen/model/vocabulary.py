@@ -1,6 +1,9 @@
 """CANN's names: dtypes, formats, chips, config keys and setters. Everything else reads them from here."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from opgen.model.terms import CpuEngine, WordKind
@@ -12,9 +15,13 @@ DTYPES = {
     "complex128": 17, "qint8": 18, "qint16": 19, "qint32": 20, "quint8": 21, "quint16": 22, "resource": 23,
     "string_ref": 24, "dual": 25, "variant": 26, "bfloat16": 27, "undefined": 28, "int4": 29, "uint1": 30, "int2": 31,
     "uint2": 32, "complex32": 33, "hifloat8": 34, "float8_e5m2": 35, "float8_e4m3fn": 36, "float8_e8m0": 37,
-    "float6_e3m2": 38, "float6_e2m3": 39, "float4_e2m1": 40, "float4_e1m2": 41, "hifloat4": 42, "max": 43,
+    "float6_e3m2": 38, "float6_e2m3": 39, "float4_e2m1": 40, "float4_e1m2": 41, "hifloat4": 42, "hifloat4_scale": 43,
+    "max": 44,
 }  # fmt: skip
-DTYPE_NAMES = {number: name for name, number in DTYPES.items()}
+
+# These follow the last member of their enum. CANN gives their numbers to new members, so no number stands for them.
+END_MARKERS = frozenset({"max", "END", "MAX"})
+DTYPE_NAMES = {number: name for name, number in DTYPES.items() if name not in END_MARKERS}
 
 _FORMATS_IN_ORDER = (
     "NCHW", "NHWC", "ND", "NC1HWC0", "FRACTAL_Z", "NC1C0HWPAD", "NHWC1C0", "FSR_NCHW", "FRACTAL_DECONV", "C1HWNC0",
@@ -28,14 +35,16 @@ _FORMATS_IN_ORDER = (
 )  # fmt: skip
 FORMATS = {name: number for number, name in enumerate(_FORMATS_IN_ORDER)} | {"MAX": 0xFF}
 
-WORDS: dict[WordKind, dict[str, int]] = {"dtype": DTYPES, "format": FORMATS}
 
-# The C++ enumerator of each dtype and format. The two kinds share no spelling.
-ENUMERATORS = (
-    {name: f"DT_{name.upper()}" for name in DTYPES}
-    | {"float32": "DT_FLOAT", "bfloat16": "DT_BF16"}
-    | {name: f"FORMAT_{name}" for name in FORMATS}
-)
+def enumerator(word: str) -> str:
+    """The C++ enumerator of a dtype or a format. The two kinds share no spelling."""
+    if word in FORMATS:
+        return f"FORMAT_{word}"
+    return {"float32": "DT_FLOAT", "bfloat16": "DT_BF16"}.get(word) or f"DT_{word.upper()}"
+
+
+ENUMERATORS = {word: enumerator(word) for word in (*DTYPES, *FORMATS)}
+END_ENUMERATORS = frozenset(ENUMERATORS[word] for word in END_MARKERS)
 
 # Where NumPy or ml_dtypes names a dtype differently.
 NUMPY_NAMES = {
@@ -48,26 +57,7 @@ NUMPY_NAMES = {
 
 DTYPE_ALIASES = {"float": "float32", "fp32": "float32", "half": "float16", "fp16": "float16", "bf16": "bfloat16"}
 DTYPE_ALIASES |= {"fp64": "double"} | {numpy: name for name, numpy in NUMPY_NAMES.items()}
-_SPELLINGS: dict[WordKind, dict[str, str]] = {
-    "dtype": {name: name for name in DTYPES} | DTYPE_ALIASES,
-    "format": {name.lower(): name for name in FORMATS},
-}
-
-
-def canonical(kind: WordKind, spelling: str) -> str | None:
-    """opgen's name for a dtype or format as C++, NumPy or msopgen spells it, in any letter case."""
-    if spelling in WORDS[kind]:
-        return spelling
-    bare = spelling.lower().removeprefix("ge::").removeprefix("dt_" if kind == "dtype" else "format_")
-    return _SPELLINGS[kind].get(bare)
-
-
-def kind_of(spelling: str) -> WordKind | None:
-    """Whether a word is a dtype or a format. Both have a `max`, which the letter case decides."""
-    if spelling not in FORMATS and canonical("dtype", spelling):
-        return "dtype"
-    return "format" if canonical("format", spelling) else None
-
+_FORMAT_SPELLINGS = {name.lower(): name for name in FORMATS}
 
 INTEGER_DTYPES = frozenset({"int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"})
 _REAL = INTEGER_DTYPES | {"float16", "float32", "double", "bfloat16"}
@@ -93,20 +83,83 @@ DTYPE_GROUPS: dict[str, frozenset[str]] = {
 
 
 def dtype_bits(dtype: str) -> int | None:
-    """The width of one element, where it has a fixed one."""
+    """The width of one element, where it has a fixed one that the name states."""
+    if dtype == "hifloat4_scale":  # the 4 is the width of the values that it scales
+        return None
     digits = re.search(r"\d+", dtype)
     return int(digits[0]) if digits else {"bool": 8, "double": 64}.get(dtype)
 
 
-UNKNOWN_TO_ACLNN = frozenset({"hifloat4", "undefined", "max", "END", "MAX"})
+UNKNOWN_TO_ACLNN = frozenset({"hifloat4", "hifloat4_scale", "undefined"}) | END_MARKERS
 INIT_VALUE_TYPES = ("uint64", "int64", "uint32", "int32", "uint16", "int16", "uint8", "int8", "float32", "float16")
 
 SOCS = (
-    "ascend310b", "ascend310p", "ascend350", "ascend610", "ascend610lite", "ascend910", "ascend910b", "ascend910_55",
-    "ascend910_93", "ascend910_95", "ascend910_96", "ascend950", "bs9sx1a", "bs9sx2a", "kirin9030", "kirinx90",
+    "ascend031", "ascend035", "ascend310b", "ascend310p", "ascend350", "ascend5162", "ascend5162a", "ascend610",
+    "ascend610lite", "ascend630", "ascend910", "ascend910b", "ascend910_55", "ascend910_93", "ascend910_95",
+    "ascend910_96", "ascend950", "ascend960dt", "ascend960pr", "bs9sx1a", "bs9sx2a", "kirin9030", "kirinx90",
     "mc61am21a", "mc62", "mc62cm12a",
 )  # fmt: skip
 SOC_ALIASES = {"ascend910_95": "ascend950", "ascend950": "ascend910_95"}  # two names of one chip
+
+
+class ExtraSoc(NamedTuple):
+    """A chip that a project adds, or gives its other names."""
+
+    name: str
+    product: str | None = None  # in a README
+    test_kit: str | None = None  # in the CSV's `soc_series`
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The words of one project: those above, and those that it adds because its CANN is newer than opgen."""
+
+    extra_dtypes: tuple[tuple[str, int], ...] = ()  # each name with its number
+    extra_socs: tuple[ExtraSoc, ...] = ()
+
+    @cached_property
+    def dtypes(self) -> Mapping[str, int]:
+        members = {name: number for number, name in DTYPE_NAMES.items()} | dict(self.extra_dtypes)
+        return members | {"max": max(members.values()) + 1}
+
+    @cached_property
+    def dtype_names(self) -> Mapping[int, str]:
+        """The dtype that each number stands for."""
+        return {number: name for name, number in self.dtypes.items() if name not in END_MARKERS}
+
+    @cached_property
+    def words_by_enumerator(self) -> Mapping[str, str]:
+        return {enumerator(word): word for word in (*self.dtypes, *FORMATS)}
+
+    @cached_property
+    def socs(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*SOCS, *(soc.name for soc in self.extra_socs)]))
+
+    def words(self, kind: WordKind) -> Mapping[str, int]:
+        return self.dtypes if kind == "dtype" else FORMATS
+
+    def canonical(self, kind: WordKind, spelling: str) -> str | None:
+        """opgen's name for a dtype or format as C++, NumPy or msopgen spells it, in any letter case."""
+        if spelling in self.words(kind):
+            return spelling
+        bare = spelling.lower().removeprefix("ge::")
+        if kind == "format":
+            return _FORMAT_SPELLINGS.get(bare.removeprefix("format_"))
+        bare = bare.removeprefix("dt_")
+        return bare if bare in self.dtypes else DTYPE_ALIASES.get(bare)
+
+    def kind_of(self, spelling: str) -> WordKind | None:
+        """Whether a word is a dtype or a format. Both have a `max`, which the letter case decides."""
+        if spelling not in FORMATS and self.canonical("dtype", spelling):
+            return "dtype"
+        return "format" if self.canonical("format", spelling) else None
+
+
+BUILT_IN = Vocabulary()
+
+# For text that no project's words can be in, such as the name of a NumPy type.
+canonical = BUILT_IN.canonical
+kind_of = BUILT_IN.kind_of
 
 
 class Setting(NamedTuple):

@@ -13,6 +13,7 @@ from opgen.base import files
 from opgen.base.selection import LintSettings
 from opgen.emit import BACKENDS
 from opgen.emit.backend import Backend
+from opgen.model.vocabulary import BUILT_IN, Vocabulary
 from opgen.project.globs import covers, matches
 
 FILE_NAME = "opgen.yaml"
@@ -29,9 +30,13 @@ class Project:
     templates: Mapping[str, str] = field(default_factory=dict)  # for the team's own kinds
     header: str = ""
     sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    extra_socs: tuple[str, ...] = ()
+    vocabulary: Vocabulary = BUILT_IN
     aclnn: bool | None = None  # whether op_build writes the aclnn API; None leaves it to each op's CMakeLists.txt
     lint: LintSettings = field(default_factory=LintSettings)
+
+    @property
+    def extra_socs(self) -> tuple[str, ...]:
+        return tuple(soc.name for soc in self.vocabulary.extra_socs)
 
     @property
     def kinds(self) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from opgen.base.catalog import OFF_BY_DEFAULT, WARNINGS
 from opgen.emit import BACKENDS
-from opgen.yamldoc.schemas import DIALECT, named, record, typed, word_list
+from opgen.yamldoc.schemas import DIALECT, END, IDENTIFIER, named, record, typed, word_list
 from opgen.yamldoc.validate import Schema
 
 _PLACEHOLDERS = "{name} is the spec's file name without the extension, and {spec_dir} is its folder."
@@ -37,11 +37,8 @@ def project_schema() -> Schema:
             "Whether CANN's op_build generates the aclnn API. If false, the aclnn-* warnings are not reported. "
             "By default, opgen reads this from each op's CMakeLists.txt.",
         ),
-        "extra_socs": typed(
-            "array",
-            "Names of new chips that opgen does not know yet. Specs can then use them under `socs`.",
-            items=text,
-        ),
+        "extra_dtypes": _extra_dtypes(),
+        "extra_socs": _extra_socs(),
         "lint": _lint(),
     }
     return {
@@ -49,6 +46,40 @@ def project_schema() -> Schema:
         "title": "an opgen project file",
         **record("An opgen project file. It says where the specs are and where generated files go.", keys),
     }
+
+
+def _extra_dtypes() -> Schema:
+    return typed(
+        "object",
+        "New dtypes that opgen does not know yet, each with its number. For `DT_INT6 = 44`, write {int6: 44}.",
+        propertyNames={
+            "type": "string",
+            "pattern": f"^[a-z][a-z0-9_]*{END}",
+            "title": "a name in lower case, such as int6",
+        },
+        # CANN uses the numbers from 1000 up to state a size in bits.
+        additionalProperties=typed("integer", "The dtype's number in ge::DataType.", minimum=0, maximum=999),
+    )
+
+
+def _extra_socs() -> Schema:
+    names = {
+        "product": typed(
+            "string",
+            "The chip's name in the product table of a README.",
+            pattern=f"^[^\\n\\r]*\\S[^\\n\\r]*{END}",
+            title="one line of text",
+        ),
+        "test_kit": IDENTIFIER | {"description": "The chip's name in CANN's test kit, which is its Short_SoC_version."},
+    }
+    return typed(
+        ["array", "object"],
+        "New chips that opgen does not know yet. Specs can then use them under `socs`. "
+        "Write a list of chips, or give each its other names: {ascend970: {test_kit: Ascend970}}.",
+        items={"type": "string", "minLength": 1},
+        propertyNames=IDENTIFIER,
+        additionalProperties=record("The chip's other names.", names) | {"type": ["object", "null"]},
+    )
 
 
 def _lint() -> Schema:

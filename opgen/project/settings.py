@@ -11,7 +11,7 @@ from opgen.base.findings import OpgenError
 from opgen.base.selection import LintSettings, rule_fault
 from opgen.base.words import plain_spaces, suggest
 from opgen.emit import BACKENDS
-from opgen.model.vocabulary import SOCS, WORDS, kind_of
+from opgen.model.vocabulary import DTYPE_NAMES, SOCS, ExtraSoc, Vocabulary, kind_of
 from opgen.project.layout import DEFAULT_FILES, FILE_NAME, PLACEHOLDER, Project, find_root
 from opgen.project.schema import project_schema
 from opgen.yamldoc.document import Document, Keys
@@ -60,6 +60,9 @@ def parse_project(text: str, root: Path) -> Project:
     Validator(project_schema())(document)
     data = document.data if isinstance(document.data, dict) else {}
     entries = data.get("files", DEFAULT_FILES)
+    vocabulary = Vocabulary(
+        _extra_dtypes(document, data.get("extra_dtypes", {})), _extra_socs(data.get("extra_socs", []))
+    )
     project = Project(
         root,
         specs=_as_tuple(data.get("specs", Project.specs)),
@@ -67,8 +70,8 @@ def parse_project(text: str, root: Path) -> Project:
         files=_patterns(document, entries),
         templates={kind: entry.get("template", "") for kind, entry in entries.items() if isinstance(entry, dict)},
         header=plain_spaces(data.get("header", "")),
-        sets=_sets(document, data.get("sets", {})),
-        extra_socs=tuple(data.get("extra_socs", ())),
+        sets=_sets(document, data.get("sets", {}), vocabulary),
+        vocabulary=vocabulary,
         aclnn=data.get("aclnn"),
         lint=_lint_settings(document, data.get("lint", {})),
     )
@@ -79,6 +82,35 @@ def parse_project(text: str, root: Path) -> Project:
 
 def _as_tuple(value: str | list[str]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
+
+
+def _extra_dtypes(document: Document, written: Mapping[str, int]) -> tuple[tuple[str, int], ...]:
+    """An entry that repeats a dtype of opgen's is accepted, so that the file stays valid when opgen learns it."""
+    names = dict(DTYPE_NAMES)
+    dtypes = []
+    for name, number in written.items():
+        keys: Keys = ("extra_dtypes", name)
+        if name.startswith("dt_"):
+            hint = f"write '{name.removeprefix('dt_')}'"
+            document.report("invalid-name", keys, "the name of a dtype does not start with 'dt_'", hint, at_key=True)
+        elif names.get(number, name) != name:
+            message = f"{number} is already the number of {names[number]}"
+            document.report("invalid-value", keys, message, "use the number that CANN's graph/c_types.h gives it")
+        elif number not in names and (kind := kind_of(name)):
+            message = f"'{name}' is already the name of a {kind}"
+            document.report("reserved-name", keys, message, "remove the entry", at_key=True)
+        else:
+            names[number] = name
+            dtypes.append((name, int(number)))
+    return tuple(dtypes)
+
+
+def _extra_socs(written: list[str] | dict[str, dict[str, str] | None]) -> tuple[ExtraSoc, ...]:
+    entries = written if isinstance(written, dict) else dict.fromkeys(written)
+    return tuple(
+        ExtraSoc(soc, **{key: plain_spaces(name).strip() for key, name in (names or {}).items()})
+        for soc, names in entries.items()
+    )
 
 
 def _lint_settings(document: Document, written: Mapping[str, str | list[str]]) -> LintSettings:
@@ -120,7 +152,9 @@ def _patterns(document: Document, entries: Mapping[str, _Entry]) -> dict[str, st
     return patterns
 
 
-def _sets(document: Document, written: Mapping[str, str | list[str]]) -> dict[str, tuple[str, ...]]:
+def _sets(
+    document: Document, written: Mapping[str, str | list[str]], vocabulary: Vocabulary
+) -> dict[str, tuple[str, ...]]:
     """Each set's members, with the sets inside it spelt out."""
     sets: dict[str, tuple[str, ...]] = {}
 
@@ -141,12 +175,14 @@ def _sets(document: Document, written: Mapping[str, str | list[str]]) -> dict[st
         return sets[name]
 
     for name, value in written.items():
-        if kind_of(name) or name in SOCS:
-            message = f"'{name}' is already the name of a {kind_of(name) or 'chip'}"
+        if vocabulary.kind_of(name) or name in SOCS:
+            message = f"'{name}' is already the name of a {vocabulary.kind_of(name) or 'chip'}"
             document.report("reserved-name", ("sets", name), message, "rename the set", at_key=True)
-        elif kind := next(filter(None, map(kind_of, members(name, ()))), None):
+        elif kind := next(filter(None, map(vocabulary.kind_of, members(name, ()))), None):
             for index, word in enumerate([value] if isinstance(value, str) else value):
-                if word not in written and kind_of(word) != kind:
-                    hint = suggest(word, [*WORDS[kind], *written], f"a set of {kind}s can contain only {kind}s")
+                if word not in written and vocabulary.kind_of(word) != kind:
+                    hint = suggest(
+                        word, [*vocabulary.words(kind), *written], f"a set of {kind}s can contain only {kind}s"
+                    )
                     document.report(f"unknown-{kind}", ("sets", name, index), f"unknown {kind} '{word}'", hint)
     return sets

@@ -48,7 +48,7 @@ def is_json(path: Path) -> bool:
 
 
 def parse_spec(text: str, path: Path, project: Project) -> Definition:
-    return with_aclnn(read_spec(text, path, project.sets, kinds=project.kinds), project)
+    return with_aclnn(read_spec(text, path, project.sets, kinds=project.kinds, header=project.header), project)
 
 
 def with_aclnn(
@@ -78,7 +78,10 @@ def load(path: Path, project: Project, flags: BuildFlags = NO_FLAGS) -> list[Def
 
     from opgen.cpp.read import read_defs  # a command that only reads specs never imports the C++ parser
 
-    return [with_aclnn(each, project) for each in read_defs(files.read_code(path), path, files.read_header, flags)]
+    return [
+        with_aclnn(each, project)
+        for each in read_defs(files.read_code(path), path, files.read_header, flags, project.vocabulary)
+    ]
 
 
 def project_specs(project: Project) -> list[Path]:

@@ -33,10 +33,10 @@ def review_cases(definition: Definition) -> Iterator[Finding]:
 
 
 def _missing_words(definition: Definition, table: CaseTable) -> Iterator[Finding]:
-    by_hand = "test that with a hand-written CSV, and list cases-incomplete under 'allow'"
     for soc in table.unknown_socs:
         message = f"no row of the CSV runs on {soc}, because the test kit's name for that chip is not known"
-        yield _incomplete(definition, ("socs", soc), message, by_hand)
+        hint = f"give that name in opgen.yaml, as in 'extra_socs: {{{soc}: {{test_kit: ...}}}}'"
+        yield _incomplete(definition, ("socs", soc), message, hint)
     for soc in table.unnamed_socs:
         message = f"no row of the CSV runs on {soc}, because its opInterface.value is not an identifier"
         yield _incomplete(definition, ("socs", soc), message, "use the name of the device kernel's function")

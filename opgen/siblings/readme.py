@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 
 from opgen.base import files
 from opgen.base.findings import Location
-from opgen.model.products import chip_of
+from opgen.model.products import chips_of
 from opgen.model.terms import WordKind
-from opgen.model.vocabulary import canonical
+from opgen.model.vocabulary import BUILT_IN, Vocabulary
 from opgen.siblings.readme_tables import Cell, Extra, Row, Span, Table, find_tables
 
 Kind = Literal["input", "output", "attr"]
@@ -33,9 +33,11 @@ _SEPARATOR = re.compile(r"[、,;/\s]+")
 
 
 class Product(NamedTuple):
+    """What a row says about one chip. A row that stands for several chips gives one for each."""
+
     row: Row
     name: str
-    chip: str | None  # as `PRODUCTS` names it
+    chip: str | None  # as `listed_chip` names it
     mark: str
     supported: bool | None  # None if the mark is not understood
 
@@ -74,26 +76,28 @@ class Readme(NamedTuple):
     product_tables: list[ProductTable]
     parameter_tables: list[ParameterTable]  # a page about several functions has one for each
     other_tables: list[Table]
+    vocabulary: Vocabulary
 
     def locate(self, span: Span) -> Location:
         before = files.normalised(self.text[: span.start])
         return Location.at_offset(self.path, files.normalised(self.text), len(before))
 
 
-def read_readme(path: Path) -> Readme:
-    return parse_readme(files.read_text(path), path)
+def read_readme(path: Path, vocabulary: Vocabulary = BUILT_IN) -> Readme:
+    return parse_readme(files.read_text(path), path, vocabulary)
 
 
-def parse_readme(text: str, path: Path) -> Readme:
+def parse_readme(text: str, path: Path, vocabulary: Vocabulary = BUILT_IN) -> Readme:
     """Every span is a pair of offsets into `text`, which may have any line ends and a byte-order mark."""
-    readme = Readme(path, text, [], [], [])
+    readme = Readme(path, text, [], [], [], vocabulary)
     for table in find_tables(text):
         titles = [_compact(cell.text) for cell in table.header.cells]
         headings = tuple(_HEADINGS.get(title) for title in titles)
         if titles[:2] == ["产品", "是否支持"]:
-            readme.product_tables.append(ProductTable(table, tuple(map(_product, table.rows))))
+            products = tuple(product for row in table.rows for product in _products(row, vocabulary))
+            readme.product_tables.append(ProductTable(table, products))
         elif "name" in headings and ("role" in headings or "dtypes" in headings):
-            parameters = tuple(_parameter(row, _columns(table, headings, row)) for row in table.rows)
+            parameters = tuple(_parameter(row, _columns(table, headings, row), vocabulary) for row in table.rows)
             readme.parameter_tables.append(ParameterTable(table, headings, parameters))
         else:
             readme.other_tables.append(table)
@@ -105,9 +109,10 @@ def _compact(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).split())
 
 
-def _product(row: Row) -> Product:
+def _products(row: Row, vocabulary: Vocabulary) -> list[Product]:
     name, mark, *_ = [cell.text for cell in row.cells] + ["", ""]
-    return Product(row, name, chip_of(name), mark, _MARKS.get(_compact(mark).lower()))
+    supported = _MARKS.get(_compact(mark).lower())
+    return [Product(row, name, chip, mark, supported) for chip in chips_of(name, vocabulary) or [None]]
 
 
 def _columns(table: Table, headings: Sequence[Heading | None], row: Row) -> dict[Heading, Cell]:
@@ -119,7 +124,7 @@ def _columns(table: Table, headings: Sequence[Heading | None], row: Row) -> dict
     return cells
 
 
-def _parameter(row: Row, cells: dict[Heading, Cell]) -> Parameter:
+def _parameter(row: Row, cells: dict[Heading, Cell], vocabulary: Vocabulary) -> Parameter:
     texts = {heading: cell.text for heading, cell in cells.items()}
     return Parameter(
         row=row,
@@ -127,8 +132,8 @@ def _parameter(row: Row, cells: dict[Heading, Cell]) -> Parameter:
         name=texts.get("name"),
         role=_role(texts.get("role", "")),
         description=texts.get("description"),
-        dtypes=_words("dtype", texts.get("dtypes", "")),
-        formats=_words("format", texts.get("formats", "")),
+        dtypes=_words("dtype", texts.get("dtypes", ""), vocabulary),
+        formats=_words("format", texts.get("formats", ""), vocabulary),
     )
 
 
@@ -139,11 +144,11 @@ def _role(text: str) -> Role | None:
 
 
 @lru_cache(maxsize=256)
-def _words(kind: WordKind, text: str) -> tuple[str, ...] | None:
+def _words(kind: WordKind, text: str, vocabulary: Vocabulary) -> tuple[str, ...] | None:
     """The dtypes or formats in a cell that is a list of them and nothing else."""
     words = []
     for spelling in _SEPARATOR.split(unicodedata.normalize("NFKC", text).rstrip("。.")):
-        if word := canonical(kind, spelling):
+        if word := vocabulary.canonical(kind, spelling):
             words.append(word)
         elif spelling:
             return None

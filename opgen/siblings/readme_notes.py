@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 
-from opgen.model.vocabulary import canonical
+from opgen.model.vocabulary import Vocabulary
 from opgen.siblings.readme import Readme
 
 _WORD = re.compile(r"\w+", re.ASCII)
@@ -23,16 +23,16 @@ def noted_dtypes(readme: Readme, tensors: Set[str]) -> dict[str, set[str]]:
     for parameter in parameters:
         for sentence in _positive_sentences(parameter.description or ""):
             if parameter.name and _SUPPORTS in sentence:
-                noted[parameter.name] |= _dtypes(sentence)
+                noted[parameter.name] |= _dtypes(sentence, readme.vocabulary)
     for table in readme.other_tables:
         for row in table.rows:
             for heading, cell in zip(table.header.cells, row.cells, strict=False):
-                noted[heading.text] |= _dtypes(cell.text)
+                noted[heading.text] |= _dtypes(cell.text, readme.vocabulary)
 
     names = {parameter.name for parameter in parameters if parameter.name}
     of_all: set[str] = set()
     for sentence in _positive_sentences(_prose(readme)):
-        dtypes = _dtypes(sentence)
+        dtypes = _dtypes(sentence, readme.vocabulary)
         named = names.intersection(_WORD.findall(sentence))
         for name in named:
             noted[name] |= dtypes
@@ -55,5 +55,5 @@ def _positive_sentences(text: str) -> Iterator[str]:
     return (sentence for sentence in _SENTENCE_END.split(text) if _NOT not in sentence)
 
 
-def _dtypes(text: str) -> set[str]:
-    return {dtype for word in _WORD.findall(text) if (dtype := canonical("dtype", word))}
+def _dtypes(text: str, vocabulary: Vocabulary) -> set[str]:
+    return {dtype for word in _WORD.findall(text) if (dtype := vocabulary.canonical("dtype", word))}

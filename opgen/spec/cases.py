@@ -59,7 +59,7 @@ def _outputs(node: Node, definition: Definition) -> dict[str, TensorCase | tuple
     for name, entry in node.entries():
         if name not in ports:
             raise InvalidValueError(("outputs", name), f"unknown output '{name}'", suggest(name, ports))
-        outputs[name] = read_tensors(ports[name], entry.value, ("outputs", name))
+        outputs[name] = read_tensors(ports[name], entry.value, ("outputs", name), definition.vocabulary)
         for tensor in entry.items() if ports[name].is_dynamic else [entry]:
             if "range" in tensor:
                 keys = tensor["range"].keys[len(node.keys) - 1 :]

@@ -8,7 +8,7 @@ from opgen.base import limits
 from opgen.base.words import nearest, suggest
 from opgen.model.op import Column
 from opgen.model.terms import WordKind
-from opgen.model.vocabulary import ENUMERATORS, WORDS, canonical, kind_of
+from opgen.model.vocabulary import BUILT_IN, ENUMERATORS, Vocabulary, kind_of
 from opgen.yamldoc.node import Node
 
 _SPELLINGS = [*ENUMERATORS, *ENUMERATORS.values()]
@@ -22,6 +22,7 @@ class Word(NamedTuple):
 @dataclass(frozen=True)
 class Lexicon:
     sets: Mapping[str, tuple[str, ...]]
+    vocabulary: Vocabulary = BUILT_IN
 
     def words(self, node: Node) -> list[Word]:
         """One word or a list of words, with each set replaced by its members."""
@@ -43,7 +44,7 @@ class Lexicon:
             node.leave_out("empty-list", "the list is empty", f"list at least one {kind}")
         column = []
         for word in self.words(node):
-            name = canonical(kind, word.text)
+            name = self.vocabulary.canonical(kind, word.text)
             if name is None:
                 self._report_unknown(kind, word, variables)
             column.append(name or word.text)
@@ -54,13 +55,13 @@ class Lexicon:
         first = ""
         for node in nodes:
             for word in self.words(node):
-                if kind := kind_of(word.text):
+                if kind := self.vocabulary.kind_of(word.text):
                     return kind
                 first = first or word.text
         return kind_of(nearest(first, _SPELLINGS) or "") or "dtype"
 
     def _report_unknown(self, kind: WordKind, word: Word, variables: Collection[str]) -> None:
-        if other_kind := kind_of(word.text):
+        if other_kind := self.vocabulary.kind_of(word.text):
             message = f"'{word.text}' is a {other_kind}, not a {kind}"
             hint = f"write a {kind} here"
         elif word.text in variables:
@@ -70,5 +71,7 @@ class Lexicon:
             message = f"unknown {kind} '{word.text}'"
             bare = word.text.rpartition("::")[2].removeprefix("DT_").removeprefix("FORMAT_")
             otherwise = f"write a {kind}, a set from the project file, or a variable from 'signatures'"
-            hint = suggest(bare, [*WORDS[kind], *self.sets, *variables], otherwise)
+            if kind == "dtype":
+                otherwise += "; if this is a new dtype, add it to extra_dtypes in opgen.yaml"
+            hint = suggest(bare, [*self.vocabulary.words(kind), *self.sets, *variables], otherwise)
         word.node.leave_out(f"unknown-{kind}", message, hint)

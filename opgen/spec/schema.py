@@ -29,6 +29,14 @@ def _prose(description: str) -> Schema:
     return record(f"{description} {usage}", languages, minProperties=1) | {"type": ["string", "object"]}
 
 
+def _header(description: str, *other_types: str) -> Schema:
+    item = {"type": ["integer", "string"]}
+    years = typed(["integer", "string", "array"], "The copyright years, such as 2026 or 2025-2026.", items=item)
+    usage = "Write its text, or {years: ...} for the project's notice with other copyright years."
+    schema = record(f"{description} {usage}", {"years": years}, required=["years"])
+    return schema | {"type": ["string", "object", *other_types]}
+
+
 def _tensor_keys() -> Schema:
     def switch(description: str) -> Schema:
         return typed(["boolean", "null"], description)
@@ -150,8 +158,8 @@ def _attr() -> Schema:
     return attr | {"type": ["string", "object"], "if": {"type": "string"}, "then": type_name}
 
 
-def _signatures() -> Schema:
-    every_word = [*cann.DTYPES, *cann.FORMATS]
+def _signatures(vocabulary: cann.Vocabulary) -> Schema:
+    every_word = [*vocabulary.dtypes, *cann.FORMATS]
     cell = word_list(
         every_word,
         "A dtype, a format, a set or a list. A list gives one row for each of its entries. "
@@ -199,10 +207,10 @@ def _settings(description: str, settings: dict[str, cann.Setting], dotted: Itera
     return record(description, keys | dict.fromkeys(dotted, item), patternProperties={_DOTTED: item})
 
 
-def _chip() -> Schema:
+def _chip(vocabulary: cann.Vocabulary) -> Schema:
     keys = {
         "socs": word_list(
-            cann.SOCS, "The chips, or sets of chips, such as [ascend910b]. Each chip can be in only one entry."
+            vocabulary.socs, "The chips, or sets of chips, such as [ascend910b]. Each chip can be in only one entry."
         )
         | {"minItems": 1},
         "config": _settings(
@@ -253,7 +261,7 @@ def _cpp() -> Schema:
     return record("Settings for the def's C++ file: layout, headers, callbacks and extra code.", keys)
 
 
-def _prototype() -> Schema:
+def _prototype(vocabulary: cann.Vocabulary) -> Schema:
     def tensors(param_types: list[str]) -> Schema:
         keys = {
             "name": IDENTIFIER | {"description": "The tensor's name in the prototype, if it differs from the def."},
@@ -261,7 +269,7 @@ def _prototype() -> Schema:
                 param_types, "Whether a graph must pass this tensor. `dynamic` means a list of tensors."
             ),
             "without_dtypes": word_list(
-                cann.DTYPES, "Dtypes that the def accepts for this tensor, but the prototype does not."
+                vocabulary.dtypes, "Dtypes that the def accepts for this tensor, but the prototype does not."
             ),
         }
         return named(
@@ -289,10 +297,10 @@ def _prototype() -> Schema:
         "attrs": named("Attributes that are different in the prototype, or that only the prototype has.", attr),
         "doc": typed("string", "Doxygen text for the comment above REG_OP."),
         "notes": typed("string", "Text for the comment at the top of the prototype's file."),
-        "header": typed(
-            ["string", "null"],
+        "header": _header(
             "The prototype's licence notice, if it differs from the other generated files. "
             "With null, the project's notice is used.",
+            "null",
         ),
     }
     return record("The differences between the graph prototype (REG_OP) and the def.", keys)
@@ -344,7 +352,7 @@ def _tolerance() -> Schema:
     return tolerance | {"if": {"type": "string"}, "then": standard}
 
 
-def spec_schema(kinds: Iterable[str] = ()) -> Schema:
+def spec_schema(kinds: Iterable[str] = (), vocabulary: cann.Vocabulary = cann.BUILT_IN) -> Schema:
     """`kinds` are the kinds of output that editors offer in `skip` and `files`."""
     kind = {"type": "string", "examples": list(kinds)}
     tensor_keys = _tensor_keys()
@@ -364,14 +372,12 @@ def spec_schema(kinds: Iterable[str] = ()) -> Schema:
     keys = {
         "op": IDENTIFIER
         | {"description": "The op's type name, such as ScaledAdd. Generated files are named after the spec file."},
-        "header": typed(
-            "string", "The licence notice at the top of each generated file. It overrides the project's `header`."
-        ),
+        "header": _header("The licence notice at the top of each generated file. It overrides the project's `header`."),
         "brief": _prose("A short description of what the op does."),
         "formula": typed(
             "string", "The op's formula in LaTeX, for the docs and the README. Do not put it in double quotes."
         ),
-        "signatures": ref("signatures", _signatures()["description"]),
+        "signatures": ref("signatures", _signatures(vocabulary)["description"]),
         "defaults": record(
             "Default keys for all inputs and outputs. A tensor's own keys override them. Example: {dtype: T}.",
             tensor_keys,
@@ -391,7 +397,7 @@ def spec_schema(kinds: Iterable[str] = ()) -> Schema:
             items=ref("chip"),
         ),
         "also_on": word_list(
-            cann.SOCS,
+            vocabulary.socs,
             "Other chips that support the op, with kernels that are delivered separately. "
             "The README and the docs list them, but the def does not.",
         ),
@@ -424,7 +430,7 @@ def spec_schema(kinds: Iterable[str] = ()) -> Schema:
             bound,
         ),
         "cpp": _cpp(),
-        "prototype": _prototype(),
+        "prototype": _prototype(vocabulary),
         "shapes": typed(
             "string",
             "The shape rule. It checks the input shapes and computes the output shapes, "
@@ -472,7 +478,7 @@ def spec_schema(kinds: Iterable[str] = ()) -> Schema:
         ),
     }
     dtypes = word_list(
-        cann.DTYPES,
+        vocabulary.dtypes,
         "A variable from `signatures`, a dtype, a set from the project file, or a list of dtypes.",
         nullable=True,
     )
@@ -482,7 +488,7 @@ def spec_schema(kinds: Iterable[str] = ()) -> Schema:
         | {"type": ["string", "array", "object"]}
     )
     definitions = {
-        "signatures": _signatures(),
+        "signatures": _signatures(vocabulary),
         "tensors": named("Tensors by name.", ref("tensor")),
         "tensor": tensor,
         "dtypes": dtypes,
@@ -492,7 +498,7 @@ def spec_schema(kinds: Iterable[str] = ()) -> Schema:
             nullable=True,
         ),
         "attr": _attr(),
-        "chip": _chip(),
+        "chip": _chip(vocabulary),
         "version": typed(
             ["integer", "null"],
             "The version of the aclnn API that adds this optional parameter. Older versions do not have it.",

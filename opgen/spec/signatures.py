@@ -10,7 +10,6 @@ from opgen.base import limits
 from opgen.base.words import count, listing
 from opgen.model.op import Column
 from opgen.model.terms import WordKind
-from opgen.model.vocabulary import kind_of
 from opgen.spec.lexicon import Lexicon
 from opgen.yamldoc.node import Node
 
@@ -45,8 +44,8 @@ def read_axes(lexicon: Lexicon, signatures: Node, *, multiplied: bool = True) ->
                     "invalid-axis", f"the variable '{name}' is defined twice", "rename one of them", at_key=True
                 )
             seen.add(name)
-            if kind_of(name) or name in lexicon.sets:
-                message = f"'{name}' is already the name of a {kind_of(name) or 'set'}"
+            if lexicon.vocabulary.kind_of(name) or name in lexicon.sets:
+                message = f"'{name}' is already the name of a {lexicon.vocabulary.kind_of(name) or 'set'}"
                 node.report("reserved-name", message, "rename the variable", at_key=True)
         axis = _axis(lexicon, names, node, room)
         axes.append(axis)

@@ -128,7 +128,7 @@ class ViewReader:
         to = settings["to"].text_or_none()
         to_dtype = None
         if to is not None and (Side.INPUTS, to) not in self.written:
-            to_dtype = canonical("dtype", to)
+            to_dtype = self.lexicon.vocabulary.canonical("dtype", to)
         init_value = None
         if "init_value" in keys:
             init_value = _init_value(self._node(side, name, "init_value", keys["init_value"]))

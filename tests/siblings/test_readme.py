@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from opgen.model.products import PRODUCTS, chip_of
+from opgen.model.products import LONG_NAMES, SHORT_NAMES, chips_of
+from opgen.model.vocabulary import BUILT_IN
 from opgen.siblings.readme import Role, parse_readme
 from opgen.siblings.readme_tables import Extra
 
@@ -91,6 +92,7 @@ def test_every_part_of_a_page_can_be_read():
 
 
 def test_products_name_their_chips():
-    assert [chip_of(product) for product in PRODUCTS.values()] == list(PRODUCTS)
-    assert chip_of("Atlas A2 训练系列产品 / Atlas 800I A2推理产品") == "ascend910b"
-    assert chip_of("Atlas A2 训练系列产品/Atlas A3 训练系列产品") is None
+    for chip, product in [*LONG_NAMES.items(), *SHORT_NAMES.items()]:
+        assert chips_of(product, BUILT_IN) == (chip,)
+    assert chips_of("Atlas A2 训练系列产品 / Atlas 800I A2推理产品", BUILT_IN) == ("ascend910b",)
+    assert chips_of("Atlas A2 训练系列产品/Atlas A3 训练系列产品", BUILT_IN) == ()

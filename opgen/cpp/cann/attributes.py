@@ -5,7 +5,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from opgen.base.widths import short_float32
-from opgen.cpp.cann.stand_in import WORDS, Recording, StandIn
+from opgen.cpp.cann.stand_in import Recording, StandIn
 from opgen.cpp.evaluation import library
 from opgen.cpp.evaluation.conversion import Converter
 from opgen.cpp.evaluation.operators import integer
@@ -22,20 +22,21 @@ _SCALAR_TYPES = {AttrType.BOOL: BOOL, AttrType.INT: INT64, AttrType.FLOAT: FLOAT
 class Attribute(StandIn, name="OpAttrDef", argument_counts=(1,)):
     def __init__(self, recording: Recording, site: Node, name: Value) -> None:
         super().__init__(recording, site)
-        self.attr = Attr(recording.text(name), AttrType.BOOL)
+        self.attr = Attr(recording.text(name), AttrType.BOOL, vocabulary=recording.vocabulary)
 
     @property
     def name(self) -> str:
         return self.attr.name
 
     def call(self, method: str, args: list[Value], site: Node) -> Value:
-        attr = self.attr
+        attr, dtype_names = self.attr, self.recording.vocabulary.dtype_names
         match method, args:
             case "AttrType", [option]:
                 optional = self.recording.word(option, library.OPTION) == "optional"
                 self._update(replace(attr, optional=optional or attr.optional), site, "optional")
-            case "Int", [Enumerator(type=library.DATA_TYPE) as dtype] if dtype.name:
-                self._update(replace(attr, type=AttrType.DTYPE, default=WORDS[dtype.name]), site, "type", "default")
+            case "Int", [Enumerator(type=library.DATA_TYPE) as dtype] if dtype.name or dtype.number in dtype_names:
+                word = self.recording.word_of(dtype, library.DATA_TYPE)
+                self._update(replace(attr, type=AttrType.DTYPE, default=word), site, "type", "default")
             case _, [value] if method in ATTR_TYPES:
                 default = attr_value(ATTR_TYPES[method], value, self.recording)
                 self._update(replace(attr, type=ATTR_TYPES[method], default=default), site, "type", "default")

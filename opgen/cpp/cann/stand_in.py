@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.conversion import Converter
+from opgen.cpp.evaluation.library import DATA_TYPE
 from opgen.cpp.evaluation.values import (
     BOOL,
     STRING,
@@ -25,8 +26,7 @@ from opgen.cpp.evaluation.values import (
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Where
 
-# opgen's name for each dtype and format, by its C++ enumerator.
-WORDS = {enumerator: word for word, enumerator in cann.ENUMERATORS.items()}
+WORDS = cann.BUILT_IN.words_by_enumerator
 
 _StandInT = TypeVar("_StandInT", bound="StandIn")
 
@@ -45,6 +45,7 @@ class Recording(Converter):
 
     def __init__(self) -> None:
         super().__init__()
+        self.vocabulary = cann.BUILT_IN
         self.remarks: list[Remark] = []
         self.configs: list[StandIn] = []  # every config that was made, to find changes that are never added
 
@@ -58,16 +59,29 @@ class Recording(Converter):
         return bool(self.convert(value, BOOL))
 
     def word(self, value: Value, enum: Type) -> str:
-        return word_of(self.convert(value, enum), enum)
+        return self.word_of(self.convert(value, enum), enum)
+
+    def word_of(self, member: Value, enum: Type) -> str:
+        """opgen's name for a value that is already converted to one of CANN's enums."""
+        if not isinstance(member, Enumerator):
+            raise mismatch(member, enum)
+        if member.name:
+            return self.vocabulary.words_by_enumerator.get(member.name) or member.name.lower()
+        if enum is not DATA_TYPE:
+            raise UnsupportedError(f"{member.number} is not a valid {enum}")
+        if member.number not in self.vocabulary.dtype_names:
+            raise UnknownDtypeError(f"{member.number} is not a valid {enum}")
+        return self.vocabulary.dtype_names[member.number]
 
 
-def word_of(member: Value, enum: Type) -> str:
-    """opgen's name for a value that is already converted to one of CANN's enums."""
-    if not isinstance(member, Enumerator):
-        raise mismatch(member, enum)
-    if not member.name:
-        raise UnsupportedError(f"{member.number} is not a valid {enum}")
-    return WORDS.get(member.name) or member.name.lower()
+class UnknownDtypeError(UnsupportedError):
+    """A number that is the number of no dtype in the project."""
+
+
+def extra_enumerators(vocabulary: cann.Vocabulary) -> dict[str, Enumerator]:
+    """The members that a project adds to `ge::DataType`."""
+    numbers = {cann.enumerator(dtype): number for dtype, number in vocabulary.extra_dtypes}
+    return {name: Enumerator(DATA_TYPE, name, number) for name, number in numbers.items()}
 
 
 class StandIn(Native):

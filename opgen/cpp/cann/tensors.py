@@ -6,7 +6,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from opgen.base.widths import short_float32
-from opgen.cpp.cann.stand_in import Recording, StandIn, word_of
+from opgen.cpp.cann.stand_in import Recording, StandIn
 from opgen.cpp.evaluation import library
 from opgen.cpp.evaluation.operators import integer, number
 from opgen.cpp.evaluation.values import Braces, Enumerator, Value, Vector, mismatch, read
@@ -85,7 +85,7 @@ class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
 
     def _set_list(self, key: ListKey, value: Value, site: Node) -> None:
         enum = library.DATA_TYPE if key.kind == "dtype" else library.FORMAT
-        words = tuple(word_of(member, enum) for member in self.recording.convert_to_vector(value, enum))
+        words = tuple(self.recording.word_of(member, enum) for member in self.recording.convert_to_vector(value, enum))
         if words or key is ListKey.UNKNOWN_SHAPE_FORMAT:
             self._update(self.tensor.with_list(key, words), site, key.value)
         else:

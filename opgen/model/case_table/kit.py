@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from opgen.base.words import snake_case
 from opgen.model.op import Op
+from opgen.model.vocabulary import Vocabulary
 
 Data: TypeAlias = "bool | int | float | complex | str | tuple[Data, ...] | list[Data] | Mapping[str, Data] | None"
 
@@ -14,13 +15,12 @@ CELL_LIMIT = 131_072  # characters; Python's csv module refuses a whole file tha
 
 # The kit compares `soc_series` with the platform's Short_SoC_version, and the letter case matters.
 _SOC_SERIES = (
-    "Ascend310B", "Ascend310P", "Ascend350", "Ascend610", "Ascend610Lite", "Ascend910", "Ascend910B", "Ascend910_55",
-    "Ascend910_93", "Ascend910_95", "Ascend910_96", "Ascend950", "BS9SX1A", "Kirin9030", "KirinX90", "MC62",
-    "MC62CM12A",
+    "Ascend031", "Ascend035", "Ascend310B", "Ascend310P", "Ascend350", "Ascend5162", "Ascend610", "Ascend610Lite",
+    "Ascend910", "Ascend910B", "Ascend910_55", "Ascend910_93", "Ascend910_95", "Ascend910_96", "Ascend950",
+    "Ascend960DT", "Ascend960PR", "BS9SX1A", "Kirin9030", "KirinX90", "MC62", "MC62CM12A",
 )  # fmt: skip
-SOC_SERIES = {series.lower(): series for series in _SOC_SERIES}
 
-DTYPES = frozenset({
+_DTYPES = frozenset({
     "bool", "int4", "int8", "int16", "int32", "int64", "uint1", "uint8", "uint16", "uint32", "uint64", "float16",
     "bfloat16", "float32", "double", "complex32", "complex64", "complex128", "float4_e1m2", "float4_e2m1",
     "float8_e4m3fn", "float8_e5m2", "float8_e8m0", "hifloat4", "hifloat8",
@@ -32,6 +32,17 @@ PLAIN_FORMATS = frozenset({"NC", "CN", "NCL", "NCHW", "NHWC", "CHWN", "HWCN", "N
 # Before the kit evaluates a cell, it replaces `-0`, `inf` and `nan` with calls of `float`, even inside strings.
 # A spreadsheet may start a new cell at a semicolon or a tab.
 _ESCAPED = re.compile(r"[^\w .,:/-]|-(?=0)|\b(?=(?:inf|nan)\b).", re.ASCII)
+
+
+def soc_series(vocabulary: Vocabulary) -> dict[str, str]:
+    """The kit's name for each chip that has one."""
+    own = {soc.name: soc.test_kit for soc in vocabulary.extra_socs if soc.test_kit}
+    return {series.lower(): series for series in _SOC_SERIES} | own
+
+
+def dtypes(vocabulary: Vocabulary) -> frozenset[str]:
+    """The dtypes that a row can have. A project that adds a dtype has a kit that knows it by that name."""
+    return _DTYPES.union(name for name, _ in vocabulary.extra_dtypes)
 
 
 def op_name(op: Op, soc: str) -> str:

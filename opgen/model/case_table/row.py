@@ -71,7 +71,8 @@ def make_row(definition: Definition, case: Case, target: Target, call: Call, out
         else:
             results.append(_Argument(port.name, types[port.where], _output(port, case, outputs)))
 
-    series = tuple(kit.SOC_SERIES[soc] for soc in target.signature.socs)
+    kit_names = kit.soc_series(definition.vocabulary)
+    series = tuple(kit_names[soc] for soc in target.signature.socs)
     row = Row(
         testcase_name=_name(case, target),
         op_name=target.op_name,

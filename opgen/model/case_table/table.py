@@ -119,15 +119,16 @@ def _targets(definition: Definition, table: CaseTable) -> Iterator[Target]:
         table.untyped = [port.where for port in definition.ports if not port.dtypes]
         if table.untyped:
             return
-    table.unknown_socs = [soc for soc in op.socs if soc not in kit.SOC_SERIES]
-    names = {soc: kit.op_name(op, soc) for soc in op.socs if soc in kit.SOC_SERIES}
+    series, dtypes = kit.soc_series(definition.vocabulary), kit.dtypes(definition.vocabulary)
+    table.unknown_socs = [soc for soc in op.socs if soc not in series]
+    names = {soc: kit.op_name(op, soc) for soc in op.socs if soc in series}
     table.unnamed_socs = [soc for soc, name in names.items() if not is_identifier(name)]
     required = {
         soc: frozenset(tensor.name for tensor in tensors.inputs if tensor.param_type is ParamType.REQUIRED)
         for soc, tensors in definition.tables.items()
     }
     for signature in supported_signatures(definition):
-        unknown = {type_.dtype: where for where, type_ in signature.tensors.items() if type_.dtype not in kit.DTYPES}
+        unknown = {type_.dtype: where for where, type_ in signature.tensors.items() if type_.dtype not in dtypes}
         if unknown:
             table.unknown_dtypes = unknown | table.unknown_dtypes
             continue

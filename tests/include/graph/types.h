@@ -16,7 +16,7 @@
     X(DT_HIFLOAT8, 34, "hifloat8") X(DT_FLOAT8_E5M2, 35, "float8_e5m2") X(DT_FLOAT8_E4M3FN, 36, "float8_e4m3fn") \
     X(DT_FLOAT8_E8M0, 37, "float8_e8m0") X(DT_FLOAT6_E3M2, 38, "float6_e3m2") X(DT_FLOAT6_E2M3, 39, "float6_e2m3") \
     X(DT_FLOAT4_E2M1, 40, "float4_e2m1") X(DT_FLOAT4_E1M2, 41, "float4_e1m2") X(DT_HIFLOAT4, 42, "hifloat4") \
-    X(DT_MAX, 43, "max")
+    X(DT_HIFLOAT4_SCALE, 43, "hifloat4_scale") X(DT_MAX, 44, "max")
 
 #define EACH_FORMAT(X) \
     X(NCHW) X(NHWC) X(ND) X(NC1HWC0) X(FRACTAL_Z) X(NC1C0HWPAD) X(NHWC1C0) X(FSR_NCHW) X(FRACTAL_DECONV) X(C1HWNC0) \
