@@ -12,12 +12,18 @@ from opgen.cli.report import Report
 
 @click.command(context_settings=options.SETTINGS)
 @click.argument("paths", nargs=-1, type=options.EXISTING, metavar="[OLD NEW]")
-@click.option("--against", "revision", metavar="REF", help="Compare the project with its version at a git revision.")
+@click.option(
+    "--against",
+    "revision",
+    metavar="REF",
+    help="Compare the project with its version at a git revision. REF... is the merge base of REF and HEAD.",
+)
 @click.option(
     "--format", "style", type=click.Choice(["text", "json", "markdown"]), default="text", help="The output format."
 )
+@options.strict
 @options.build_flags
-def diff(paths: tuple[Path, ...], revision: str | None, style: str, flags: BuildFlags) -> None:
+def diff(paths: tuple[Path, ...], revision: str | None, style: str, strict: bool, flags: BuildFlags) -> None:
     """Compare two versions of ops, and fail if a change breaks callers.
 
     OLD and NEW can each be a spec, a def or a folder. Differences that do not change the meaning, such as layout, are
@@ -26,7 +32,7 @@ def diff(paths: tuple[Path, ...], revision: str | None, style: str, flags: Build
     \b
     Example:
       opgen diff op_host/add_def.cpp specs/add.yaml
-      opgen diff --against origin/main --format markdown
+      opgen diff --against origin/main... --strict --format markdown
     """
     from opgen.cli.project import current_project
     from opgen.diff.comparison import between
@@ -36,7 +42,7 @@ def diff(paths: tuple[Path, ...], revision: str | None, style: str, flags: Build
 
     if len(paths) != (2 if revision is None else 0):
         raise click.UsageError("Give either OLD and NEW, or --against REF.")
-    with Report() as report:
+    with Report(strict=strict) as report:
         project = current_project(report)
         if revision is None:
             comparison = between(paths[0], paths[1], project, flags)
@@ -45,9 +51,7 @@ def diff(paths: tuple[Path, ...], revision: str | None, style: str, flags: Build
                 comparison = since(revision, project, flags)
             except GitError as error:
                 raise click.BadParameter(f"cannot read '{revision}'; {error}", param_hint="--against") from None
-        report.add(comparison.findings)
-        failed = report.failed or not comparison.is_complete
-        if comparison.changes or style == "json" or not failed:
-            report.output(FORMATS[style](comparison.changes))
-        if not comparison.is_complete or any(change.delta.breaking for change in comparison.changes):
+        report.add(comparison.left_out)
+        report.output(FORMATS[style](comparison))
+        if comparison.failures or comparison.is_breaking:
             sys.exit(1)

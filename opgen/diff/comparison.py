@@ -1,10 +1,11 @@
 """The result of `diff`, and the comparison of two files or folders."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.build_flags import BuildFlags
-from opgen.base.findings import Finding
+from opgen.base.findings import Finding, in_order
 from opgen.base.progress import with_progress
 from opgen.diff.change import Change
 from opgen.diff.ops import compare
@@ -16,11 +17,16 @@ from opgen.project.layout import Project
 
 class Comparison(NamedTuple):
     changes: list[Change]
-    findings: list[Finding]
+    failures: Sequence[Finding] = ()  # what was left out, and fails the command
+    warnings: Sequence[Finding] = ()  # what was left out, and fails it only with --strict
 
     @property
-    def is_complete(self) -> bool:
-        return all(finding.rule != "not-compared" for finding in self.findings)
+    def left_out(self) -> list[Finding]:
+        return in_order([*self.failures, *self.warnings])
+
+    @property
+    def is_breaking(self) -> bool:
+        return any(change.delta.breaking for change in self.changes)
 
 
 def between(old_path: Path, new_path: Path, project: Project, flags: BuildFlags) -> Comparison:

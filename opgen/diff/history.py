@@ -8,7 +8,7 @@ from pathlib import Path
 
 from opgen.base import files
 from opgen.base.build_flags import BuildFlags
-from opgen.base.findings import Finding, OpgenError
+from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.progress import with_progress
 from opgen.diff.comparison import Comparison
 from opgen.diff.pairing import Pairing, is_experimental, pair
@@ -17,7 +17,7 @@ from opgen.diff.touched import Touched, is_searched
 from opgen.diff.versions import PastVersion, ProjectVersion, op_names
 from opgen.model.definition import Definition
 from opgen.project import sources
-from opgen.project.layout import Project
+from opgen.project.layout import FILE_NAME, Project
 from opgen.siblings.folders import DEF_FOLDERS, op_folder
 
 
@@ -64,7 +64,9 @@ class _History:
         self._find_old_versions(pairing)
         self._find_new_versions(pairing)
         pairing.pairs = [(self._with_replaced_prototype(old, new), new) for old, new in pairing.pairs]
-        return Comparison(pairing.changes(), [*self.unknown, *self._errors(pairing)])
+        failures = [*self.unknown, *self._failures(pairing)]
+        warnings = [*self._old_errors(), *self._nested_projects(), *self._unlisted_specs()]
+        return Comparison(pairing.changes(), failures, warnings)
 
     def _with_known_past(self, paths: Iterable[Path]) -> list[Path]:
         known = []
@@ -158,15 +160,29 @@ class _History:
         here, there = (Path(self.project.relative(each)) for each in (path, other))
         return is_experimental(here) == is_experimental(there)
 
-    def _errors(self, pairing: Pairing) -> Iterator[Finding]:
+    def _old_errors(self) -> Iterator[Finding]:
         """The old version cannot be fixed, so its errors must not fail the change that fixes them."""
         for found in self.past.errors.values():
             for finding in found:
-                if finding.rule == "not-compared":
-                    yield finding
-                else:
+                if finding.rule != "not-compared":
                     message = f"not compared because at {self.revision.name} {finding.message}"
                     yield replace(finding, message=message, lenient=True)
+
+    def _nested_projects(self) -> Iterator[Finding]:
+        for folder in self.touched.nested_projects():
+            message = f"not compared because this folder has or had its own {FILE_NAME}"
+            hint = "run 'opgen diff' in that folder too, and list the folder under 'exclude'"
+            yield Finding("not-compared", Location(folder), message, hint)
+
+    def _unlisted_specs(self) -> Iterator[Finding]:
+        for path in sorted(self.touched.specs().difference(map(files.real, [*self.old_specs, *self.new_specs]))):
+            message = f"not compared because this spec does not match {', '.join(self.project.specs)}"
+            hint = f"add it to 'specs' or to 'exclude' in {FILE_NAME}"
+            yield Finding("not-compared", Location(files.shown(path)), message, hint)
+
+    def _failures(self, pairing: Pairing) -> Iterator[Finding]:
+        for found in self.past.errors.values():
+            yield from (finding for finding in found if finding.rule == "not-compared")
         taken_over = {(old.path, old.op.type) for old, new in pairing.pairs if new.is_spec}
         for path, found in self.today.errors.items():
             if sources.is_spec(path):

@@ -4,15 +4,17 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from opgen.base import files
 from opgen.diff.revision import Revision, absolute
-from opgen.project.layout import Project
+from opgen.project import sources
+from opgen.project.layout import FILE_NAME, Project
 from opgen.project.sources import DEF_SUFFIXES
 from opgen.siblings.folders import op_folder
 
+CPP_SUFFIXES = (*DEF_SUFFIXES, ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl")
 _INCLUDE = r'#[[:space:]]*include[[:space:]]*["<][^">]+'
 _BEFORE_FILE_NAME = re.compile(r'.*["</]')
 
@@ -35,10 +37,31 @@ class Touched:
 
     def cpp_files(self) -> list[Path]:
         """The project's C++ files that changed, or whose headers or related files did."""
-        found = self._changed | self._includers()
+        found = set(self._affected)
         if self._op_folders:
             found.update(path for path in self._files_with_ops if self.has_changed_siblings(path))
         return self._in_project(found)
+
+    def specs(self) -> set[Path]:
+        """The changed files that look like specs, whether or not the project lists them."""
+        paths = (path for path in self._changed if sources.is_spec(path) and path.name != FILE_NAME)
+        present = (path for path in paths if os.path.isfile(path) and is_searched(path, self._project))
+        return {files.real(path) for path in present if sources.may_be_spec(path)}
+
+    def nested_projects(self) -> list[Path]:
+        """The folders of other projects inside this one, in either version, whose ops may have changed."""
+        root = self._project.root
+        is_project = cache(lambda folder: folder / FILE_NAME in self._changed or os.path.isfile(folder / FILE_NAME))
+        found: set[Path] = set()
+        for path in self._affected:
+            may_matter = sources.is_spec(path) or path.suffix.lower() in CPP_SUFFIXES or path.name == "CMakeLists.txt"
+            if may_matter and _is_visible(path, self._project):
+                found.update(filter(is_project, path.parents[: len(path.parts) - len(root.parts) - 1]))
+        return sorted(map(files.shown, found))
+
+    @cached_property
+    def _affected(self) -> set[Path]:
+        return self._changed | self._includers()
 
     @cached_property
     def all_defs(self) -> list[Path]:
@@ -54,7 +77,7 @@ class Touched:
         for path in self._revision.changed:
             yield path
             if os.path.isdir(path):
-                yield from self._project.walk(path, ("",), nested=False)
+                yield from self._project.walk(path, ("",), nested=True)
         for link in self._revision.changed.intersection(self._revision.links):
             yield from self._revision.glob(link, "**")
 
@@ -91,7 +114,11 @@ class Touched:
 
 def is_searched(path: Path, project: Project) -> bool:
     """Whether a search of the project's root would reach a path."""
+    return _is_visible(path, project) and not project.is_nested(path)
+
+
+def _is_visible(path: Path, project: Project) -> bool:
     if not absolute(path).is_relative_to(project.root):
         return False
     is_hidden = any(part.startswith(".") for part in project.relative(path).split("/"))
-    return not is_hidden and not project.excludes(path) and not project.is_nested(path)
+    return not is_hidden and not project.excludes(path)

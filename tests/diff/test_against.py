@@ -23,7 +23,7 @@ def since_head(ws):
 def not_compared(ws):
     """The warning, after checking that the command fails and claims nothing."""
     result = ws.run("diff", "--against", "HEAD", status=1)
-    assert result.stdout == ""
+    assert result.stdout.endswith("No change in what was compared. 1 path left out.\n")
     assert "warning[not-compared]" in result.stderr
     return result.stderr
 

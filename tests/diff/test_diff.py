@@ -145,4 +145,5 @@ def test_a_def_against_a_spec_as_text_and_markdown(ws):
 
 
 def test_a_broken_file_is_not_called_unchanged(ws):
-    assert ws.run("diff", ws.spec(), ws.spec("inputs: {x: flaot}", name="new"), status=1).stdout == ""
+    result = ws.run("diff", ws.spec(), ws.spec("inputs: {x: flaot}", name="new"), status=1)
+    assert result.stdout.startswith("Left out\n  specs/new.yaml: unknown dtype 'flaot'\n")
