@@ -1,15 +1,18 @@
 """Rules about what breaks only when `op_build` also writes the op's aclnn API. Many ops turn that off."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opgen.base.words import listing, pascal_case, suggest
+from opgen.base.words import listing, suggest
 from opgen.model.definition import Definition, Where
 from opgen.model.op import Op, Tensor
 from opgen.model.resolve import Signature
 from opgen.model.terms import WORD_KINDS, AttrType, DependScope, ParamType, Side, Switch, ValueDepend
 from opgen.model.vocabulary import INTEGER_DTYPES, UNKNOWN_TO_ACLNN
 from opgen.rules.problem import Chips, Declared, Problem, Problems, each_declared, each_table
+
+_OPTIONAL_IN_C = (ParamType.OPTIONAL, ParamType.VIRTUAL)  # their C names end in Optional
 
 
 def problems(definition: Definition) -> Problems:
@@ -125,7 +128,9 @@ def parameter_names(definition: Definition) -> Problems:
         first_owner = owners.setdefault(parameter.name, parameter.owner)
         if first_owner != parameter.owner:
             message = f"{parameter.owner} has the same C parameter name, '{parameter.name}', as {first_owner}"
-            yield Problem("aclnn-name-clash", parameter.where, message, "rename it")
+            is_in_place = parameter.name.endswith("RefOptional") and first_owner == f"output '{parameter.where[-1]}'"
+            hint = "rename the output, or make it required" if is_in_place else "rename it"
+            yield Problem("aclnn-name-clash", parameter.where, message, hint)
 
 
 def _c_parameters(op: Op) -> Iterator[_CParameter]:
@@ -135,6 +140,8 @@ def _c_parameters(op: Op) -> Iterator[_CParameter]:
         if tensor.name not in in_place:
             name = "out" if len(op.outputs) == 1 else _camel_case(tensor.name) + "Out"
             yield _tensor_parameter(name, Side.OUTPUTS, tensor)
+        elif tensor.param_type in _OPTIONAL_IN_C:  # op_build leaves out only an output whose C name ends in Ref
+            yield _tensor_parameter(_camel_case(tensor.name) + "Ref", Side.OUTPUTS, tensor)
     for tensor in op.inputs:
         suffix = "Ref" if tensor.name in in_place else ""
         yield _tensor_parameter(_camel_case(tensor.name) + suffix, Side.INPUTS, tensor)
@@ -146,10 +153,11 @@ def _c_parameters(op: Op) -> Iterator[_CParameter]:
 
 
 def _tensor_parameter(name: str, side: Side, tensor: Tensor) -> _CParameter:
-    if tensor.param_type.is_optional:
+    if tensor.param_type in _OPTIONAL_IN_C:
         name += "Optional"
     return _CParameter(name, f"{side.noun} '{tensor.name}'", (side, tensor.name))
 
 
 def _camel_case(name: str) -> str:
-    return name[:1].lower() + pascal_case(name)[1:]
+    """As op_build does it: a first underscore stays, and any other is replaced by the capital of what follows it."""
+    return name[:1].lower() + re.sub(r"_(.?)", lambda match: match[1].upper(), name[1:])
