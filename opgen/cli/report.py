@@ -1,15 +1,18 @@
 """Print findings, and end a command with the matching exit status."""
 
 import json
+import os
 import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 
 import click
 
+from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.progress import WATCHER
 from opgen.base.words import count, one_line, visible
@@ -154,6 +157,19 @@ def _as_annotation(finding: Finding) -> str:
         return "".join(f"%{ord(character):02X}" if character in special else character for character in visible(text))
 
     place = finding.location
-    lines = [finding.message, f"compared with {finding.related}" if finding.related else "", finding.hint]
-    file, message = escaped(place.path.as_posix(), "%\n:,"), escaped("\n".join(filter(None, lines)), "%\n")
+    related = finding.related and replace(finding.related, path=_in_repository(finding.related.path))
+    lines = [finding.message, f"compared with {related}" if related else "", finding.hint]
+    file, message = (
+        escaped(_in_repository(place.path).as_posix(), "%\n:,"),
+        escaped("\n".join(filter(None, lines)), "%\n"),
+    )
     return f"::{finding.severity} file={file},line={place.line},col={place.column},title={finding.rule}::{message}"
+
+
+def _in_repository(path: Path) -> Path:
+    """GitHub looks for an annotation's file from the root of the repository, whichever folder the step runs in."""
+    current = Path.cwd()
+    root = next((folder for folder in (current, *current.parents) if os.path.exists(folder / ".git")), None)
+    root = root or files.real(os.environ.get("GITHUB_WORKSPACE", current))  # a checkout without git has no .git
+    place = files.real_place(path)
+    return place.relative_to(root) if place.is_relative_to(root) else path
