@@ -38,7 +38,7 @@ WARNINGS = frozenset({
     "proto-names", "proto-optionality", "proto-attr-type", "proto-default", "proto-dtypes", "kernel-list-names",
     "kernel-list-optionality", "kernel-list-missing", "kernel-list-extra", "kernel-list-soc", "unreadable-sibling",
     # A project as a whole
-    "ignored-file", "duplicate-op",
+    "ignored-file", "duplicate-op", "duplicate-prototype",
     # Import
     "not-carried-over", "not-adopted", "unlisted-spec", "build-flag",
     # Shape and dtype inference

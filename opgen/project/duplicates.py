@@ -25,10 +25,11 @@ class StatedOp(NamedTuple):
     type: str
     targets: frozenset[str]  # its chips and CPU engines
     location: Location
-    may_repeat: bool
+    allowed: frozenset[str]  # the warnings that it silences
     is_spec: bool
     source: Path  # the real path of the spec or def
     code: Path | None  # the real path of the C++ file; a spec may not render one
+    prototype: Path | None  # the real path of the prototype, if a spec renders one
     build: Build
     project: Project
 
@@ -36,15 +37,17 @@ class StatedOp(NamedTuple):
     def of(cls, definition: Definition, project: Project, spec_name: str | None = None) -> "StatedOp":
         op = definition.op
         source = files.real(definition.path)
-        code = _rendered_def(definition, project, spec_name) if definition.is_spec else source
+        outputs = _outputs(definition, project, spec_name) if definition.is_spec else {"def": source}
+        code = outputs.get("def")
         return cls(
             op.type,
             targets=frozenset([*op.socs, *op.cpus]),
             location=definition.locate(("op",) if definition.is_spec else ("registration",)),
-            may_repeat="duplicate-op" in definition.extras.allow,
+            allowed=frozenset(definition.extras.allow),
             is_spec=definition.is_spec,
             source=source,
             code=code,
+            prototype=outputs.get("proto"),
             build=Build(build_folder(code, project) if code else source.parent, variants_of(source, project)),
             project=project,
         )
@@ -57,7 +60,7 @@ class Duplicate(NamedTuple):
 
 def duplicate_ops(ops: Sequence[StatedOp], flags: BuildFlags = NO_FLAGS) -> Iterator[Duplicate]:
     """The repeats among some ops and the hand-written defs beside their specs' defs, whatever their order."""
-    candidates = [op for op in [*ops, *_defs_beside(ops, flags)] if not op.may_repeat]
+    candidates = [op for op in [*ops, *_defs_beside(ops, flags)] if "duplicate-op" not in op.allowed]
     candidates.sort(key=lambda op: (not op.is_spec, op.source))
     # A file that a spec renders, or soon will, is not a second registration.
     rendered = {(op.code, op.type) for op in ops if op.is_spec}
@@ -83,11 +86,14 @@ def _finding(op: StatedOp, other: StatedOp) -> Finding:
     return Finding("duplicate-op", op.location, message, hint, other.location)
 
 
-def _rendered_def(definition: Definition, project: Project, spec_name: str | None) -> Path | None:
-    output = outputs_of(definition, spec_name or project.spec_name(definition.path), project).get("def")
-    if output is None or "\0" in output:  # the plan reports such a path
-        return None
-    return files.real(project.root / output)
+def _outputs(definition: Definition, project: Project, spec_name: str | None) -> dict[str, Path]:
+    """The real paths of a spec's def and prototype. The plan reports a path with a zero byte."""
+    outputs = outputs_of(definition, spec_name or project.spec_name(definition.path), project)
+    return {
+        kind: files.real(project.root / path)
+        for kind, path in outputs.items()
+        if kind in ("def", "proto") and "\0" not in path
+    }
 
 
 def _defs_beside(ops: Sequence[StatedOp], flags: BuildFlags) -> Iterator[StatedOp]:

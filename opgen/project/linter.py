@@ -1,6 +1,7 @@
 """Everything that opgen can find wrong with specs and defs."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.builtin_names import builtin_name_findings
 from opgen.project.cases import cases_findings
+from opgen.project.duplicate_prototypes import duplicate_prototypes
 from opgen.project.duplicates import StatedOp, duplicate_ops
 from opgen.project.gate import Gate
 from opgen.project.inference import inference_findings
@@ -85,5 +87,5 @@ def all_findings(results: Iterable[Linted], gate: Gate, flags: BuildFlags) -> It
         gate.mark_linted(result.path, result.project)
         yield from gate.new_findings(result.path, result.project, result.findings)
         ops += result.ops
-    for duplicate in duplicate_ops(ops, flags):
+    for duplicate in chain(duplicate_ops(ops, flags), duplicate_prototypes(ops)):
         yield from gate.new_findings(duplicate.op.source, duplicate.op.project, [duplicate.finding])

@@ -35,5 +35,8 @@ def compare_names(noun: str, ours: Sequence[str], theirs: Sequence[str], other_f
 
 
 def unreadable(error: OpgenError) -> Finding:
-    cause = error.findings[0]
+    return not_compared(error.findings[0])
+
+
+def not_compared(cause: Finding) -> Finding:
     return Finding("unreadable-sibling", cause.location, f"not compared with the op: {cause.message}", cause.hint)
