@@ -1,20 +1,20 @@
 """msopgen's JSON description of ops, as definitions. It is read as YAML, which keeps the position of each value."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from opgen.adopt.msopgen_dialect import (
+    as_in_cpp,
     as_yaml_value,
     check_json,
     chip_name,
     drop_ignored_keys,
     json_as_yaml,
-    with_bools,
 )
 from opgen.base.findings import Location, OpgenError
 from opgen.base.words import snake_case, suggest
+from opgen.cpp.errors import UnsupportedError
 from opgen.model.definition import Definition, Where
 from opgen.model.op import Attr, Chip, Column, Op, Tensor, Value
 from opgen.model.terms import AttrType, ParamType
@@ -136,10 +136,22 @@ def _default(attr: Node, type_: AttrType) -> Value | None:
         return None
     if type_ is AttrType.STRING:
         return read_value(attr, "default_value", type_)
-    if node.text():  # such as "0.5f", "true" or "{1, 2}"
-        with suppress(OpgenError):
-            node = node.with_value(parse(as_yaml_value(node.text()), node.document.path).data)
-    return typed_value(node.with_value(with_bools(node.value, type_)), type_)
+    return typed_value(node.with_value(as_in_cpp(_unquoted(node), type_)), type_)
+
+
+def _unquoted(node: Node) -> object:
+    """The value with each text in it read as C++, such as "0.5f", "true" or "{1, 2}"."""
+    if node.is_list:
+        return [_unquoted(item) for item in node.items()]
+    if not node.text():
+        return node.value
+    try:
+        return parse(as_yaml_value(node.text()), node.document.path).data
+    except UnsupportedError as error:
+        hint = "write a decimal number, such as 8 or 0.5. In C++, an integer that starts with 0 is octal"
+        node.refuse("invalid-default", str(error), hint)
+    except OpgenError:
+        return node.value  # it is reported as a value of another type
 
 
 def _locate(op: Node, parts: Mapping[str, Mapping[str, Node]], where: Where) -> Location:

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import nearest
+from opgen.cpp.evaluation.operators import literal
 from opgen.model.terms import AttrType
 from opgen.model.vocabulary import SOCS, kind_of
 from opgen.yamldoc.node import Node
 from opgen.yamldoc.validate import Schema
 
 _ESCAPE = re.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})|\\.", re.IGNORECASE)
-_NUMBER_SUFFIX = re.compile(r"(?<![\w.])((?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)(?:f|u?l{1,2}|u)\b", re.IGNORECASE)
+_NUMBER = re.compile(r"(?<![\w.])(?:[-+]\s*)?\.?\d(?:[eEpP][-+]|[\w.'])*")
+_DECIMAL = re.compile(r"[-+]?(?:0|[1-9]\d*|\d*[.e][-+\d.e]*)[fl]?", re.IGNORECASE)
 _TRAILING_COMMA = re.compile(r",(?=\s*[]}])")
 # The products of each chip, as in Ascend910B1.
 _PRODUCTS = {
@@ -58,15 +60,25 @@ def chip_name(unit: str) -> str:
     return next((soc for soc, products in _PRODUCTS.items() if re.fullmatch(products, name.lower())), name)
 
 
-def as_yaml_value(literal: str) -> str:
-    """A C++ initialiser such as `{0.5f, 1.f}`, as YAML."""
-    return _NUMBER_SUFFIX.sub(r"\1", literal).replace("{", "[").replace("}", "]")
+def as_yaml_value(initialiser: str) -> str:
+    """A C++ initialiser such as `{0.5f, 010}`, as YAML. Raises `UnsupportedError` for a number that C++ refuses."""
+    return _NUMBER.sub(_as_yaml_number, initialiser).replace("{", "[").replace("}", "]")
 
 
-def with_bools(value: object, type_: AttrType) -> object:
-    """C++ takes 0 and 1 for false and true."""
+def _as_yaml_number(match: re.Match[str]) -> str:
+    text = re.sub(r"[\s']", "", match[0])
+    if _DECIMAL.fullmatch(text):  # YAML reads it alike, and a number that is out of range is reported as such
+        return text.rstrip("fFlL")
+    value = literal(text)
+    return repr(float(value) if isinstance(value, float) else int(value))
+
+
+def as_in_cpp(value: object, type_: AttrType) -> object:
+    """C++ takes 0 and 1 for false and true, and `{}` for an empty list."""
+    if type_.item is not None and value == {}:
+        return []
     if type_.item is not None and isinstance(value, list):
-        return [with_bools(item, type_.item) for item in value]
+        return [as_in_cpp(item, type_.item) for item in value]
     if type_ is AttrType.BOOL and value in (0, 1):
         return bool(value)
     return value

@@ -1,5 +1,6 @@
 """The value of an attribute, from the plain data that YAML or a Python caller gives."""
 
+import json
 import math
 
 from opgen.base.widths import INTEGER_LIMITS, fits_float32, integer_range, short_float32
@@ -15,6 +16,10 @@ _EXAMPLES = {
     AttrType.BOOL: "true or false",
     AttrType.INT: "an integer",
     AttrType.FLOAT: "a number, such as 1e-5 or .inf",
+    AttrType.LIST_BOOL: "a list, such as [true, false] or []",
+    AttrType.LIST_INT: "a list, such as [1, 2] or []",
+    AttrType.LIST_FLOAT: "a list, such as [0.5, 2] or []",
+    AttrType.LIST_LIST_INT: "a list of lists, such as [[1, 2], [3]] or []",
 }
 
 
@@ -34,7 +39,7 @@ def attr_value(value: object, type_: AttrType, keys: Keys) -> Value:
     """A value as the model stores it. Raises `InvalidValueError` for one of another type."""
     if type_.item is not None:
         if not isinstance(value, list):
-            raise InvalidValueError(keys, f"a value of type {type_} must be a list", f"write [{value}]")
+            raise InvalidValueError(keys, f"a value of type {type_} must be a list", _list_hint(value, type_))
         return tuple(attr_value(item, type_.item, (*keys, index)) for index, item in enumerate(value))
     match type_, value:
         case AttrType.BOOL, bool():
@@ -66,8 +71,30 @@ def attr_value(value: object, type_: AttrType, keys: Keys) -> Value:
             raise InvalidValueError(
                 keys, f"unknown dtype '{value}'", suggest(value, DTYPES, "write a dtype, such as float32")
             )
-    if isinstance(value, list) and type_ in _EXAMPLES:
-        hint = f"change the type to list_{type_}"
-    else:
-        hint = f"write {_EXAMPLES.get(type_, f'one {type_}')}"
-    raise InvalidValueError(keys, f"this is not a value of type {type_}", hint)
+    raise InvalidValueError(keys, f"this is not a value of type {type_}", _other_type_hint(value, type_, keys))
+
+
+def _list_hint(value: object, type_: AttrType) -> str:
+    """The value in as many brackets as the type needs, if that is accepted."""
+    if isinstance(value, bool | int | float):
+        for listed in ([value], [[value]]):
+            if _is_valid(listed, type_):
+                return f"write {json.dumps(listed)}"
+    return f"write {_EXAMPLES[type_]}"
+
+
+def _other_type_hint(value: object, type_: AttrType, keys: Keys) -> str:
+    is_item = bool(keys) and isinstance(keys[-1], int)
+    if isinstance(value, list) and not is_item:
+        for list_type in AttrType:
+            if list_type.item is type_ and _is_valid(value, list_type):
+                return f"change the type to {list_type}"
+    return f"write {_EXAMPLES.get(type_, f'one {type_}')}"
+
+
+def _is_valid(value: object, type_: AttrType) -> bool:
+    try:
+        attr_value(value, type_, ())
+    except InvalidValueError:
+        return False
+    return True

@@ -29,6 +29,20 @@ def test_extra_keys_nulls_and_an_empty_param_type(ws):
         ("listFloat", "{1.f, .5f}", [1.0, 0.5]),
         ("int", "7LL", 7),
         ("int", "0x1f", 31),
+        ("int", "010", 8),
+        ("int", "-010L", -8),
+        ("int", "-0X1Fll", -31),
+        ("int", "0b101", 5),
+        ("int", "1'000", 1000),
+        ("int", "0", 0),
+        ("float", "010", 8.0),
+        ("float", "010.5", 10.5),
+        ("float", "0x1.8p1", 3.0),
+        ("float", "2f", 2.0),
+        ("list_int", "{010, 0x10, -1}", [8, 16, -1]),
+        ("list_int", ["010", 10], [8, 10]),
+        ("list_int", "{}", []),
+        ("list_int", {}, []),
         ("bool", 0, False),
         ("bool", "1", True),
         ("list_bool", [1, 0], [True, False]),
@@ -38,6 +52,27 @@ def test_extra_keys_nulls_and_an_empty_param_type(ws):
 def test_defaults(ws, type_, written, value):
     attr = {"name": "a", "param_type": "optional", "type": type_, "default_value": written}
     assert repr(imported(ws, OP | {"attr": [attr]})["attrs"][0]["default"]) == repr(value)
+
+
+@pytest.mark.parametrize(
+    ("type_", "written", "hint"),
+    [
+        ("int", "08", "write a decimal number"),
+        ("int", "0o17", "write a decimal number"),
+        ("list_int", 3, "write [3]"),
+        ("list_bool", True, "write [true]"),
+        ("list_list_int", 3, "write [[3]]"),
+        ("list_int", 1.5, "write a list, such as [1, 2]"),
+        ("list_int", {"a": 1}, "write a list, such as [1, 2]"),
+        ("list_int", [[1]], "write an integer"),
+        ("int", [1], "change the type to list_int"),
+        ("int", [0.5], "write an integer"),
+    ],
+)
+def test_the_hint_for_a_default_leads_to_one_that_is_accepted(ws, type_, written, hint):
+    attr = {"name": "a", "param_type": "optional", "type": type_, "default_value": written}
+    path = ws.write("op.json", json.dumps(OP | {"attr": [attr]}))
+    assert f"help: {hint}" in ws.run("import", path, "--soc", "ascend910b", status=1).output
 
 
 def test_compute_units(ws):
