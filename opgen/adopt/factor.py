@@ -22,7 +22,7 @@ def factor(definition: Definition, project_sets: Sets, project_header: str, *, p
         soc: _without_empty({"config": _config(chip.config), **tensors.chip_keys(soc)}) for soc, chip in op.socs.items()
     }
     spec: Data = {"op": op.type}
-    if extras.header is not None:
+    if extras.header is not None and extras.header != project_header:
         spec["header"] = header_value(extras.header, project_header)
     spec |= _without_empty(
         {

@@ -10,6 +10,7 @@ from opgen.base.findings import Finding, Location
 from opgen.base.mark import marked_spec
 from opgen.base.words import count, listing, plain_spaces, plural
 from opgen.base.wrapping import single_spaced
+from opgen.cpp.dead_code import code_start
 from opgen.cpp.lexer import comments, without_comments
 from opgen.cpp.remarks import CommentSubjects
 from opgen.model.definition import Definition, Where
@@ -31,21 +32,27 @@ class _FileNotes:
     notices: list[str] = field(default_factory=list)
     brief: str = ""
     others: list[_Comment] = field(default_factory=list)
+    dead_code: list[_Comment] = field(default_factory=list)
 
 
 def with_notes(source: str, definitions: Sequence[Definition], carried: Sequence[range]) -> list[Definition]:
     """The file's definitions with its comments. `carried` has the parts of the file that are kept as they are."""
     notes = _file_notes(source, carried)
-    header = "\n\n".join(notes.notices) or None
+    header = "\n\n".join(notes.notices)
     remaining = notes.others
     result = []
     for definition in definitions:
         remarks, remaining = _remarks(source, definition, remaining)
         extras = replace(definition.extras, header=header, brief=notes.brief)
         result.append(replace(definition, extras=extras, remarks=remarks))
+    if not result:
+        return []
+    findings = list(result[0].findings)
+    if notes.dead_code:
+        findings.append(_dead_code_not_carried(source, result[0], notes.dead_code))
     if remaining:
-        result[0] = replace(result[0], findings=(*result[0].findings, _not_carried(source, result[0], remaining)))
-    return result
+        findings.append(_not_carried(source, result[0], remaining))
+    return [replace(result[0], findings=tuple(findings)), *result[1:]]
 
 
 def _file_notes(source: str, carried: Sequence[range]) -> _FileNotes:
@@ -56,6 +63,11 @@ def _file_notes(source: str, carried: Sequence[range]) -> _FileNotes:
         if _NOT_UTF_8 in text:
             notes.others.append(comment)
             continue
+        if (start := code_start(text)) is not None:
+            notes.dead_code.append(comment)
+            text = text[:start]
+            if not LICENCE.search(text):
+                continue
         is_leading = comment.start < first_code
         if is_leading or not notes.brief:
             briefs = (match["brief"] for match in _DOXYGEN.finditer(text) if match["brief"])
@@ -117,6 +129,22 @@ def _without_signs(comment: str) -> str:
     else:
         inside = re.sub(r"(?m)^[ \t\xa0]*\*+", "", re.sub(r"\A/\*+!?|\*+/\Z", "", comment))
     return textwrap.dedent(plain_spaces(inside)).lstrip()
+
+
+def _dead_code_not_carried(source: str, definition: Definition, blocks: list[_Comment]) -> Finding:
+    ranges = []
+    total = 0
+    line, offset = 1, 0
+    for block in blocks:
+        line += source.count("\n", offset, block.start)
+        offset = block.start
+        more = source.count("\n", block.start, block.end)
+        ranges.append(f"{line}-{line + more}" if more else str(line))
+        total += 1 + more
+    message = f"{count(total, 'line')} of commented-out code not copied to the spec, on {plural('line', total)} "
+    hint = "if you still need this code, save it before 'opgen render' replaces the def"
+    place = Location.at_offset(definition.path, source, blocks[0].start)
+    return Finding("not-carried-over", place, message + listing(ranges, len(ranges)), hint)
 
 
 def _not_carried(source: str, definition: Definition, lost: list[_Comment]) -> Finding:
