@@ -23,6 +23,8 @@ _PARAGRAPHS = (
 _UNQUOTED = re.compile(r"[^\W\d][\w./+()-]*(?:(?: |::)[\w./+()-]+)*")
 _TABLE_KEY = re.compile(r"\w+(?:, \w+)+")
 _BOOLS_IN_YAML_1_1 = ("yes", "no", "on", "off")
+_PROSE_KEYS = ("brief", "doc", "en", "zh", "notes")
+_WIDEST_PADDING = 32  # a cell that would need more in the other rows moves the rest of its own row only
 _MANY_COLUMNS = 5  # from here on, each variable is written above its column
 
 
@@ -42,6 +44,8 @@ def scalar(value: object) -> str:
     if isinstance(value, str):
         if _UNQUOTED.fullmatch(value) and plain_scalar(value) == value and value.lower() not in _BOOLS_IN_YAML_1_1:
             return value
+        if value.isprintable() and "'" not in value and re.search(r'["\\]', value):
+            return f"'{value}'"  # needs no escapes
         return yaml.safe_dump(str(value), default_style='"', allow_unicode=True, width=sys.maxsize).rstrip("\n")
     if isinstance(value, float) and not math.isfinite(value):
         return str(value).replace("inf", ".inf").replace("nan", ".nan")
@@ -61,6 +65,10 @@ class _Writer:
         inner = indent + "  "
         if isinstance(value, str) and _suits_a_block(value):
             return [f"{head} |", *(inner + line if line else "" for line in value[:-1].split("\n"))]
+        if isinstance(value, str) and key in _PROSE_KEYS and len(head) + len(scalar(value)) >= WIDTH:
+            folded = _folded(value, WIDTH - len(inner))
+            if len(folded) > 1:
+                return [f"{head} >-", *(inner + line for line in folded)]
         if isinstance(value, list) and _TABLE_KEY.fullmatch(key):
             return _table(key.split(", "), value, indent)
         if isinstance(value, list) and keys == ("aicore",):
@@ -69,7 +77,11 @@ class _Writer:
                 *(line for number, item in enumerate(value) for line in self._item((*keys, number), item, inner)),
             ]
         lines = _filled(head, value)
-        if isinstance(value, Mapping) and value and (len(lines) > 1 or _needs_a_block(keys, value)):
+        if (
+            isinstance(value, Mapping)
+            and value
+            and (len(lines) > 1 or len(lines[0]) > WIDTH or _needs_a_block(keys, value))
+        ):
             return [head, *self._entries(keys, value, inner)]
         return lines
 
@@ -100,6 +112,19 @@ def _needs_a_block(keys: Keys, mapping: Mapping[str, object]) -> bool:
 
 def _suits_a_block(text: str) -> bool:
     return text.endswith("\n") and text == text.strip() + "\n" and re.sub("[\n\t\xa0\u3000]", "", text).isprintable()
+
+
+def _folded(text: str, width: int) -> list[str]:
+    """Lines that YAML's `>-` joins into exactly this text, or none."""
+    if not text.isprintable() or text != text.strip():
+        return []
+    lines: list[str] = []
+    for word in re.split(r"(?<! ) (?! )", text):
+        if lines and len(lines[-1]) + len(word) < width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
 
 
 def _flow(value: object) -> Atoms:
@@ -139,8 +164,13 @@ def _table(names: list[str], rows: list[list[object]], indent: str) -> list[str]
 
 def _aligned(rows: list[list[str]]) -> list[str]:
     """Each row's cells, with commas between them and padded to form columns."""
-    widths = [max(map(len, column)) + len(", ") for column in zip(*rows, strict=True)]
+    widths = [_column_width(column) for column in zip(*rows, strict=True)]
     lines = []
     for *cells, last in rows:
-        lines.append("".join(f"{cell},".ljust(width) for cell, width in zip(cells, widths, strict=False)) + last)
+        lines.append("".join(f"{cell}, ".ljust(width) for cell, width in zip(cells, widths, strict=False)) + last)
     return lines
+
+
+def _column_width(cells: Sequence[str]) -> int:
+    limit = min(map(len, cells)) + _WIDEST_PADDING
+    return max(len(cell) for cell in cells if len(cell) <= limit) + len(", ")

@@ -1,8 +1,13 @@
 """Imported specs are laid out for the people who will keep them."""
 
 import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 from support.meaning import meaning
 from support.workspace import BODY, cpp_def
+
+from opgen.adopt.writer import dump
 
 
 def imported(ws, code):
@@ -115,3 +120,25 @@ def test_the_projects_header_is_not_repeated_however_it_is_wrapped_or_wherever_i
 def test_an_allow_comment_becomes_the_specs_allow(ws):
     imported(ws, cpp_def(BODY + 'Attr("a").Int(1); // opgen: allow required-default'))
     assert ws.rules("lint", "scale.yaml") == []
+
+
+def test_one_long_cell_does_not_widen_the_other_rows():
+    formats = ["FRACTAL_NZ", "FRACTAL_NZ_C0_2", "FRACTAL_NZ_C0_4", "FRACTAL_NZ_C0_16"]
+    text = dump({"signatures": {"F, T": [["ND", "int8"], ["NCHW", "bool"], [formats, "int4"]]}})
+    assert "    - [ND,   int8]\n    - [NCHW, bool]\n" in text
+
+
+def test_quotes_are_chosen_to_avoid_escapes():
+    assert dump({"brief": 'Scales "x".'}) == "brief: 'Scales \"x\".'\n"
+
+
+@given(st.lists(st.text(" ab#:'\"\\\t中-", max_size=30), max_size=30).map(" ".join))
+def test_a_doc_is_read_back_as_it_was(doc):
+    spec = {"inputs": {"x": {"dtype": "T", "doc": doc}}}
+    assert yaml.safe_load(dump(spec)) == spec
+
+
+def test_a_long_doc_is_folded():
+    text = dump({"inputs": {"x": {"doc": "A tensor, of any rank. " * 10 + "Required."}}})
+    assert "    doc: >-\n" in text
+    assert max(map(len, text.split("\n"))) <= 120
