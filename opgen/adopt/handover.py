@@ -65,7 +65,9 @@ class Handover:
     may_move_defs: bool  # whether a spec may get its own path for its def
     needs_force: bool = False
     imports: list[Imported] = field(default_factory=list)
-    superseded: list[Path] = field(default_factory=list)  # sources that the build would compile beside the new def
+    kept: set[Path] = field(default_factory=set)  # sources that a generated def replaces at the same path
+    # Sources that get new defs beside them, and those defs.
+    split: dict[Path, list[Path]] = field(default_factory=dict)
     not_imported: list[Path] = field(default_factory=list)  # hand-written files at the path of another source's def
 
     def add(self, spec: Path, source: Path, *, is_only_op: bool) -> list[Finding]:
@@ -101,21 +103,22 @@ class Handover:
 
     def _compare(self, output: Path, source: Path) -> None:
         if output == source:
-            return
-        if is_hand_written(output):
+            self.kept.add(files.shown(source))
+        elif is_hand_written(output):
             self.not_imported.append(files.shown(output))
         elif output.parent == source.parent and not sources.is_json(source):
-            self.superseded.append(files.shown(source))
+            self.split.setdefault(files.shown(source), []).append(files.shown(output))
 
     def next_step(self) -> str | None:
         if self.not_imported:
             return f"'opgen render --force' would replace code that was not imported: {_paths(self.not_imported)}"
         command = "opgen render --force" if self.needs_force else "opgen render"
-        if self.superseded:
-            return (
-                f"Next, run '{command}' and delete {_paths(self.superseded)}, or the op will be registered twice. "
-                "If CMakeLists.txt names a deleted file, name the generated defs there instead"
-            )
+        if self.split:
+            step = f"Next, run '{command}'"
+            if superseded := [source for source in self.split if source not in self.kept]:
+                step += f" and delete {_paths(superseded)}, or the op will be registered twice"
+            new_defs = [path for paths in self.split.values() for path in paths]
+            return f"{step}. If CMakeLists.txt lists its sources, update it for {_paths(new_defs)}"
         if self.needs_force:
             return f"Next, run '{command}' to replace the hand-written files"
         return None

@@ -41,6 +41,7 @@ class Outcome(NamedTuple):
     spec: Path = Path()
     text: str = ""
     changed: Sequence[Path] = ()  # hand-written files that now have region markers
+    absent: Sequence[str] = ()  # the kinds of output that the spec skips because the op has no such file
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,7 @@ class Importer:
     ) -> Outcome:
         spec = folder / f"{original.name}.yaml"
         original = readmes.adopt(adopt_siblings(original, spec, self.project), spec)
+        skipped = original.extras.skip
         if not sources.is_json(original.path):  # msopgen's JSON describes a new op, which needs all its files
             original = skip_absent(original, spec, self.project)
         findings = review(sources.with_aclnn(original, self.project), self.project.extra_socs)
@@ -177,7 +179,7 @@ class Importer:
             except OpgenError as error:
                 mismatch = error.findings[0].message
             if mismatch is None:
-                return Outcome("written", findings, spec, text)
+                return Outcome("written", findings, spec, text, absent=sorted(original.extras.skip - skipped))
         message = f"opgen cannot write a spec that is equivalent to this def: {mismatch}"
         hint = "fix the other findings for this file and import it again, or write the spec by hand"
         if not marked and (original.style.preamble or original.style.epilogue):

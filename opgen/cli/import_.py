@@ -75,6 +75,7 @@ def import_(
             jobs = [placed(job, project, draft) for job in jobs]
         handover = Handover(project, may_move_defs=folder is None)
         tally: Counter[str] = Counter()
+        absent: Counter[str] = Counter()
         known = KnownWarnings(project)
         warnings: list[Finding] = []
         specs = []
@@ -89,6 +90,7 @@ def import_(
                     tally[outcome.status] += 1
                     if outcome.status == "written":
                         specs.append(outcome.spec)
+                        absent.update(outcome.absent)
                         report.progress(f"wrote {outcome.spec}")
                         warnings += handover.add(outcome.spec, job.source, is_only_op=len(outcomes) == 1)
                     for path in outcome.changed:
@@ -98,6 +100,8 @@ def import_(
             list_specs(specs, project, draft, report)
             for baseline, number in carry_baselines(handover.imports, project, flags):
                 report.progress(f"updated {baseline}: {count(number, 'known finding')} moved to the specs")
+        for kind, number in absent.items():
+            report.progress(f"listed {kind} under 'skip' for {count(number, 'op')} without such a file")
         report.closing = f"{count(tally['written'], 'spec')} written, {tally['refused']:,} refused"
         if tally["generated"]:
             report.closing += f", {tally['generated']:,} skipped as generated"

@@ -11,7 +11,7 @@ from opgen.project.layout import Project
 
 _MANY_FILES = 3  # from here on, a warning is printed once
 # `lint` does not find these. Each covers several causes, and the hint tells them apart.
-_IMPORT_RULES = ("not-adopted", "not-carried-over", "unlisted-spec")
+_IMPORT_RULES = ("not-adopted", "not-carried-over")
 
 
 def news(findings: Iterable[Finding], project: Project, style: str) -> list[Finding]:
@@ -39,6 +39,9 @@ def folded(findings: Sequence[Finding], style: str) -> list[Finding]:
 
 def _summary(alike: Sequence[Finding], file_count: int) -> Finding:
     first = alike[0]
-    how = "--format json" if first.rule in _IMPORT_RULES else f"'opgen lint . --select {first.rule}'"
+    if first.rule in _IMPORT_RULES:
+        how = "to list them all, import again with '--force --format json' before you render"
+    else:
+        how = f"to list them all, run 'opgen lint . --select {first.rule}'"
     message = f"{first.message} (the first of {len(alike):,} like this, in {count(file_count, 'file')})"
-    return replace(first, message=message, hint="; ".join(filter(None, [first.hint, f"{how} lists them all"])))
+    return replace(first, message=message, hint="; ".join(filter(None, [first.hint, how])))
