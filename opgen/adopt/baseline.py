@@ -49,12 +49,14 @@ def carry_baselines(imports: Iterable[Imported], current: Project, flags: BuildF
             by_home.setdefault(home, []).append(imported)
     for home, its_imports in by_home.items():
         path = files.shown(home.path)
+        as_read = files.read_output(path)
         entries = read_baseline(path).counts
         defs = {home.name_of(imported.source) for imported in its_imports}
         old = Counter({entry: number for entry, number in entries.items() if defs & {entry.file, entry.other_file}})
         if old:
+            home.check_writable()
             new = _entries_for_specs(old, its_imports, home, current, flags)
-            files.write({path: baseline_text((entries - old) | new)})
+            files.write({path: baseline_text((entries - old) | new)}, expected={path: as_read})
             yield Carried(path, new.total())
 
 

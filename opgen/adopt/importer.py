@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from opgen.adopt.licence import with_project_licence
 from opgen.adopt.msopgen import read_msopgen
 from opgen.adopt.proof import Proof
 from opgen.adopt.readme import Readmes
@@ -18,7 +19,6 @@ from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.regions import find_regions
 from opgen.base.workers import mapped
-from opgen.base.wrapping import is_same_text
 from opgen.cpp.carry import carry
 from opgen.cpp.read import read_defs
 from opgen.model.definition import Definition
@@ -50,6 +50,7 @@ class Conversion:
 
     outcomes: Sequence[Outcome]
     edits: Mapping[Path, str] = field(default_factory=dict)  # the new text of hand-written files
+    originals: Mapping[Path, str] = field(default_factory=dict)  # those files as they were read
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,9 @@ class Importer:
             if outcome.status == "written":
                 self._check_free(outcome.spec, source, source if outcome.spec in specs else origins.get(outcome.spec))
                 specs[outcome.spec] = outcome.text
-        files.write(specs | {files.real(path): text for path, text in conversion.edits.items()})
+        expected: dict[Path, str | None] = {} if self.force else dict.fromkeys(specs)
+        expected |= {files.real(path): text for path, text in conversion.originals.items()}
+        files.write(specs | {files.real(path): text for path, text in conversion.edits.items()}, expected)
         origins.update(dict.fromkeys(specs, source))
         *others, last = conversion.outcomes
         return [*others, last._replace(changed=tuple(conversion.edits))]
@@ -155,10 +158,10 @@ class Importer:
                 extras = replace(definition.extras, files={**definition.extras.files, "def": path})
                 outcomes.append(self._convert_op(replace(definition, extras=extras), job.folder, readmes, marked))
         edits = {source: marked.text} if marked.text != text else {}
-        return Conversion(outcomes, edits | readmes.edits)
+        return Conversion(outcomes, edits | readmes.edits, {source: text})
 
     def _read_defs(self, code: str, source: Path) -> list[Definition]:
-        return read_defs(code, source, files.read_header, self.flags)
+        return read_defs(code, source, files.read_header, self.flags, self.project.vocabulary)
 
     def _convert_op(
         self, original: Definition, folder: Path, readmes: Readmes, marked: MarkedFile | None = None
@@ -169,12 +172,11 @@ class Importer:
         if not sources.is_json(original.path):  # msopgen's JSON describes a new op, which needs all its files
             original = skip_absent(original, spec, self.project)
         findings = review(sources.with_aclnn(original, self.project), self.project.extra_socs)
-        if original.extras.header and is_same_text(original.extras.header, self.project.header):
-            original = replace(original, extras=replace(original.extras, header=None))
+        original = with_project_licence(original, self.project.header)
         proof = Proof(original, findings, self.flags, marked)
         for plain in (False, True):
             try:
-                text = spec_text(original, self.project.sets, plain=plain)
+                text = spec_text(original, self.project.sets, self.project.header, plain=plain)
                 mismatch = proof.mismatch(sources.parse_spec(text, spec, self.project))
             except OpgenError as error:
                 mismatch = error.findings[0].message

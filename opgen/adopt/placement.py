@@ -33,7 +33,7 @@ def place_spec(name: str, project: Project, below: Path | None = None) -> Path |
         folders = _starting_with(start, PurePosixPath(pattern).parent.parts)
         if folders is not None:
             places.append(_place_in(folders, name, project))
-    listed = [place for place in places if project.lists(place.spec)]
+    listed = [place for place in places if project.lists(place.spec) and files.is_in_project(place.spec, project.root)]
     if not listed:
         return None
     return max(listed, key=lambda place: (place.is_op_folder, place.neighbours)).spec

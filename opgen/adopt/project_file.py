@@ -38,7 +38,7 @@ def write_project_file(draft: Draft, enable: Sequence[str] = ()) -> Path:
         backends=BACKENDS,
         quoted=lambda text: json.dumps(text, ensure_ascii=False),
     )
-    files.write({path: text})
+    files.write({path: text}, expected={path: None})
     return path
 
 

@@ -44,7 +44,7 @@ class Proof:
         else:
             code = op_def.emit(built, Banner(built.extras.header or "", built.path.name, path.name))
             expected = [self.original]
-        found = read_defs(code, path, files.read_header, self.flags)
+        found = read_defs(code, path, files.read_header, self.flags, built.vocabulary)
         before = {definition.op.type: _meaning(definition) for definition in expected}
         after = {definition.op.type: _meaning(definition) for definition in found}
         if before.keys() != after.keys() or len(found) != len(expected):

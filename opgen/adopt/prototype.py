@@ -16,7 +16,6 @@ from opgen.model.derive_prototype import attr_of, param_type_of
 from opgen.model.op import Attr, Column
 from opgen.model.prototype import AttrOverride, ProtoAttr, ProtoTensor, Prototype, PrototypeSettings, TensorOverride
 from opgen.model.terms import SIDES, AttrType, Side
-from opgen.model.vocabulary import DTYPE_NAMES, DTYPES
 from opgen.siblings.prototype import PrototypeFile, read_prototype
 from opgen.siblings.prototype_text import PrototypeComments, other_code, read_comments
 
@@ -141,7 +140,9 @@ def _with_shared_attr_keys(definition: Definition, prototype: Prototype) -> Defi
     implied_defaults = {}
     for own in definition.op.attrs:
         other = theirs.get(own.name)
-        attr = _as_dtype(own) if other and other.type is AttrType.DTYPE else own
+        attr = (
+            _as_dtype(replace(own, vocabulary=definition.vocabulary)) if other and other.type is AttrType.DTYPE else own
+        )
         attrs.append(attr)
         has_only_their_default = other and other.default is not None and attr.optional and attr.default is None
         if (
@@ -159,10 +160,11 @@ def _with_shared_attr_keys(definition: Definition, prototype: Prototype) -> Defi
 
 
 def _as_dtype(attr: Attr) -> Attr:
+    names = attr.vocabulary.dtype_names
     if attr.type is AttrType.INT and attr.default is None:
         return replace(attr, type=AttrType.DTYPE)
-    if attr.type is AttrType.INT and isinstance(attr.default, int) and attr.default in DTYPE_NAMES:
-        return replace(attr, type=AttrType.DTYPE, default=DTYPE_NAMES[attr.default])
+    if attr.type is AttrType.INT and isinstance(attr.default, int) and attr.default in names:
+        return replace(attr, type=AttrType.DTYPE, default=names[attr.default])
     return attr
 
 
@@ -170,7 +172,7 @@ def _attr_overrides(definition: Definition, prototype: Prototype) -> dict[str, A
     own = {attr.name: attr for attr in definition.op.attrs}
     overrides: dict[str, AttrOverride | None] = {}
     for attr in prototype.attrs:
-        if attr.type is AttrType.DTYPE and attr.optional and attr.stated_default not in DTYPES:
+        if attr.type is AttrType.DTYPE and attr.optional and attr.stated_default not in definition.vocabulary.dtypes:
             raise NotAdoptedError(f"the default of {attr.name} is not a dtype")
         ours = attr_of(definition, own[attr.name]) if attr.name in own else ProtoAttr(attr.name, None, optional=False)
         override = _attr_override(ours, attr)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from opgen.adopt.licence import usual_licence
 from opgen.base import files
 from opgen.base.findings import OpgenError
 from opgen.base.workers import mapped
@@ -134,7 +135,7 @@ def _usual_header(defs: Sequence[Path], project: Project) -> str:
     headers: Counter[str] = Counter()
     for found in mapped(partial(_headers_in, project=project), sample):
         headers.update(found)
-    return max(headers, key=headers.__getitem__, default="")
+    return usual_licence(headers)
 
 
 def _headers_in(path: Path, project: Project) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from opgen.adopt.placement import unlisted
 from opgen.adopt.project_file import with_patterns_for, write_project_file
 from opgen.adopt.repo_layouts import STANDALONE, Draft
+from opgen.cli.repeats import folded
 from opgen.cli.report import Report
 from opgen.project.layout import Project
 
@@ -17,4 +18,4 @@ def list_specs(specs: Sequence[Path], project: Project, draft: Draft | None, rep
         project = draft.project
         if draft != Draft.of(STANDALONE, project.root):  # the defaults need no file
             report.progress(f"wrote {write_project_file(draft)}")
-    report.add(unlisted(specs, project))
+    report.add(folded(list(unlisted(specs, project)), report.style))

@@ -11,7 +11,7 @@ from opgen.project.layout import Project
 
 _MANY_FILES = 3  # from here on, a warning is printed once
 # `lint` does not find these. Each covers several causes, and the hint tells them apart.
-_IMPORT_RULES = ("not-adopted", "not-carried-over")
+_IMPORT_RULES = ("not-adopted", "not-carried-over", "unlisted-spec")
 
 
 def news(findings: Iterable[Finding], project: Project, style: str) -> list[Finding]:

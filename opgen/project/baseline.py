@@ -10,7 +10,7 @@ from typing import NamedTuple, NoReturn
 
 from opgen.base import files, limits
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.project.layout import Project
+from opgen.project.layout import FILE_NAME, Project
 
 _VERSION = 1
 _LINE_NUMBER = re.compile(r"(\blines? |\.[a-z]+:)\d+(?:(?::|, | and )\d+)*")
@@ -43,6 +43,9 @@ class Home(NamedTuple):
             folders = (folder for folder in (start, *start.parents) if os.path.isfile(folder / name))
             root = next(folders, root)
         return cls(files.real(root / name), root)
+
+    def check_writable(self) -> None:
+        files.check_in_project(self.path, self.root, "the baseline", f"change 'lint.baseline' in {FILE_NAME}")
 
     def name_of(self, path: Path) -> str:
         return files.relative(files.real(path), self.root).replace(os.sep, "/")

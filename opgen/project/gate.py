@@ -85,6 +85,7 @@ class Gate:
         """For each baseline, what the run found and the old entries that it did not check."""
         updated = {}
         for home, tally in self._tallies.items():
+            home.check_writable()
             old = tally.baseline.counts
             kept = Counter({entry: number for entry, number in old.items() if not self._was_checked(entry, tally)})
             updated[files.shown(home.path)] = kept | tally.found
