@@ -82,6 +82,7 @@ def child_of_type(node: Node | None, type_: str) -> Node | None:
 class Declarator(NamedTuple):
     name: Node | None = None
     reference: bool = False
+    rvalue_reference: bool = False  # it is written with &&
     pointer: bool = False
     extents: tuple[Node | None, ...] = ()
     function: Node | None = None  # the function declarator
@@ -95,7 +96,7 @@ def declarator(node: Node | None) -> Declarator:
         if kind == "init":
             found = found._replace(value=node.child_by_field_name("value"))
         elif kind == "reference":
-            found = found._replace(reference=True)
+            found = found._replace(reference=True, rvalue_reference=node.children[0].type == "&&")
         elif kind == "pointer":
             found = found._replace(pointer=True)
         elif kind == "array":

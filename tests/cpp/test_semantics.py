@@ -1,7 +1,13 @@
 """Rules of C++ that a reader which only follows values could miss. Each is read as g++ reads it, or is refused."""
 
+from pathlib import Path
+
 import pytest
 from support.snippets import definition_of, gcc_results, reader_result
+from support.workspace import cpp_def
+
+from opgen.base.findings import OpgenError
+from opgen.cpp.read import read_defs
 
 
 def run(body, before=""):
@@ -10,6 +16,10 @@ def run(body, before=""):
 
 def overloads(first, second):
     return f"int f({first}) {{ return 1; }} int f({second}) {{ return 2; }}"
+
+
+def counter(parameters):
+    return f"template <class T> int f({parameters}) {{ static int n; return ++n; }}"
 
 
 FAILING_REGISTRAR = "struct Registrar { Registrar() { names.push_back(rand()); } }; static Registrar registrar;"
@@ -156,6 +166,48 @@ READ = {
     "branch_that_divides_by_zero": run("unsigned n = 0; return {n ? 1 / n : -1};"),
     "branch_with_an_enumerator": run("enum E { A }; return {(true ? A : 1u) - 1};"),
     "recursion": run("return {f(4)};", "int f(int n) { return n < 2 ? 1 : n * f(n - 1); }"),
+    "branch_with_a_call_is_a_copy": run(
+        """int n = 1; V v{1}; std::string s = "a"; S o{1};
+        const int& a = true ? n : f(); const V& b = true ? v : g(); const auto& c = true ? s : std::to_string(1);
+        const S& d = true ? o : S{}; const int& e = true ? n : (f()); const int& h = true ? n : n++;
+        n = v[0] = o.n = 2; s = "abc"; return {a, b[0], (int64_t)c.size(), d.n, e, h};""",
+        "int f() { return 0; } V g() { return {}; } struct S { int n; };",
+    ),
+    "branch_with_a_reference": run(
+        """int n = 1; std::vector<int> v{1}; const int& a = true ? n : f(); const int& b = true ? n : v.at(0);
+        const int& c = true ? n : g(); n = 2; return {a, b, c};""",
+        "int m; int& f() { return m; } int&& g() { return std::move(m); }",
+    ),
+    "branch_with_a_constant": run("E e = A; const E& r = true ? e : B; e = B; return {r};", "enum E { A, B };"),
+    "branch_with_an_array": run("int a[] = {1}; int* p = true ? a : nullptr; *p = 2; return {a[0]};"),
+    "branch_with_the_end": run(
+        """std::map<int, ge::DataType> m; auto it = m.find(1); std::vector<unsigned> v; auto at = v.end();
+        return {it != m.end() ? it->second : ge::DT_INT8, false ? *at : -1};"""
+    ),
+    # long long, char and const
+    "long_long_has_its_own_statics": run(
+        "return {f(1L), f(1LL), f(int64_t{1}), f(1L + 1LL), f(1UL), f(1ULL), f(1UL + 1LL), f(LLONG_MAX)};",
+        "template <class T> int f(T) { static int n; return ++n; }",
+    ),
+    "long_long_overload": run("return {f(1L), f(1LL)};", overloads("long", "long long")),
+    "long_long_is_copied": run("long long n = 1; const long& r = n; n = 2; return {r, -1LL < 1UL, 1LL << 40};"),
+    "ascii_char": run("char c = 127; return {c, c + 1};"),
+    "entry_is_copied": run(
+        """std::map<int, int> m{{1, 1}}; const std::pair<int, int>& a = *m.find(1);
+        const std::pair<const int, int>& b = *m.find(1); const auto& c = *m.find(1); m[1] = 2;
+        std::pair<int, int> p{b}; const std::pair<const int, int>& d = p; const std::pair<int, int>& e = p;
+        p.second = 3; return {a.second, b.second, c.second, d.second, e.second};"""
+    ),
+    "const_alias": run("C v{1}; T n = 2; return {v[0], n};", "using C = const V; typedef const int T;"),
+    "forwarding": run(
+        "int n = 1; f(n); return {n};",
+        "void g(int& n) { ++n; } template <class T> void f(T&& x) { T&& y = x; ++y; g(std::forward<T>(x)); }",
+    ),
+    # Standard functions
+    "own_function_hides_the_standard_one": run(
+        "return {max(1L, 2L)};", "using namespace std; int max(int, int) { return 9; }"
+    ),
+    "own_function_fits_exactly": run("return {max(1, 2)};", "int max(int, int) { return 9; } using std::max;"),
     # std::function
     "function_converts": run(
         """std::function<uint8_t(int)> f = [](int n) { return n; };
@@ -238,6 +290,54 @@ REFUSED = {
     "bit_is_assigned": (run("std::vector<bool> v{true}; auto b = v[0]; b = false; return {v[0]};"), "vector<bool>"),
     "bit_changes": (run("std::vector<bool> v{true}; auto b = v[0]; v[0] = false; return {b};"), "vector<bool>"),
     "unknown_branch": (run("return {true ? -1 : Elsewhere()};"), "branch of ?:"),
+    "unknown_branch_of_an_enumerator": (
+        run("enum E { A }; return {(true ? A : sizeof(int)) - 1 > 0};"),
+        "branch of ?:",
+    ),
+    "unknown_branch_of_a_variable": (run("V v; const V& r = true ? v : Elsewhere(); return r;"), "branch of ?:"),
+    "number_of_an_end_marker": (run("return {ge::DT_MAX - 1};"), "version of CANN"),
+    "long_double": (run("return {0.1L == 0.1};"), "long double"),
+    "sign_of_char": (run("char c = 100; c += 100; return {c};"), "depends on the machine"),
+    "limit_of_char": (run("return {std::numeric_limits<char>::max()};"), "numeric_limits<char>"),
+    "static_for_const": (run("return {f<int>(), f<const int>()};", counter("")), "static variable"),
+    "static_for_a_const_alias": (
+        run("using C = const int; return {f<int>(), f<C>()};", counter("")),
+        "static variable",
+    ),
+    "static_for_deduced_const": (run("int a; const int b = 1; return {f(a), f(b)};", counter("T&")), "static variable"),
+    "static_for_auto_const": (
+        run("auto f = [](auto&) { static int n; return ++n; }; int a; const int b = 1; return {f(a), f(b)};"),
+        "static variable",
+    ),
+    "const_item_by_alias": (run("using C = const int; std::pair<C, int> p; return {};"), "is const"),
+    "const_pointer_overload": (
+        run("int n; return {f(&n)};", "int f(int*); int f(const int*) { return 2; }"),
+        "which overload",
+    ),
+    "const_method": (run("return {S{}.f()};", "struct S { int f(); int f() const { return 2; } };"), "which overload"),
+    "deduced_reference": (
+        run("int n = 1; f(n); return {n};", "template <class T> void f(T&& x) { T y = x; y = 2; }"),
+        "is a reference",
+    ),
+    "deduced_reference_by_alias": (
+        run("int n = 1; f(n); return {n};", "template <class T> void f(T&& x) { using U = T; U y = x; y = 2; }"),
+        "is a reference",
+    ),
+    "using_a_standard_function": (
+        run("return {max(1L, 2L)};", "using std::max; int max(int, int) { return 9; }"),
+        "or std::max",
+    ),
+    "standard_function_of_the_argument": (
+        run(
+            "V v{1}; return {count(v.begin(), v.end(), 1)};",
+            "template <class A, class B> long count(A, B, long) { return 9; }",
+        ),
+        "or std::count",
+    ),
+    "own_function_of_the_argument": (
+        run("return {max(a::X, a::X)};", "using std::max; namespace a { enum E { X }; int max(E, E) { return 9; } }"),
+        "or std::max",
+    ),
     "addresses": (run('std::string s = "a"; return {s.c_str() == "a"};'), "const char*"),
     "addresses_of_arrays": (run("int a[] = {1}, b[] = {1}; return {a == b};"), "iterator"),
     "order_of_addresses": (
@@ -263,3 +363,49 @@ def test_an_initialiser_under_a_build_flag_gets_a_warning_if_the_op_depends_on_i
     before = "V& Used() { static V v; return v; }\n#ifdef EXTRA\nbool added = (Used().push_back(1), true);\n#endif"
     findings = definition_of(run(f"return {result};", before)).findings
     assert any(finding.rule == "build-flag" and "EXTRA" in finding.message for finding in findings) == warns
+
+
+def default_of(expression, before):
+    text = cpp_def(f'Attr("a").Int({expression});', before=before + "\n")
+    [definition] = read_defs(text, Path("a.cpp"), lambda path: None)
+    return definition.op.attrs[0].default
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "using namespace std; int max(int, int) { return 9; }",
+        "namespace a { int max(int, int) { return 9; } } using namespace std; using namespace a;",
+    ],
+)
+def test_a_global_function_does_not_hide_the_standard_one(before):
+    assert default_of("max(1, 2)", before) == 9
+    with pytest.raises(OpgenError, match="or std::max"):
+        default_of("max(1L, 2L)", before)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "RAISE(level)",
+        "RAISE(level);",
+        "RAISE(level, 2)\nstatic int other = 0;",
+        "RAISE(level) { return 1; }",
+        "RAISE;",
+        "RAISE\nV other;",
+        "RAISE\nvoid f() {}",
+        "raise_to(level);",
+        "namespace a { RAISE() }",
+        "struct S { RAISE(level); };",
+    ],
+)
+def test_an_unknown_macro_may_change_any_variable_but_no_constant(use):
+    before = f"static int level = 1;\nconst int fixed = 3;\n{use}"
+    assert default_of("fixed", before) == 3
+    with pytest.raises(OpgenError, match="does not know the macro"):
+        default_of("level", before)
+
+
+def test_registering_callbacks_changes_no_variable():
+    before = "int level = 1; struct ABC { ABC(); }; ABC f(); IMPL_OP_INFERSHAPE(A).InferShape(Infer);"
+    assert default_of("level", before) == 1

@@ -6,7 +6,7 @@ from opgen.base.findings import OpgenError
 from opgen.cpp.read import read_defs
 from support.workspace import cpp_def
 
-_HEADERS = "algorithm array cstdint cstring functional limits map set string tuple vector"
+_HEADERS = "algorithm array climits cstdint cstring functional limits map set string tuple vector"
 _PRELUDE = "".join(f"#include <{name}>\n" for name in _HEADERS.split()) + "using V = std::vector<int64_t>;\n"
 
 

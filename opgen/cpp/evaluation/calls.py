@@ -10,7 +10,7 @@ from opgen.base import limits
 from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 from opgen.cpp.evaluation import containers, stdlib
-from opgen.cpp.evaluation.overloads import Overloads, default_argument
+from opgen.cpp.evaluation.overloads import Overloads, as_deduced, default_argument
 from opgen.cpp.evaluation.scope import Builtin, Class, Function, Instance, Method, Overload, Scope
 from opgen.cpp.evaluation.values import (
     BitProxy,
@@ -49,6 +49,7 @@ class Calls(Overloads):
                 return callee.owner.call(callee.name, values, self.site)
             return containers.call_method(self, callee.owner, callee.name, values)
         if isinstance(callee, Builtin):
+            self.require_no_own_overload(callee, args)
             return stdlib.call_function(self, self.invoke, callee, args)
         if not isinstance(callee, Function):
             raise mismatch(callee, "a function")
@@ -85,12 +86,12 @@ class Calls(Overloads):
             self.depth -= 1
 
     def _return_value(self, overload: Overload, value: Operand, scope: Scope) -> Operand:
-        type_, is_reference = self.return_type(overload, scope)
+        type_, declarator = self.return_type(overload, scope)
         if type_.name == "void":
             return None
         self.site = overload.node
-        result = self.bind(type_, value, reference=is_reference)
-        return result if is_reference or isinstance(result, BitProxy) else result.get()
+        result = self.bind(type_, value, reference=declarator.reference)
+        return result if declarator.reference or isinstance(result, BitProxy) else result.get()
 
     def _bind_arguments(
         self, function: Function, declarations: list[Overload], args: Sequence[Operand]
@@ -114,7 +115,7 @@ class Calls(Overloads):
                 raise UnsupportedError(f"'{function.name}' takes more than {index} arguments")
             ref = self._pass(parameter, value, scope)
             if text(part(parameter, "type")) == "auto":
-                scope.instantiation += (operand_type(ref),)
+                scope.instantiation += (as_deduced(operand_type(ref), parameter),)
             if name := syntax.declarator(parameter.child_by_field_name("declarator")).name:
                 scope.add(text(name), ref, name.start_byte)
         return overload, scope

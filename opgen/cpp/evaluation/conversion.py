@@ -173,7 +173,7 @@ class Converter(Context):
         if len(items) == 1 and not as_items:
             first_type = type_of(first)
             if first_type.name == name and type_.args in (first_type.args, ()) and first_type.args:
-                return self.copy(first)
+                return self.convert(first, type_) if name in TUPLES else self.copy(first)
         if name in SEQUENCES:
             return self._sequence(items, type_, as_items=as_items)
         if name == "auto" and items:
@@ -246,7 +246,7 @@ class Converter(Context):
         if container.is_set:
             entry = self.convert(Braces([item]), Type("pair", container.type.args[:1]))
         else:
-            entry = self.convert(item, Type("pair", container.type.args[:2]))
+            entry = self.convert(item, container.type.entry)
         key = self.key(container, as_vector(entry)[0])
         container.setdefault(key, [entry])
         check_size(len(container))
@@ -283,12 +283,14 @@ def _to_pointer(value: Value, type_: Type) -> Value:
 
 
 def _cast_to_enum(value: Value, type_: Type) -> Enumerator:
+    if isinstance(value, Enumerator) and value.type == type_:
+        return value
     members = list(type_.members.values())
     underlying = type_of(members[0].number) if members else INT64
     number = operators.number(underlying.name, value)
     assert isinstance(number, int)
     for member in members:
-        if member.number == number:
+        if member.number == number and not operators.is_end_marker(member):
             return member
     return Enumerator(type_, "", number)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from opgen.cpp import syntax
-from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
+from opgen.cpp.errors import LimitError, UnsupportedError
 from opgen.cpp.evaluation import containers, operators
 from opgen.cpp.evaluation.budget import check_size
 from opgen.cpp.evaluation.inference import Inference
@@ -49,7 +49,6 @@ _ENUMERATOR_LIST = re.compile(r"\{(?:\s*ge::\w+\s*,)*\s*ge::\w+[\s,]*\}")
 _GE_NAME = re.compile(r"ge::(\w+)")
 _ARRAY_LENGTH = re.compile(r"sizeof\s*\((\w+)\)\s*/\s*sizeof\s*\((?:\1\[0\]|\*\1)\)")
 _CASTS = ("static_cast", "const_cast")
-_TEMPORARIES = ("number_literal", "true", "false", "unary_expression", "binary_expression", "cast_expression")
 
 
 class Expressions(Inference):
@@ -193,24 +192,30 @@ class Expressions(Inference):
         if not truth(self.value(part(node, "condition"), scope)):
             chosen, other = other, chosen
         result = self.evaluate(chosen, scope)
-        value = peek(result)
-        if isinstance(value, Vector | Dict) and other.type == "compound_literal_expression":
-            return self.copy(value)
-        if not isinstance(value, int | float | Enumerator | CString):
-            return result
         try:
-            own, others = type_of(value), self.infer(other, scope)
-            if others != own and not isinstance(value, CString):
-                return self.convert(value, operators.common_type(own, others))
+            return self._combine_branches(result, other, scope)
         except LimitError:
             raise
         except UnsupportedError as error:
-            if isinstance(error, UnknownNameError) or not isinstance(value, Enumerator | CString):
-                raise type(error)(f"opgen cannot determine the type of this branch of ?: ({error})", other) from None
-            return result
-        if others == STRING:
+            raise type(error)(f"opgen cannot determine the type of this branch of ?: ({error})", other) from None
+
+    def _combine_branches(self, result: Operand, other: Node, scope: Scope) -> Operand:
+        """The result of `?:` is a variable only if both branches are variables of the same type."""
+        value = operators.decayed(peek(result))
+        own = type_of(value)
+        if isinstance(value, int | float | Enumerator) and (others := self.infer(other, scope)) != own:
+            return self.convert(value, operators.common_type(own, others))
+        if isinstance(value, CString) and self.infer(other, scope) == STRING:
             return self.convert(value, STRING)
-        return value if other.type in _TEMPORARIES else result
+        if not isinstance(result, Ref | Instance):
+            return result
+        if not self.is_lvalue(other, scope):
+            return self.copy(operators.decayed(read(result)))
+        if own == AUTO or (others := self.infer(other, scope)) == own:
+            return result
+        if isinstance(value, str):
+            return value
+        raise UnsupportedError(f"one branch is a {own}, and the other is a {others}")
 
     def _binary(self, node: Node, scope: Scope) -> Operand:
         if array := _ARRAY_LENGTH.fullmatch(text(node)):

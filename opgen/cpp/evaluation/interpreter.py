@@ -14,7 +14,7 @@ from opgen.cpp.evaluation.calls import Calls
 from opgen.cpp.evaluation.library import enum
 from opgen.cpp.evaluation.names import parameters_of
 from opgen.cpp.evaluation.operators import integer, number
-from opgen.cpp.evaluation.scope import Class, Field, Function, Lazy, Overload, Scope
+from opgen.cpp.evaluation.scope import Builtin, Class, Field, Function, Lazy, Overload, Scope
 from opgen.cpp.evaluation.values import Enumerator, Operand, Ref, Type, Unknown, Value
 from opgen.cpp.syntax import Declarator, part, parts, text
 
@@ -65,7 +65,7 @@ class Interpreter(Calls):
             case "namespace_alias_definition" if name:
                 self._declare_lazily(scope, text(name), node, partial(self.resolve, parts(node)[-1], scope))
             case "alias_declaration" if name:
-                self._declare_lazily(scope, text(name), node, partial(self.type_descriptor, part(node, "type"), scope))
+                self._declare_lazily(scope, text(name), node, partial(self.aliased_type, part(node, "type"), scope))
             case "enum_specifier" if node.child_by_field_name("body"):
                 self._enum(node, scope)
             case "class_specifier" | "struct_specifier" if name and node.child_by_field_name("body"):
@@ -107,7 +107,11 @@ class Interpreter(Calls):
         elif isinstance(found := self._look_up(target, scope), Function):
             for overload in list(found.overloads):
                 self._add_overload(name, overload, scope, node.start_byte)
-        elif not isinstance(found, Unknown):
+        elif isinstance(found, Builtin | Unknown):
+            scope.from_std.add(name)
+            if isinstance(found, Builtin) and name not in scope.names:
+                scope.add(name, found, node.start_byte)
+        else:
             scope.add(name, found, node.start_byte)
 
     def _look_up(self, name: Node, scope: Scope) -> Operand:
@@ -192,7 +196,7 @@ class Interpreter(Calls):
             declarator = declarator._replace(value=default)
         cls = self._classes.get(scope)
         if node.type == "type_definition":
-            self._declare_lazily(scope, name, node, partial(self.type_descriptor, node, scope, declarator))
+            self._declare_lazily(scope, name, node, partial(self.aliased_type, node, scope, declarator))
         elif declarator.function and (node.type != "declaration" or cls or not self._is_variable(declarator, scope)):
             self._function(name, Overload(node, parameters_of(declarator.function), scope, template))
         elif cls and not owners and "static" not in syntax.specifiers(node):

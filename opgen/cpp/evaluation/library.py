@@ -53,7 +53,7 @@ PRIMITIVES = {f"{name}_t": Type(name) for name in cann.INTEGER_DTYPES} | {
 def _constants() -> dict[str, Value]:
     """The constants of <climits>, <cstdint>, <cfloat> and <cmath>."""
     prefixes = {name.upper(): name for name in cann.INTEGER_DTYPES}
-    prefixes |= {"INT": "int32", "UINT": "uint32", "LONG": "int64", "LLONG": "int64", "SIZE": "uint64"}
+    prefixes |= {"INT": "int32", "UINT": "uint32", "LONG": "int64", "LLONG": "long long", "SIZE": "uint64"}
     prefixes |= {"FLT": "float", "DBL": "double"}
     limits: dict[str, Value] = {}
     for prefix, name in prefixes.items():

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnsupportedError
-from opgen.cpp.evaluation.conversion import Converter
+from opgen.cpp.evaluation.conversion import TUPLES, Converter
 from opgen.cpp.evaluation.library import PRIMITIVES
 from opgen.cpp.evaluation.scope import Builtin, Class, Function, Lazy, Overload, Scope, Signature
 from opgen.cpp.evaluation.values import (
@@ -17,6 +17,7 @@ from opgen.cpp.evaluation.values import (
     POINTER,
     CArray,
     EnumMembers,
+    InexactType,
     Operand,
     PointerType,
     Type,
@@ -45,24 +46,34 @@ class Names(Converter, ABC):
 
     def resolve(self, node: Node, scope: Scope) -> Operand:
         """The variable, function, type or namespace that a name refers to."""
+        found = self._resolve_as_declared(node, scope)
+        return _value_type(found, node) if isinstance(found, InexactType) else found
+
+    def _resolve_as_declared(self, node: Node, scope: Scope) -> Operand:
         found: Operand = scope
+        outer: Operand = scope
         for index, segment in enumerate(syntax.segments(node)):
+            outer = found.type if isinstance(found, InexactType) else found
             if segment is None:
                 found = scope.root()
                 continue
             is_template = segment.type in _TEMPLATES
             name = text(part(segment, "name") if is_template else segment)
-            found = self._find_member(found, name, node.start_byte) if index else scope.find(name, node.start_byte)
+            found = self._find_member(outer, name, node.start_byte) if index else scope.find(name, node.start_byte)
             if found is None:
                 return Unknown(text(node), node)
             found = self.force(found)
             if is_template:
                 found = self.specialise(found, part(segment, "arguments"), scope)
+        is_qualified = node.type == "qualified_identifier"
+        if isinstance(found, Builtin):
+            return replace(found, is_qualified=is_qualified)
         if isinstance(found, Function):
             return replace(
                 found,
                 named_at=node.start_byte,
-                is_qualified=node.type == "qualified_identifier",
+                is_qualified=is_qualified,
+                hides_standard=not isinstance(outer, Scope) or _hides_standard(outer, found.short_name, node),
                 is_named_in_template=bool(scope.instantiation),
             )
         return found
@@ -113,13 +124,16 @@ class Names(Converter, ABC):
         args = tuple(self.template_argument(argument, scope) for argument in parts(arguments))
         if isinstance(found, Function):
             return replace(found, template_args=args, has_template_arguments=True)
+        if isinstance(found, Builtin) and found.name == "forward":
+            return found
+        plain = tuple(_value_type(arg, arguments) if isinstance(arg, InexactType) else arg for arg in args)
         if isinstance(found, Builtin):
             if found.name != "get":
-                _check_arguments(found.name, args, arguments)
-            return replace(found, template_args=args)
+                _check_arguments(found.name, plain, arguments)
+            return replace(found, template_args=plain)
         if isinstance(found, Type) and not found.declared:
-            _check_arguments(found.name, args, arguments)
-            return found._replace(args=args)
+            _check_arguments(found.name, plain, arguments)
+            return found._replace(args=plain, const_args=_const_arguments(found.name, args, arguments))
         raise syntax.unsupported(arguments)
 
     def template_argument(self, node: Node, scope: Scope) -> Value:
@@ -127,12 +141,21 @@ class Names(Converter, ABC):
         if node.type != "type_descriptor":
             return read(self.evaluate(node, scope))
         named = part(node, "type")
-        if named.type in syntax.NAMES and not isinstance(found := self.resolve(named, scope), Type):
+        if named.type in syntax.NAMES and not isinstance(
+            found := self._resolve_as_declared(named, scope), Type | InexactType
+        ):
             return read(found)
-        return self.type_descriptor(node, scope)
+        return self.aliased_type(node, scope)
 
-    def return_type(self, overload: Overload, scope: Scope) -> tuple[Type, bool]:
-        """The type that a function returns, and whether it returns a reference."""
+    def aliased_type(self, node: Node, scope: Scope, declarator: Declarator | None = None) -> Type | InexactType:
+        """What an alias or a template parameter stands for."""
+        declarator = declarator or syntax.declarator(node.child_by_field_name("declarator"))
+        is_bare = not (declarator.pointer or declarator.reference or declarator.extents)
+        type_ = self.named_type(part(node, "type"), scope) if is_bare else self.type_descriptor(node, scope, declarator)
+        return InexactType(type_) if isinstance(type_, Type) and _is_const(node) else type_
+
+    def return_type(self, overload: Overload, scope: Scope) -> tuple[Type, Declarator]:
+        """The type that a function returns, and the declarator that says whether it returns a reference."""
         declarator = syntax.declarator(overload.node.child_by_field_name("declarator"))
         type_node = overload.node.child_by_field_name("type")
         if trailing := syntax.child_of_type(declarator.function, "trailing_return_type"):
@@ -140,7 +163,7 @@ class Names(Converter, ABC):
             type_node = part(descriptor, "type")
             declarator = syntax.declarator(descriptor.child_by_field_name("declarator"))
         type_ = self.declared_type(type_node, declarator, scope) if type_node else AUTO
-        return type_, declarator.reference
+        return type_, declarator
 
     def type_descriptor(self, node: Node, scope: Scope, declarator: Declarator | None = None) -> Type:
         """The type in a cast, an alias or a template's argument."""
@@ -156,6 +179,9 @@ class Names(Converter, ABC):
             type_ = C_STRING if is_char else self._pointer_to(node, scope)
         elif is_char and declarator.extents:
             return Type("char[]")
+        elif declarator.reference:
+            named = self.named_type(node, scope)
+            type_ = named.type if isinstance(named, InexactType) else named
         else:
             type_ = self.type(node, scope)
         for extent in declarator.extents:
@@ -176,6 +202,11 @@ class Names(Converter, ABC):
         return pointer
 
     def type(self, node: Node, scope: Scope) -> Type:
+        named = self.named_type(node, scope)
+        return _value_type(named, node) if isinstance(named, InexactType) else named
+
+    def named_type(self, node: Node, scope: Scope) -> Type | InexactType:
+        self.record_rows(node)
         match node.type:
             case "placeholder_type_specifier" if text(node) == "auto":
                 return AUTO
@@ -187,12 +218,44 @@ class Names(Converter, ABC):
                 node = part(node, "name")
         if node.type not in (*syntax.NAMES, "template_type"):
             raise syntax.unsupported(node)
-        found = self.resolve(node, scope)
+        found = self._resolve_as_declared(node, scope)
         if isinstance(found, Unknown):
             raise found.error()
-        if not isinstance(found, Type):
+        if not isinstance(found, Type | InexactType):
             raise UnsupportedError(f"'{text(node)}' is not a type", node)
         return found
+
+
+def _value_type(inexact: InexactType, node: Node) -> Type:
+    if inexact.may_be_reference:
+        raise UnsupportedError("opgen cannot determine whether a type that is deduced from && is a reference", node)
+    return inexact.type
+
+
+def _is_const(descriptor: Node) -> bool:
+    """Whether a written type is const itself, which `const char*` is not."""
+    declarator = descriptor.child_by_field_name("declarator")
+    if declarator and syntax.declarator(declarator).pointer:
+        return bool(syntax.specifiers(declarator))
+    return bool(syntax.specifiers(descriptor))
+
+
+def _const_arguments(template: str, args: tuple[Value, ...], arguments: Node) -> frozenset[int]:
+    written = frozenset(index for index, node in enumerate(parts(arguments)) if _is_const(node))
+    inexact = {index for index, arg in enumerate(args) if isinstance(arg, InexactType)}
+    if template in TUPLES and inexact - written:
+        raise UnsupportedError(f"opgen cannot determine whether an item of this {template} is const", arguments)
+    return written
+
+
+def _hides_standard(scope: Scope, name: str, use: Node) -> bool:
+    """Any header may bring standard functions into the global namespace, so only an inner declaration hides them."""
+    for outer in scope.outwards():
+        if name in outer.from_std:
+            return False
+        if outer.parent and outer.declared(name, use.start_byte) is not None:
+            return True
+    return False
 
 
 def _signature(arguments: Node, scope: Scope) -> Signature:
@@ -210,6 +273,8 @@ def parameters_of(function: Node | None) -> list[Node]:
 
 def _sized_integer(words: list[str]) -> Type:
     """A type such as `unsigned long`."""
+    if words.count("long") == 2:
+        return Type("unsigned long long" if "unsigned" in words else "long long")
     prefix = "uint" if "unsigned" in words else "int"
     for word, bits in (("long", 64), ("short", 16), ("char", 8)):
         if word in words:

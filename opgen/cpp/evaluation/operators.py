@@ -25,11 +25,14 @@ from opgen.cpp.evaluation.values import (
     mismatch,
     type_of,
 )
+from opgen.model.vocabulary import END_ENUMERATORS
 
 ARITHMETIC = frozenset(NUMBERS.values())
 
 _CLASSES: dict[str, Callable[[float], int | float]] = {name: cls for cls, name in NUMBERS.items()}
 _RANKS = list(NUMBERS.values())
+_SAME_RANGE = {"long long": "int64", "unsigned long long": "uint64"}
+_PORTABLE_CHARS = range(128)
 _INTEGER = re.compile(r"(?P<digits>0x[0-9a-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9][0-9]{0,32})(?P<suffix>u?l{0,2}u?)")
 _COMPARISONS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -50,6 +53,8 @@ _FLOAT_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/"
 def number(name: str, value: Value) -> int | float:
     """Convert a number or an enumerator to the arithmetic type of that name."""
     if isinstance(value, Enumerator):
+        if is_end_marker(value):
+            raise UnsupportedError(f"the number of {value.name} depends on the version of CANN")
         value = value.number
     if not isinstance(value, int | float):
         raise mismatch(value, name)
@@ -57,10 +62,23 @@ def number(name: str, value: Value) -> int | float:
         return _CLASSES[name](float32(value))
     if name in ("bool", "double"):
         return _CLASSES[name](value)
-    span = integer_range("int8" if name == "char" else name)
+    span = range_of(name)
+    if name == "char" and not span.start <= value < span.stop:
+        raise UnsupportedError(f"the value of {value} as a char depends on the machine: char is unsigned on Arm")
     if isinstance(value, float) and not (math.isfinite(value) and int(value) in span):
         raise UnsupportedError(f"{value} is out of range for {name}")
     return _CLASSES[name]((int(value) - span.start) % (span.stop - span.start) + span.start)
+
+
+def is_end_marker(member: Enumerator) -> bool:
+    """Whether it ends one of CANN's enums. A later version gives its number to a new member."""
+    enum = member.type.declared
+    return member.name in END_ENUMERATORS and enum is not None and enum.namespace == "ge::"
+
+
+def range_of(name: str) -> range:
+    """The values that an integer type holds on every machine."""
+    return _PORTABLE_CHARS if name == "char" else integer_range(_SAME_RANGE.get(name, name))
 
 
 def integer(value: Value, name: str = "int64") -> int:
@@ -82,19 +100,19 @@ def _integer_literal(digits: str, suffix: str) -> int | float | None:
     is_decimal = not digits.startswith("0")
     is_octal = not is_decimal and digits.isdigit()
     value = int(digits, 8 if is_octal else 0)
-    candidates = ["int32", "uint32", "int64", "uint64"]
-    if "u" in suffix:
-        candidates = ["uint32", "uint64"]
-    elif is_decimal:
-        candidates.remove("uint32")
-    for name in candidates:
-        if value in integer_range(name) and ("l" not in suffix or name.endswith("64")):
-            return number(name, value)
+    sizes = [("int32", "uint32"), ("int64", "uint64"), ("long long", "unsigned long long")]
+    for signed, unsigned in sizes[suffix.count("l") :]:
+        if "u" not in suffix and value in range_of(signed):
+            return number(signed, value)
+        if ("u" in suffix or not is_decimal) and value in range_of(unsigned):
+            return number(unsigned, value)
     return None
 
 
 def _float_literal(text: str) -> float | None:
-    digits = text.removesuffix("f").removesuffix("l")
+    if text.endswith("l"):
+        raise UnsupportedError("opgen cannot evaluate a long double, whose precision depends on the machine")
+    digits = text.removesuffix("f")
     if digits.isdigit():
         return None
     try:
@@ -112,7 +130,7 @@ def truth(value: Value) -> bool:
 
 def common_type(*types: Type) -> Type:
     """The type in which an operation on numbers and enumerators is carried out."""
-    names = ["int32"]
+    names: list[str] = []
     for type_ in types:
         if type_.is_enum:
             names += [type_of(member.number).name for member in islice(type_.members.values(), 1)]
@@ -120,12 +138,17 @@ def common_type(*types: Type) -> Type:
             names.append(type_.name)
         else:
             raise UnsupportedError(f"opgen cannot use {type_} as a number")
-    return Type(max(names, key=_RANKS.index))
+    return Type(_widest(names))
 
 
 def _common_type(*values: Value) -> str:
     numbers = (value.number if isinstance(value, Enumerator) else value for value in values)
-    return max(("int32", *(NUMBERS.get(type(value), "int32") for value in numbers)), key=_RANKS.index)
+    return _widest([NUMBERS.get(type(value), "int32") for value in numbers])
+
+
+def _widest(names: list[str]) -> str:
+    widest = max(("int32", *names), key=_RANKS.index)
+    return "unsigned long long" if widest == "long long" and "uint64" in names else widest
 
 
 def decayed(value: Value) -> Value:
@@ -213,7 +236,7 @@ def _arithmetic(sign: str, left: Value, right: Value) -> int | float:
     if isinstance(left, int) and isinstance(right, int):
         if sign in _INTEGER_OPERATORS:
             return number(name, _INTEGER_OPERATORS[sign](left, right))
-        bits = 64 if name.endswith("64") else 32
+        bits = 32 if name.endswith("32") else 64
         if is_shift and 0 <= right < bits:
             return number(name, left << right if sign == "<<" else left >> right)
     elif sign in _FLOAT_OPERATORS:

@@ -7,15 +7,20 @@ from tree_sitter import Node
 
 from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnsupportedError
-from opgen.cpp.evaluation.ranking import NO_FIT, UNKNOWN_FIT, Fit, Parameter, Passing, Rank, fit
-from opgen.cpp.evaluation.scope import Function, Overload, Scope
+from opgen.cpp.evaluation.ranking import EXACT_FIT, NO_FIT, UNKNOWN_FIT, Fit, Parameter, Passing, Rank, fit
+from opgen.cpp.evaluation.scope import Builtin, Function, Overload, Scope
+from opgen.cpp.evaluation.standard_names import STANDARD_FUNCTIONS, standard_or_own
 from opgen.cpp.evaluation.statements import Statements
 from opgen.cpp.evaluation.values import (
     AUTO,
     C_STRING,
     POINTER,
     CArray,
+    CString,
     Cursor,
+    Enumerator,
+    InexactType,
+    Object,
     Operand,
     Pointer,
     Type,
@@ -49,6 +54,26 @@ class Overloads(Statements):
 
     def choose(self, function: Function, args: Sequence[Operand]) -> list[Overload]:
         """The declarations of the overload that C++ calls."""
+        declarations = self._choose_own(function, args)
+        if _may_be_standard(function, args) and not self._is_unbeatable(declarations[0], args):
+            raise standard_or_own(function.short_name)
+        return declarations
+
+    def require_no_own_overload(self, standard: Builtin, args: Sequence[Operand]) -> None:
+        if self._found_by_arguments(Function(standard.name, is_qualified=standard.is_qualified), args):
+            raise standard_or_own(standard.name)
+
+    def _is_unbeatable(self, overload: Overload, args: Sequence[Operand]) -> bool:
+        """Whether it is an ordinary function that takes exactly these types by value."""
+        if overload.template:
+            return False
+        parameters = [self._parameter(node, overload.scope) for node in overload.parameters]
+        return all(
+            parameter.passing is Passing.VALUE and fit(parameter, argument) == EXACT_FIT
+            for parameter, argument in zip(parameters, args, strict=False)
+        )
+
+    def _choose_own(self, function: Function, args: Sequence[Operand]) -> list[Overload]:
         overloads = [*function.overloads, *self._later_definitions(function), *self._found_by_arguments(function, args)]
         if function.is_in_pointer and not _is_one_function(function):
             raise UnsupportedError(f"opgen cannot determine which '{function.name}' this function pointer points to")
@@ -77,7 +102,7 @@ class Overloads(Statements):
     def _later_definitions(self, function: Function) -> list[Overload]:
         """After `using a::f;`, the body of that `f` may still follow."""
         scopes = {overload.scope for overload in function.overloads if not overload.body}
-        others = self.functions.get(function.name.rpartition("::")[2], ()) if scopes else ()
+        others = self.functions.get(function.short_name, ()) if scopes else ()
         return [
             each
             for other in others
@@ -87,10 +112,10 @@ class Overloads(Statements):
 
     def _found_by_arguments(self, function: Function, args: Sequence[Operand]) -> list[Overload]:
         """An unqualified call also finds the functions in the namespaces of its arguments' types."""
-        if function.is_qualified or any(overload.scope.is_class for overload in function.overloads):
+        if not function.is_found_by_arguments:
             return []
         found: list[Overload] = []
-        for other in self.functions.get(function.name.rpartition("::")[2], ()):
+        for other in self.functions.get(function.short_name, ()):
             for overload in other.overloads:
                 if overload not in function.overloads and any(
                     _declares(overload.scope, operand_type(argument)) for argument in args
@@ -106,7 +131,8 @@ class Overloads(Statements):
             names = [_template_parameter_name(node) for node in parts(overload.template)]
             scope = Scope(overload.scope, names={name: Type(f"#{index}") for index, name in enumerate(names)})
             parameters = tuple(self._parameter(node, scope) for node in overload.parameters)
-            groups.setdefault((overload.scope, len(names), overload.is_opaque, parameters), []).append(overload)
+            key = (overload.scope, len(names), overload.is_opaque, parameters, _const_targets(overload))
+            groups.setdefault(key, []).append(overload)
         return list(groups.values())
 
     def _candidate(self, function: Function, group: list[Overload], args: Sequence[Operand]) -> _Candidate | None:
@@ -162,7 +188,7 @@ class Overloads(Statements):
         deduced: dict[str, Value] = {}
         if overload.template:
             for parameter, argument in zip(overload.parameters, args, strict=False):
-                _deduce(part(parameter, "type"), _deducible_type(parameter, argument), deduced)
+                _deduce(parameter, _deducible_type(parameter, argument), deduced)
         for index, node in enumerate(parts(overload.template)):
             name = _template_parameter_name(node)
             if "variadic" in node.type:
@@ -172,7 +198,7 @@ class Overloads(Statements):
             elif name in deduced:
                 value = deduced[name]
             elif default := node.child_by_field_name("default_type"):
-                value = self.type(default, scope)
+                value = self.named_type(default, scope)
             else:
                 value = self.value(part(node, "default_value"), scope)
             if node.child_by_field_name("type"):
@@ -208,6 +234,31 @@ def default_argument(declarations: list[Overload], index: int) -> Node | None:
     return None
 
 
+def as_deduced(type_: Type, parameter: Node) -> Type | InexactType:
+    """The `T` of a `T&` or `T*` is const if the argument is. That of a `T&&` can also be a reference."""
+    declarator = syntax.declarator(parameter.child_by_field_name("declarator"))
+    if "const" in syntax.specifiers(parameter) or not (
+        declarator.reference or declarator.pointer or declarator.extents
+    ):
+        return type_
+    return InexactType(type_, may_be_reference=declarator.rvalue_reference)
+
+
+def _may_be_standard(function: Function, args: Sequence[Operand]) -> bool:
+    if function.short_name not in STANDARD_FUNCTIONS:
+        return False
+    has_standard_type = any(not isinstance(peek(arg), int | float | Enumerator | CString | Object) for arg in args)
+    return not function.hides_standard or (function.is_found_by_arguments and has_standard_type)
+
+
+def _const_targets(overload: Overload) -> tuple[bool, ...]:
+    """Whether `this` and each pointer parameter point to const. Overloads can differ in that alone."""
+    function = syntax.declarator(overload.node.child_by_field_name("declarator")).function
+    declarators = {node: syntax.declarator(node.child_by_field_name("declarator")) for node in overload.parameters}
+    pointers = [node for node, declarator in declarators.items() if declarator.pointer or declarator.extents]
+    return tuple("const" in syntax.specifiers(node) for node in (function, *pointers) if node)
+
+
 def _is_one_function(function: Function) -> bool:
     defined = [overload for overload in function.overloads if overload.body]
     return len(defined) == 1 and len(parts(defined[0].template)) <= len(function.template_args)
@@ -230,7 +281,7 @@ def _passing(parameter: Node) -> Passing:
     written = parameter.child_by_field_name("declarator")
     if written is None or not syntax.declarator(written).reference:
         return Passing.VALUE
-    if "&&" in text(written):
+    if syntax.declarator(written).rvalue_reference:
         return Passing.RVALUE_REFERENCE
     return Passing.CONST_REFERENCE if "const" in syntax.specifiers(parameter) else Passing.REFERENCE
 
@@ -266,11 +317,12 @@ def _deducible_type(parameter: Node, argument: Operand) -> Type:
     return type_.argument(0) if isinstance(type_, CArray) else AUTO
 
 
-def _deduce(type_node: Node, actual: Value, deduced: dict[str, Value]) -> None:
+def _deduce(written: Node, actual: Value, deduced: dict[str, Value]) -> None:
     """Match a parameter's type, such as `std::array<T, N>`, with an argument's."""
-    last = syntax.last_segment(type_node.child_by_field_name("type") or type_node)
+    last = syntax.last_segment(written.child_by_field_name("type") or written)
     if last.type == "template_type" and isinstance(actual, Type):
-        for argument, inner in zip(parts(part(last, "arguments")), actual.args, strict=False):
-            _deduce(argument, inner, deduced)
+        for index, (argument, inner) in enumerate(zip(parts(part(last, "arguments")), actual.args, strict=False)):
+            keeps_const = index in actual.const_args and "const" not in syntax.specifiers(argument)
+            _deduce(argument, InexactType(inner) if keeps_const and isinstance(inner, Type) else inner, deduced)
     else:
-        deduced.setdefault(text(last), actual)
+        deduced.setdefault(text(last), as_deduced(actual, written) if isinstance(actual, Type) else actual)

@@ -24,6 +24,7 @@ class Scope(Symbol):
         self.using: dict[Scope, int] = {}  # the namespace and the byte offset of each `using namespace`
         self.inherited: Scope | None = None  # the members of a class's base
         self.is_class = False
+        self.from_std: set[str] = set()  # the names in declarations such as `using std::max;`
         self.statics: set[str] = set()  # a block's static variables, which a lambda does not copy
         self.instantiation: tuple[Value, ...] = parent.instantiation if parent else ()  # of the enclosing templates
 
@@ -80,10 +81,10 @@ class Scope(Symbol):
 
 
 def _merged(meanings: list[Operand]) -> Operand:
-    """The first meaning of a name. Functions from several namespaces overload each other."""
+    """The first meaning of a name. Functions from several namespaces overload each other, and come first."""
     functions = [meaning for meaning in meanings if isinstance(meaning, Function)]
     if len(functions) < 2:
-        return next((meaning for meaning in meanings if meaning is not None), None)
+        return next((meaning for meaning in (*functions, *meanings) if meaning is not None), None)
     overloads = {overload.node: overload for function in functions for overload in function.overloads}
     return replace(functions[0], overloads=list(overloads.values()))
 
@@ -150,6 +151,16 @@ class Function(Symbol):
     is_qualified: bool = True
     is_in_pointer: bool = False  # the pointer's type has chosen the overload, and opgen does not know that type
     is_named_in_template: bool = False
+    hides_standard: bool = True  # looking up its name cannot also find a standard function
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition("::")[2]
+
+    @property
+    def is_found_by_arguments(self) -> bool:
+        """Whether a call also looks for its name in the namespaces of the arguments' types."""
+        return not self.is_qualified and not any(overload.scope.is_class for overload in self.overloads)
 
 
 @dataclass(frozen=True)
@@ -166,6 +177,7 @@ class Builtin(Symbol):
 
     name: str
     template_args: tuple[Value, ...] = ()
+    is_qualified: bool = True
 
 
 class Field(NamedTuple):

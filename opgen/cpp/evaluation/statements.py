@@ -9,13 +9,16 @@ from tree_sitter import Node
 from opgen.cpp import syntax
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation import containers
+from opgen.cpp.evaluation.conversion import TUPLES
 from opgen.cpp.evaluation.expressions import Expressions
 from opgen.cpp.evaluation.operators import binary, truth
 from opgen.cpp.evaluation.scope import Instance, Scope
 from opgen.cpp.evaluation.values import (
     AUTO,
     BOOL,
+    C_STRING,
     POINTER,
+    STRING,
     BitProxy,
     Braces,
     CArray,
@@ -254,6 +257,8 @@ class Statements(Expressions):
         if type_ == AUTO and not reference and isinstance(type_of(held), CArray):
             type_ = POINTER
         if reference:
+            if type_.name in TUPLES and POINTER in type_.args and isinstance(value, Ref):
+                raise UnsupportedError(f"opgen cannot determine whether this refers to a copy of the {type_.name}")
             if isinstance(value, Ref) and type_.name == value.type.name == "function":
                 return value
             while isinstance(held, Instance) and held.base and type_.declared not in (None, held.type.declared):
@@ -271,7 +276,8 @@ def _is_bit(ref: Ref) -> bool:
 
 
 def _identifies_instance(argument: Value) -> bool:
-    """opgen does not distinguish the types of lambdas, pointers and iterators."""
+    """opgen does not distinguish the types of lambdas, pointers, iterators and strings, or the two kinds of array."""
     if isinstance(argument, Type):
-        return argument not in (AUTO, POINTER) and all(map(_identifies_instance, argument.args))
+        is_vague = argument in (AUTO, POINTER, C_STRING, STRING) or isinstance(argument, CArray)
+        return not is_vague and all(map(_identifies_instance, argument.args))
     return isinstance(argument, int | Enumerator)

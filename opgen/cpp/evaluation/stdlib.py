@@ -4,12 +4,11 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
-from opgen.base.widths import integer_range
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.budget import check_size
 from opgen.cpp.evaluation.containers import APPEND, call_method, item
 from opgen.cpp.evaluation.conversion import Converter, cursor
-from opgen.cpp.evaluation.operators import binary, integer, number, truth
+from opgen.cpp.evaluation.operators import ARITHMETIC, binary, integer, number, range_of, truth
 from opgen.cpp.evaluation.scope import Builtin, Instance
 from opgen.cpp.evaluation.values import (
     INT64,
@@ -47,8 +46,8 @@ def numeric_limit(type_name: str, which: str) -> int | float:
     if type_name in _FLOAT_LIMITS:
         limits = _FLOAT_LIMITS[type_name]
         limits = limits | {"lowest": -limits["max"], "infinity": math.inf, "quiet_NaN": math.nan}
-    elif type_name.startswith(("int", "uint", "char")):
-        span = integer_range("int8" if type_name == "char" else type_name)
+    elif type_name in ARITHMETIC - {"bool", "char"}:
+        span = range_of(type_name)
         limits = {"min": span.start, "lowest": span.start, "max": span.stop - 1}
     if which not in limits:
         raise UnsupportedError(f"opgen does not know numeric_limits<{type_name}>::{which}")

@@ -28,6 +28,7 @@ class Type(NamedTuple):
     name: str
     args: tuple[Value, ...] = ()  # template arguments: types, and the length of an array
     declared: "EnumMembers | ClassInfo | None" = None
+    const_args: frozenset[int] = frozenset()  # the positions of the template arguments that are const
 
     def __str__(self) -> str:
         if not self.args:
@@ -39,6 +40,11 @@ class Type(NamedTuple):
         if index < len(self.args) and isinstance(found := self.args[index], Type):
             return found
         raise UnsupportedError(f"opgen cannot determine the item type of this {self.name}")
+
+    @property
+    def entry(self) -> "Type":
+        """The `pair<const K, V>` that a map holds."""
+        return Type("pair", self.args[:2], const_args=self.const_args | {0})
 
     @property
     def is_class(self) -> bool:
@@ -125,6 +131,7 @@ NUMBERS: dict[type, str] = {
     int: "int32",
     **_subclasses(int, "uint32", "int64"),
     UInt64: "uint64",
+    **_subclasses(int, "long long", "unsigned long long"),
     **_subclasses(float, "float"),
     float: "double",
 }
@@ -176,6 +183,14 @@ class Pointer(NamedTuple):
 
 class Symbol:
     """What a name can refer to besides data and types: a function, a namespace or an unevaluated declaration."""
+
+
+@dataclass(frozen=True)
+class InexactType(Symbol):
+    """An alias or a template parameter that may stand for `const type`, or even for a reference to it."""
+
+    type: Type
+    may_be_reference: bool = False
 
 
 @dataclass(frozen=True)
