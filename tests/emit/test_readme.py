@@ -75,8 +75,8 @@ aicore: [{socs: [ascend910b]}, {socs: [ascend950], signatures: {T: [float16, bfl
     assert cells(page, "x") == ["输入", "-", "FLOAT16、FLOAT、BFLOAT16", "ND"]
     assert cells(page, "mask") == ["可选输入", "-", "BOOL", "ND"]
     assert cells(page, "axes") == ["可选属性", "-", "LISTINT", "-"]
-    assert "A2 推理系列产品</term>：x、y不支持BFLOAT16。" in page
-    assert "950DT</term>：x、y不支持FLOAT。" in page
+    assert "A2系列产品</term>：x、y不支持BFLOAT16。" in page
+    assert "950DT系列产品</term>：x、y不支持FLOAT。" in page
 
 
 def test_text_stays_text(ws):
@@ -111,7 +111,7 @@ def test_the_rest_of_the_page_and_a_table_without_markers_stay_with_their_author
     page = f'<!-- npu="950" id1 -->\n{page}<!-- end id1 -->\n'
     ws.write(README, page)
     changed = rendered(ws, "brief: Other\nalso_on: [ascend950]")
-    assert changed == page.replace("950DT</term> | ×", "950DT</term> | √") != page
+    assert changed == page.replace("950DT系列产品</term> | ×", "950DT系列产品</term> | √") != page
 
 
 def test_a_page_without_regions_is_never_replaced(ws):
