@@ -8,7 +8,7 @@ from opgen.adopt.prototype_keys import doc_value, prose_value, prototype_keys
 from opgen.adopt.tensor_keys import TensorWriter
 from opgen.model.definition import CppStyle, Definition, Extras
 from opgen.model.op import Attr, Op
-from opgen.model.vocabulary import CPU_SETTINGS, FLAGS, Setting, canonical, kind_of
+from opgen.model.vocabulary import CPU_SETTINGS, FLAGS, Setting, Vocabulary
 
 Data = dict[str, object]
 
@@ -16,7 +16,10 @@ Data = dict[str, object]
 def factor(definition: Definition, project_sets: Sets, project_header: str, *, plain: bool = False) -> Data:
     """With `plain`, no variables are made and every list is written as it is."""
     op, extras = definition.op, definition.extras
-    sets = {name: tuple(map(_canonical_word, members)) for name, members in project_sets.items()}
+    sets = {
+        name: tuple(_canonical_word(word, definition.vocabulary) for word in members)
+        for name, members in project_sets.items()
+    }
     tensors = TensorWriter(op, extras, sets, plain=plain)
     chips = {
         soc: _without_empty({"config": _config(chip.config), **tensors.chip_keys(soc)}) for soc, chip in op.socs.items()
@@ -39,7 +42,7 @@ def factor(definition: Definition, project_sets: Sets, project_header: str, *, p
             "also_on": list(extras.also_on),
             **_op_settings(op),
             "cpp": _cpp(definition.style),
-            "prototype": prototype_keys(extras.prototype, project_header),
+            "prototype": prototype_keys(extras.prototype, project_header, definition.vocabulary),
             "allow": sorted(extras.allow),
             "files": dict(extras.files),
             "skip": sorted(extras.skip),
@@ -47,9 +50,9 @@ def factor(definition: Definition, project_sets: Sets, project_header: str, *, p
     )
 
 
-def _canonical_word(word: str) -> str:
-    if kind := kind_of(word):
-        return canonical(kind, word) or word
+def _canonical_word(word: str, vocabulary: Vocabulary) -> str:
+    if kind := vocabulary.kind_of(word):
+        return vocabulary.canonical(kind, word) or word
     return word
 
 

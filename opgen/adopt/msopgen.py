@@ -18,7 +18,7 @@ from opgen.cpp.errors import UnsupportedError
 from opgen.model.definition import Definition, Where
 from opgen.model.op import Attr, Chip, Column, Op, Tensor, Value
 from opgen.model.terms import AttrType, ParamType
-from opgen.model.vocabulary import DEFAULT_CONFIG
+from opgen.model.vocabulary import BUILT_IN, DEFAULT_CONFIG, Vocabulary
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.values import read_value, typed_value
 from opgen.yamldoc.node import Node
@@ -58,8 +58,10 @@ def _schema() -> Schema:
     return op | {"type": ["object", "array"], "items": op, "minItems": 1}
 
 
-def read_msopgen(text: str, path: Path, soc_names: Sequence[str], sets: Mapping[str, Column]) -> list[Definition]:
-    socs = [chip_name(soc) for name in soc_names for soc in sets.get(name, name.split(","))]
+def read_msopgen(
+    text: str, path: Path, soc_names: Sequence[str], sets: Mapping[str, Column], vocabulary: Vocabulary = BUILT_IN
+) -> list[Definition]:
+    socs = [chip_name(soc, vocabulary.socs) for name in soc_names for soc in sets.get(name, name.split(","))]
     check_json(text, path)
     document = parse(json_as_yaml(text), path)
     schema = _schema()
@@ -67,22 +69,22 @@ def read_msopgen(text: str, path: Path, soc_names: Sequence[str], sets: Mapping[
     Validator(schema)(document)
     if document.findings:
         raise OpgenError(*document.findings)
-    definitions = [_definition(node, socs) for node in Node.root(document).items()]
+    definitions = [_definition(node, socs, vocabulary) for node in Node.root(document).items()]
     if document.findings:
         raise OpgenError(*document.findings)
     return definitions
 
 
-def _definition(node: Node, socs: Sequence[str]) -> Definition:
+def _definition(node: Node, socs: Sequence[str], vocabulary: Vocabulary) -> Definition:
     parts = {part: _by_name(node[key]) for part, key in _LISTS.items()}
     op = Op(
         node["op"].text(),
-        inputs=tuple(_tensor(name, item) for name, item in parts["inputs"].items()),
-        outputs=tuple(_tensor(name, item) for name, item in parts["outputs"].items()),
-        attrs=tuple(_attr(name, item) for name, item in parts["attrs"].items()),
+        inputs=tuple(_tensor(name, item, vocabulary) for name, item in parts["inputs"].items()),
+        outputs=tuple(_tensor(name, item, vocabulary) for name, item in parts["outputs"].items()),
+        attrs=tuple(_attr(name, item, vocabulary) for name, item in parts["attrs"].items()),
         socs=dict.fromkeys(socs, Chip(DEFAULT_CONFIG)),
     )
-    return Definition(op, node.document.path, snake_case(op.type), partial(_locate, node, parts))
+    return Definition(op, node.document.path, snake_case(op.type), partial(_locate, node, parts), vocabulary=vocabulary)
 
 
 def _by_name(items: Node) -> dict[str, Node]:
@@ -94,9 +96,9 @@ def _by_name(items: Node) -> dict[str, Node]:
     return by_name
 
 
-def _tensor(name: str, node: Node) -> Tensor:
+def _tensor(name: str, node: Node, vocabulary: Vocabulary) -> Tensor:
     """One type goes with every format, and one format with every type. A collection means several types."""
-    lexicon = Lexicon({name: tuple(words.split()) for name, words in _COLLECTIONS.items()})
+    lexicon = Lexicon({name: tuple(words.split()) for name, words in _COLLECTIONS.items()}, vocabulary)
     cells = [lexicon.column("dtype", _stripped(item)) for item in node["type"].items()]
     formats = tuple(word for item in node["format"].items() for word in lexicon.column("format", _stripped(item)))
     formats = formats or ("ND",)
@@ -120,23 +122,24 @@ def _stripped(node: Node) -> Node:
     return node.with_value(node.text().strip())
 
 
-def _attr(name: str, node: Node) -> Attr:
+def _attr(name: str, node: Node, vocabulary: Vocabulary) -> Attr:
     type_name = node["type"].text()
     type_ = _ATTR_TYPES.get(snake_case(type_name.strip()))
     if type_ is None:
         node["type"].refuse(
             "invalid-value", f"a def does not support the attribute type '{type_name}'", suggest(type_name, AttrType)
         )
-    return Attr(name, type_, node["param_type"].text().lower() == "optional", _default(node, type_))
+    optional = node["param_type"].text().lower() == "optional"
+    return Attr(name, type_, optional, _default(node, type_, vocabulary), vocabulary=vocabulary)
 
 
-def _default(attr: Node, type_: AttrType) -> Value | None:
+def _default(attr: Node, type_: AttrType, vocabulary: Vocabulary) -> Value | None:
     node = attr["default_value"]
     if not node.exists or node.value == "":
         return None
     if type_ is AttrType.STRING:
-        return read_value(attr, "default_value", type_)
-    return typed_value(node.with_value(as_in_cpp(_unquoted(node), type_)), type_)
+        return read_value(attr, "default_value", type_, vocabulary)
+    return typed_value(node.with_value(as_in_cpp(_unquoted(node), type_)), type_, vocabulary)
 
 
 def _unquoted(node: Node) -> object:

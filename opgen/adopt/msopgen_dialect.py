@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from opgen.base.findings import Finding, Location, OpgenError
@@ -52,10 +52,10 @@ def json_as_yaml(text: str) -> str:
     return _ESCAPE.sub(joined, text.replace("\t", " "))
 
 
-def chip_name(unit: str) -> str:
+def chip_name(unit: str, socs: Collection[str] = SOCS) -> str:
     """opgen's name for one of msopgen's compute units, such as `ai_core-Ascend910B1`."""
     name = re.sub(r"(?i)^ai_?core-", "", unit.strip())
-    if name.lower() in SOCS:
+    if name.lower() in socs:
         return name.lower()
     return next((soc for soc, products in _PRODUCTS.items() if re.fullmatch(products, name.lower())), name)
 

@@ -4,6 +4,7 @@ from opgen.adopt.licence import header_value
 from opgen.model.definition import Extras, Where
 from opgen.model.prototype import AttrOverride, ProtoAttr, PrototypeSettings, TensorOverride
 from opgen.model.terms import SIDES
+from opgen.model.vocabulary import Vocabulary
 
 
 def prose_value(text: str) -> str:
@@ -21,12 +22,14 @@ def doc_value(extras: Extras, where: Where) -> str | dict[str, str]:
     return {"en": prose_value(english), "zh": prose_value(chinese)}
 
 
-def prototype_keys(settings: PrototypeSettings, project_header: str) -> dict[str, object]:
+def prototype_keys(settings: PrototypeSettings, project_header: str, vocabulary: Vocabulary) -> dict[str, object]:
     keys: dict[str, object] = {"ties": {symbol: list(names) for symbol, names in settings.ties.items()}}
     for side in SIDES:
         keys[side.value] = {name: _tensor(each) for (own, name), each in settings.tensors.items() if own is side}
     keys |= {
-        "attrs": {name: _attr(name, override) if override else None for name, override in settings.attrs.items()},
+        "attrs": {
+            name: _attr(name, override, vocabulary) if override else None for name, override in settings.attrs.items()
+        },
         "doc": prose_value(settings.doc),
         "notes": prose_value(settings.notes),
         "header": header_value(settings.header or "", project_header),
@@ -46,12 +49,13 @@ def _tensor(override: TensorOverride) -> dict[str, object]:
     return {key: value for key, value in keys.items() if value}
 
 
-def _attr(name: str, override: AttrOverride) -> dict[str, object]:
+def _attr(name: str, override: AttrOverride, vocabulary: Vocabulary) -> dict[str, object]:
     keys: dict[str, object] = {}
     if override.type:
         keys["type"] = override.type.value
     if override.optional is not None:
         keys["optional"] = override.optional
     if override.default is not None:
-        keys["default"] = ProtoAttr(name, override.type, optional=True, default=override.default).stated_default
+        attr = ProtoAttr(name, override.type, optional=True, default=override.default, vocabulary=vocabulary)
+        keys["default"] = attr.stated_default
     return keys

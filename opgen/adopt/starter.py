@@ -61,5 +61,6 @@ def starter_files(op: str, project: Project, spec: Path, like: str | None) -> di
     texts = {spec: f"# yaml-language-server: $schema={link}\n{body}"}
     text = json.dumps(spec_schema(BACKENDS, project.vocabulary), indent=2) + "\n"
     if files.normalised(files.read_output(schema) or "") != text:
+        files.check_in_project(schema, project.root, "the schema for editors", "remove the symbolic link")
         texts[schema] = text
     return texts

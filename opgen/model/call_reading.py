@@ -49,7 +49,7 @@ def _attrs(definition: Definition, data: object) -> dict[str, Value]:
     for attr in definition.op.attrs:
         if given.get(attr.name) is not None:
             keys = ("attrs", attr.name)
-            attrs[attr.name] = attr_value(_plain(given[attr.name], keys), attr.type, keys)
+            attrs[attr.name] = attr_value(_plain(given[attr.name], keys), attr.type, keys, definition.vocabulary)
         elif attr.optional:
             attrs[attr.name] = definition.default_of(attr.name)
         else:

@@ -7,7 +7,7 @@ from opgen.base.widths import INTEGER_LIMITS, fits_float32, integer_range, short
 from opgen.base.words import suggest
 from opgen.model.op import Value
 from opgen.model.terms import AttrType
-from opgen.model.vocabulary import DTYPE_NAMES, DTYPES, canonical
+from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
 Keys = tuple[str | int, ...]  # the path to one value inside some data
 
@@ -35,12 +35,12 @@ class InvalidValueError(ValueError):
         return f"{path}: {self.message}; {self.hint}"
 
 
-def attr_value(value: object, type_: AttrType, keys: Keys) -> Value:
+def attr_value(value: object, type_: AttrType, keys: Keys, vocabulary: Vocabulary) -> Value:
     """A value as the model stores it. Raises `InvalidValueError` for one of another type."""
     if type_.item is not None:
         if not isinstance(value, list):
             raise InvalidValueError(keys, f"a value of type {type_} must be a list", _list_hint(value, type_))
-        return tuple(attr_value(item, type_.item, (*keys, index)) for index, item in enumerate(value))
+        return tuple(attr_value(item, type_.item, (*keys, index), vocabulary) for index, item in enumerate(value))
     match type_, value:
         case AttrType.BOOL, bool():
             return value
@@ -63,13 +63,13 @@ def attr_value(value: object, type_: AttrType, keys: Keys) -> Value:
             return _NOT_FINITE[value.lower()]
         case AttrType.STRING, str():
             return value
-        case AttrType.DTYPE, int() if value in DTYPE_NAMES:
-            return DTYPE_NAMES[value]
+        case AttrType.DTYPE, int() if value in vocabulary.dtype_names:
+            return vocabulary.dtype_names[value]
         case AttrType.DTYPE, str():
-            if dtype := canonical("dtype", value):
+            if dtype := vocabulary.canonical("dtype", value):
                 return dtype
             raise InvalidValueError(
-                keys, f"unknown dtype '{value}'", suggest(value, DTYPES, "write a dtype, such as float32")
+                keys, f"unknown dtype '{value}'", suggest(value, vocabulary.dtypes, "write a dtype, such as float32")
             )
     raise InvalidValueError(keys, f"this is not a value of type {type_}", _other_type_hint(value, type_, keys))
 
@@ -94,7 +94,7 @@ def _other_type_hint(value: object, type_: AttrType, keys: Keys) -> str:
 
 def _is_valid(value: object, type_: AttrType) -> bool:
     try:
-        attr_value(value, type_, ())
+        attr_value(value, type_, (), BUILT_IN)
     except InvalidValueError:
         return False
     return True

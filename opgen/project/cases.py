@@ -1,6 +1,6 @@
 """The findings about a spec's CSV of cases. They depend on whether the project writes it."""
 
-from opgen.base.findings import Finding
+from opgen.base.findings import Finding, OpgenError
 from opgen.model.definition import Definition
 from opgen.project.layout import Project
 from opgen.rules import unsilenced
@@ -14,4 +14,7 @@ def cases_findings(definition: Definition, project: Project) -> list[Finding]:
 
     from opgen.rules.cases import review_cases  # a spec without cases does not need this import
 
-    return unsilenced(definition, review_cases(definition))
+    try:
+        return unsilenced(definition, review_cases(definition))
+    except OpgenError as error:  # the shape rule takes too many steps
+        return list(error.findings)

@@ -78,7 +78,7 @@ def _extra_socs() -> Schema:
         "Write a list of chips, or give each its other names: {ascend970: {test_kit: Ascend970}}.",
         items={"type": "string", "minLength": 1},
         propertyNames=IDENTIFIER,
-        additionalProperties=record("The chip's other names.", names) | {"type": ["object", "null"]},
+        additionalProperties=record("The chip's other names.", names),
     )
 
 

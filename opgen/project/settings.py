@@ -105,10 +105,10 @@ def _extra_dtypes(document: Document, written: Mapping[str, int]) -> tuple[tuple
     return tuple(dtypes)
 
 
-def _extra_socs(written: list[str] | dict[str, dict[str, str] | None]) -> tuple[ExtraSoc, ...]:
-    entries = written if isinstance(written, dict) else dict.fromkeys(written)
+def _extra_socs(written: list[str] | dict[str, dict[str, str]]) -> tuple[ExtraSoc, ...]:
+    entries = written if isinstance(written, dict) else {soc: {} for soc in written}
     return tuple(
-        ExtraSoc(soc, **{key: plain_spaces(name).strip() for key, name in (names or {}).items()})
+        ExtraSoc(soc, **{key: plain_spaces(name).strip() for key, name in names.items()})
         for soc, names in entries.items()
     )
 

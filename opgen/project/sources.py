@@ -48,7 +48,8 @@ def is_json(path: Path) -> bool:
 
 
 def parse_spec(text: str, path: Path, project: Project) -> Definition:
-    return with_aclnn(read_spec(text, path, project.sets, kinds=project.kinds, header=project.header), project)
+    definition = read_spec(text, path, project.sets, project.kinds, project.header, project.vocabulary)
+    return with_aclnn(definition, project)
 
 
 def with_aclnn(

@@ -6,6 +6,7 @@ from opgen.base.words import listing, suggest
 from opgen.model.definition import Where
 from opgen.model.op import Attr, Value
 from opgen.model.terms import AttrType, ListKey
+from opgen.model.vocabulary import Vocabulary
 from opgen.spec.prose import Prose, read_prose
 from opgen.spec.tensors import View
 from opgen.spec.values import read_value
@@ -20,7 +21,7 @@ class Attrs:
     binds: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def read_attrs(spec: Node, views: list[View]) -> Attrs:
+def read_attrs(spec: Node, views: list[View], vocabulary: Vocabulary) -> Attrs:
     result = Attrs()
     for name, node in spec["attrs"].entries():
         type_name = node.text() or node["type"].text()  # `axis: int` is short for `axis: {type: int}`
@@ -31,9 +32,10 @@ def read_attrs(spec: Node, views: list[View]) -> Attrs:
             name,
             type_,
             optional=node["optional"].flag("default" in node),
-            default=read_value(node, "default", type_),
+            default=read_value(node, "default", type_, vocabulary),
             version=node["version"].integer(),
             comment=node["comment"].text_or_none(),
+            vocabulary=vocabulary,
         )
         result.attrs.append(attr)
         if "doc" in node:
@@ -47,7 +49,7 @@ def read_attrs(spec: Node, views: list[View]) -> Attrs:
 
 
 def _implied_default(node: Node, attr: Attr) -> Value | None:
-    value = read_value(node, "implied_default", attr.type)
+    value = read_value(node, "implied_default", attr.type, attr.vocabulary)
     if value is not None and ("default" in node or not attr.optional):
         message = "'implied_default' is only for an optional attribute that has no 'default'"
         hint = "keep one of the two defaults" if "default" in node else "add 'optional: true'"

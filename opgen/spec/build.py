@@ -10,6 +10,7 @@ from opgen.base.findings import OpgenError
 from opgen.base.words import pascal_case
 from opgen.model.definition import Definition
 from opgen.model.op import Op
+from opgen.model.vocabulary import BUILT_IN, Vocabulary
 from opgen.spec.attrs import Attrs, read_attrs
 from opgen.spec.chips import Chips, read_chips, report_unused_axes
 from opgen.spec.extras import read_extras
@@ -32,6 +33,7 @@ def read_spec(
     sets: Mapping[str, tuple[str, ...]],
     kinds: Collection[str] | None = None,
     header: str | None = None,
+    vocabulary: Vocabulary = BUILT_IN,
 ) -> Definition:
     """Read as much as possible. Mistakes are stored in the result, and raised only if nothing can be built.
 
@@ -39,7 +41,7 @@ def read_spec(
     any kind is accepted.
     """
     spec = _validated(text, path)
-    lexicon = Lexicon(sets)
+    lexicon = Lexicon(sets, vocabulary)
     cpu_only = bool(read_cpus(spec)) and spec["aicore"].is_empty
     axes = read_axes(lexicon, spec["signatures"], multiplied=not cpu_only)
     signatures = as_sets(axes) if cpu_only else multiply(axes, spec["signatures"])
@@ -48,7 +50,7 @@ def read_spec(
     chips = read_chips(spec, lexicon, axes, own)
     views = [own, *chips.views.values()]
     report_unused_axes(axes, views)
-    attrs = read_attrs(spec, views)
+    attrs = read_attrs(spec, views, vocabulary)
 
     op = _op(spec, lexicon, own, chips, attrs)
     extras = read_extras(spec, lexicon, views, attrs, kinds, header)
@@ -62,6 +64,7 @@ def read_spec(
         extras=extras,
         findings=tuple(spec.document.findings),
         locate_in_code=partial(locate_in_code, spec),
+        vocabulary=vocabulary,
         is_spec=True,
         partial=bool(spec.document.left_out),
     )

@@ -7,7 +7,6 @@ from opgen.base.words import suggest
 from opgen.model import python_names
 from opgen.model.definition import Extras, Where
 from opgen.model.op import Column
-from opgen.model.vocabulary import SOCS
 from opgen.spec.attrs import Attrs
 from opgen.spec.header import read_header
 from opgen.spec.lexicon import Lexicon
@@ -55,7 +54,7 @@ def read_extras(
         implied_defaults=attrs.implied_defaults,
         binds=attrs.binds,
         proto_dtypes=proto_dtypes,
-        prototype=read_prototype_settings(spec["prototype"], views, attrs.attrs, project_header),
+        prototype=read_prototype_settings(spec["prototype"], views, attrs.attrs, project_header, lexicon.vocabulary),
         aclnn=spec["aclnn"].flag() if "aclnn" in spec else None,
         allow=_allowed_warnings(spec["allow"]),
         skip=frozenset(_output_kind(item.text(), item, kinds) for item in spec["skip"].items()),
@@ -66,8 +65,8 @@ def read_extras(
 def _other_chips(lexicon: Lexicon, also_on: Node) -> tuple[str, ...]:
     words = lexicon.words(also_on)
     for soc, node in words:
-        if soc not in SOCS:
-            node.report("unknown-soc", f"unknown chip '{soc}'", suggest(soc, [*SOCS, *lexicon.sets]))
+        if soc not in lexicon.vocabulary.socs:
+            node.report("unknown-soc", f"unknown chip '{soc}'", suggest(soc, [*lexicon.vocabulary.socs, *lexicon.sets]))
     return tuple(dict.fromkeys(word.text for word in words))
 
 

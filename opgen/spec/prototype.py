@@ -6,6 +6,7 @@ from opgen.base.words import plain_spaces, suggest
 from opgen.model.op import Attr
 from opgen.model.prototype import AttrOverride, PrototypeSettings, TensorOverride
 from opgen.model.terms import SIDES, AttrType, ParamType, Side
+from opgen.model.vocabulary import Vocabulary
 from opgen.spec.header import read_header
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.tensors import View
@@ -14,7 +15,7 @@ from opgen.yamldoc.node import Node
 
 
 def read_prototype_settings(
-    node: Node, views: Sequence[View], attrs: Sequence[Attr], project_header: str | None
+    node: Node, views: Sequence[View], attrs: Sequence[Attr], project_header: str | None, vocabulary: Vocabulary
 ) -> PrototypeSettings:
     if not node.exists:
         return PrototypeSettings()
@@ -26,8 +27,8 @@ def read_prototype_settings(
         notes=plain_spaces(node["notes"].text()),
         doc=plain_spaces(node["doc"].text()),
         ties=_ties(node["ties"], [name for _, name in tensors]),
-        tensors=_tensors(node, list(tensors)),
-        attrs={name: _attr(name, entry, own_attrs) for name, entry in node["attrs"].entries()},
+        tensors=_tensors(node, list(tensors), vocabulary),
+        attrs={name: _attr(name, entry, own_attrs, vocabulary) for name, entry in node["attrs"].entries()},
     )
 
 
@@ -43,7 +44,9 @@ def _ties(node: Node, names: list[str]) -> dict[str, tuple[str, ...]]:
     return {symbol: tuple(members.texts()) for symbol, members in node.entries()}
 
 
-def _tensors(node: Node, known: list[tuple[Side, str]]) -> dict[tuple[Side, str], TensorOverride]:
+def _tensors(
+    node: Node, known: list[tuple[Side, str]], vocabulary: Vocabulary
+) -> dict[tuple[Side, str], TensorOverride]:
     overrides = {}
     for side in SIDES:
         names = [name for own_side, name in known if own_side is side]
@@ -55,12 +58,12 @@ def _tensors(node: Node, known: list[tuple[Side, str]]) -> dict[tuple[Side, str]
             overrides[side, name] = TensorOverride(
                 name=entry["name"].text_or_none(),
                 param_type=ParamType(param_type) if param_type else None,
-                without_dtypes=Lexicon({}).column("dtype", entry["without_dtypes"]),
+                without_dtypes=Lexicon({}, vocabulary).column("dtype", entry["without_dtypes"]),
             )
     return overrides
 
 
-def _attr(name: str, node: Node, own: dict[str, Attr]) -> AttrOverride | None:
+def _attr(name: str, node: Node, own: dict[str, Attr], vocabulary: Vocabulary) -> AttrOverride | None:
     if name not in own and "type" not in node:
         hint = suggest(name, own, "to add it to the prototype, give it a 'type'")
         node.report("missing-key", f"the op has no attribute '{name}', and no 'type' is given", hint, at_key=True)
@@ -68,8 +71,8 @@ def _attr(name: str, node: Node, own: dict[str, Attr]) -> AttrOverride | None:
     if node.value is None:
         return None
     stated_type = AttrType(node["type"].text().lower()) if "type" in node else None
-    attr = Attr(name, stated_type) if stated_type else own[name]
-    default = read_value(node, "default", attr.type)
+    attr = Attr(name, stated_type, vocabulary=vocabulary) if stated_type else own[name]
+    default = read_value(node, "default", attr.type, vocabulary)
     if default is not None and not node["optional"].flag(default=True):
         node["default"].report(
             "invalid-default", "a required attribute cannot have a default in a prototype", "remove it"

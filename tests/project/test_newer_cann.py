@@ -12,12 +12,10 @@ import opgen
 from opgen.model.products import LONG_NAMES, SHORT_NAMES
 
 PROJECT = f"""{ALL_KINDS}  readme: README.md
-  cases: cases.csv
-  infershape: infershape.cpp
 extra_dtypes: {{int6: 44}}
 extra_socs:
   ascend970: {{product: "Ascend 970 <A|B>", test_kit: Ascend970X}}
-  ascend971:
+  ascend971: {{}}
 sets: {{packed: [int8, DT_INT6]}}
 """
 SPEC = """\
@@ -134,9 +132,12 @@ def test_every_output_knows_the_words_of_the_project(ws):
     ws.run("check")
     assert "Int(ge::DT_INT6)" in ws.read("generated/op_host/pack_def.cpp")
     assert ".ATTR(to, Type, DT_INT6)" in ws.read("generated/op_graph/pack_proto.h")
-    assert "ge::DT_INT6" in ws.read("infershape.cpp")
+    assert "ge::DT_INT6" in ws.read("generated/op_host/pack_infershape.cpp")
     assert '"int6": 44' in ws.read("generated/reference/pack_ref.py")
-    assert all(text in ws.read("cases.csv") for text in ("'int6'", "{'to': 44}", "('Ascend970X',)"))
+    assert all(
+        text in ws.read("generated/cases/ttk_kernel_pack_st.csv")
+        for text in ("'int6'", "{'to': 44}", "('Ascend970X',)")
+    )
     assert rows(ws.read("README.md"))[0] == (r"Ascend 970 \<A\|B\>", "√")
     assert "INT8、INT6" in ws.read("README.md")
     examples = json.loads(ws.run("schema").output)["$defs"]["dtypes"]["examples"]
@@ -147,7 +148,9 @@ def test_the_files_beside_a_def_are_checked_for_the_words_of_the_project(ws):
     ws.write("opgen.yaml", "extra_dtypes: {int6: 44}\nextra_socs: {ascend970: {product: Atlas A7系列产品}}")
     write_def(ws, "ge::DT_INT6", socs=["ascend970"])
     ws.write("pack/README.md", f"# Pack\n\n{SHORT_TABLE}| <term>Atlas A7 系列产品</term> | × |\n")
-    chain = "REG_OP(Pack)\n.INPUT(x, TensorType({DT_INT6}))\n.OUTPUT(y, TensorType({DT_INT6}))\n.OP_END_FACTORY_REG(Pack)"
+    chain = (
+        "REG_OP(Pack)\n.INPUT(x, TensorType({DT_INT6}))\n.OUTPUT(y, TensorType({DT_INT6}))\n.OP_END_FACTORY_REG(Pack)"
+    )
     ws.write("pack/op_graph/pack_proto.h", chain)
     assert {"readme-chip", "proto-dtypes"} <= set(ws.rules("lint", DEF))
 
