@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from opgen.adopt.not_adopted import NotAdoptedError, skip_output
-from opgen.adopt.readme_claims import with_descriptions, with_products
 from opgen.adopt.regions import LINE_END
 from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.base.regions import find_regions, marker_lines
+from opgen.base.regions import find_regions, marker_lines, stamp_imported
 from opgen.emit.readme import PARAMETER_REGION, PRODUCT_REGION
 from opgen.model.definition import Definition
 from opgen.project.layout import Project
 from opgen.project.ownership import outputs_of
+from opgen.project.readme_claims import TableDiffersError, with_descriptions, with_products
 from opgen.siblings.folders import DEF_FOLDERS, op_folder
 from opgen.siblings.readme import ParameterTable, ProductTable, parse_readme
 from opgen.siblings.readme_tables import Span
@@ -41,6 +41,7 @@ class Readmes:
     project: Project
     may_add_markers: bool
     edits: dict[Path, str] = field(default_factory=dict)
+    originals: dict[Path, str] = field(default_factory=dict)  # the edited files as they were read
     owners: dict[Path, str] = field(default_factory=dict)  # the op that each README went to
 
     def adopt(self, definition: Definition, spec: Path) -> Definition:
@@ -75,7 +76,7 @@ class Readmes:
         text = files.read_output(path)
         if text is None:
             return definition
-        if not self.project.holds(path):
+        if not self.project.holds(path) or not files.is_in_project(path, self.project.root):
             raise NotAdoptedError("it is outside the project")
         page = _Page(path, text, definition)
         for region in page.regions.values():
@@ -92,7 +93,9 @@ class Readmes:
         if not page.new_regions and page.regions.keys().isdisjoint(_NOUNS):
             raise NotAdoptedError("; ".join(map(str, page.left_alone)) or "it has no region for a table")
         if page.new_regions:
-            self.edits[path] = _with_markers(text, page.new_regions)
+            self.originals[path] = text
+            marked = _with_markers(text, page.new_regions)
+            self.edits[path] = stamp_imported(marked, path, CommentStyle.MARKUP, page.new_regions)
         hint = "keep this table up to date by hand"
         findings = [Finding("not-adopted", table.location, str(table), hint) for table in page.left_alone]
         return replace(page.definition, findings=(*page.definition.findings, *findings))
@@ -102,7 +105,7 @@ class _Page:
     """One README, and the result for each of its tables."""
 
     def __init__(self, path: Path, text: str, definition: Definition) -> None:
-        self.readme = parse_readme(text, path)
+        self.readme = parse_readme(text, path, definition.vocabulary)
         self.regions = {region.name: region for region in find_regions(text, path, CommentStyle.MARKUP)}
         self.definition = definition
         self.new_regions: dict[str, Span] = {}
@@ -122,9 +125,9 @@ class _Page:
                 return
         try:
             if len(tables) != 1:
-                raise NotAdoptedError(f"the page has {len(tables) or 'none'} that opgen recognises")
+                raise TableDiffersError(f"the page has {len(tables) or 'none'} that opgen recognises")
             self.definition = adopt(self.definition, tables[0])
-        except NotAdoptedError as error:
+        except TableDiffersError as error:
             if region:  # `render` would replace it
                 raise NotAdoptedError(f"opgen cannot reproduce the {_NOUNS[name]} in its region: {error}") from None
             location = self.readme.locate(tables[0].table.span) if tables else Location(self.readme.path)

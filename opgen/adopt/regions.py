@@ -8,7 +8,7 @@ from pathlib import Path
 from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding
-from opgen.base.regions import Region, fill_regions, find_regions, marker_lines
+from opgen.base.regions import Region, fill_regions, find_regions, marker_lines, stamp_imported
 from opgen.base.words import listing
 from opgen.cpp.declarations import Effect
 from opgen.cpp.def_file import DefFile, OpCode
@@ -68,7 +68,9 @@ def mark_classes(text: str, definitions: Sequence[Definition]) -> MarkedFile:
     if len(classes) < len(file.ops):
         file.refuse(position, "several ops share one class", f"give each op its own class, {_WITHOUT_REGION}")
     outside.append(range(position, len(source)))
-    return MarkedFile(file.path, _inserted(text, source, insertions), with_notes(source, adopted, outside))
+    names = {definition.op.type for definition in definitions}
+    marked = stamp_imported(_inserted(text, source, insertions), file.path, CommentStyle.CPP, names)
+    return MarkedFile(file.path, marked, with_notes(source, adopted, outside))
 
 
 def _class_of(file: DefFile, op: OpCode) -> Item:

@@ -15,7 +15,7 @@ def _emit_of(module: str) -> Emitter:
 
 
 def _emit_regions_of(module: str) -> RegionEmitter:
-    return lambda definition: import_module(f"{__name__}.{module}").emit_regions(definition)
+    return lambda definition, text: import_module(f"{__name__}.{module}").emit_regions(definition, text)
 
 
 class Kind(Enum):

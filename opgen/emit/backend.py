@@ -8,7 +8,7 @@ from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
 
 Emitter = Callable[[Definition, Banner], str]  # gives the whole file
-RegionEmitter = Callable[[Definition], Mapping[str, str]]  # gives the text of each region, by name
+RegionEmitter = Callable[[Definition, str], Mapping[str, str]]  # from the file as it is, each region's text by name
 
 
 @dataclass(frozen=True, kw_only=True)

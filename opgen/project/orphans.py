@@ -11,9 +11,10 @@ from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.mark import MARK_START, Mark, read_mark
-from opgen.base.regions import Region, find_regions
+from opgen.base.regions import Region, find_regions, has_markers, markers_in_generated_file
 from opgen.emit import BACKENDS
 from opgen.project.layout import Project
+from opgen.project.output_path import is_in_git
 from opgen.project.ownership import Claim, marked_outputs
 
 
@@ -32,7 +33,11 @@ def find_orphans(project: Project, home: Path, claims: Sequence[Claim], broken: 
         if mark := _any_mark(text):
             is_in_place = any(files.real(home / output) == path for output in marked_outputs(mark, project))
             if is_in_place and mark.spec not in broken:
-                orphans.files[files.shown(path)] = text
+                style = CommentStyle.of_file(path.name)
+                if has_markers(text, style):
+                    orphans.regions.append(markers_in_generated_file(text, files.shown(path), style))
+                else:
+                    orphans.files[files.shown(path)] = text
         elif not broken:
             orphans.regions += _abandoned_regions(project, path, text, with_regions)
     if not broken:
@@ -53,7 +58,12 @@ def _marked_files(project: Project, home: Path, live: set[Path]) -> Iterator[tup
         if MARK_START.encode() not in data:
             continue
         path = files.real(candidate)
-        if str(path) not in seen and files.is_inside(path, home) and not project.excludes(path):
+        if (
+            str(path) not in seen
+            and files.is_inside(path, home)
+            and not project.excludes(path)
+            and not is_in_git(path, project)
+        ):
             seen.add(str(path))
             yield path, data.decode(errors="surrogateescape")
 

@@ -2,21 +2,36 @@
 
 import os
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base import files
+from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import MARK_START, REGION_BEGIN, Mark, read_mark
-from opgen.base.regions import Region, fill_regions, find_regions, has_markers, marker_lines
+from opgen.base.regions import (
+    Region,
+    fill_regions,
+    find_regions,
+    has_markers,
+    is_as_imported,
+    marker_lines,
+    markers_in_generated_file,
+)
+from opgen.cpp.lexer import without_comments
 from opgen.emit.backend import Backend
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
-from opgen.project import sources
-from opgen.project.globs import covers
-from opgen.project.layout import FILE_NAME, Project
+from opgen.project import copies, removals, sources
+from opgen.project.layout import Project
+from opgen.project.output_path import checked_path, clash
+from opgen.project.region_registration import lacks_registration, unregistered
+from opgen.project.removals import Removal
+from opgen.siblings.registrations import registered_in
+
+_LAST_LINE_OF_CLASS = "// clang-format on"
 
 
 class Claim(NamedTuple):
@@ -31,6 +46,7 @@ class Claim(NamedTuple):
     regions: tuple[Region, ...] = ()  # all the regions in the file
     objection: Finding | None = None  # why it may only be written with --force
     old: str | None = None  # the file as it was read, or None if it was missing
+    removes: Sequence[Removal] = ()  # the hand-written registrations in the text that it replaces
 
 
 @dataclass(frozen=True)
@@ -46,49 +62,40 @@ class Target:
 
     def claim(self) -> Claim:
         backend = self.project.backend(self.kind)
-        path = self._checked_path()
-        shown = files.shown(path)
-        old = files.read_output(shown)
+        path = checked_path(self.project, self.home, self.definition.path, self.kind, self.output)
+        old = files.read_output(files.shown(path))
+        if self.home == self.project.root:
+            return self._claim_in_place(backend, path, old)
+        return self._claim_elsewhere(backend, path, old)
+
+    def _claim_in_place(self, backend: Backend, path: Path, old: str | None) -> Claim:
         kept = old
-        if old is None and self.home != self.project.root:  # -o copies a hand-written file
-            kept = files.read_output(files.shown(self.project.root / self.output))
         if kept is None and backend.starts_once:
             kept = backend.emit(self.definition, self._banner())
-        if kept is not None and read_mark(kept, backend.comments) is None:
-            regions = find_regions(kept, shown, backend.comments)
-            if regions or backend.starts_once:
-                return self._claim_regions(backend, path, old, kept, regions)
+        if kept is not None and _is_for_regions(kept, files.shown(path), backend):
+            return self._claim_regions(backend, path, old, kept, files.shown(path))
         return self._claim_file(backend, path, old)
 
-    def _checked_path(self) -> Path:
-        if "\0" in self.output:
-            message = f"the path of the {self.kind} contains a NUL character"
-            raise OpgenError(
-                Finding("invalid-value", Location(self.definition.path), message, "remove it from 'files'")
-            )
-        path = files.real(os.path.join(self.home, self.output))
-        hint = f"change 'files' in the spec or in {FILE_NAME}, or move the spec"
-        if not files.is_inside(path, self.home) or self.output.startswith("../"):
-            message = f"the output {self.output} is outside {files.shown(self.home)}{os.sep}"
-            hint += "; a symbolic link to a path outside also counts as outside"
-            raise OpgenError(Finding("output-outside", Location(self.definition.path), message, hint))
-        if self.home == self.project.root and self.project.is_nested_folder(os.path.dirname(path)):
-            message = f"the output {self.output} is in another project, which has its own {FILE_NAME}"
-            raise OpgenError(Finding("output-outside", Location(self.definition.path), message, hint))
-        if self._could_be_spec(path):
-            raise OpgenError(clash(self.definition.path, self.output, "the name of a spec"))
-        if any(path == files.real(self.project.root / template) for template in self.project.templates.values()):
-            raise OpgenError(clash(self.definition.path, self.output, "a template"))
-        return path
-
-    def _could_be_spec(self, path: Path) -> bool:
-        if not sources.is_spec(path):
-            return False
-        if self.kind not in self.project.templates:
-            return True
-        # A team's own output may be YAML, where it cannot be mistaken for a spec.
-        is_input = path.name == FILE_NAME or path == files.real(self.definition.path)
-        return is_input or covers(self.project.specs, self.output)
+    def _claim_elsewhere(self, backend: Backend, path: Path, old: str | None) -> Claim:
+        """With -o, a hand-written file is copied, and copied again when it has changed."""
+        style = backend.comments
+        source_path = files.shown(self.project.root / self.output)
+        source = files.read_output(source_path)
+        is_unedited = old is not None and copies.is_unedited(old, style)
+        if source is None or not _is_for_regions(source, source_path, backend):
+            return self._claim_in_place(backend, path, None if is_unedited else old)._replace(old=old)
+        if old is not None and copies.is_copy_of(old, source, style):
+            return self._claim_in_place(backend, path, old)
+        claim = self._claim_regions(backend, path, old, copies.new_copy(source, style), source_path)
+        if old is None or is_unedited:
+            return claim
+        objection = self._objection(read_mark(old, style), path)
+        if has_markers(old, style):
+            what = f"this file, which differs from {source_path} outside its regions"
+            objection = self._foreign(Location(files.shown(path)), what)
+        copied = registered_in(source)
+        removes = [each for each in self._removals(backend, path, old) if each.registered not in copied]
+        return claim._replace(objection=objection or claim.objection, removes=[*claim.removes, *removes])
 
     def _banner(self) -> Banner:
         extras = self.definition.extras
@@ -99,10 +106,23 @@ class Target:
     def _claim_file(self, backend: Backend, path: Path, old: str | None) -> Claim:
         text = backend.emit(self.definition, self._banner())
         is_current = old is not None and files.is_same_text(old, text)
-        objection = None
-        if old is not None and not is_current:
-            objection = self._objection(read_mark(old, backend.comments), path)
-        return Claim(self.definition.path, self.output, path, text, is_current, objection=objection, old=old)
+        claim = Claim(self.definition.path, self.output, path, text, is_current, old=old)
+        if old is None or is_current:
+            return claim
+        # A spec or a template can put markers into a generated file. Any others show code that someone wants to keep.
+        if has_markers(old, backend.comments) and (backend.starts_once or not has_markers(text, backend.comments)):
+            raise OpgenError(markers_in_generated_file(old, files.shown(path), backend.comments))
+        objection = self._objection(read_mark(old, backend.comments), path)
+        return claim._replace(objection=objection, removes=self._removals(backend, path, old))
+
+    def _removals(self, backend: Backend, path: Path, old: str) -> list[Removal]:
+        if CommentStyle.CPP not in (backend.comments, CommentStyle.of_file(path.name)):
+            return []
+        if read_mark(old, backend.comments) is None:
+            return removals.in_hand_written(old, files.shown(path))
+        if self.kind in self.project.templates:  # it can have written anything
+            return []
+        return removals.added_to_generated(old, files.shown(path), self.definition.op.type)
 
     def _objection(self, mark: Mark | None, path: Path) -> Finding | None:
         if mark is None:
@@ -120,17 +140,18 @@ class Target:
             return None  # the spec in the mark is gone, and the file has kept its name: the op's folder was moved
         return self._foreign(Location(files.shown(path)), f"this file, which is a copy of an output of {mark.spec}")
 
-    def _claim_regions(
-        self, backend: Backend, path: Path, old: str | None, kept: str, regions: tuple[Region, ...]
-    ) -> Claim:
+    def _claim_regions(self, backend: Backend, path: Path, old: str | None, kept: str, origin: Path) -> Claim:
+        """`kept` is the text around the regions, and `origin` is the file that it comes from."""
+        regions = find_regions(kept, origin, backend.comments)
         if backend.regions is None:
             message = f"{self.definition.path} writes its {self.kind} here, and that kind cannot be a region"
             hint = f"remove the markers, or list {self.kind} under 'skip' in the spec"
             raise OpgenError(Finding("invalid-region", regions[0].location, message, hint))
-        wanted = backend.regions(self.definition)
+        wanted = backend.regions(self.definition, kept)
         mark = backend.comments.line(str(Mark(self.spec)))
         bodies = {}
         objection = None
+        removes: list[Removal] = []
         for name, body in wanted.items():
             if has_markers(body, backend.comments):
                 message = f"the text for the region '{name}' contains a region marker"
@@ -139,15 +160,24 @@ class Target:
                 )
             if region := self._find_region(name, regions, is_only=len(wanted) == 1):
                 bodies[region] = f"{mark}\n{body}"
+                if self.kind == "def" and lacks_registration(self.definition, kept):
+                    raise OpgenError(unregistered(self.definition, region))
                 objection = objection or self._region_objection(region, path)
+                start = _start_of_hand_written(kept, region)
+                if start < region.end:
+                    objection = objection or self._text_objection(kept, region, body)
+                if self.kind == "def":
+                    removes += removals.in_region(kept, region, start)
         if not bodies:
             markers = marker_lines(next(iter(wanted), ""), backend.comments)
             message = f"this file has no region for {self.definition.path}"
             hint = f"mark its place with the lines '{markers.begin}' and '{markers.end}'"
             hint += f", or list {self.kind} under 'skip' in the spec"
-            raise OpgenError(Finding("invalid-region", Location(files.shown(path)), message, hint))
+            raise OpgenError(Finding("invalid-region", Location(origin), message, hint))
         is_current = old is not None and files.is_same_text(old, fill_regions(kept, bodies))
-        return Claim(self.definition.path, self.output, path, kept, is_current, bodies, regions, objection, old)
+        return Claim(
+            self.definition.path, self.output, path, kept, is_current, bodies, regions, objection, old, removes
+        )
 
     def _find_region(self, name: str, regions: tuple[Region, ...], *, is_only: bool) -> Region | None:
         """A spec's only region needs no name, and is still found after its op is renamed."""
@@ -164,6 +194,19 @@ class Target:
         if self._also_writes(region.spec, path):
             return clash(self.definition.path, self.output, f"for {files.shown(self.project.root / region.spec)}")
         return self._foreign(region.location, f"this region, which is a copy of an output of {region.spec}")
+
+    def _text_objection(self, text: str, region: Region, body: str) -> Finding | None:
+        """For a region with hand-written text in it."""
+        from opgen.project.region_text import is_replaceable  # it brings the C++ parser with it
+
+        if region.spec:
+            what = "code that was added at the end of this region"
+        elif is_replaceable(text, region, body, self.definition, self.kind):
+            return None
+        else:
+            what = "text that opgen did not write, and has not shown to mean the same as the spec"
+        hint = "move what you want to keep out of the markers; to replace the rest, run 'opgen render --force'"
+        return Finding("foreign-file", region.location, f"{self.definition.path} would replace {what}", hint)
 
     def _is_this_spec(self, spec: str) -> bool:
         if spec == self.spec:
@@ -189,6 +232,21 @@ class Target:
         return Finding("foreign-file", location, f"{self.definition.path} would replace {what}", hint)
 
 
+def _is_for_regions(text: str, path: Path, backend: Backend) -> bool:
+    style = backend.comments
+    return read_mark(text, style) is None and (bool(find_regions(text, path, style)) or backend.starts_once)
+
+
+def _start_of_hand_written(text: str, region: Region) -> int:
+    """The offset in a region from which opgen has neither written nor imported the text. Its end, if there is none."""
+    if region.spec is None:
+        is_known = is_as_imported(text, region) or not text[region.start : region.end].strip()
+        return region.end if is_known else region.start
+    # The end marker may have been moved down since the region was rendered.
+    last_line = text.rfind(_LAST_LINE_OF_CLASS, region.start, region.end)
+    return last_line if last_line >= 0 and without_comments(text[last_line : region.end]).strip() else region.end
+
+
 def outputs_of(definition: Definition, spec: str, project: Project) -> dict[str, str]:
     """The path of each kind of output that a spec has and does not skip."""
     extras = definition.extras
@@ -209,8 +267,3 @@ def is_hand_written(path: Path) -> bool:
 def marked_outputs(mark: Mark, project: Project) -> list[str]:
     """The paths that a file with this mark can have been written to. At any other path, it is a copy."""
     return [mark.output] if mark.output else list(project.outputs_of(mark.spec).values())
-
-
-def clash(spec: Path, output: str, other: str) -> Finding:
-    hint = f"rename a spec, or make the paths differ under 'files' in {FILE_NAME}, with {{name}} and {{spec_dir}}"
-    return Finding("output-clash", Location(spec), f"the output {output} is also {other}", hint)

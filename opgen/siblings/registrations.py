@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from opgen.base.findings import Location
 from opgen.cpp.lexer import STRING, blank, without_comments
+from opgen.model.vocabulary import AICORE_CALLBACKS, OP_CALLBACKS
 
 DEF = "OP_ADD"
 PROTOTYPE = "REG_OP"
@@ -21,10 +22,7 @@ _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(?:\(([^()]*)\))?((?:\\\n|
 _CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if|el|endif)\w*(.*)", re.MULTILINE)
 _CHAIN_TOKEN = re.compile(r"\.\s*(\w+)|[(){};]")
 _CLASS = re.compile(r"\b(?:class|struct)\s+(\w+)[^{};()]*\bOpDef\b")
-_SETTER = re.compile(
-    r"\bSet(InferShape|InferShapeRange|InferDataType|Tiling|CheckSupport|OpSelectFormat|OpSupportInfo|OpSpecInfo"
-    r"|ParamGeneralize)\s*\("
-)
+_SETTER = re.compile(rf"\b({'|'.join((OP_CALLBACKS | AICORE_CALLBACKS).values())})\s*\(")
 _SYNONYMS = {
     "InferOutDataTypeSameWithFirstInput": "InferDataType",
     "INFER_FUNC_REG": "InferShape",  # the older interface has its own registry, but it states the same inference
@@ -155,4 +153,4 @@ def _setter_sites(code: str, added: dict[str, int]) -> Iterator[Site]:
         if added and op not in added:
             op = next((name for name, offset in added.items() if offset > setter.start()), next(reversed(added)))
         if op:
-            yield Site(Registered(op, setter[1]), setter.start())
+            yield Site(Registered(op, setter[1].removeprefix("Set")), setter.start())

@@ -55,7 +55,11 @@ def test_both_tables_are_taken_over_with_their_claims(ws, start, line_end, end):
     original = start + PAGE.rstrip().replace("\n", line_end) + end
     ws.write(README, original)
     assert ws.rules(*IMPORT) == []
-    assert re.subn(rf"<!-- opgen:begin \w+ -->{line_end}|{line_end}<!-- opgen:end -->", "", ws.read(README)) == (
+    assert re.subn(
+        rf"<!-- opgen:begin \w+ -->{line_end}.*imported \w+ -->{line_end}|{line_end}<!-- opgen:end -->",
+        "",
+        ws.read(README),
+    ) == (
         original,
         4,
     )

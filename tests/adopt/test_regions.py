@@ -28,7 +28,7 @@ def test_only_markers_are_added_and_render_changes_only_the_region(ws, start, li
     ws.write("host/scale.cpp", original)
     assert ws.rules(*IMPORT) == []
     marked = ws.files()["host/scale.cpp"]
-    assert re.subn(rb"// opgen:(begin \w+|end)" + line_end, b"", marked) == (original, 4)
+    assert re.subn(rb"// opgen:(begin \w+|imported \w+|end)" + line_end, b"", marked) == (original, 6)
     assert not re.search("header|preamble", ws.read("specs/scale.yaml"))
 
     ws.write("specs/scale.yaml", ws.read("specs/scale.yaml").replace("float16", "int8"))

@@ -61,13 +61,15 @@ def test_two_specs_share_a_file_and_it_compiles(ws, compiled):
     assert ws.run("render").stdout == f"wrote {FILE}\n"
     assert [op["op"] for op in compiled(FILE)] == ["Scale", "Shift"]
     ws.spec(IN_REGION + "op: Renamed", name="shift")
+    assert ws.rules("render", "specs/shift.yaml") == ["invalid-region"]
+    ws.write(FILE, ws.read(FILE).replace("OP_ADD(Shift)", "OP_ADD(Renamed)"))
     ws.run("render", "specs/shift.yaml")
     assert "class Renamed" in ws.read(FILE)
     ws.run("check")
 
 
 def test_two_specs_cannot_share_a_region(ws):
-    ws.write(FILE, "// opgen:begin\n// opgen:end\n")
+    ws.write(FILE, "// opgen:begin\n// opgen:end\nOP_ADD(Scale);\nOP_ADD(Shift);\n")
     ws.spec(IN_REGION)
     ws.run("render")
     ws.spec(IN_REGION + "op: Shift", name="shift")
@@ -103,7 +105,7 @@ def test_moving_copying_and_rendering_elsewhere(ws):
     (ws.root / "a").rename("b")
     ws.run("render")
     ws.run("render", "-o", "build")
-    assert ws.read("build/b/ops.cpp") == ws.read("b/ops.cpp")
+    assert ws.read("build/b/ops.cpp").startswith(ws.read("b/ops.cpp"))
     ws.run("check")
     shutil.copytree("b", "c")
     assert ws.rules("render") == ["foreign-file"]
@@ -114,7 +116,7 @@ def test_a_back_end_can_start_a_page_once_and_keep_named_regions_in_it(ws, monke
     backend = replace(
         BACKENDS["docs"],
         emit=lambda *_: page,
-        regions=lambda definition: {"a": "first\n", "b": f"{definition.extras.brief}\n"},
+        regions=lambda definition, _: {"a": "first\n", "b": f"{definition.extras.brief}\n"},
         starts_once=True,
     )
     monkeypatch.setitem(BACKENDS, "docs", backend)

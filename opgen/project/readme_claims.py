@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from opgen.adopt.not_adopted import NotAdoptedError
 from opgen.base.words import listing, visible
 from opgen.emit import readme
 from opgen.model.definition import Definition, Where
@@ -22,8 +21,12 @@ _TAG = re.compile(r"<(?!br\s*/?>)[A-Za-z/]")
 _MARKDOWN = re.compile(r"[`$*\\~]|\]\(")
 
 
+class TableDiffersError(Exception):
+    """A table says something that opgen would not write. The message says what."""
+
+
 def with_products(definition: Definition, found: ProductTable) -> Definition:
-    """The definition with the table's other chips as `also_on`. Raises `NotAdoptedError`."""
+    """The definition with the table's other chips as `also_on`. Raises `TableDiffersError`."""
     _check_layout(found.table, columns=2)
     listed = "\n".join(product.name for product in found.products)
     names = product_names(spelling_of(listed), definition.vocabulary)
@@ -31,11 +34,11 @@ def with_products(definition: Definition, found: ProductTable) -> Definition:
     claims: dict[str, bool] = {}
     for product in found.products:
         if product.chip is None or without_spaces(product.name) not in writable:
-            raise NotAdoptedError(f"opgen does not know the product '{product.name}'")
+            raise TableDiffersError(f"opgen does not know the product '{product.name}'")
         if product.supported is None:
-            raise NotAdoptedError(f"the mark '{product.mark}' is neither √ nor ×")
+            raise TableDiffersError(f"the mark '{product.mark}' is neither √ nor ×")
         if claims.setdefault(product.chip, product.supported) != product.supported:
-            raise NotAdoptedError(f"it marks {product.chip} both √ and ×")
+            raise TableDiffersError(f"it marks {product.chip} both √ and ×")
 
     in_def = readme.product_support(definition)
     also_on = tuple(chip for chip, is_supported in claims.items() if is_supported and not in_def.get(chip))
@@ -43,19 +46,19 @@ def with_products(definition: Definition, found: ProductTable) -> Definition:
     written = readme.product_support(adopted, listed)
     for chip, is_supported in claims.items():
         if chip not in written:
-            raise NotAdoptedError(f"it marks {chip} ×, and opgen lists that chip only if it is supported")
+            raise TableDiffersError(f"it marks {chip} ×, and opgen lists that chip only if it is supported")
         if written[chip] != is_supported:
-            raise NotAdoptedError(f"it marks {chip} ×, but the def has that chip")
+            raise TableDiffersError(f"it marks {chip} ×, but the def has that chip")
     if missing := [chip for chip in written if chip not in claims]:
-        raise NotAdoptedError(f"it has no row for {listing(missing)}")
+        raise TableDiffersError(f"it has no row for {listing(missing)}")
     return adopted
 
 
 def with_descriptions(definition: Definition, found: ParameterTable) -> Definition:
-    """The definition with the table's descriptions as Chinese docs. Raises `NotAdoptedError`."""
+    """The definition with the table's descriptions as Chinese docs. Raises `TableDiffersError`."""
     _check_layout(found.table, columns=len(_COLUMNS))
     if set(found.headings) != set(_COLUMNS):
-        raise NotAdoptedError("its columns differ from the columns that opgen writes")
+        raise TableDiffersError("its columns differ from the columns that opgen writes")
     unmatched = {parameter.where: parameter for parameter in readme.parameters(definition)}
     descriptions: dict[Where, str] = {}
     for row in found.parameters:
@@ -64,7 +67,7 @@ def with_descriptions(definition: Definition, found: ParameterTable) -> Definiti
         if (description := _description(row.cells["description"], parameter.name)) not in _BLANK:
             descriptions[parameter.where] = description
     if unmatched:
-        raise NotAdoptedError(f"it has no row for {listing(parameter.name for parameter in unmatched.values())}")
+        raise TableDiffersError(f"it has no row for {listing(parameter.name for parameter in unmatched.values())}")
 
     docs = definition.extras.docs
     if definition.prototype:  # its comments were taken over as they are, so they must not gain the Chinese text
@@ -74,21 +77,21 @@ def with_descriptions(definition: Definition, found: ParameterTable) -> Definiti
 
 def _check_layout(table: Table, columns: int) -> None:
     if table.extras:
-        raise NotAdoptedError(f"it has {listing(sorted(extra.value for extra in table.extras))}")
+        raise TableDiffersError(f"it has {listing(sorted(extra.value for extra in table.extras))}")
     if len(table.header.cells) != columns:
-        raise NotAdoptedError(f"it has {len(table.header.cells)} columns, and opgen writes {columns}")
+        raise TableDiffersError(f"it has {len(table.header.cells)} columns, and opgen writes {columns}")
     for row in table.rows:
         if any("href" in cell.written or "](" in cell.written for cell in row.cells):
-            raise NotAdoptedError("it has a link")
+            raise TableDiffersError("it has a link")
 
 
 def _take_parameter(row: Parameter, unmatched: dict[Where, readme.Parameter]) -> readme.Parameter:
     role = row.cells["role"].text
     parameter = unmatched.pop((_PARTS[row.role.kinds[0]], row.name or ""), None) if row.role else None
     if parameter is None:
-        raise NotAdoptedError(f"the row '{row.name}' ({role}) matches no parameter of the def")
+        raise TableDiffersError(f"the row '{row.name}' ({role}) matches no parameter of the def")
     if role not in (parameter.role, parameter.role.removeprefix(readme.OPTIONAL)):
-        raise NotAdoptedError(f"it lists {parameter.name} as {role}, and opgen would write {parameter.role}")
+        raise TableDiffersError(f"it lists {parameter.name} as {role}, and opgen would write {parameter.role}")
     return parameter
 
 
@@ -102,11 +105,11 @@ def _check_types(row: Parameter, parameter: readme.Parameter) -> None:
         has_same_dtypes = stated == set(parameter.dtypes)
         if stated and stated < set(parameter.dtypes):
             missing = listing(word for word in parameter.dtypes if word not in stated)
-            raise NotAdoptedError(f"it does not list {missing} for {parameter.name}")
+            raise TableDiffersError(f"it does not list {missing} for {parameter.name}")
     if not has_same_dtypes or (not parameter.dtypes and dtypes not in _BLANK):
-        raise NotAdoptedError(_difference(f"dtypes of {parameter.name}", dtypes, parameter.dtypes))
+        raise TableDiffersError(_difference(f"dtypes of {parameter.name}", dtypes, parameter.dtypes))
     if formats not in _BLANK and (not row.formats or set(row.formats) != set(parameter.formats)):
-        raise NotAdoptedError(_difference(f"formats of {parameter.name}", formats, parameter.formats))
+        raise TableDiffersError(_difference(f"formats of {parameter.name}", formats, parameter.formats))
 
 
 def _difference(what: str, stated: str, written: Sequence[str]) -> str:
@@ -116,5 +119,5 @@ def _difference(what: str, stated: str, written: Sequence[str]) -> str:
 def _description(cell: Cell, name: str) -> str:
     has_markup = _TAG.search(cell.written) or (cell.syntax == "markdown" and _MARKDOWN.search(cell.written))
     if has_markup or visible(cell.text) != cell.text:
-        raise NotAdoptedError(f"the description of {name} is not plain text")
+        raise TableDiffersError(f"the description of {name} is not plain text")
     return cell.text
