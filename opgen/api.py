@@ -36,8 +36,12 @@ class Spec:
         self.path = path
         self.op = self._definition.op.type
         findings += inference_findings(self._definition, self._project)
-        findings += cases_findings(self._definition, self._project)
-        self.warnings = tuple(self._project.lint.reported(findings))
+        of_cases = cases_findings(self._definition, self._project)
+        if errors(of_cases):
+            raise OpgenError(*of_cases)
+        reported = self._project.lint.reported(findings + of_cases)
+        # An error in the inference concerns only that output, and `render` raises it.
+        self.warnings = tuple(finding for finding in reported if finding.severity == "warning")
 
     def registration(self) -> dict[str, Any]:
         """What CANN will register, as `opgen show --json` prints it."""
@@ -72,7 +76,7 @@ def infer_shapes(spec: Spec, inputs: Mapping[str, object], attrs: Mapping[str, o
     number of its tensors is unknown.
 
     Raises `ShapeError` if the rule rejects the call, and another `ValueError` if the spec has no rule or the arguments
-    do not describe a call of the op.
+    do not describe a call of the op. Raises `OpgenError` if the rule exceeds the limit on its work.
     """
     rule = spec._definition.extras.shapes
     if rule is None:

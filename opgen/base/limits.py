@@ -26,6 +26,12 @@ RULE_DEPTH = 48  # of statements and expressions inside one another
 RULE_NODES = 4096
 RULE_LIST_ITEMS = 1024 * 1024  # also the sum of the ranks in a list of shapes
 RULE_LIST_SHAPES = 4096
+RULE_STEPS = 5_000_000  # to run it on one call
+RULE_STEPS_OF_SPEC = 25_000_000  # for all the rows of the CSV, or for all the generated calls
 RANK = 25  # what CANN's shapes can hold
+
+TEMPLATE_STEPS = 10_000_000  # to render it for one op
+TEMPLATE_VALUE_SIZE = 16 * 1024 * 1024  # characters or items in one string or list
+TEMPLATE_INTEGER_BITS = 4096
 
 TEST_ELEMENTS = 16 * 1024 * 1024  # in the inputs and outputs of one call

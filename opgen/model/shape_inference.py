@@ -1,5 +1,9 @@
 """Run an op's shape rule on one call."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from opgen.base.findings import Finding, OpgenError
 from opgen.base.widths import float32
 from opgen.model.call import Call, TensorCase, are_integers
 from opgen.model.definition import Definition
@@ -7,13 +11,30 @@ from opgen.model.op import Value
 from opgen.model.values import InvalidValueError, Keys
 from opgen.model.vocabulary import INTEGER_DTYPES
 from opgen.shapes import operations
+from opgen.shapes.budget import TooMuchWorkError
 from opgen.shapes.evaluator import OutputShapes, ShapeCall, Tensor, evaluate
 from opgen.shapes.tree import Rule
 
 
 def output_shapes(rule: Rule, definition: Definition, call: Call) -> dict[str, OutputShapes]:
-    """Raises `ShapeError` if the rule rejects the call, and `InvalidValueError` for values that it cannot read."""
-    return evaluate(rule, shape_call(rule, definition, call))
+    """Raises `ShapeError` if the rule rejects the call, and `InvalidValueError` for values that it cannot read.
+
+    Raises `OpgenError` if the rule takes too many steps.
+    """
+    with limit_reported(definition):
+        return evaluate(rule, shape_call(rule, definition, call))
+
+
+@contextmanager
+def limit_reported(definition: Definition) -> Iterator[None]:
+    """Turn too much work into a finding at the statement that was running."""
+    try:
+        yield
+    except TooMuchWorkError as error:
+        assert error.source is not None  # all work is part of a statement
+        place = definition.locate_in_text("shapes", error.source.line, error.source.column)
+        hint = "loop over axes instead of elements, or use smaller tensors"
+        raise OpgenError(Finding("limit-exceeded", place, str(error), hint)) from None
 
 
 def shape_call(rule: Rule, definition: Definition, call: Call) -> ShapeCall:

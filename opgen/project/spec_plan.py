@@ -63,7 +63,7 @@ def plan_files(paths: Sequence[Path], project: Project, home: Path | None, *, ar
         spec.plan.findings += inference_findings(spec.definition, spec.project, spec.plan.name)
     for spec in valid:
         spec.plan.findings += cases_findings(spec.definition, spec.project)
-    _add_claims(valid, home)
+    _add_claims([spec for spec in valid if not errors(spec.plan.findings)], home)
 
     for _, own_project, plan in specs:
         plan.findings = own_project.lint.reported(plan.findings)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from opgen.base.findings import Finding, errors
+from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.words import count, listing
 from opgen.model.call import Call, TensorCase
 from opgen.model.cases import Case, each_tensor
@@ -67,6 +67,14 @@ class _Tester:
         self._last_refusal: Finding | None = None
 
     def run(self) -> Outcome:
+        try:
+            self._run_calls()
+        except OpgenError as error:  # the shape rule takes too many steps
+            self._outcome.findings += error.findings
+        self._outcome.findings = unsilenced(self._definition, self._outcome.findings)
+        return self._outcome
+
+    def _run_calls(self) -> None:
         for case in self._extras.cases:
             self._run_case(case)
         if self._has_reference:
@@ -84,8 +92,6 @@ class _Tester:
         self._report_torch()
         if not self._outcome.has_run:
             self._outcome.findings.append(gaps.nothing_tested(self._definition, self._last_refusal))
-        self._outcome.findings = unsilenced(self._definition, self._outcome.findings)
-        return self._outcome
 
     def _generated_calls(self) -> list[Call]:
         generated = generate_calls(self._definition)

@@ -7,6 +7,7 @@ from typing import cast
 from opgen.base import limits
 from opgen.base.widths import float32, integer_range
 from opgen.shapes import operations, tree
+from opgen.shapes.budget import STEPS_OF_EXPRESSION, budget_for_call
 from opgen.shapes.call import ShapeCall, Tensor
 from opgen.shapes.interface import Arity, Attribute, Parameter, Type
 from opgen.shapes.operations import Bool, Int, RejectedError, Shape, Value
@@ -51,6 +52,7 @@ class Computation:
     def __init__(self, call: ShapeCall) -> None:
         self.call = call
         self.variables: dict[Variable, Value] = {}  # one that is missing is unknown
+        self.budget = budget_for_call()
 
     # The checker has proved each expression's type, so these only tell mypy.
 
@@ -67,6 +69,18 @@ class Computation:
         return cast(Sequence[Value] | None, self.value(expression))
 
     def value(self, expression: Expression) -> Value:
+        """A list is paid for here, which covers both making it and going through it."""
+        value = self._value(expression)
+        self.budget.spend(STEPS_OF_EXPRESSION + _size(value) if isinstance(value, list) else STEPS_OF_EXPRESSION)
+        return value
+
+    def _looked_into(self, expression: Expression) -> Sequence[Value] | None:
+        """A list of which only the length or one item is needed. That takes no time if the list is in a variable."""
+        if isinstance(expression, tree.ReadVariable):
+            return cast(Sequence[Value] | None, self.variables.get(expression.variable))
+        return self.as_list(expression)
+
+    def _value(self, expression: Expression) -> Value:
         match expression:
             case tree.Constant(value=value):
                 return value
@@ -104,7 +118,7 @@ class Computation:
                 items, times = self.as_list(expression.items), self.as_int(expression.count)
                 return None if items is None or times is None else _ListBuilder(expression.type).extend(items, times)
             case tree.Index():
-                return operations.item_at(self.as_list(expression.items), self.as_int(expression.index))
+                return operations.item_at(self._looked_into(expression.items), self.as_int(expression.index))
             case tree.Slice():
                 return self._slice(expression)
             case tree.Comprehension():
@@ -190,6 +204,7 @@ class Computation:
         if len({len(source) for source in sources}) > 1:
             raise RejectedError(f"the lists of zip differ in length: {', '.join(map(operations.text, sources))}")
         for position, items in enumerate(zip(*sources, strict=True)):
+            self.budget.spend(STEPS_OF_EXPRESSION)
             self.variables[loop.position] = position
             self.variables.update(zip(loop.targets, items, strict=True))
             holds = operations.all_of(self.as_bool(condition) for condition in loop.conditions)
@@ -202,7 +217,7 @@ class Computation:
         first = arguments[0]
         match function:
             case Function.LEN:
-                items = self.as_list(first)
+                items = self._looked_into(first)
                 return None if items is None else len(items)
             case Function.PROD:
                 return operations.fold(self.as_shape(first), operations.multiply, 1)
@@ -224,7 +239,10 @@ class Computation:
             case Function.CEIL_DIV:
                 return operations.ceil_div(self.as_int(first), self.as_int(arguments[1]))
             case Function.BROADCAST:
-                return operations.broadcast(cast(Sequence[Shape] | None, self._as_one_list(arguments)))
+                shapes = cast(Sequence[Shape] | None, self._as_one_list(arguments))
+                ranks = [len(shape or ()) for shape in shapes or ()]
+                self.budget.spend(len(ranks) * max(ranks, default=0))  # each shape is padded to the highest rank
+                return operations.broadcast(shapes)
             case Function.SAME:
                 return operations.same(self._as_one_list(arguments))
             case Function.REDUCE:
@@ -243,6 +261,12 @@ class Computation:
         if len(arguments) == 1:
             return self.as_list(arguments[0])
         return [self.value(argument) for argument in arguments]
+
+
+def _size(items: Sequence[Value]) -> int:
+    if items and (items[0] is None or isinstance(items[0], list)):  # it may be a list of shapes
+        return len(items) + sum(len(item) for item in items if isinstance(item, list))
+    return len(items)
 
 
 def _values_of(tensor: Tensor) -> Value:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from opgen.base import limits
 from opgen.base.words import count
 from opgen.shapes import operations, tree
+from opgen.shapes.budget import TooMuchWorkError
 from opgen.shapes.call import ShapeCall, Tensor
 from opgen.shapes.computation import Computation
 from opgen.shapes.interface import Arity, Parameter
@@ -82,6 +83,9 @@ class Run(Computation):
             yield
         except RejectedError as error:
             raise ShapeError(f"'{' '.join(source.text.split())}' failed: {error} ({self.call})", source) from None
+        except TooMuchWorkError as error:
+            error.source = error.source or source
+            raise
 
     def _statement(self, statement: Statement) -> None:
         match statement:
@@ -117,6 +121,7 @@ class Run(Computation):
         """
         if items is None:
             return
+        self.budget.spend(len(items) + len(pattern))
         runs = {index: self._expected(part) for index, part in enumerate(pattern) if part.is_starred}
         lengths = {index: len(run) for index, run in runs.items() if isinstance(run, list)}
         open_runs = len(runs) - len(lengths)

@@ -1,6 +1,10 @@
 """Outputs from a team's own templates."""
 
+import jinja2
 import pytest
+
+from opgen.base import limits
+from opgen.emit.sandbox import render_limited
 
 PROJECT = "files:\n  chips: {path: 'out/{name}.cmake', template: chips.j2}\n"
 
@@ -33,13 +37,67 @@ def test_a_template_gives_an_output_like_any_other(team):
         ("{% include 'opgen.yaml' %}", "invalid-template"),
         ("{{ 'x' * 10**9 }}", "limit-exceeded"),
         ("{% for i in range(99999) %}{{ mark }}{% endfor %}", "limit-exceeded"),
-        ("{% for i in range(99999) %}{% for j in range(99999) %}{% endfor %}{% endfor %}", "limit-exceeded"),
     ],
 )
 def test_an_error_is_located_at_the_templates_line(team, line, rule):
     team.write("chips.j2", f"# {{{{ mark }}}}\n\n{line}\n")
     [finding] = team.findings("render")
     assert (finding["rule"], finding["file"], finding["line"]) == (rule, "chips.j2", 3)
+
+
+DOUBLING = "{% set n = namespace(v=START) %}{% for i in range(99) %}{% set n.v = TWICE %}{% endfor %}{{ n.v }}"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{% for i in range(99999) %}{% for j in range(99999) %}{% endfor %}{% endfor %}",
+        "{% set s = 'x' * 9999 %}{% for a in s %}{% for b in s if false %}{% endfor %}{% endfor %}",
+        "{% set s = [1] %}{% for a in s %}{% set _ = s.append(a) %}{% endfor %}",
+        "{% macro m(n) %}{% if n %}{{ m(n - 1) }}{{ m(n - 1) }}{% endif %}{% endmacro %}{{ m(60) }}",
+        "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}",
+        "{% for i in [1] recursive %}{{ loop([1]) }}{% endfor %}",
+        "{% set s = 'x' * 999999 %}{% set t %}{% for i in range(9999) %}{{ s }}{% endfor %}{% endset %}",
+        DOUBLING.replace("START", "'x'").replace("TWICE", "n.v ~ n.v"),
+        DOUBLING.replace("START", "'x'").replace("TWICE", "n.v + n.v"),
+        DOUBLING.replace("START", "1").replace("TWICE", "[n.v, n.v]"),
+        DOUBLING.replace("START", "3").replace("TWICE", "n.v * n.v"),
+        "{{ 9 ** (9 ** 9) }}",
+        "{{ range(10 ** 30) | list }}",
+        "{{ name | center(10 ** 12) }}",
+        "{{ [name] | map('center', 10 ** 12) | list }}",
+        "{{ name.ljust(10 ** 12) }}",
+        "{{ name | indent(width=10 ** 12) }}",
+        "{{ '%999999999999s' % name }}",
+        "{{ '%*s' | format(10 ** 12, name) }}",
+        "{{ '{:>999999999999}'.format(name) }}",
+        "{{ ('x' * 99999).replace('x', 'y' * 99999) }}",
+        "{{ range(99999) | join('y' * 999999) }}",
+    ],
+)
+def test_work_is_limited(team, monkeypatch, line):
+    monkeypatch.setattr(limits, "TEMPLATE_STEPS", 300_000)
+    team.write("chips.j2", f"# {{{{ mark }}}}\n\n{line}\n")
+    [finding] = team.findings("render")
+    assert (finding["rule"], finding["file"], finding["line"]) == ("limit-exceeded", "chips.j2", 3)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "{% for k, v in d | dictsort if v > 1 %}{{ loop.index }}/{{ loop.length }}{{ k }}{% else %}-{% endfor %}",
+        "{% for v in s %}{% if v == 'a' %}A{% elif v in d %}D{% else %}{{ v[:1] ~ 1 }}{% endif %}{% endfor %}",
+        "{% macro m(a, b=2) %}{{ a * b }}{{ caller() }}{% endmacro %}{% call m('x') %}y{% endcall %}",
+        "{{ s | map('upper') | join(', ') | indent(2, true) }} {{ ' '.join(s | reverse) }} {{ d | tojson(2) }}",
+        "{{ '%-4s|%d' % ('a', 10 ** 12) }} {{ '{:>4}{n}'.format('a', n=10 ** 12) }} {{ 7 % 4 }} {{ 2 ** -1 }}",
+        "{% filter upper %}a{{ missing | default('b') }}{% endfilter %}{% set t | trim %} c {% endset %}{{ t }}",
+        "{% autoescape true %}<b>{{ '<' }}{{ s[0] | safe ~ '>' }}{% endautoescape %}{% block b %}x{% endblock %}",
+        "{% for v in s %}{{ loop | string }}{{ v.replace('a', 'b') }}{% endfor %}",
+    ],
+)
+def test_counting_does_not_change_the_text(source):
+    variables = {"d": {"b": 2, "c": 1}, "s": ["a", "b", "zz"]}
+    assert render_limited(source, variables) == jinja2.Template(source).render(variables)
 
 
 def test_an_output_needs_the_mark(team):

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from opgen.model.call import Call
 from opgen.model.cases import each_tensor
 from opgen.model.definition import Definition
+from opgen.model.shape_inference import limit_reported
 from opgen.model.terms import Side
 from opgen.run.generate.choices import Chooser, Goal
 from opgen.run.generate.explorer import Explorer, Outcome
 from opgen.shapes import tree
+from opgen.shapes.budget import shared_budget
 from opgen.shapes.evaluator import ShapeError
 
 _ENOUGH_CALLS = 24
@@ -29,6 +31,11 @@ def generate_calls(definition: Definition, seed: int = 0) -> Generated:
     rule = definition.extras.shapes
     if rule is None:
         return Generated()
+    with limit_reported(definition), shared_budget():
+        return _search(definition, rule, seed)
+
+
+def _search(definition: Definition, rule: tree.Rule, seed: int) -> Generated:
     rng = random.Random(f"{definition.op.type} {seed}")
     chooser = Chooser(definition, rule, rng)
     examples = [case.call for case in definition.extras.cases if case.is_runnable and not case.fails]

@@ -104,7 +104,8 @@ class Explorer(Run):
             self.variables, self.outcomes = dict(variables), set(outcomes)
             try:
                 if isinstance(statement, tree.MatchInput):
-                    self._build_input(statement)
+                    with self._rejections_at(statement.source):
+                        self._build_input(statement)
                 super().block([statement])
                 return
             except (ShapeError, RejectedError) as error:
