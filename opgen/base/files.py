@@ -91,7 +91,7 @@ def write(texts: Mapping[Path, str], expected: Mapping[Path, str | None] | None 
                     shutil.copymode(path, staged[path])
         for path, old in (expected or {}).items():
             now = read_output(path)
-            if now != old and now != texts.get(path):  # another run may have done the same work
+            if now not in (old, texts.get(path)):  # another run may have written the same, or deleted it too
                 raise OpgenError(changed_meanwhile(path))
         for path, temporary in staged.items():
             with _reported("unwritable-file", path, "write"):
@@ -132,10 +132,11 @@ def locked(folder: Path) -> Iterator[None]:
 def remove_leftovers(folders: Iterable[Path]) -> None:
     """Delete the temporary files of runs that were killed."""
     for folder in set(folders):
-        with suppress(OSError):  # the folder may not exist yet, or be read-only
-            for match in filter(None, map(_TEMPORARY.fullmatch, os.listdir(folder))):
-                if not _is_other_process(int(match[1])):
-                    (folder / match[0]).unlink(missing_ok=True)
+        with suppress(OSError):  # the folder may be read-only
+            for path in folder.glob(".opgen-*.tmp"):
+                match = _TEMPORARY.fullmatch(path.name)
+                if match and not _is_other_process(int(match[1])):
+                    path.unlink(missing_ok=True)
 
 
 def _is_other_process(process: int) -> bool:
@@ -153,7 +154,7 @@ def _is_other_process(process: int) -> bool:
 def is_in_project(path: Path, root: Path) -> bool:
     """Whether a path, with links followed, is below a project's root and not in `.git`."""
     place = real(path)
-    return is_inside(place, root) and ".git" not in relative(place, root).casefold().split(os.sep)
+    return is_inside(place, root) and ".git" not in map(str.casefold, place.relative_to(root).parts)
 
 
 def check_in_project(path: Path, root: Path, what: str, hint: str) -> None:

@@ -26,12 +26,14 @@ def check(specs: tuple[Path, ...], strict: bool, style: str) -> None:
       opgen check --strict
     """
     from opgen.cli.project import current_project
+    from opgen.cli.repeats import news
     from opgen.project.plan import make_plan
     from opgen.project.staleness import orphaned, out_of_date, unified_diff
 
     with Report(style, strict=strict) as report:
-        plan = make_plan(current_project(report, all_specs=not specs), specs)
-        report.add(plan.findings)
+        project = current_project(report, all_specs=not specs)
+        plan = make_plan(project, specs)
+        report.add(news(plan.findings, project, style))
         for change in plan.changes:
             report.add([out_of_date(change)])
             if style == "text":

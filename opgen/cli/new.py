@@ -45,7 +45,7 @@ def new(op: str, like: str | None, folder: Path | None) -> None:
         project = current_project(report)
         spec = starter_path(op, project, folder)
         texts = starter_files(op, project, spec, like)
-        files.write(texts)
+        files.write(texts, expected={spec: None})
         for path in texts:
             report.progress(f"wrote {path}")
         report.add(builtin_name_findings(pascal_case(op), Location(spec)))

@@ -26,27 +26,26 @@ def render(specs: tuple[Path, ...], folder: Path | None, force: bool, prune: boo
       opgen render
       opgen render specs/scaled_add.yaml -o build
     """
-    from opgen.base import files
     from opgen.cli.project import current_project
-    from opgen.project.plan import make_plan
+    from opgen.cli.repeats import news
+    from opgen.project.plan import carry_out, make_plan
     from opgen.project.staleness import orphaned
 
     if prune and specs:
         raise click.UsageError("--prune needs to read all specs, so it cannot be used with SPEC.")
     with Report(style, strict=strict) as report:
-        plan = make_plan(current_project(report, all_specs=not specs), specs, folder, force=force)
-        report.add(plan.findings)
+        project = current_project(report, all_specs=not specs)
+        plan = make_plan(project, specs, folder, force=force)
+        report.add(news(plan.findings, project, style))
         if not prune:
             report.add(orphaned(path, lenient=True) for path in plan.orphans)
         if report.failed:
             report.closing = "Nothing was written"
             return
         changes = plan.changes
-        pruned = plan.orphans if prune else []
-        files.write({change.path: change.text for change in changes})
-        files.delete(pruned)
+        carry_out(plan, project, prune=prune)
         for change in changes:
             report.progress(f"wrote {change.path}")
-        for path in pruned:
+        for path in plan.orphans if prune else ():
             report.progress(f"deleted {path}")
         report.closing = f"{count(len(changes), 'file')} written, {len(plan.outputs) - len(changes):,} unchanged"

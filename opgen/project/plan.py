@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base import files
-from opgen.base.findings import Finding, errors
-from opgen.base.regions import fill_regions
+from opgen.base.comments import CommentStyle
+from opgen.base.findings import Finding, OpgenError, errors
+from opgen.base.regions import Region, fill_regions, find_regions
 from opgen.base.workers import mapped_in_batches
 from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.duplicates import duplicate_ops
-from opgen.project.layout import Project
+from opgen.project.layout import FILE_NAME, Project
 from opgen.project.orphans import find_orphans
 from opgen.project.ownership import Claim, clash
 from opgen.project.spec_plan import SpecPlan, plan_files, plan_outputs
@@ -28,8 +29,10 @@ class Output(NamedTuple):
     name: str  # relative to the project's root
     path: Path  # as the user would type it
     spec: Path
-    text: str  # `make_plan` leaves it empty if the file is up to date
+    text: str  # `make_plan` leaves it empty if opgen writes the whole file and it is up to date
     is_current: bool
+    old: str | None  # the file as it was read, if it is to be replaced
+    claims: Sequence[Claim]
 
 
 @dataclass
@@ -37,7 +40,7 @@ class Plan:
     findings: list[Finding] = field(default_factory=list)
     outputs: list[Output] = field(default_factory=list)
     blocked: list[Output] = field(default_factory=list)  # those that need --force; each has a finding
-    orphans: list[Path] = field(default_factory=list)
+    orphans: dict[Path, str] = field(default_factory=dict)  # each with its text
 
     @property
     def changes(self) -> list[Output]:
@@ -65,6 +68,29 @@ def plan_definition(definition: Definition, project: Project) -> Plan:
     return _combine([plan_outputs(definition, project)], force=False)
 
 
+def carry_out(plan: Plan, project: Project, *, prune: bool) -> None:
+    """Raises `OpgenError`, and changes nothing, if that would lose an edit that was made after the plan."""
+    pruned = plan.orphans if prune else {}
+    with files.locked(project.root):
+        changes = [_with_edits_around_regions(change) for change in plan.changes]
+        expected = {change.path: change.old for change in changes}
+        files.write({change.path: change.text for change in changes}, {**expected, **pruned})
+        files.delete(pruned)
+    beside = (path for output in plan.outputs for path in (output.path, output.spec))
+    files.remove_leftovers(path.parent for path in (*beside, *plan.orphans, project.root / FILE_NAME))
+
+
+def _with_edits_around_regions(output: Output) -> Output:
+    """Another run, as under `make -j`, may have filled other regions of the file."""
+    if not all(claim.bodies and claim.text == claim.old for claim in output.claims):
+        return output
+    text = files.read_output(output.path)
+    if text is None or text == output.old:
+        return output
+    regions = find_regions(text, output.path, CommentStyle.of_file(output.path.name))
+    return output._replace(old=text, text=_filled(text, regions, output.claims))
+
+
 def _combine(parts: Sequence[SpecPlan], *, force: bool) -> Plan:
     plan = Plan([finding for part in parts for finding in part.findings])
     by_file: dict[str, list[Claim]] = {}
@@ -77,11 +103,12 @@ def _combine(parts: Sequence[SpecPlan], *, force: bool) -> Plan:
         if clashes := list(_clashes(claims)):
             plan.findings += clashes
             clashing.update(claim.spec for claim in claims)
-        elif objections:
-            plan.findings += objections
-            plan.blocked.append(_output(claims))
-        else:
-            plan.outputs.append(_output(claims))
+            continue
+        plan.findings += objections
+        try:
+            (plan.blocked if objections else plan.outputs).append(_output(claims))
+        except OpgenError as error:
+            plan.findings += error.findings
     for duplicate in duplicate_ops([part.op for part in parts if part.op]):
         if duplicate.op.location.path not in clashing:  # the clash has the same cause
             plan.findings += duplicate.op.project.lint.reported([duplicate.finding])
@@ -103,7 +130,22 @@ def _clashes(claims: Iterable[Claim]) -> Iterator[Finding]:
 
 
 def _output(claims: Sequence[Claim]) -> Output:
-    bodies = {region: body for claim in claims for region, body in claim.bodies.items()}
     claim = next((claim for claim in claims if not claim.is_current), claims[0])
-    text = fill_regions(claim.text, bodies) if claim.text else ""
-    return Output(claim.output, files.shown(claim.path), claim.spec, text, claim.is_current)
+    text = _filled(claim.text, claim.regions, claims) if claim.bodies else claim.text
+    return Output(claim.output, files.shown(claim.path), claim.spec, text, claim.is_current, claim.old, claims)
+
+
+def _filled(text: str, regions: Sequence[Region], claims: Sequence[Claim]) -> str:
+    """`text` with the claims' bodies. A claim may have read the file at another time, if its own regions are equal."""
+    bodies = {}
+    for claim in claims:
+        if [region.name for region in regions] != [region.name for region in claim.regions]:
+            raise OpgenError(files.changed_meanwhile(claim.path))
+        for then, now in zip(claim.regions, regions, strict=True):
+            if then not in claim.bodies:
+                continue
+            bodies[now] = claim.bodies[then]
+            found = text[now.start : now.end]
+            if found != claim.text[then.start : then.end] and not files.is_same_text(found, bodies[now]):
+                raise OpgenError(files.changed_meanwhile(claim.path))
+    return fill_regions(text, bodies)

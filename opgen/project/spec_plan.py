@@ -68,7 +68,10 @@ def plan_files(paths: Sequence[Path], project: Project, home: Path | None, *, ar
     for _, own_project, plan in specs:
         plan.findings = own_project.lint.reported(plan.findings)
         # The texts of files that need no change would be most of the memory that a large project takes.
-        plan.claims = [claim._replace(text="") if claim.is_current else claim for claim in plan.claims]
+        plan.claims = [
+            claim._replace(text="", old=None) if claim.is_current and not claim.bodies else claim
+            for claim in plan.claims
+        ]
     return plans
 
 

@@ -7,7 +7,7 @@ from opgen.emit.infershape.code import Lines, braced, indented, string
 from opgen.emit.infershape.names import Names
 from opgen.emit.infershape.scope import input_getter
 from opgen.model.dtype_inference import CopyOfInput, DtypeSource, FixedDtype, FromAttribute, InputReference, Lookup
-from opgen.model.vocabulary import ENUMERATORS
+from opgen.model.vocabulary import enumerator
 from opgen.shapes.interface import Interface
 
 
@@ -78,4 +78,4 @@ class _SourceWriter:
 
 
 def _enumerator(dtype: str | None) -> str:
-    return "ge::DT_UNDEFINED" if dtype is None else f"ge::{ENUMERATORS[dtype]}"
+    return "ge::DT_UNDEFINED" if dtype is None else f"ge::{enumerator(dtype)}"
