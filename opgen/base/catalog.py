@@ -51,7 +51,7 @@ WARNINGS = frozenset({
     "builtin-name", "reserved-attribute", "input-init-value", "multiline-default",
     # More of the op's other files
     "kernel-list-op-type", "kernel-list-attrs", "kernel-list-file-name", "readme-chip", "readme-dtypes", "cmake-chip",
-    "csv-attribute", "csv-tensor-count", "csv-signature",
+    "csv-attribute", "csv-tensor-count", "csv-signature", "readme-parameter",
     # Lint's own settings, and diff
     "unused-baseline-entry", "not-compared",
 })  # fmt: skip

@@ -9,6 +9,7 @@ from opgen.base.findings import Finding, Location, OpgenError
 from opgen.model.prototype import Prototype
 from opgen.project.builds import Build
 from opgen.project.duplicates import Duplicate, StatedOp
+from opgen.project.layout import Project
 from opgen.project.reg_ops import RegOp, read_reg_ops, read_source, reg_ops_in
 from opgen.rules.drift.common import not_compared
 from opgen.siblings.folders import op_folder
@@ -25,7 +26,7 @@ def duplicate_prototypes(ops: Sequence[StatedOp]) -> Iterator[Duplicate]:
     for build, members in by_build.items():
         found = reg_ops_in(build, members[0].project, {op.type for op in members})
         for cause in found.unreadable:
-            yield Duplicate(members[0], not_compared(cause))
+            yield Duplicate(members[0], not_compared(cause.location, cause.message, cause.hint))
         for op in members:
             reg_ops = _own_first(op, found.by_op.get(op.type, []))
             for other in reg_ops[1:]:
@@ -63,15 +64,15 @@ def _finding(op: StatedOp, own: RegOp, other: RegOp) -> Finding | None:
         remedy += ", or add 'skip: [proto]' to the spec"
     hint = f"the first is in {own.location.path}; {remedy}"
     if own.guard and own.guard == other.guard and own.location.path != other.location.path:
-        if _declared(own) == _declared(other):
+        if _declared(own, op.project) == _declared(other, op.project):
             return None  # the compiler takes one copy, and it does not matter which
         hint = f"it differs from {own.location.path}, and {own.guard} hides whichever comes second; {remedy}"
     return Finding(RULE, op.location, f"{op.type} has a second REG_OP in the same build", hint, other.location)
 
 
-def _declared(reg_op: RegOp) -> Prototype | None:
+def _declared(reg_op: RegOp, project: Project) -> Prototype | None:
     from opgen.siblings.prototype import read_prototype  # it brings the C++ parser with it
 
     path = reg_op.location.path
-    file = read_prototype(read_source(path), path, reg_op.op)
+    file = read_prototype(read_source(path), path, reg_op.op, project.vocabulary)
     return file.prototype if file else None

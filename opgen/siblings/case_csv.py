@@ -1,6 +1,6 @@
 """`tests/st/ttk_kernel_*_st.csv`, the cases that CANN's test kit runs.
 
-The kit evaluates each cell as Python. Here a cell is only parsed, and one that is not plain data is read as None.
+The kit evaluates each cell as Python. Here a cell is only parsed, and one that is not plain data is a fault of its row.
 """
 
 import ast
@@ -8,18 +8,19 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from opgen.base import files, limits
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.model.terms import SIDES, Side
+from opgen.model.terms import Side
 
 _HEADER = re.compile(r"^.*\bop_name\b.*$", re.MULTILINE | re.IGNORECASE)
 _SEPARATORS = ",;\t"  # a spreadsheet chooses one by the user's region
-_NUMBER = re.compile(r"\b\d+\b")
+_NUMBER = re.compile(r"\b(?:0|[1-9][0-9]*)\b")
+_Value = TypeVar("_Value")
 
 
 class CaseTensors(NamedTuple):
@@ -36,6 +37,7 @@ class CaseRow(NamedTuple):
     soc_series: tuple[str, ...]
     attribute_names: tuple[str, ...] | None
     sides: Mapping[Side, CaseTensors]
+    faults: tuple[str, ...]  # why parts of it could not be read
 
 
 class CaseFile(NamedTuple):
@@ -60,7 +62,8 @@ def read_cases(text: str, path: Path) -> CaseFile:
 def _rows(text: str, path: Path) -> Iterator[CaseRow]:
     header = _HEADER.search(text)
     separator = max(_SEPARATORS, key=header[0].count) if header else ","
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    # The added blank line is the last row, unless a quote is still open.
+    reader = csv.reader(io.StringIO(f"{text}\n\n"), delimiter=separator, skipinitialspace=True)
     columns: list[str] = []
     line = 1
     try:
@@ -68,39 +71,60 @@ def _rows(text: str, path: Path) -> Iterator[CaseRow]:
             if not columns:
                 names = [cell.strip().lower() for cell in cells]
                 columns = names if "op_name" in names else []  # a title may come before the header
-            elif any(cells):
-                yield _row(line, dict(zip(columns, map(str.strip, cells), strict=False)))
-            line = reader.line_num + 1
+            elif any(map(str.strip, cells)):
+                yield _row(line, columns, cells)
+            last_line, line = line, reader.line_num + 1
     except csv.Error as error:
         raise OpgenError(Finding("unreadable-file", Location(path, line), str(error), "fix the CSV")) from None
+    if cells:
+        raise OpgenError(Finding("unreadable-file", Location(path, last_line), "a quote is not closed", "fix the CSV"))
     if not columns:
         hint = "start the file with a row of column names"
         raise OpgenError(Finding("unreadable-file", Location(path), "there is no column 'op_name'", hint))
 
 
-def _row(line: int, cells: Mapping[str, str]) -> CaseRow:
-    sides = {}
-    for side in SIDES:
-        # The sizes do not matter. Without them most rows have the same text, which is parsed once.
-        shapes = _NUMBER.sub("1", cells.get(f"{side.noun}_shapes", ""))
-        sides[side] = CaseTensors(_present(shapes), _words(cells.get(f"{side.noun}_dtypes", "")))
+def _row(line: int, columns: Sequence[str], cells: Sequence[str]) -> CaseRow:
+    texts = dict(zip(columns, map(str.strip, cells), strict=False))
+    faults = []
+
+    def read(column: str, reader: Callable[[str], _Value]) -> _Value | None:
+        text = texts.get(column, "")
+        try:
+            return None if text in ("", "None") else reader(text)
+        except ValueError as error:
+            faults.append(f"the cell in the column '{column}' {error}")
+            return None
+
+    if columns[-1] != "remark" and any(map(str.strip, cells[len(columns) :])):  # a last remark may have commas
+        # The cells may be in the wrong columns, so none of them is read.
+        faults.append("the row has more cells than the header")
+        texts = {}
+    elif not texts.get("op_name"):
+        faults.append("the row has no op_name")
     return CaseRow(
         line=line,
-        op_name=cells.get("op_name", ""),
-        is_enabled=cells.get("is_enabled", "").lower() not in ("0", "false"),
-        soc_series=tuple(word for entry in _words(cells.get("soc_series", "")) or () for word in entry),
-        attribute_names=_keys(cells.get("attributes", "")),
-        sides=sides,
+        op_name=texts.get("op_name", ""),
+        is_enabled=read("is_enabled", _flag) is not False,
+        soc_series=read("soc_series", _series) or (),
+        attribute_names=read("attributes", _keys),
+        sides={
+            Side.INPUTS: CaseTensors(read("input_shapes", _shapes), read("input_dtypes", _words)),
+            Side.OUTPUTS: CaseTensors(read("output_shapes", _output_shapes), read("output_dtypes", _words)),
+        },
+        faults=tuple(faults),
     )
 
 
-def _parsed(cell: str) -> ast.expr | None:
+# Each reader of a cell raises a ValueError that says what is wrong with the cell.
+
+
+def _parsed(cell: str) -> ast.expr:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Python warns about odd escapes in strings
             return ast.parse(cell, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # the last two mean that it is nested too deeply
-        return None
+        raise ValueError("is not valid Python") from None
 
 
 def _text(node: ast.expr | None) -> str | None:
@@ -111,30 +135,48 @@ def _is_none(node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) and node.value is None
 
 
+def _flag(cell: str) -> bool:
+    if cell.lower() not in ("0", "1", "false", "true"):
+        raise ValueError("is not true or false")
+    return cell.lower() in ("1", "true")
+
+
+def _output_shapes(cell: str) -> tuple[bool, ...] | None:
+    """These words ask the kit to infer the shapes."""
+    return None if cell.startswith(("ELEWISE", "REDUCE")) else _shapes(cell)
+
+
+def _shapes(cell: str) -> tuple[bool, ...]:
+    # The sizes do not matter. Without them most rows have the same text, which is parsed once.
+    return _present(_NUMBER.sub("1", cell))
+
+
 @lru_cache(maxsize=1024)
-def _present(cell: str) -> tuple[bool, ...] | None:
+def _present(cell: str) -> tuple[bool, ...]:
     node = _parsed(cell)
-    if not isinstance(node, ast.Tuple | ast.List):
-        return None
-    if not all(isinstance(entry, ast.Tuple | ast.List) or _is_none(entry) for entry in node.elts):
-        return None
-    return tuple(not _is_none(entry) for entry in node.elts)
+    if isinstance(node, ast.Tuple | ast.List):
+        if all(isinstance(entry, ast.Tuple | ast.List) or _is_none(entry) for entry in node.elts):
+            return tuple(not _is_none(entry) for entry in node.elts)
+        if all(isinstance(entry, ast.Constant) and isinstance(entry.value, int) for entry in node.elts):
+            return (True,)  # the kit takes a bare shape as the only one
+    raise ValueError("is not a plain tuple of shapes")
+
+
+def _series(cell: str) -> tuple[str, ...]:
+    return (cell,) if cell.isidentifier() else tuple(word for entry in _words(cell) for word in entry)
 
 
 @lru_cache(maxsize=1024)
-def _words(cell: str) -> tuple[tuple[str, ...], ...] | None:
+def _words(cell: str) -> tuple[tuple[str, ...], ...]:
     """The strings in each entry of a tuple or list. A single string is one entry."""
-    node = _parsed(cell)
-    if node is None:
-        return None
     entries = []
-    for entry in _items(node):
+    for entry in _items(_parsed(cell)):
         words = []
         for item in _items(entry):
             if word := _text(item):
                 words.append(word)
             elif not _is_none(item):
-                return None
+                raise ValueError("is not a plain tuple of quoted names")
         entries.append(tuple(words))
     return tuple(entries)
 
@@ -144,8 +186,8 @@ def _items(node: ast.expr) -> list[ast.expr]:
 
 
 @lru_cache(maxsize=1024)
-def _keys(cell: str) -> tuple[str, ...] | None:
+def _keys(cell: str) -> tuple[str, ...]:
     node = _parsed(cell)
-    if not isinstance(node, ast.Dict):
-        return None
+    if not isinstance(node, ast.Dict) or not all(map(_text, node.keys)):
+        raise ValueError("is not a plain dict with quoted keys")
     return tuple(name for name in map(_text, node.keys) if name)

@@ -36,6 +36,7 @@ class KernelTensor(NamedTuple):
 class KernelAttr(NamedTuple):
     name: str
     type: AttrType | None  # None if it is not stated, or is spelled in an unknown way
+    spelling: str = ""  # of the type
 
 
 class Kernel(NamedTuple):
@@ -111,5 +112,5 @@ def _canonical_tensor(*fields: object) -> KernelTensor:
 def _attr(written: Any) -> KernelAttr:
     if not written:
         return KernelAttr("", None)
-    spelling = str(written.get("dtype")).lower().replace("_", "")
-    return KernelAttr(str(written.get("name", "")), _ATTR_TYPES.get(spelling))
+    spelling = str(written.get("dtype") or "")
+    return KernelAttr(str(written.get("name", "")), _ATTR_TYPES.get(spelling.lower().replace("_", "")), spelling)

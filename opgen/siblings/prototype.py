@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from opgen.base.findings import Location
 from opgen.cpp.cann.attributes import ATTR_TYPES, attr_value
-from opgen.cpp.cann.stand_in import WORDS
+from opgen.cpp.cann.stand_in import extra_enumerators
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.conversion import Converter
 from opgen.cpp.evaluation.interpreter import constant
@@ -20,6 +20,7 @@ from opgen.model.definition import Where
 from opgen.model.op import Value
 from opgen.model.prototype import GROUP_NAMES, ProtoAttr, ProtoTensor, Prototype, TensorType
 from opgen.model.terms import AttrType, ParamType, Side
+from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
 _CALL = re.compile(r"\.\s*(?P<macro>[A-Z_]+)\s*\(\s*(?P<name>\w+)\s*,")
 _BRACKET = re.compile(rf"{STRING}|[()]")
@@ -45,6 +46,7 @@ class PrototypeFile:
     chain: range  # the offsets from `REG_OP` to the end of `OP_END_FACTORY_REG`
     offsets: dict[Where, int]  # of the name of each tensor and attribute
     unread: list[str]  # the parts of the chain that `prototype` does not hold exactly
+    unknown_dtypes: dict[str, int]  # the words that make tensor types unreadable, each with its macro's offset
 
     def locate(self, where: Where = ()) -> Location:
         return Location.at_offset(self.path, self.source, self.offsets.get(where, self.chain.start))
@@ -60,15 +62,17 @@ class _Call(NamedTuple):
     span: range
 
 
-def find_prototype(paths: Iterable[Path], op: str, read: Callable[[Path], str | None]) -> PrototypeFile | None:
+def find_prototype(
+    paths: Iterable[Path], op: str, read: Callable[[Path], str | None], vocabulary: Vocabulary = BUILT_IN
+) -> PrototypeFile | None:
     """The op's prototype in the first of the files that has one."""
     for path in paths:
-        if found := read_prototype(read(path) or "", path, op):
+        if found := read_prototype(read(path) or "", path, op, vocabulary):
             return found
     return None
 
 
-def read_prototype(source: str, path: Path, op: str) -> PrototypeFile | None:
+def read_prototype(source: str, path: Path, op: str, vocabulary: Vocabulary = BUILT_IN) -> PrototypeFile | None:
     code = _DIRECTIVE.sub(lambda match: blank(match[0]), without_comments(source))
     block = next((found for found in PROTOTYPE.finditer(code) if IDENTIFIER.findall(found[0])[1] == op), None)
     if block is None:
@@ -85,28 +89,28 @@ def read_prototype(source: str, path: Path, op: str) -> PrototypeFile | None:
         if call.macro in _TENSOR_MACROS:
             side, param_type = _TENSOR_MACROS[call.macro]
             tie = _symbol(call.rest)
-            type_ = _tensor_type(symbols.get(tie, "") if tie else call.rest)
+            type_ = _tensor_type(symbols.get(tie, "") if tie else call.rest, vocabulary)
             tensors[side].append(ProtoTensor(call.name, param_type, type_, tie))
             offsets[side, call.name] = call.name_offset
             is_read = type_ is not None
         elif call.macro in ("ATTR", "REQUIRED_ATTR"):
-            attr = _attr(call)
+            attr = _attr(call, vocabulary)
             attrs.append(attr)
             offsets["attrs", call.name] = call.name_offset
             is_read = attr.type is not None and attr.optional == (attr.default is not None)
         else:
             is_read = call.macro == "DATATYPE" and call.name in used_symbols
         if not is_read or _INEXACT.search(call.rest):
-            unread.append(_described(call))
+            unread.append(_described(call, vocabulary))
     if not _ENDS_OF_CHAIN.fullmatch(_between_calls(code, chain, calls)):
         unread.append("the code between the macros")
     prototype = Prototype(op, tuple(tensors[Side.INPUTS]), tuple(tensors[Side.OUTPUTS]), tuple(attrs))
-    return PrototypeFile(prototype, path, source, chain, offsets, unread)
+    return PrototypeFile(prototype, path, source, chain, offsets, unread, _unknown_dtypes(calls, vocabulary))
 
 
-def _described(call: _Call) -> str:
+def _described(call: _Call, vocabulary: Vocabulary) -> str:
     for word in IDENTIFIER.findall(call.rest):
-        if word.startswith("DT_") and word not in WORDS:
+        if word.startswith("DT_") and word not in vocabulary.words_by_enumerator:
             return f"{word} for {call.name}, which is not one of CANN's dtypes"
     return f"{call.macro}({call.name}, {' '.join(call.rest.split())})"
 
@@ -143,30 +147,51 @@ def _symbol(written: str) -> str | None:
     return match[1] if match else None
 
 
-def _tensor_type(written: str) -> TensorType | None:
+def _tensor_type(written: str, vocabulary: Vocabulary) -> TensorType | None:
     """CANN keeps a tensor's type as text and does not compile it, so only its words count."""
-    words = []
-    for word in IDENTIFIER.findall(written):
-        if word in GROUP_NAMES:
-            words.append(word)
-        elif word.startswith("DT_") and word in WORDS:
-            words.append(WORDS[word])
-        elif word not in _NOT_DTYPES:
-            return None
-    return TensorType(tuple(words)) if words else None
+    words = _type_words(written)
+    if not words or not all(_is_known(word, vocabulary) for word in words):
+        return None
+    return TensorType(tuple(vocabulary.words_by_enumerator.get(word, word) for word in words))
 
 
-def _attr(call: _Call) -> ProtoAttr:
+def _unknown_dtypes(calls: list[_Call], vocabulary: Vocabulary) -> dict[str, int]:
+    unknown: dict[str, int] = {}
+    for call in calls:
+        if call.macro in (*_TENSOR_MACROS, "DATATYPE") and not _symbol(call.rest):
+            for word in _type_words(call.rest):
+                if not _is_known(word, vocabulary):
+                    unknown.setdefault(word, call.name_offset)
+    return unknown
+
+
+def _type_words(written: str) -> list[str]:
+    return [word for word in IDENTIFIER.findall(written) if word not in _NOT_DTYPES]
+
+
+def _is_known(word: str, vocabulary: Vocabulary) -> bool:
+    return word in GROUP_NAMES or (word.startswith("DT_") and word in vocabulary.words_by_enumerator)
+
+
+def _attr(call: _Call, vocabulary: Vocabulary) -> ProtoAttr:
     written, _, default = (piece.strip() for piece in call.rest.partition(","))
     type_ = _ATTR_TYPES.get(written)
-    return ProtoAttr(call.name, type_, optional=call.macro == "ATTR", default=_default(type_, default))
+    return ProtoAttr(
+        call.name,
+        type_,
+        optional=call.macro == "ATTR",
+        default=_default(type_, default, vocabulary),
+        vocabulary=vocabulary,
+    )
 
 
 @lru_cache(maxsize=1024)  # the same few defaults are in most prototypes, and each needs the C++ parser
-def _default(type_: AttrType | None, written: str) -> Value | None:
+def _default(type_: AttrType | None, written: str, vocabulary: Vocabulary) -> Value | None:
     if not written or type_ is None:
         return None
+    scope = ge_scope()
+    scope.names |= extra_enumerators(vocabulary)
     try:
-        return attr_value(type_.registered, constant(written, ge_scope()), Converter())
+        return attr_value(type_.registered, constant(written, scope), Converter())
     except (UnsupportedError, RecursionError):
         return None

@@ -61,7 +61,7 @@ def test_aclnn_rules_are_quiet_where_that_api_is_not_generated(ws, cmake, projec
         ('"ascend950"', "arch35/scale_tiling.cpp", ["cmake-chip"]),
         ('"ascend950"', "scale_tiling.cpp", []),
         ('"ascend950" "ascend910b"', "arch35/scale_tiling.cpp", []),
-        ("${CHIPS}", "arch35/scale_tiling.cpp", []),
+        ("${CHIPS}", "arch35/scale_tiling.cpp", ["unreadable-sibling"]),
     ],
 )
 def test_a_chip_that_cmake_builds_no_tiling_for(ws, units, tiling, rules):

@@ -62,24 +62,60 @@ def test_a_mistake_in_many_rows_and_files_is_one_finding(ws, op, change, rule, s
     [
         {"input_shapes": "(((2,), (3,)), (), None)", "input_dtypes": "(('fp16', 'fp16'), 'int32', None)"},
         {"output_shapes": "ELEWISE", "attributes": "{'eps_in__': 1}"},
-        {"input_shapes": "((2,),) * 3", "input_dtypes": "('int8',) * 3"},
-        {"input_shapes": "(*[(2,)] * 2, None)", "input_dtypes": ""},
-        {"attributes": "{'a': " + "(" * 5000},
-        {"attributes": "-" * 50_000 + "1"},
-        {"input_shapes": "()", "is_enabled": "FALSE"},
+        {"output_shapes": "((2, 3))", "soc_series": "Ascend910B", "attributes": "None"},
+        {"input_shapes": "()", "input_dtypes": "(", "is_enabled": "FALSE"},
         {"input_shapes": "()", "op_name": "other"},
     ],
-    ids=range(8),
+    ids=range(5),
 )
-def test_rows_that_are_right_or_not_understood(ws, op, change):
+def test_rows_that_are_right_or_not_for_this_op(ws, op, change):
+    ws.write("scale/op_host/other_def.cpp", "")
     ws.write(CSV, table(change))
     assert ws.rules("lint", op) == []
+
+
+@pytest.mark.parametrize(
+    ("change", "says"),
+    [
+        ({"input_dtypes": "\N{FULLWIDTH LEFT PARENTHESIS}'int8',)"}, "'input_dtypes' is not valid Python"),
+        ({"output_dtypes": "('int8'"}, "'output_dtypes' is not valid Python"),
+        ({"input_dtypes": "('int8',) * 3"}, "not a plain tuple of quoted names"),
+        ({"input_dtypes": "('int8', 'int8')"}, "does not have one entry for each input"),
+        ({"input_shapes": "(*[(2,)] * 2, None)"}, "not a plain tuple of shapes"),
+        ({"attributes": "{eps: 1}"}, "not a plain dict"),
+        ({"attributes": "{'a': " + "(" * 5000}, "not valid Python"),
+        ({"attributes": "-" * 50_000 + "1"}, "'attributes' is not"),
+        ({"soc_series": "('Ascend950'"}, "'soc_series' is not valid Python"),
+        ({"is_enabled": "否"}, "not true or false"),
+        ({"op_name": ""}, "no op_name"),
+        ({"op_name": "scael"}, "'scael', which is not an op in this folder"),
+    ],
+    ids=range(12),
+)
+def test_what_cannot_be_read_is_reported_at_its_first_row(ws, op, change, says):
+    ws.write(CSV, table(change, change))
+    [finding] = ws.findings("lint", op)
+    assert (finding["rule"], finding["file"], finding["line"]) == ("unreadable-sibling", CSV, 4)
+    assert says in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("op_name,input_shapes\nscale,((2,3),)\n", ["the row has more cells than the header"]),
+        ('op_name,remark\nscale,"open\nscale,lost\n', ["a quote is not closed"]),
+        ("op_name,remark\nscale,one, two", []),
+    ],
+)
+def test_rows_that_lack_quotes(ws, op, text, says):
+    ws.write(CSV, text)
+    assert [finding["message"].partition(": ")[2] for finding in ws.findings("lint", op)] == says
 
 
 def test_a_cell_is_never_run(ws, op):
     code = "open('ran', 'w')"
     ws.write(CSV, table({"input_shapes": code, "input_dtypes": code, "attributes": f"{{'eps': {code}}}"}))
-    assert ws.rules("lint", op) == []
+    assert ws.rules("lint", op) == ["unreadable-sibling"] * 2
     assert not (ws.root / "ran").exists()
 
 

@@ -211,7 +211,7 @@ def test_swapped_tensors_are_not_also_wrong_signatures(ws):
     ("attrs", "says"),
     [
         ({"eps": "float32", "to": "int64", "axes": "listInt"}, None),
-        ({"eps": "float", "to": "a new type", "axes": "list_int"}, None),
+        ({"eps": "float", "to": "a new type", "axes": "list_int"}, "the unknown type 'a new type'"),
         ({}, "is missing the attributes eps, to, axes"),
         ({"to": "int", "eps": "float", "axes": "list_int"}, "are eps, to, axes here, but to, eps, axes"),
         ({"eps": "int", "to": "int", "axes": "list_int"}, "'eps' has the type float here, but int"),
@@ -238,3 +238,20 @@ def test_the_name_of_a_kernel_list(ws, path, op_type, rules):
     ws.write(path, kernels("float16", "float32").replace('"Scale"', f'"{op_type}"'))
     ws.write(path.rpartition("/")[0] + "/tuning.json", "{}\n{}")
     assert ws.rules("lint", ws.write(path.partition("config")[0] + "scale.yaml", SPEC)) == rules
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("DT_DOUBLE", "DT_FLOAT32", "does not know the dtype DT_FLOAT32"),
+        ("ge::DT_FLOAT16", "MY_TYPES", "does not know the dtype MY_TYPES"),
+        ("0.00000001f", "MY_EPS", "cannot read the default of attribute 'eps'"),
+        ("(Scale)", "(Scael)", "has no REG_OP(Scale)"),
+        (".OP_END_FACTORY_REG(Scale)", "", "has no REG_OP(Scale)"),
+    ],
+)
+def test_a_part_of_a_prototype_that_cannot_be_read_is_reported(ws, op, old, new, says):
+    ws.write("scale/op_graph/scale_proto.h", PROTO.replace(old, new))
+    [finding] = ws.findings("lint", op)
+    assert finding["rule"] == "unreadable-sibling"
+    assert says in finding["message"]

@@ -68,7 +68,6 @@ def test_missing_dtypes_are_one_finding(compare, page):
         ("| y |", "| out |"),
         ("| 输出 |", "| 属性 |"),
         ("fp16/fp32", "与x一致"),
-        ("fp32", "fp32/INT"),
         ("结果", "也支持INT8"),
     ],
 )
@@ -102,3 +101,34 @@ def test_the_page_of_another_op_is_not_compared(compare):
 
 def test_an_unreadable_readme_is_reported(compare):
     assert [finding.rule for finding in compare(PAGE.encode("gbk"))] == ["unreadable-sibling"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "lacking"),
+    [
+        (["x 输入", "y 输出"], ["attribute 'max_bins'"]),
+        (["x 输入", "maxBins 输入"], ["output 'y'"]),
+        (["x 输入", "out 输出", "workspaceSize 输出"], ["attribute 'max_bins'"]),
+        (["x 输入", "maxBinsOptional 输入", "yOut 输出"], []),
+        (["self 输入", "bins 输入", "out 输出"], []),
+        (["x、max_bins 输入", "y 输出"], []),
+    ],
+)
+def test_a_parameter_without_a_row(compare, rows, lacking):
+    table = "| 参数名 | 输入/输出 |\n|-|-|\n" + "".join(f"| {row.replace(' ', ' | ')} |\n" for row in rows)
+    findings = compare(table, "attrs: {max_bins: int}")
+    assert [finding.message.partition("no row for ")[2] for finding in findings] == lacking
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("fp32", "FLAOT", "does not know the dtype FLAOT, for 'y'"),
+        ("| 结果 ", "", "does not have one cell for each column, for 'y'"),
+        ("A2 推理系列产品</term> | √", "A2 推理系列产品</term> | ?", "says neither yes nor no"),
+    ],
+)
+def test_a_row_that_cannot_be_read_is_reported(compare, old, new, says):
+    [finding] = compare(PAGE.replace(old, new))
+    assert finding.rule == "unreadable-sibling"
+    assert says in finding.message

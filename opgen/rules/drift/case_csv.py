@@ -12,9 +12,9 @@ from opgen.model.definition import Definition, Where
 from opgen.model.resolve import Table
 from opgen.model.terms import SIDES, Side
 from opgen.model.vocabulary import SOC_ALIASES, canonical
-from opgen.rules.drift.common import HINT, unreadable
+from opgen.rules.drift.common import HINT, not_compared, unreadable
 from opgen.rules.drift.matching import ANY, Cell, Pattern, SignatureIndex, explain, pattern_of
-from opgen.siblings.case_csv import CaseRow, CaseTensors, read_case_text, read_cases
+from opgen.siblings.case_csv import CaseFile, CaseRow, CaseTensors, read_case_text, read_cases
 
 
 class _Case(NamedTuple):
@@ -44,9 +44,45 @@ def case_csv_drift(definition: Definition, paths: Sequence[Path]) -> Iterator[Fi
             yield unreadable(error)
             continue
         cases += [_Case(row, file.locate(row)) for row in file.rows if row.is_enabled and _folded(row.op_name) in names]
+        yield from _unread_rows(definition, file, names)
     if cases:
         yield from _attributes(definition, cases)
-        yield from _tensors(definition, cases)
+        yield from _tensors(definition, [case for case in cases if not case.row.faults])
+
+
+def _unread_rows(definition: Definition, file: CaseFile, names: set[str]) -> Iterator[Finding]:
+    hint = "write each cell as plain Python data, with ASCII brackets, commas and quotes"
+    findings: dict[str, Finding] = {}
+    strangers: dict[str, CaseRow] = {}
+    for row in file.rows:
+        if not row.is_enabled:
+            continue
+        if row.op_name and _folded(row.op_name) not in names:
+            strangers.setdefault(row.op_name, row)
+            continue
+        for fault in (*row.faults, *_miscounted_dtypes(definition, row)):
+            if fault not in findings:
+                findings[fault] = not_compared(file.locate(row), fault, hint if fault in row.faults else HINT)
+    yield from findings.values()
+    neighbours = _ops_beside(definition) if strangers else set()
+    for name, row in strangers.items():
+        if _folded(name) not in neighbours:
+            reason = f"the row is for '{name}', which is not an op in this folder"
+            yield not_compared(file.locate(row), reason, "correct op_name, or move the row to that op's CSV")
+
+
+def _miscounted_dtypes(definition: Definition, row: CaseRow) -> Iterator[str]:
+    """Where the shapes are miscounted too, `csv-tensor-count` says enough."""
+    for side, (present, dtypes) in row.sides.items():
+        if dtypes and len(dtypes) > 1:
+            sizes = {len(table.side(side)) for _, table in definition.shared_tables}
+            if len(dtypes) not in sizes and (present is None or len(present) in sizes):
+                yield f"the cell in the column '{side.noun}_dtypes' does not have one entry for each {side.noun}"
+
+
+def _ops_beside(definition: Definition) -> set[str]:
+    """The ops that share the folder, judged by the names of their defs and specs."""
+    return {_folded(path.stem.removesuffix("_def")) for path in definition.path.parent.glob("*")}
 
 
 def _folded(name: str) -> str:
@@ -54,7 +90,7 @@ def _folded(name: str) -> str:
 
 
 def _op_names(definition: Definition) -> set[str]:
-    """What rows may call the op. Rows with another name are for another op in the same folder."""
+    """What rows may call the op. Rows with another name may be for another op in the same folder."""
     interfaces = [chip.config.get("opInterface.value") for chip in definition.op.socs.values()]
     return {_folded(name) for name in (definition.op.type, *interfaces) if name}
 

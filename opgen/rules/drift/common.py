@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from opgen.base.findings import Finding, OpgenError
+from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import listing, plural
 
 HINT = "fix the file that is wrong"
@@ -35,8 +35,10 @@ def compare_names(noun: str, ours: Sequence[str], theirs: Sequence[str], other_f
 
 
 def unreadable(error: OpgenError) -> Finding:
-    return not_compared(error.findings[0])
+    cause = error.findings[0]
+    return not_compared(cause.location, cause.message, cause.hint)
 
 
-def not_compared(cause: Finding) -> Finding:
-    return Finding("unreadable-sibling", cause.location, f"not compared with the op: {cause.message}", cause.hint)
+def not_compared(location: Location, reason: str, hint: str) -> Finding:
+    """About a file, or a part of one, that could not be read."""
+    return Finding("unreadable-sibling", location, f"not compared with the op: {reason}", hint)

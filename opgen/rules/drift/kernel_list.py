@@ -165,8 +165,9 @@ def _attrs(attrs: Sequence[Attr], kernels: Sequence[Kernel]) -> Iterator[_Mismat
             yield _Mismatch("kernel-list-attrs", difference.message, here, kernel)
             return
         for attr, listed in zip(attrs, kernel.attrs, strict=True):
-            if listed.type not in (None, attr.type.registered):
-                message = f"attribute '{attr.name}' has the type {attr.type} here, but {listed.type} in the kernel list"
+            if listed.spelling and listed.type is not attr.type.registered:
+                their_type = listed.type or f"the unknown type '{listed.spelling}'"
+                message = f"attribute '{attr.name}' has the type {attr.type} here, but {their_type} in the kernel list"
                 yield _Mismatch("kernel-list-attrs", message, ("attrs", attr.name, "type"), kernel)
 
 
@@ -238,8 +239,8 @@ def _cells(tensor: KernelTensor | None) -> Pattern:
     if tensor is None:
         return (ANY, ANY)
     dtype, format_ = Cell.exactly(tensor.dtype), Cell.exactly(tensor.format)
-    if tensor.dtype_match_mode == "DtypeByte":
-        dtype = Cell(tensor.dtype, _dtypes_of_width(dtype_bits(tensor.dtype)))
+    if tensor.dtype_match_mode == "DtypeByte" and (bits := dtype_bits(tensor.dtype)):
+        dtype = Cell(tensor.dtype, _dtypes_of_width(bits) | {tensor.dtype})
     if tensor.format_match_mode == "FormatAgnostic":
         format_ = ANY
     elif tensor.format_match_mode == "FormatDefault":
@@ -248,5 +249,5 @@ def _cells(tensor: KernelTensor | None) -> Pattern:
 
 
 @lru_cache
-def _dtypes_of_width(bits: int | None) -> frozenset[str]:
+def _dtypes_of_width(bits: int) -> frozenset[str]:
     return frozenset(dtype for dtype in DTYPES if dtype_bits(dtype) == bits)

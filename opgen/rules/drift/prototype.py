@@ -1,24 +1,27 @@
 """Where `op_graph/*_proto.h` disagrees with its op."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from opgen.base import files
-from opgen.base.findings import Finding, OpgenError
+from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import marked_spec
-from opgen.base.words import listing, value_text
+from opgen.base.words import listing, plural, value_text
+from opgen.cpp.lexer import without_comments
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.derive_prototype import param_type_of
 from opgen.model.op import Attr, Value
 from opgen.model.prototype import ProtoAttr, ProtoTensor
 from opgen.model.terms import SIDES, ParamType
-from opgen.rules.drift.common import HINT, compare_names, unreadable
+from opgen.rules.drift.common import HINT, compare_names, not_compared, unreadable
 from opgen.siblings.folders import prototype_paths
 from opgen.siblings.prototype import PrototypeFile, read_prototype
 
 _NOUNS = {"inputs": "input", "outputs": "output", "attrs": "attribute"}
+_REG_OP = re.compile(r"\bREG_OP\b")
 _Part = TypeVar("_Part", ProtoTensor, ProtoAttr)
 
 
@@ -35,18 +38,39 @@ class _Pair(NamedTuple):
 
 
 def prototype_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
+    misnamed = None
     for path in prototype_paths(folder, definition.name):
         try:
             source = files.read_code(path)
         except OpgenError as error:
             yield unreadable(error)
             continue
-        if prototype := read_prototype(source, path, definition.op.type):
+        if prototype := read_prototype(source, path, definition.op.type, definition.vocabulary):
             if marked_spec(source) is None:
                 hint = f"{HINT}, or let opgen write the prototype"
                 for rule, where, there, message in _mismatches(definition, prototype):
                     yield Finding(rule, definition.locate_anywhere(where), message, hint, prototype.locate(there))
+                yield from _unread_parts(prototype)
             return
+        if path.name == f"{definition.name}_proto.h" and (start := _REG_OP.search(without_comments(source))):
+            misnamed = Location.at_offset(path, source, start.start())
+    if misnamed:
+        op = definition.op.type
+        reason = f"the file has no REG_OP({op}) that ends with OP_END_FACTORY_REG"
+        yield not_compared(misnamed, reason, "check the op's name and the end of the chain")
+
+
+def _unread_parts(file: PrototypeFile) -> Iterator[Finding]:
+    hint = "check the spelling; opgen knows CANN's own names and constants, but not those of other headers"
+    if unknown := file.unknown_dtypes:
+        location = Location.at_offset(file.path, file.source, min(unknown.values()))
+        yield not_compared(
+            location, f"opgen does not know the {plural('dtype', len(unknown))} {listing(unknown)}", hint
+        )
+    for attr in file.prototype.attrs:
+        if attr.type and attr.optional and attr.default is None:
+            reason = f"cannot read the default of attribute '{attr.name}'"
+            yield not_compared(file.locate(("attrs", attr.name)), reason, hint)
 
 
 def _mismatches(definition: Definition, file: PrototypeFile) -> Iterator[_Mismatch]:

@@ -11,16 +11,20 @@ from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.regions import Region, find_regions
-from opgen.base.words import listing
+from opgen.base.words import listing, plural
 from opgen.model.definition import Definition, Port
 from opgen.model.products import listed_chip
 from opgen.model.terms import Side
-from opgen.rules.drift.common import HINT, unreadable
+from opgen.model.vocabulary import Vocabulary
+from opgen.rules.drift.common import HINT, not_compared, unreadable
+from opgen.rules.drift.readme_parameters import missing_parameters
 from opgen.siblings.readme import Kind, Parameter, Product, Readme, read_readme
 from opgen.siblings.readme_notes import noted_dtypes
-from opgen.siblings.readme_tables import Table
+from opgen.siblings.readme_tables import Extra, Row, Table
 
 _TITLE = re.compile(r"^#\s+(\w+)", re.MULTILINE | re.ASCII)
+_WORD = re.compile(r"\w+", re.ASCII)
+_WORD_LIST = re.compile(r"[\w\s、,;/。.\N{FULLWIDTH COMMA}]+", re.ASCII)
 _KINDS: dict[Side, Kind] = {Side.INPUTS: "input", Side.OUTPUTS: "output"}
 
 
@@ -37,7 +41,7 @@ def readme_drift(definition: Definition, op_folder: Path) -> Iterator[Finding]:
     if not path.is_file():
         return
     try:
-        readme = read_readme(path)
+        readme = read_readme(path, definition.vocabulary)
         regions = find_regions(readme.text, path, CommentStyle.MARKUP)
     except OpgenError as error:
         yield unreadable(error)
@@ -49,6 +53,10 @@ def readme_drift(definition: Definition, op_folder: Path) -> Iterator[Finding]:
         yield _chip_finding(definition, readme, denied)
     if gaps := _gaps(_without_chips(definition, denied), readme, regions):
         yield _dtype_finding(definition, readme, gaps)
+    if not any(_is_generated(found.table, regions) for found in readme.parameter_tables):
+        yield from missing_parameters(definition, readme)
+    yield from _unread_marks(definition, readme, regions)
+    yield from _unread_rows(definition, readme, regions)
 
 
 def _is_about(definition: Definition, readme: Readme) -> bool:
@@ -119,6 +127,44 @@ def _not_noted(gaps: Sequence[_Gap], readme: Readme) -> Iterator[_Gap]:
     for gap in gaps:
         if missing := tuple(dtype for dtype in gap.dtypes if dtype not in noted[gap.port.name]):
             yield gap._replace(dtypes=missing)
+
+
+def _unread_marks(definition: Definition, readme: Readme, regions: Sequence[Region]) -> Iterator[Finding]:
+    chips = set(map(listed_chip, definition.op.socs)) - {None}
+    for found in readme.product_tables:
+        unread = [product for product in found.products if product.chip in chips and product.supported is None]
+        if unread and not _is_generated(found.table, regions):
+            reason = f"the mark of {listing(product.name for product in unread)} says neither yes nor no"
+            yield not_compared(readme.locate(unread[0].row.span), reason, "write √ or \N{MULTIPLICATION SIGN}")
+
+
+def _unread_rows(definition: Definition, readme: Readme, regions: Sequence[Region]) -> Iterator[Finding]:
+    """The rows of the op's tensors that have a slip in them. A sentence in place of the dtypes is not one."""
+    tensors = {port.name for port in definition.ports}
+    unread: dict[str, list[Row]] = {}
+    for found in readme.parameter_tables:
+        if _is_generated(found.table, regions) or Extra.MERGED_CELLS in found.table.extras:
+            continue
+        for parameter in found.parameters:
+            cells = parameter.row.cells
+            if cells and cells[0].text in tensors and (slip := _slip(parameter, definition.vocabulary)):
+                unread.setdefault(slip, []).append(parameter.row)
+    for slip, rows in unread.items():
+        names = listing(dict.fromkeys(f"'{row.cells[0].text}'" for row in rows))
+        yield not_compared(readme.locate(rows[0].span), f"{slip}, for {names}", "correct the table")
+
+
+def _slip(parameter: Parameter, vocabulary: Vocabulary) -> str | None:
+    if not parameter.cells:
+        return "the row does not have one cell for each column"
+    if "dtypes" not in parameter.cells:
+        return None
+    if parameter.dtypes is None and _WORD_LIST.fullmatch(text := parameter.cells["dtypes"].text):
+        words = _WORD.findall(text)
+        unknown = [word for word in words if not vocabulary.canonical("dtype", word)]
+        if 0 < len(unknown) < len(words):
+            return f"opgen does not know the {plural('dtype', len(unknown))} {listing(unknown)}"
+    return None
 
 
 def _chip_finding(definition: Definition, readme: Readme, denied: Mapping[str, Product]) -> Finding:
