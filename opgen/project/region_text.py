@@ -1,6 +1,7 @@
 """Decide whether the text in a region that opgen has never rendered can be replaced without loss."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from opgen.base import files
@@ -63,7 +64,8 @@ def _is_same_table(text: str, region: Region, definition: Definition) -> bool:
         if region.name == PRODUCT_REGION:
             for products in page.product_tables:
                 if _is_all_of(region, products.table, text):
-                    return product_support(with_products(definition, products), old) == product_support(definition, old)
+                    as_def = replace(definition, extras=replace(definition.extras, also_on=()))
+                    return product_support(with_products(as_def, products), old) == product_support(definition, old)
         else:
             for parameters in page.parameter_tables:
                 if _is_all_of(region, parameters.table, text):

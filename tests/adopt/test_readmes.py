@@ -157,3 +157,25 @@ def test_the_files_that_two_defs_share_give_one_warning(ws):
     )
     assert ws.rules(*IMPORT) == ["not-adopted"]
     assert {"proto", "readme"} <= set(yaml.safe_load(ws.read("math/scale/op_kernel_aicpu/scale_aicpu.yaml"))["skip"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rules"),
+    [
+        ("", "", []),
+        ("结果。", "新的说明。", ["foreign-file"]),
+        ("950DT</term> | ×", "950DT</term> | √", ["foreign-file"]),
+        ("</table>\n", "</table>\n\n我们的备注。\n", ["foreign-file"]),
+    ],
+)
+def test_a_table_marked_by_hand_needs_force_unless_the_spec_says_all_of_it(ws, old, new, rules):
+    ws.run(*IMPORT)
+    ws.write(README, re.sub(r".*opgen:imported.*\n", "", ws.read(README)).replace(old, new))
+    assert ws.rules("render") == rules
+
+
+def test_an_imported_table_needs_no_force_after_the_spec_is_edited(ws):
+    ws.run(*IMPORT)
+    ws.write(SPEC, ws.read(SPEC).replace("结果。", "新的说明。"))
+    ws.run("render")
+    assert "新的说明。" in ws.read(README)
