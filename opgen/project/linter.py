@@ -16,6 +16,7 @@ from opgen.project.duplicates import StatedOp, duplicate_ops
 from opgen.project.gate import Gate
 from opgen.project.inference import inference_findings
 from opgen.project.layout import Project
+from opgen.project.region_registration import region_findings
 from opgen.project.settings import project_of
 from opgen.rules import review, unsilenced
 from opgen.rules.drift import drift
@@ -58,6 +59,7 @@ def lint_files(paths: Sequence[Path], project: Project, flags: BuildFlags = NO_F
         op.findings.extend(unsilenced(op.definition, drift(op.definition)))
     for op in valid:
         op.findings.extend(inference_findings(op.definition, op.project))
+        op.findings.extend(region_findings(op.definition, op.project))
         op.findings.extend(cases_findings(op.definition, op.project))
 
     for op in ops:
