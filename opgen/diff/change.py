@@ -1,5 +1,6 @@
 """One difference between two versions of an op."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,3 +22,8 @@ class Change(NamedTuple):
     @property
     def text(self) -> str:
         return f"{', '.join(self.socs)}: {self.delta.message}" if self.socs else self.delta.message
+
+
+def by_file(changes: Iterable[Change]) -> list[Change]:
+    """Sorted by file and op, and without repeats."""
+    return sorted(dict.fromkeys(changes), key=lambda change: (change.path, change.op))

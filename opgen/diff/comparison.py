@@ -1,16 +1,21 @@
 """The result of `diff`, and the comparison of two files or folders."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from opgen.base import files
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, in_order
 from opgen.base.progress import with_progress
-from opgen.diff.change import Change
+from opgen.diff.change import Change, Delta, by_file
+from opgen.diff.inventory import Inventory
 from opgen.diff.ops import compare
 from opgen.diff.pairing import pair
+from opgen.diff.registrations import RegistrationChanges
+from opgen.diff.touched import CPP_SUFFIXES
 from opgen.diff.versions import Version
+from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.layout import Project
 
@@ -34,11 +39,43 @@ def between(old_path: Path, new_path: Path, project: Project, flags: BuildFlags)
     old = before.load(with_progress(sources.select([old_path], project)))
     new = after.load(with_progress(sources.select([new_path], project)))
     findings = [finding for version in (before, after) for found in version.errors.values() for finding in found]
-    if not old_path.is_dir() and not new_path.is_dir() and len(old) == len(new) == 1:
-        return Comparison(compare(old[0], new[0]), findings)  # the same op, whatever the two are called
-    if findings and not old_path.is_dir() and not new_path.is_dir():
+    are_files = not old_path.is_dir() and not new_path.is_dir()
+    if are_files and len(old) == len(new) == 1:  # the same op, whatever the two are called
+        return Comparison([*compare(old[0], new[0]), *_skipped_prototype(old[0], new[0])], findings)
+    if are_files and findings:
         return Comparison([], findings)
     pairing = pair(old, new, old_path, new_path)
     pairing.removed = [definition for definition in pairing.removed if not after.may_have(definition)]
     pairing.added = [definition for definition in pairing.added if not before.may_have(definition)]
-    return Comparison(pairing.changes(), findings)
+    changes = pairing.changes()
+
+    old_code, new_code = _inventory(before, old_path, old), _inventory(after, new_path, new)
+    if old_code is None or new_code is None:
+        changes += [change for each in pairing.pairs for change in _skipped_prototype(*each)]
+        return Comparison(by_file(changes), findings)
+    registrations = RegistrationChanges(old_code, new_code, pairing)
+    findings += [*old_code.unreadable.values(), *new_code.unreadable.values()]
+    return Comparison(by_file([*changes, *registrations.changes]), findings, registrations.left_out)
+
+
+def _inventory(version: Version, folder: Path, definitions: list[Definition]) -> Inventory | None:
+    """None for a file, or for a folder of specs whose defs are elsewhere. These do not show what is registered."""
+    if not folder.is_dir():
+        return None
+    inventory = Inventory(version, folder)
+    defs = (inventory.outputs_of(definition).get("def", definition.path) for definition in definitions)
+    if not all(files.real(path).is_relative_to(inventory.folder) for path in defs):
+        return None
+    inventory.add_files(version.project_of(folder).walk(folder, CPP_SUFFIXES, nested=True))
+    inventory.add_outputs(definitions)
+    return inventory
+
+
+def _skipped_prototype(old: Definition, new: Definition) -> Iterator[Change]:
+    """Two specs alone show only that one of them skips its prototype, and has no hand-written one beside it."""
+    if not (old.is_spec and new.is_spec and "proto" in old.extras.skip ^ new.extras.skip):
+        return
+    if old.prototype and not new.prototype:
+        yield Change(new.op.type, new.path, Delta("prototype", "prototype removed", breaking=True))
+    elif new.prototype and not old.prototype:
+        yield Change(new.op.type, new.path, Delta("prototype", "prototype added"))

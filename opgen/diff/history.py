@@ -4,14 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from opgen.base import files
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.progress import with_progress
+from opgen.diff.change import by_file
 from opgen.diff.comparison import Comparison
+from opgen.diff.inventory import MACROS, Inventory
 from opgen.diff.pairing import Pairing, is_experimental, pair
+from opgen.diff.registrations import RegistrationChanges
 from opgen.diff.revision import Revision, UnknownPastError
 from opgen.diff.touched import Touched, is_searched
 from opgen.diff.versions import PastVersion, ProjectVersion, op_names
@@ -64,9 +68,45 @@ class _History:
         self._find_old_versions(pairing)
         self._find_new_versions(pairing)
         pairing.pairs = [(self._with_replaced_prototype(old, new), new) for old, new in pairing.pairs]
-        failures = [*self.unknown, *self._failures(pairing)]
-        warnings = [*self._old_errors(), *self._nested_projects(), *self._unlisted_specs()]
-        return Comparison(pairing.changes(), failures, warnings)
+        before, after = self._inventories(old, new)
+        registrations = RegistrationChanges(before, after, pairing)
+        failures = [*self.unknown, *self._failures(pairing), *map(_not_compared, after.unreadable.values())]
+        warnings = [
+            *self._old_errors(before.unreadable.values()),
+            *registrations.left_out,
+            *self._nested_projects(),
+            *self._unlisted_specs(),
+        ]
+        return Comparison(by_file([*pairing.changes(), *registrations.changes]), failures, warnings)
+
+    def _inventories(self, old: list[Definition], new: list[Definition]) -> tuple[Inventory, Inventory]:
+        """Both are complete for the ops whose registrations may have changed. Most changes have no such op."""
+        before, after = Inventory(self.past, self.project.root), Inventory(self.today, self.project.root)
+        changed = self.touched.changed_code()
+        ops: set[str] = set()
+        for inventory, definitions in ((before, old), (after, new)):
+            inventory.add_files(with_progress(changed))
+            ops.update(
+                definition.op.type for definition in definitions if self._has_outputs_outside_git(definition, inventory)
+            )
+        ops.update(registration.op for registration in before.registrations.keys() ^ after.registrations.keys())
+        if ops:
+            unchanged = sorted(set(self.touched.code_with(MACROS, ops)).difference(changed))
+            for inventory, version, specs in ((before, self.past, self.old_specs), (after, self.today, self.new_specs)):
+                inventory.add_files(unchanged)
+                index = _index(version, specs)
+                inventory.add_outputs(version.load(path for op in sorted(ops) for path in index[op]))
+        return before, after
+
+    def _has_outputs_outside_git(self, definition: Definition, inventory: Inventory) -> bool:
+        try:
+            for path in inventory.outputs_of(definition).values():
+                self.revision.require_known(path)
+                if inventory.version.read(path) is None:
+                    return True
+        except (OpgenError, UnknownPastError):
+            return True
+        return False
 
     def _with_known_past(self, paths: Iterable[Path]) -> list[Path]:
         known = []
@@ -105,7 +145,7 @@ class _History:
         """An op that seems new may have been in a file that has not changed, such as a def that was just imported."""
         if not pairing.added:
             return
-        index = self._index(self.past, self.old_specs)
+        index = _index(self.past, [*self.old_specs, *self.touched.all_defs])
         unpaired, pairing.added = pairing.added, []
         for definition in with_progress(unpaired):
             if old := self._counterpart(definition, self.past, index):
@@ -116,22 +156,13 @@ class _History:
     def _find_new_versions(self, pairing: Pairing) -> None:
         if not pairing.removed:
             return
-        index = self._index(self.today, self.new_specs)
+        index = _index(self.today, [*self.new_specs, *self.touched.all_defs])
         unpaired, pairing.removed = pairing.removed, []
         for definition in with_progress(unpaired):
             if new := self._counterpart(definition, self.today, index):
                 pairing.pairs.append((definition, new))
             elif not self.today.may_have(definition):
                 pairing.removed.append(definition)
-
-    def _index(self, version: ProjectVersion, specs: list[Path]) -> dict[str, list[Path]]:
-        """The files that seem to define each op."""
-        index = defaultdict(list)
-        for path in with_progress([*specs, *self.touched.all_defs]):
-            with suppress(OpgenError, UnknownPastError):  # a file that changed has been reported already
-                for name in op_names(version.read(path)):
-                    index[name].append(path)
-        return index
 
     def _counterpart(
         self, definition: Definition, other: ProjectVersion, index: dict[str, list[Path]]
@@ -160,13 +191,12 @@ class _History:
         here, there = (Path(self.project.relative(each)) for each in (path, other))
         return is_experimental(here) == is_experimental(there)
 
-    def _old_errors(self) -> Iterator[Finding]:
+    def _old_errors(self, others: Iterable[Finding]) -> Iterator[Finding]:
         """The old version cannot be fixed, so its errors must not fail the change that fixes them."""
-        for found in self.past.errors.values():
-            for finding in found:
-                if finding.rule != "not-compared":
-                    message = f"not compared because at {self.revision.name} {finding.message}"
-                    yield replace(finding, message=message, lenient=True)
+        for finding in chain(*self.past.errors.values(), others):
+            if finding.rule != "not-compared":
+                message = f"not compared because at {self.revision.name} {finding.message}"
+                yield replace(finding, message=message, lenient=True)
 
     def _nested_projects(self) -> Iterator[Finding]:
         for folder in self.touched.nested_projects():
@@ -191,8 +221,21 @@ class _History:
             old_ops = {(path, definition.op.type) for definition in self.past.load([path])}
             is_replaced_by_specs = bool(old_ops) and old_ops <= taken_over
             if path not in self.past.errors and not is_replaced_by_specs:
-                for finding in found:
-                    yield replace(finding, rule="not-compared", message=f"not compared because {finding.message}")
+                yield from map(_not_compared, found)
+
+
+def _not_compared(finding: Finding) -> Finding:
+    return replace(finding, rule="not-compared", message=f"not compared because {finding.message}")
+
+
+def _index(version: ProjectVersion, paths: list[Path]) -> defaultdict[str, list[Path]]:
+    """The files that seem to define each op."""
+    index = defaultdict(list)
+    for path in with_progress(paths):
+        with suppress(OpgenError, UnknownPastError):  # a file that changed has been reported already
+            for name in op_names(version.read(path)):
+                index[name].append(path)
+    return index
 
 
 def _distinct(paths: list[Path], version: ProjectVersion) -> list[Path]:

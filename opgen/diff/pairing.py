@@ -33,7 +33,7 @@ class Pairing:
             changes.append(Change(definition.op.type, definition.path, Delta("op", "op removed", breaking=True)))
         for definition in self.added:
             changes.append(Change(definition.op.type, definition.path, Delta("op", "op added")))
-        return sorted(dict.fromkeys(changes), key=lambda change: (change.path, change.op))
+        return changes
 
 
 def pair(old: Sequence[Definition], new: Sequence[Definition], old_folder: Path, new_folder: Path) -> Pairing:

@@ -11,6 +11,8 @@ from opgen.model.derive_prototype import derive_prototype
 from opgen.model.prototype import ProtoAttr, ProtoTensor, Prototype
 from opgen.model.terms import SIDES, ParamType
 
+_EMPTY = Prototype("", (), (), ())
+
 
 def prototype_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     both_specs = old.is_spec and new.is_spec
@@ -21,6 +23,13 @@ def prototype_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     else:
         return
     old_plain, new_plain = (_plain(each, with_implied_defaults=both_specs) for each in (old, new))
+    yield from changes_between(before, after, old_plain, new_plain)
+
+
+def changes_between(
+    before: Prototype, after: Prototype, old_plain: Prototype = _EMPTY, new_plain: Prototype = _EMPTY
+) -> Iterator[Delta]:
+    """Leaves out the changes that are also between the two plain prototypes."""
     described = set(_changes(old_plain, new_plain))
     deltas = [delta for delta in _changes(before, after) if delta not in described]
     for name, dtypes in _lost_dtypes(before, after, old_plain, new_plain):

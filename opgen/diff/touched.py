@@ -42,6 +42,21 @@ class Touched:
             found.update(path for path in self._files_with_ops if self.has_changed_siblings(path))
         return self._in_project(found)
 
+    def changed_code(self) -> list[Path]:
+        """The project's C++ files and headers that changed themselves."""
+        return self._in_project(self._changed, CPP_SUFFIXES)
+
+    def code_with(self, macros: str, ops: set[str]) -> list[Path]:
+        """The project's C++ files and headers that may call some macros, given as a pattern, for any of the ops."""
+        names = ops | {""}  # the op's name may be on the next line
+        pattern = rf"({macros})[[:space:]]*\([[:space:]]*[[:alnum:]_]*"
+        found = {
+            path
+            for path, calls in self._revision.search_today(pattern, CPP_SUFFIXES)
+            if any(call.partition("(")[2].strip() in names for call in calls)
+        }
+        return self._in_project(found, CPP_SUFFIXES)
+
     def specs(self) -> set[Path]:
         """The changed files that look like specs, whether or not the project lists them."""
         paths = (path for path in self._changed if sources.is_spec(path) and path.name != FILE_NAME)
@@ -97,13 +112,13 @@ class Touched:
                 names.add(path.name)
         return found
 
-    def _in_project(self, paths: set[Path]) -> list[Path]:
+    def _in_project(self, paths: set[Path], suffixes: tuple[str, ...] = DEF_SUFFIXES) -> list[Path]:
         """The C++ source files among the paths that are below the project's root, or that it links to."""
         project = self._project
         links = {files.real(link): link for link in self._revision.links if link.is_relative_to(project.root)}
         found = set()
         for path in paths:
-            if path.suffix.lower() not in DEF_SUFFIXES:
+            if path.suffix.lower() not in suffixes:
                 continue
             if path.is_relative_to(project.root):
                 found.add(path)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from opgen.base import files
+from opgen.base import files, limits
 from opgen.base.build_flags import BuildFlags
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError, errors
@@ -16,6 +16,7 @@ from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
 from opgen.project import sources
 from opgen.project.layout import FILE_NAME, Project
+from opgen.project.reg_ops import read_source
 from opgen.project.settings import parse_project, project_of
 from opgen.rules import review
 from opgen.siblings.folders import op_folder, prototype_paths
@@ -38,6 +39,7 @@ class Version:
         self.project = project
         self.flags = flags
         self.errors: dict[Path, list[Finding]] = {}
+        self.ops_of_broken_specs: set[str] = set()  # what these register is not known
         self._loaded: dict[Path, list[Definition]] = {}
         self._failed_names: set[str] = set()  # the stems and the op types of the files with errors
 
@@ -46,6 +48,10 @@ class Version:
 
     def read_code(self, path: Path) -> str | None:
         return files.read_header(path)
+
+    def read_long_code(self, path: Path) -> str:
+        """Code that is only searched, such as a header with hundreds of prototypes. A missing file is empty."""
+        return read_source(path) if path.is_file() else ""
 
     def real(self, path: Path) -> Path:
         return files.real(path)
@@ -72,13 +78,16 @@ class Version:
             self.errors[path] = errors(error.findings) or list(error.findings)
             self._failed_names.add(path.stem.removesuffix("_def"))
             with suppress(OpgenError):
-                self._failed_names |= op_names(self.read(path))
+                names = op_names(self.read(path))
+                self._failed_names |= names
+                if sources.is_spec(path):
+                    self.ops_of_broken_specs |= names
             return []
 
     def _parse(self, path: Path) -> list[Definition]:
-        return sources.load(path, self._project_of(path), self.flags)
+        return sources.load(path, self.project_of(path), self.flags)
 
-    def _project_of(self, path: Path) -> Project:
+    def project_of(self, path: Path) -> Project:
         return project_of(path, self.project)
 
     def _prototype_paths(self, definition: Definition) -> list[Path]:
@@ -87,7 +96,7 @@ class Version:
     def _with_prototype(self, definition: Definition) -> Definition:
         """The definition with the prototype that its spec writes, or else with the hand-written one."""
         extras = definition.extras
-        has_kind = "proto" in self._project_of(definition.path).files or "proto" in extras.files
+        has_kind = "proto" in self.project_of(definition.path).files or "proto" in extras.files
         if definition.is_spec and has_kind and "proto" not in extras.skip:
             return replace(definition, prototype=derive_prototype(definition))
         return self.with_prototype_from(self._prototype_paths(definition), definition)
@@ -111,7 +120,7 @@ class ProjectVersion(Version):
     def specs(self) -> list[Path]:
         return self.project.find_specs()
 
-    def _project_of(self, path: Path) -> Project:
+    def project_of(self, path: Path) -> Project:
         return self.project
 
     def _parse(self, path: Path) -> list[Definition]:
@@ -138,7 +147,7 @@ class ProjectVersion(Version):
         for region in find_regions(code, path, CommentStyle.CPP):
             if region.spec:
                 generated.update(_CLASS.findall(code[region.start : region.end]))
-        definitions = read_defs(code, path, self.read_code, self.flags)
+        definitions = read_defs(code, path, self.read_code, self.flags, self.project.vocabulary)
         return [definition for definition in definitions if definition.op.type not in generated]
 
 
@@ -161,6 +170,12 @@ class PastVersion(ProjectVersion):
                 raise OpgenError(error.finding) from None
             return files.read_header(path)  # a header that git does not track has no other version
         return None if data is None else files.decode(data, path, "replace")
+
+    def read_long_code(self, path: Path) -> str:
+        try:
+            return files.decode(self.read(path) or b"", path, "replace", limits.DATA_FILE_BYTES)
+        except UnknownPastError:  # a file that git does not track has no other version
+            return super().read_long_code(path)
 
     def real(self, path: Path) -> Path:
         return self.revision.real(path)
