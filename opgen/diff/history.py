@@ -56,8 +56,9 @@ class _History:
         new_specs = self._with_known_past(self.new_specs)
         in_both = sorted(set(new_specs).intersection(self.old_specs))
         unchanged = {path for path in with_progress(in_both) if self._is_unchanged(path)}
-        same_aclnn = self.past.project.aclnn == self.project.aclnn
-        cpp_files = self._with_known_past(self.touched.cpp_files() if same_aclnn else self.touched.all_defs)
+        then, now = self.past.project, self.project
+        is_read_alike = (then.aclnn, then.vocabulary) == (now.aclnn, now.vocabulary)
+        cpp_files = self._with_known_past(self.touched.cpp_files() if is_read_alike else self.touched.all_defs)
 
         new_paths = [path for path in new_specs if path not in unchanged] + _distinct(cpp_files, self.today)
         new = self.today.load(with_progress(new_paths))
@@ -120,8 +121,8 @@ class _History:
         return known
 
     def _is_unchanged(self, spec: Path) -> bool:
-        then, now = self.past.project, self.project
-        if then.sets != now.sets or then.aclnn != now.aclnn or self.touched.has_changed_siblings(spec):
+        is_read_alike = _spec_settings(self.past.project) == _spec_settings(self.project)
+        if not is_read_alike or self.touched.has_changed_siblings(spec):
             return False
         with suppress(OpgenError):  # loading the spec reports it
             return self.past.read(spec) == self.today.read(spec)
@@ -222,6 +223,11 @@ class _History:
             is_replaced_by_specs = bool(old_ops) and old_ops <= taken_over
             if path not in self.past.errors and not is_replaced_by_specs:
                 yield from map(_not_compared, found)
+
+
+def _spec_settings(project: Project) -> tuple[object, ...]:
+    """The parts of a project file that can change what an unchanged spec registers."""
+    return project.sets, project.aclnn, project.vocabulary, project.files
 
 
 def _not_compared(finding: Finding) -> Finding:

@@ -86,6 +86,7 @@ def _whole_op_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     if old.op.type != new.op.type:
         yield Delta("op", f"op renamed from {old.op.type}", breaking=True)
     yield from attr_changes(old, new)
+    yield from _renumbered_dtypes(old, new)
     for message in setting_changes(op_settings(old.op), op_settings(new.op)).values():
         yield Delta("setting", message)
     if old.op.comments != new.op.comments:
@@ -94,3 +95,11 @@ def _whole_op_changes(old: Definition, new: Definition) -> Iterator[Delta]:
         yield from spec_only_changes(old, new)
     yield from prototype_changes(old, new)
     yield from aclnn_changes(old, new)
+
+
+def _renumbered_dtypes(old: Definition, new: Definition) -> Iterator[Delta]:
+    """A project gives the numbers of the dtypes that it adds."""
+    used = {dtype for port in new.ports for dtype in port.dtypes}
+    for name, before in old.vocabulary.extra_dtypes:
+        if name in used and (after := new.vocabulary.dtypes[name]) != before:
+            yield Delta("setting", f"the number of {name} changed from {before} to {after}", breaking=True)

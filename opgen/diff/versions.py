@@ -127,7 +127,13 @@ class ProjectVersion(Version):
         if path.suffix.lower() in sources.DEF_SUFFIXES:
             definitions = self._hand_written_ops(path)
         else:
-            definitions = [read_spec(self._spec_text(path), path, self.project.sets, kinds=self.project.kinds)]
+            project = self.project
+            text = self._spec_text(path)
+            definitions = [
+                read_spec(
+                    text, path, project.sets, kinds=project.kinds, vocabulary=project.vocabulary, header=project.header
+                )
+            ]
         return [sources.with_aclnn(definition, self.project, self.read_code) for definition in definitions]
 
     def _spec_text(self, path: Path) -> str:

@@ -290,3 +290,12 @@ def test_a_hook_may_change_into_a_subfolder(ws, monkeypatch):
     monkeypatch.setenv("GIT_DIR", str(ws.root / ".git"))  # as in a linked worktree
     monkeypatch.chdir("ops")
     assert since_head(ws) == LOST
+
+
+def test_each_version_has_the_dtypes_of_its_own_project_file(ws):
+    ws.write("opgen.yaml", "extra_dtypes: {int6: 60}")
+    ws.spec("signatures: {T: [int6]}")
+    ws.spec("op: Other", name="other")
+    commit(ws.root)
+    ws.write("opgen.yaml", "extra_dtypes: {int6: 61}")
+    assert since_head(ws) == ["!the number of int6 changed from 60 to 61"]

@@ -14,6 +14,9 @@ INFERENCE = "math/scale/op_host/scale_infershape.cpp"
 PROTOTYPE = "REG_OP(Scale).INPUT(x, TensorType({DT_FLOAT16, DT_FLOAT})).OP_END_FACTORY_REG(Scale)\n"
 SHAPE = "IMPL_OP_INFERSHAPE(Scale).InferShape(Shape);\n"
 RANGE = SHAPE.replace(";", ".InferShapeRange(Range);")
+ALL_OUTPUTS = (
+    "files: {def: 'generated/{name}.cpp', proto: 'generated/{name}.h', infershape: 'generated/{name}_shape.cpp'}"
+)
 OTHER = SHAPE.replace("Scale", "Other")
 
 
@@ -82,6 +85,7 @@ def test_the_file_of_a_region_loses_its_op_add(ws):
 
 
 def test_outputs_count_whether_or_not_they_are_rendered(ws):
+    ws.write("opgen.yaml", ALL_OUTPUTS)
     ws.spec("shapes: y = x")
     commit(ws.root)
     ws.run("render")
@@ -95,6 +99,7 @@ def test_outputs_count_whether_or_not_they_are_rendered(ws):
 
 
 def test_two_specs_of_which_one_skips_its_prototype(ws):
+    ws.write("opgen.yaml", ALL_OUTPUTS)
     written, skipped = ws.spec(), ws.spec("skip: [proto]", name="skipped")
     assert changes(ws, written, skipped) == ["!prototype removed"]
     assert changes(ws, skipped, written) == ["prototype added"]
