@@ -14,6 +14,7 @@ from opgen.project.duplicates import StatedOp
 from opgen.project.inference import inference_findings
 from opgen.project.layout import Project
 from opgen.project.ownership import Claim, Target, outputs_of
+from opgen.project.positions import for_inference
 from opgen.project.settings import project_of
 from opgen.rules import review
 
@@ -97,4 +98,12 @@ def _add_claims(specs: Sequence[_Spec], home: Path | None) -> None:
 def _targets(spec: _Spec, home: Path | None) -> list[Target]:
     definition, project, plan = spec
     outputs = outputs_of(definition, plan.name, project)
-    return [Target(project, home or project.root, definition, plan.name, *output) for output in outputs.items()]
+    targets = []
+    for kind, output in outputs.items():
+        try:
+            source = for_inference(definition, project, plan.name) if kind == "infershape" else definition
+        except OpgenError as error:
+            plan.findings += error.findings
+        else:
+            targets.append(Target(project, home or project.root, source, plan.name, kind, output))
+    return targets

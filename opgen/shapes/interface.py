@@ -47,7 +47,7 @@ class Parameter:
     """An input or an output."""
 
     name: str  # as in the def
-    index: int  # among the def's inputs, or among its outputs
+    index: int  # among the def's inputs or outputs; for the generated C++, among the prototype's
     arity: Arity
     is_integer: bool = False  # whether any of its dtypes is an integer
 
@@ -59,7 +59,7 @@ class Parameter:
 @dataclass(frozen=True)
 class Attribute:
     name: str  # as in the def
-    index: int
+    index: int  # among the def's attributes; for the generated C++, among the prototype's
     type: Type  # a dtype attribute is an int, with CANN's number
 
 

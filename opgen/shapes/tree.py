@@ -4,13 +4,15 @@ Any int, bool or list can be unknown, and so can an item of a list. Strings, flo
 Operands are evaluated from left to right, and all of them, unless a node says otherwise.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, is_dataclass, replace
 from enum import Enum
 from functools import cache, cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar, cast
 
 from opgen.shapes.interface import Attribute, Interface, Parameter, Type
+
+_Node = TypeVar("_Node")
 
 ArithmeticOperator = Literal["+", "-", "*", "//", "%"]
 ComparisonOperator = Literal["==", "!=", "<", "<=", ">", ">="]
@@ -352,6 +354,17 @@ def walk(root: object) -> list[object]:
             nodes.append(node)
             pending += reversed(vars(node).values())
     return nodes
+
+
+def with_parts_replaced(node: _Node, replacements: Mapping[object, object]) -> _Node:
+    """A copy of a node or a tuple of nodes, with other inputs and attributes in it."""
+    if isinstance(node, Parameter | Attribute):
+        return cast(_Node, replacements[node])
+    if isinstance(node, tuple):
+        return cast(_Node, tuple(with_parts_replaced(each, replacements) for each in node))
+    if is_dataclass(node) and not isinstance(node, type | Variable):
+        return replace(node, **{name: with_parts_replaced(child, replacements) for name, child in vars(node).items()})
+    return node
 
 
 _is_node: Callable[[type], bool] = cache(is_dataclass)

@@ -53,7 +53,9 @@ def _settings(rule: Rule, helper_code: str) -> Lines:
     """What the helpers need to know about this op."""
     lines = []
     if "kInputNames" in helper_code:
-        names = ", ".join([*(string(each.name) for each in rule.interface.inputs), "nullptr"])
+        known = {each.index: each.name for each in rule.interface.inputs}  # the prototype may have others too
+        in_order = [known.get(index, f"input {index}") for index in range(max(known, default=-1) + 1)]
+        names = ", ".join([*map(string, in_order), "nullptr"])
         lines.append(f"const char *const kInputNames[] = {{{names}}};")
     if "kInlineExtents" in helper_code:
         note = "that a list of shapes holds without an allocation"

@@ -59,7 +59,7 @@ class _SourceWriter:
             case FromAttribute(index=index, if_undefined=fallback):
                 self.needed.add("DataTypeAttribute")
                 otherwise = f", {self.expression(fallback, lines)}" if fallback else ""
-                return f"DataTypeAttribute(context, {index}{otherwise})"
+                return f"DataTypeAttribute(context, {self.interface.attributes[index].index}{otherwise})"
             case CopyOfInput(input=copied):
                 return self._dtype_of(copied)
             case FixedDtype(dtype=dtype):

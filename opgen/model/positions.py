@@ -1,0 +1,134 @@
+"""The positions at which CANN passes an op's tensors and attributes to its inference: those in the prototype."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from opgen.model.definition import Definition, Where
+from opgen.model.dtype_inference import CopyOfInput, DtypeSource, FromAttribute, Lookup, dtype_sources
+from opgen.model.prototype import Prototype, TensorOverride
+from opgen.model.terms import SIDES, Side
+from opgen.shapes import tree
+from opgen.shapes.interface import Arity, Attribute, Parameter
+from opgen.shapes.tree import Rule
+
+_Part = TypeVar("_Part", Parameter, Attribute)
+
+
+class Obstacle(NamedTuple):
+    """Why the inference cannot work with the prototype."""
+
+    where: Where  # in the spec
+    message: str
+
+
+class Positions:
+    """Pairs the parts of an op with those of its prototype. In a hand-written one, they may have other names."""
+
+    def __init__(self, definition: Definition, rule: Rule, prototype: Prototype, *, is_hand_written: bool) -> None:
+        self._definition = definition
+        self._rule = rule
+        self._prototype = prototype
+        self._tensors = {side: self._pair_tensors(side) for side in SIDES}
+        ours, theirs = [attr.name for attr in definition.op.attrs], [attr.name for attr in prototype.attrs]
+        self._attrs = _pair(ours, theirs) if is_hand_written else _pair_by_name(ours, theirs)
+
+    def _pair_tensors(self, side: Side) -> dict[str, int]:
+        names = [port.name for port in self._definition.ports_of(side)]
+        overrides = self._definition.extras.prototype.tensors
+        stated = [overrides.get((side, name), TensorOverride()).name or name for name in names]
+        pairs = _pair(stated, [tensor.name for tensor in self._prototype.side(side)])
+        return {name: pairs[other] for name, other in zip(names, stated, strict=True) if other in pairs}
+
+    def placed_rule(self) -> Rule:
+        """The rule with the prototype's positions as its indices, for the generated C++."""
+        old = self._rule.interface
+        new = replace(
+            old,
+            inputs=_placed(old.inputs, self._tensors[Side.INPUTS], len(self._prototype.inputs)),
+            outputs=_placed(old.outputs, self._tensors[Side.OUTPUTS], len(self._prototype.outputs)),
+            attributes=_placed(old.attributes, self._attrs, len(self._prototype.attrs)),
+        )
+        if new == old:
+            return self._rule
+        moves: dict[object, object] = {}
+        moves.update(zip(old.inputs, new.inputs, strict=True))
+        moves.update(zip(old.attributes, new.attributes, strict=True))
+        return replace(self._rule, interface=new, body=tree.with_parts_replaced(self._rule.body, moves))
+
+    def obstacles(self) -> Iterator[Obstacle]:
+        read = set(self._read_parts())
+        inputs, outputs = self._tensors[Side.INPUTS], self._tensors[Side.OUTPUTS]
+        are_all_paired = len(inputs) == len(self._prototype.inputs)
+        for each in self._rule.interface.inputs:
+            is_never_passed = each.arity is not Arity.REQUIRED and are_all_paired
+            if each in read and each.name not in inputs and not is_never_passed:
+                message = f"the inference reads the input '{each.name}', which the prototype does not have"
+                yield Obstacle((Side.INPUTS, each.name), message)
+        for each in self._rule.interface.outputs:
+            if each.name not in outputs:
+                message = f"the inference sets the output '{each.name}', which the prototype does not have"
+                yield Obstacle((Side.OUTPUTS, each.name), message)
+        for position, output in enumerate(self._prototype.outputs):
+            if position not in outputs.values():
+                yield Obstacle(("shapes",), f"the inference does not set the prototype's output '{output.name}'")
+        for attr, attribute in zip(self._definition.op.attrs, self._rule.interface.attributes, strict=True):
+            if attribute not in read:
+                continue
+            reads = f"the inference reads the attribute '{attr.name}'"
+            if attr.name not in self._attrs:
+                yield Obstacle(("attrs", attr.name), f"{reads}, which the prototype does not have")
+                continue
+            type_ = self._prototype.attrs[self._attrs[attr.name]].type
+            if type_ is None or type_.registered is not attr.type.registered:
+                message = f"{reads} as {attr.type}, but the prototype has {type_ or 'another type'}"
+                yield Obstacle(("attrs", attr.name), message)
+
+    def _read_parts(self) -> Iterator[Parameter | Attribute]:
+        yield from (node for node in self._rule.nodes if isinstance(node, Parameter | Attribute))
+        for source in dtype_sources(self._definition) or ():
+            yield from self._read_for_dtype(source)
+
+    def _read_for_dtype(self, source: DtypeSource | None) -> Iterator[Parameter | Attribute]:
+        interface = self._rule.interface
+        match source:
+            case FromAttribute(index=index, if_undefined=fallback):
+                yield interface.attributes[index]
+                yield from self._read_for_dtype(fallback)
+            case CopyOfInput(input=copied):
+                yield interface.inputs[copied.index]
+            case Lookup(inputs=inputs):
+                yield from (interface.inputs[each.index] for each in inputs)
+
+
+def _pair_by_name(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, int]:
+    positions = {name: position for position, name in enumerate(theirs)}
+    return {name: positions[name] for name in ours if name in positions}
+
+
+def _pair(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, int]:
+    """The position of each of our names among theirs.
+
+    A name that is missing there is the one that differs only in style, as `keepDims` does from `keep_dims`. Failing
+    that, it is the one at its position, unless other names show that the two orders differ.
+    """
+    pairs = _pair_by_name(ours, theirs)
+    free = {position: name for position, name in enumerate(theirs) if name not in pairs}
+    by_letters = {_letters(name): position for position, name in free.items()}
+    for name in ours:
+        if name not in pairs and _letters(name) in by_letters:
+            pairs[name] = by_letters.pop(_letters(name))
+    if all(pairs.get(name, position) == position for position, name in enumerate(ours)):
+        return {name: position for position, name in enumerate(ours[: len(theirs)])}
+    return pairs
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _placed(parts: Sequence[_Part], positions: dict[str, int], length: int) -> tuple[_Part, ...]:
+    """The parts that the prototype does not have go after its own, where CANN passes nothing."""
+    missing = [part.name for part in parts if part.name not in positions]
+    positions = positions | {name: position for position, name in enumerate(missing, length)}
+    return tuple(replace(part, index=positions[part.name]) for part in parts)

@@ -1,0 +1,74 @@
+"""Make the generated inference follow the prototype that the op is built with."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from opgen.base import files
+from opgen.base.findings import Finding, OpgenError
+from opgen.model.definition import Definition
+from opgen.project.layout import Project
+from opgen.project.ownership import outputs_of
+from opgen.siblings.folders import op_folder, prototype_paths
+
+if TYPE_CHECKING:
+    from opgen.siblings.prototype import PrototypeFile
+
+
+def for_inference(definition: Definition, project: Project, spec_name: str) -> Definition:
+    """The definition from which to write the inference. Raises `OpgenError` if that cannot work with the prototype."""
+    # A spec without a rule does not need these imports.
+    from opgen.model.derive_prototype import derive_prototype
+    from opgen.model.positions import Positions
+
+    rule = definition.extras.shapes
+    assert rule is not None  # the output exists only for a spec with a rule
+    file = _hand_written_prototype(definition, project, spec_name)
+    prototype = file.prototype if file else derive_prototype(definition)
+    positions = Positions(definition, rule, prototype, is_hand_written=file is not None)
+    hint = "CANN passes only what the prototype declares; make the two agree, or list infershape under 'skip'"
+    related = file.locate() if file else None
+    findings = [
+        Finding("invalid-shape-rule", definition.locate_anywhere(where), message, hint, related)
+        for where, message in positions.obstacles()
+    ]
+    if findings:
+        raise OpgenError(*findings)
+    return replace(definition, extras=replace(definition.extras, shapes=positions.placed_rule()))
+
+
+def position_findings(definition: Definition, project: Project, spec_name: str) -> list[Finding]:
+    try:
+        for_inference(definition, project, spec_name)
+    except OpgenError as error:
+        return list(error.findings)
+    return []
+
+
+def _hand_written_prototype(definition: Definition, project: Project, spec_name: str) -> "PrototypeFile | None":
+    outputs = outputs_of(definition, spec_name, project)
+    if "proto" in outputs:
+        return None
+    anchors = [definition.path, *(project.root / outputs[kind] for kind in ("infershape", "def") if kind in outputs)]
+    folders = dict.fromkeys(files.shown(op_folder(anchor) / "op_graph") for anchor in anchors)
+    paths: Iterator[Path] = (path for folder in folders for path in _candidates(folder, definition.name))
+    if skipped := project.outputs_of(spec_name, definition.extras.files).get("proto"):
+        paths = chain([files.shown(project.root / skipped)], paths)
+
+    op = definition.op.type
+    for path in paths:
+        source = files.read_header(path) or ""
+        if op in source:
+            from opgen.siblings.prototype import read_prototype  # the C++ parser is slow to import
+
+            if file := read_prototype(source, path, op):
+                return file
+    return None
+
+
+def _candidates(folder: Path, name: str) -> Iterator[Path]:
+    """The folder is listed only if the file that is named after the op does not have its prototype."""
+    yield folder / f"{name}_proto.h"
+    yield from prototype_paths(folder, name)
