@@ -18,8 +18,10 @@ from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.duplicates import duplicate_ops
 from opgen.project.layout import FILE_NAME, Project
+from opgen.project.losses import lost_registrations
 from opgen.project.orphans import find_orphans
-from opgen.project.ownership import Claim, clash
+from opgen.project.output_path import clash
+from opgen.project.ownership import Claim
 from opgen.project.spec_plan import SpecPlan, plan_files, plan_outputs
 
 
@@ -109,6 +111,7 @@ def _combine(parts: Sequence[SpecPlan], *, force: bool) -> Plan:
             (plan.blocked if objections else plan.outputs).append(_output(claims))
         except OpgenError as error:
             plan.findings += error.findings
+    plan.findings += lost_registrations(parts)
     for duplicate in duplicate_ops([part.op for part in parts if part.op]):
         if duplicate.op.location.path not in clashing:  # the clash has the same cause
             plan.findings += duplicate.op.project.lint.reported([duplicate.finding])

@@ -51,6 +51,7 @@ def _hand_written_prototype(definition: Definition, project: Project, spec_name:
     outputs = outputs_of(definition, spec_name, project)
     if "proto" in outputs:
         return None
+    outputs = {kind: path for kind, path in outputs.items() if "\0" not in path}  # the plan reports such a path
     anchors = [definition.path, *(project.root / outputs[kind] for kind in ("infershape", "def") if kind in outputs)]
     folders = dict.fromkeys(files.shown(op_folder(anchor) / "op_graph") for anchor in anchors)
     paths: Iterator[Path] = (path for folder in folders for path in _candidates(folder, definition.name))

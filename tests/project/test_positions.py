@@ -10,7 +10,7 @@ import opgen
 FILES = "files:\n  def: '{spec_dir}/{name}_def.cpp'\n  infershape: '{spec_dir}/{name}_infershape.cpp'\n"
 GRID = """\
 signatures: {T: [float16, float32], U: [int32, int64]}
-inputs: {x: T, size: int64, bias: {dtype: T, optional: true}}
+inputs: {x: T, size: int64, bias: {dtype: T, param_type: optional}}
 outputs: {y: T, z: U}
 attrs:
   rows: {type: int, default: 2}

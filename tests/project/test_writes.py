@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import pytest
 from support.workspace import BODY, cpp_def
 
+from opgen.adopt.importer import Importer
 from opgen.base import files
 from opgen.project import plan
 
@@ -127,3 +128,48 @@ def test_the_locale_changes_nothing(ws):
     assert subprocess.check_output([*OPGEN, "render"], env=ascii_only).decode() == "wrote 输出/scale_def.cpp\n"
     assert "from specs/中文/scale.yaml" in ws.read("输出/scale_def.cpp")
     ws.run("check")
+
+
+@pytest.fixture
+def inner(ws, monkeypatch):
+    """A project in a folder of the workspace, with a link that leads out of it."""
+    ws.write("project/h/scale_def.cpp", cpp_def(BODY))
+    ws.write("project/.git/HEAD", "")
+    (ws.root / "outside").mkdir()
+    (ws.root / "project/link").symlink_to("../outside")
+    monkeypatch.chdir(ws.root / "project")
+    return ws
+
+
+def forbidden_files(ws):
+    return [name for name in ws.files() if name.lower().startswith(("outside/", "project/.git/"))]
+
+
+@pytest.mark.parametrize("folder", ["../outside", ".git", ".GIT", "link"])
+def test_the_baseline_stays_in_the_project(inner, folder):
+    inner.write("project/opgen.yaml", f"lint: {{baseline: {folder}/known.json}}")
+    assert inner.rules("lint", "h", "--write-baseline") == ["output-outside"]
+    assert forbidden_files(inner) == ["project/.git/HEAD"]
+
+
+@pytest.mark.parametrize("folder", ["../outside", ".git", "link"])
+@pytest.mark.parametrize("command", [["new", "Scale"], ["import", "h"]])
+def test_new_specs_stay_in_the_project(inner, folder, command):
+    inner.write("project/opgen.yaml", f"specs: '{folder}/*.yaml'")
+    assert "unlisted-spec" in inner.run(*command).output
+    assert forbidden_files(inner) == ["project/.git/HEAD"]
+
+
+@pytest.mark.parametrize("edited", ["h/scale_def.cpp", "h/scale.yaml"])
+def test_import_keeps_a_file_that_changed(ws, monkeypatch, edited):
+    def convert(self, job):
+        conversion = original(self, job)
+        ws.write(edited, "// mine\n")
+        return conversion
+
+    original = Importer.convert
+    monkeypatch.setattr(Importer, "convert", convert)
+    ws.write("opgen.yaml", "specs: h/*.yaml")
+    ws.write("h/scale_def.cpp", cpp_def(BODY))
+    ws.run("import", "--region", "h", status=1)
+    assert ws.read(edited) == "// mine\n"

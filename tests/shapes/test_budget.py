@@ -58,3 +58,10 @@ def test_the_generated_calls_share_a_limit(ws, small_limits):
     ws.spec("shapes: |\n  assert sum(range(100000)) > 0\n  y = x\n" + REFERENCE)
     [finding] = ws.findings("test")
     assert "for all calls together" in finding["message"]
+
+
+def test_the_rows_of_the_csv_share_a_limit(ws, small_limits):
+    cases = ", ".join(f"c{size}: {{inputs: {{x: [{size}]}}}}" for size in range(1, 6))
+    ws.spec(f"shapes: y = [len(range(100000))]\ncases: {{{cases}}}")
+    [finding] = ws.findings("lint")
+    assert "for all calls together" in finding["message"]

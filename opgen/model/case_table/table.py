@@ -22,6 +22,7 @@ from opgen.model.op import Value
 from opgen.model.supported import Supported, fits, supported_signatures, with_signature
 from opgen.model.terms import ParamType, Side
 from opgen.model.vocabulary import INTEGER_DTYPES
+from opgen.shapes.budget import shared_budget
 
 
 class Omission(NamedTuple):
@@ -84,9 +85,10 @@ def _make_table(definition: Definition) -> CaseTable:
     cases = runnable_cases(definition)
     stand_ins = list(_with_free_dtypes(definition, cases))
     chooser = _Chooser(definition, targets, table)
-    chooser.cover_targets([*_best_first(cases), *_best_first(stand_ins)])
-    for case in cases:
-        chooser.cover_case(case)
+    with shared_budget():
+        chooser.cover_targets([*_best_first(cases), *_best_first(stand_ins)])
+        for case in cases:
+            chooser.cover_case(case)
 
     order = {case.name: position for position, case in enumerate([*cases, *stand_ins])}
     names: set[str] = set()
