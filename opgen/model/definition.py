@@ -71,7 +71,6 @@ class Extras:
     allow: frozenset[str] = frozenset()
     skip: frozenset[str] = frozenset()
     files: Mapping[str, str] = field(default_factory=dict)  # paths of outputs by kind, relative to the spec
-    hand_written_prototype: Prototype | None = None  # if the op has one; the plan sets it for the inference
 
 
 class Port(NamedTuple):

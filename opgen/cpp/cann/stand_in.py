@@ -26,8 +26,6 @@ from opgen.cpp.evaluation.values import (
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Where
 
-WORDS = cann.BUILT_IN.words_by_enumerator
-
 _StandInT = TypeVar("_StandInT", bound="StandIn")
 
 
