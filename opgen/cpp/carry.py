@@ -1,8 +1,8 @@
 """Carry the other code of a def's file into the spec, whole and in order.
 
 The code before the class becomes `cpp.preamble`, and the code after it `cpp.epilogue`. Only declarations that only the
-constructor used are left out. If the file has several ops, each takes what its callbacks need, and the first also takes
-the rest.
+constructor used, and commented-out code between declarations, are left out. If the file has several ops, each takes
+what its callbacks need, and the first also takes the rest.
 """
 
 import re
@@ -17,7 +17,7 @@ from opgen.cpp.declarations import Effect
 from opgen.cpp.def_file import DefFile, OpCode
 from opgen.cpp.includes import read_headers
 from opgen.cpp.lexer import STRING, without_comments
-from opgen.cpp.notes import with_notes
+from opgen.cpp.notes import dead_code_spans, with_notes
 from opgen.cpp.outline import Item, Kind, mentioned_by
 from opgen.cpp.preprocessing.preprocess import Read
 from opgen.model.definition import Definition
@@ -189,16 +189,27 @@ class _Text:
         self._written = len(self._namespaces)
 
     def _add(self, item: Item) -> None:
-        text = self._file.source[item.extent.start : item.extent.stop]
+        """An item with the comments above it, except commented-out code."""
+        above = self._file.source[item.extent.start : item.span.start]
+        start = item.extent.start
+        for code in dead_code_spans(above):
+            self._add_text(range(start, item.extent.start + len(above[: code.start].rstrip())))
+            start = item.extent.start + code.stop
+        self._add_text(range(start, item.extent.stop))
+
+    def _add_text(self, extent: range) -> None:
+        text = self._file.source[extent.start : extent.stop]
+        if not text:
+            return
         if "\ufffd" in text:
-            place = self._file.locate(item.extent.start + text.index("\ufffd"))
+            place = self._file.locate(extent.start + text.index("\ufffd"))
             hint = f"save the file as UTF-8, or {_USE_REGION}"
             raise OpgenError(Finding("unreadable-file", place, "this is not UTF-8", hint))
-        follows = bool(self.extents) and self.extents[-1].stop == item.extent.start
+        follows = bool(self.extents) and self.extents[-1].stop == extent.start
         if not follows and not text.lstrip(" \t").startswith("\n"):
             self._pieces.append("\n")
         self._pieces.append(text)
-        self.extents.append(item.extent)
+        self.extents.append(extent)
 
     def _finish(self) -> str:
         for namespace in reversed(self._namespaces[: self._written]):

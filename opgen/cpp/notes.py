@@ -55,6 +55,12 @@ def with_notes(source: str, definitions: Sequence[Definition], carried: Sequence
     return [replace(result[0], findings=tuple(findings)), *result[1:]]
 
 
+def dead_code_spans(source: str) -> list[range]:
+    """Where the commented-out code is."""
+    spans = _comment_spans(source)
+    return [range(start, end) for start, end in spans if code_start(_without_signs(source[start:end])) is not None]
+
+
 def _file_notes(source: str, carried: Sequence[range]) -> _FileNotes:
     first_code = len(source) - len(without_comments(source).lstrip())
     notes = _FileNotes()

@@ -1,6 +1,7 @@
 """Commented-out C++ stays out of an imported spec, and `import` says where it was."""
 
 import pytest
+import yaml
 from support.workspace import BODY, cpp_def
 
 from opgen.cpp.dead_code import code_start
@@ -63,3 +64,10 @@ def test_a_licence_directly_above_it_is_kept(ws):
     ws.run("import", "scale_def.cpp")
     assert "Copyright 2024 Example Ltd." in ws.read("scale.yaml")
     assert "old" not in ws.read("scale.yaml")
+
+
+def test_it_is_not_carried_with_the_function_below_it(ws):
+    function = "// Counts.\nint Count() { return 1; }"
+    ws.write("scale_def.cpp", cpp_def(BODY, before=f"int first;\n\n{commented(OLD_CONFIG)}\n{function}"))
+    assert "5 lines of commented-out code" in ws.run("import", "scale_def.cpp").output
+    assert yaml.safe_load(ws.read("scale.yaml"))["cpp"]["preamble"] == f"int first;\n\n{function}\n"
