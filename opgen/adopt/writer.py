@@ -4,6 +4,7 @@ import math
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 import yaml
 
@@ -167,7 +168,10 @@ def _aligned(rows: list[list[str]]) -> list[str]:
     widths = [_column_width(column) for column in zip(*rows, strict=True)]
     lines = []
     for *cells, last in rows:
-        lines.append("".join(f"{cell}, ".ljust(width) for cell, width in zip(cells, widths, strict=False)) + last)
+        line = ""
+        for cell, end in zip(cells, accumulate(widths), strict=False):
+            line = f"{line}{cell}, ".ljust(end)
+        lines.append(line + last)
     return lines
 
 

@@ -11,7 +11,7 @@ _CODE_LINE = re.compile(
             r"#\s*(?:include\s*[<\"]|(?:define|ifn?def|pragma) \w+|endif$).*",
             rf"(?:this->|\.){_NAME}(?:\(.*)?",  # a link in a chain of calls
             rf"{_NAME}(?:\.|->){_NAME}\(.*[(),;]",
-            r"[{(\s]*(?:(?:ge::|DT_|FORMAT_)\w+\b[,\s]*)+(?:[});][})\s,;]*)?",  # part of a list of dtypes or formats
+            r"(?=.*[,})])[{(\s]*(?:(?:ge::|DT_|FORMAT_)\w+\b[,\s]*)+(?:[});][})\s,;]*)?",  # in a list
             r'[-{}(),;\s\d."]*[{},;]',  # brackets and literals
             rf"(?:return\b.*|{_NAME}\(.*\)|[\w:<>,&* ]+ {_NAME}(?:\[\w*\])?(?: ?[={{]|\().*|{_NAME} {_NAME});",
             r"(?:class|struct|namespace|static|const|constexpr|explicit|inline|if|for|else|\})\W.*[{=]",

@@ -69,16 +69,16 @@ def _file_notes(source: str, carried: Sequence[range]) -> _FileNotes:
         if _NOT_UTF_8 in text:
             notes.others.append(comment)
             continue
-        if (start := code_start(text)) is not None:
-            notes.dead_code.append(comment)
-            text = text[:start]
-            if not LICENCE.search(text):
-                continue
         is_leading = comment.start < first_code
         if is_leading or not notes.brief:
             briefs = (match["brief"] for match in _DOXYGEN.finditer(text) if match["brief"])
             notes.brief = notes.brief or single_spaced(next(briefs, ""))
             text = plain_spaces(_DOXYGEN.sub("", text))
+        if (start := code_start(text)) is not None:
+            notes.dead_code.append(comment)
+            text = text[:start]
+            if not LICENCE.search(text):
+                continue
         if LICENCE.search(text) and (is_leading or not notes.notices):
             notes.notices.append(text)
         elif not _SAYS_NOTHING.fullmatch(text):

@@ -19,7 +19,7 @@ this->AICore().AddConfig("ascend910", old);"""
     [
         OLD_CONFIG,
         'this->AICore().AddConfig("ascend910");',
-        "ge::DT_FLOAT4_E2M1",
+        "ge::DT_FLOAT4_E2M1,",
         ".AutoContiguous()",
         "Not until the kernel is ready.\nconst int rank = 4;",
         '#include "old.h"',
@@ -37,6 +37,7 @@ def test_code(comment):
         "The scale (see the README);",
         "grad = sum(dy * x, axis=0)",
         "default value 1.702;",
+        "ge::DT_FLOAT4_E2M1",
         "DT_FLOAT is the usual dtype",
         "未确定大小shape对应format格式;",
         "if it is absent, the scale is 1",
@@ -57,6 +58,12 @@ def test_import_leaves_it_out_and_names_its_lines(ws, block):
     printed = ws.run("import", "scale_def.cpp").output
     assert "5 lines of commented-out code not copied to the spec, on lines 12-16" in printed
     assert [line.partition("# ")[2] for line in ws.read("scale.yaml").split("\n") if "#" in line] == ["The data."]
+
+
+def test_a_brief_directly_above_it_is_kept(ws):
+    ws.write("scale_def.cpp", commented("\\brief Scales x.\n\n" + OLD_CONFIG) + cpp_def(BODY))
+    ws.run("import", "scale_def.cpp")
+    assert "brief: Scales x.\n" in ws.read("scale.yaml")
 
 
 def test_a_licence_directly_above_it_is_kept(ws):
