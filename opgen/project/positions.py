@@ -34,6 +34,10 @@ def for_inference(definition: Definition, project: Project, spec_name: str) -> D
         Finding("invalid-shape-rule", definition.locate_anywhere(where), message, hint, related)
         for where, message in positions.obstacles()
     ]
+    if file and "the code between the macros" in file.unread:  # it may declare more inputs or attributes
+        message = "the inference needs the order in the prototype, which has code that opgen cannot read"
+        hint = "write out each of its inputs, outputs and attributes, or list infershape under 'skip'"
+        findings = [Finding("invalid-shape-rule", definition.locate(("shapes",)), message, hint, related)]
     if findings:
         raise OpgenError(*findings)
     return replace(definition, extras=replace(definition.extras, shapes=positions.placed_rule()))

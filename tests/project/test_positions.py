@@ -101,6 +101,7 @@ def test_the_prototype_at_the_path_of_a_skipped_output(op):
         (prototype().replace("rows, Int", "rows, Float"), "'rows' as int, but the prototype has float"),
         (prototype(inputs="x bias"), "the input 'size', which"),
         (prototype(inputs="size x other"), "the input 'bias', which"),
+        (prototype().replace(".ATTR(rows", ".COMMON_ATTRS().ATTR(rows"), "code that opgen cannot read"),
         (prototype(outputs="z"), "the output 'y', which"),
         (prototype(outputs="y z mask"), "does not set the prototype's output 'mask'"),
     ],
