@@ -133,7 +133,8 @@ def _prototype_folders(definition: Definition, inventory: Inventory) -> Iterator
 
 
 def _prototype(registration: Registration, inventory: Inventory) -> PrototypeFile | None:
-    return read_prototype(inventory.registrations[registration], inventory.path_of(registration), registration.op)
+    code, path = inventory.registrations[registration], inventory.path_of(registration)
+    return read_prototype(code, path, registration.op, inventory.version.project.vocabulary)
 
 
 def _differ_in_unread_part(old: PrototypeFile, new: PrototypeFile) -> bool:

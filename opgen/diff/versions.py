@@ -107,7 +107,7 @@ class Version:
 
         from opgen.siblings.prototype import find_prototype  # it brings the C++ parser with it
 
-        found = find_prototype(paths, definition.op.type, self.read_code)
+        found = find_prototype(paths, definition.op.type, self.read_code, definition.vocabulary)
         return replace(definition, prototype=found.prototype) if found else definition
 
 

@@ -113,3 +113,13 @@ def test_a_change_in_an_unreadable_part_of_a_prototype_is_left_out(ws):
     assert ws.run("diff", "--against", "HEAD", "--strict").stdout == "No change in meaning.\n"
     ws.write(OWN, PROTOTYPE.replace(".OP_END", ".GRAPH(branch).OP_END"))
     assert "1 path left out" in ws.run("diff", "--against", "HEAD", "--strict", status=1).stdout
+
+
+@pytest.mark.parametrize("path", [OWN, SHARED])
+def test_a_prototype_may_use_a_dtype_that_the_project_adds(ws, path):
+    ws.write("opgen.yaml", "extra_dtypes: {int6: 60}")
+    ws.write(DEF, cpp_def(BODY))
+    ws.write(path, PROTOTYPE.replace("DT_FLOAT16", "DT_INT6, DT_FLOAT16"))
+    commit(ws.root)
+    ws.write(path, PROTOTYPE)
+    assert since_head(ws) == ["!int6 removed for x in the prototype"]
