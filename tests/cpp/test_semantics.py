@@ -178,6 +178,10 @@ READ = {
         const int& c = true ? n : g(); n = 2; return {a, b, c};""",
         "int m; int& f() { return m; } int&& g() { return std::move(m); }",
     ),
+    "branch_with_a_bit": run(
+        """std::vector<bool> v{true}; bool b = true; const bool& r = true ? b : v[0];
+        const bool& s = true ? b : v.back(); b = false; return {r, s};"""
+    ),
     "branch_with_a_constant": run("E e = A; const E& r = true ? e : B; e = B; return {r};", "enum E { A, B };"),
     "branch_with_an_array": run("int a[] = {1}; int* p = true ? a : nullptr; *p = 2; return {a[0]};"),
     "branch_with_the_end": run(
@@ -396,7 +400,9 @@ def test_a_global_function_does_not_hide_the_standard_one(before):
         "RAISE\nvoid f() {}",
         "raise_to(level);",
         "namespace a { RAISE() }",
-        "struct S { RAISE(level); };",
+        "struct S { struct Inner { RAISE(level); }; };",
+        "int DECLARE(other);",
+        "int other = RAISE();",
     ],
 )
 def test_an_unknown_macro_may_change_any_variable_but_no_constant(use):
@@ -407,5 +413,6 @@ def test_an_unknown_macro_may_change_any_variable_but_no_constant(use):
 
 
 def test_registering_callbacks_changes_no_variable():
-    before = "int level = 1; struct ABC { ABC(); }; ABC f(); IMPL_OP_INFERSHAPE(A).InferShape(Infer);"
+    before = "int level = 1; struct ABC { ABC(); }; ABC f(); int ONE() { return 1; } int n = ONE();"
+    before += "IMPL_OP_INFERSHAPE(A).InferShape(Infer);"
     assert default_of("level", before) == 1

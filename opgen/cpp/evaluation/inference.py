@@ -14,6 +14,7 @@ from opgen.cpp.evaluation.scope import Builtin, Class, Function, Overload, Scope
 from opgen.cpp.evaluation.standard_names import STANDARD_FUNCTIONS, standard_or_own
 from opgen.cpp.evaluation.values import (
     AUTO,
+    BIT_VECTOR,
     BOOL,
     C_STRING,
     POINTER,
@@ -54,8 +55,12 @@ class Inference(Names):
             case "identifier" | "qualified_identifier":
                 self.infer(node, scope)  # refuses an unknown name
                 return isinstance(self.resolve(node, scope), Ref | Object)
-            case "assignment_expression" | "subscript_expression":
-                return True
+            case "assignment_expression":
+                return self.is_lvalue(part(node, "left"), scope)
+            case "subscript_expression":
+                return self.infer(part(node, "argument"), scope) != BIT_VECTOR
+            case "pointer_expression" if self._iterator_target(part(node, "argument"), scope) == BOOL:
+                raise syntax.unsupported(node)
             case "update_expression" | "pointer_expression":
                 return node.children[0].type in ("++", "--", "*")
             case "field_expression":
@@ -172,7 +177,7 @@ class Inference(Names):
         elif isinstance((owner := self.infer(part(function, "argument"), scope)).declared, Class):
             method = owner.declared.members.own(name, function.start_byte)
         elif name in ("at", "front", "back"):
-            return _Result(_item_type(owner), is_lvalue=True)
+            return _Result(_item_type(owner), is_lvalue=owner != BIT_VECTOR)
         elif name in _METHOD_RESULTS and owner not in (AUTO, POINTER):
             return _Result(_METHOD_RESULTS[name])
         else:

@@ -12,6 +12,7 @@ from tree_sitter import Node
 from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 from opgen.cpp.evaluation.interpreter import Global, Interpreter
+from opgen.cpp.evaluation.macro_uses import first_unknown_macro
 from opgen.cpp.lexer import IDENTIFIER
 from opgen.cpp.preprocessing.left_out import LeftOut
 from opgen.cpp.syntax import parts, text
@@ -19,14 +20,12 @@ from opgen.cpp.syntax import parts, text
 _SIDE_EFFECT = re.compile(r"\(|\+\+|--|=.*=", re.DOTALL)
 _STATIC_VARIABLE = re.compile(r"\b(?:static|thread_local)\s+(?!constexpr\b|const\b[^*=;({]*[=;({])")
 _MAY_POINT = re.compile(r"[&*(]")
-_MACRO_NAME = re.compile(r"[A-Z][A-Z0-9_]{2,}")
-# CANN's macros that only record the functions and classes that they are given.
-_CALLBACK_REGISTRATION = re.compile(r"IMPL_OP(_INFERSHAPE|_OPTILING)?|REGISTER_(OPS_)?TILING_TEMPLATE")
 
 
 class Startup:
     def __init__(self, interpreter: Interpreter, tree: Node, ignored: Iterable[str]) -> None:
         self.interpreter = interpreter
+        self.tree = tree
         self.globals = [item for item in interpreter.globals if item.name not in ignored]
         self.mentions: dict[str, set[str]] = {}  # the identifiers in the definition of each name
         self.state: dict[str, list[Node]] = {}  # variables that can change, and functions with such a static variable
@@ -36,7 +35,6 @@ class Startup:
         for item in self.globals:
             if not item.is_const:
                 self.state.setdefault(item.name, []).append(item.lazy.node)
-        self.first_names: list[Node] = []  # those that start a declaration, and look like a macro
         if self.state or _STATIC_VARIABLE.search(text(tree)):  # most defs have only constants
             for node in _definitions(tree):
                 self._add_definition(node)
@@ -56,7 +54,6 @@ class Startup:
             if body and _STATIC_VARIABLE.search(text(body)):
                 for name in _defined_names(function):
                     self.state.setdefault(name, []).append(function)
-        self.first_names += filter(None, map(_possible_macro, functions))
         if node.type in ("function_definition", *syntax.CLASSES):
             self.function_rows.update(range(node.start_point.row, node.end_point.row))
         attribute = syntax.child_of_type(node, "attribute_specifier")
@@ -67,7 +64,7 @@ class Startup:
         """`left_out` is the code that a build flag may turn on."""
         if not self.state:
             return
-        if macro := self._unknown_macro():
+        if macro := first_unknown_macro(self.tree):  # its body can name any variable, whatever its arguments are
             message = f"opgen does not know the macro '{text(macro)}', which may change a variable that the op uses"
             self._spoil(set(self.state), UnknownNameError(message, macro))
         for function in self.constructor_functions:
@@ -81,14 +78,6 @@ class Startup:
         for item in self.globals:
             if item.is_variable:
                 self._initialise(item)
-
-    def _unknown_macro(self) -> Node | None:
-        """A macro outside any function. Its body can name any variable, whatever its arguments are."""
-        types = self.classes | {item.name for item in self.globals if not item.is_variable}
-        for name in self.first_names:
-            if text(name) not in types and not _CALLBACK_REGISTRATION.fullmatch(text(name)):
-                return name
-        return None
 
     def _initialise(self, item: Global) -> None:
         declaration = text(item.lazy.node)
@@ -146,19 +135,6 @@ def _definitions(node: Node) -> Iterator[Node]:
         written = child.child_by_field_name("type")
         if written and written.type in syntax.CLASSES:
             yield written
-
-
-def _possible_macro(declaration: Node) -> Node | None:
-    """The name that a declaration starts with, if it is in capitals or is not followed by a declarator."""
-    first = declaration
-    while first.children:
-        first = first.children[0]
-    if first.type not in ("identifier", "type_identifier", "field_identifier"):
-        return None
-    rest = text(declaration).removeprefix(text(first)).lstrip()
-    is_broken = any(child.is_error or child.is_missing for child in declaration.children)
-    is_alone = rest[:1] in ("", "(", ";") or (is_broken and not rest.startswith(("::", "<")))
-    return first if is_alone or _MACRO_NAME.fullmatch(text(first)) else None
 
 
 def _defined_names(node: Node) -> list[str]:

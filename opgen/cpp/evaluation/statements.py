@@ -15,6 +15,7 @@ from opgen.cpp.evaluation.operators import binary, truth
 from opgen.cpp.evaluation.scope import Instance, Scope
 from opgen.cpp.evaluation.values import (
     AUTO,
+    BIT_VECTOR,
     BOOL,
     C_STRING,
     POINTER,
@@ -272,7 +273,7 @@ class Statements(Expressions):
 
 def _is_bit(ref: Ref) -> bool:
     """Whether it is an item of a `vector<bool>`, which C++ reaches through a proxy object."""
-    return isinstance(ref, BitProxy) or (isinstance(ref.holder, Vector) and ref.holder.type == Type("vector", (BOOL,)))
+    return isinstance(ref, BitProxy) or (isinstance(ref.holder, Vector) and ref.holder.type == BIT_VECTOR)
 
 
 def _identifies_instance(argument: Value) -> bool:

@@ -74,6 +74,7 @@ class PointerType(Type):
 AUTO = Type("auto")
 C_STRING = Type("const char*")
 BOOL = Type("bool")
+BIT_VECTOR = Type("vector", (BOOL,))  # C++ reaches its items through proxy objects
 STRING = Type("string")
 INT64 = Type("int64")
 FLOAT = Type("float")
