@@ -13,7 +13,7 @@ from opgen.model.definition import Definition
 from opgen.model.op import Tensor, Tensors
 from opgen.model.registration import op_settings
 from opgen.model.resolve import as_sets
-from opgen.model.terms import SIDES, Side
+from opgen.model.terms import SIDES, AttrType, Side
 from opgen.model.vocabulary import CPU_SETTINGS
 
 _UNNAMED = ""  # the target of an op that names no chip and no CPU engine
@@ -100,6 +100,7 @@ def _whole_op_changes(old: Definition, new: Definition) -> Iterator[Delta]:
 def _renumbered_dtypes(old: Definition, new: Definition) -> Iterator[Delta]:
     """A project gives the numbers of the dtypes that it adds."""
     used = {dtype for port in new.ports for dtype in port.dtypes}
+    used.update(str(attr.default) for attr in new.op.attrs if attr.type is AttrType.DTYPE)
     for name, before in old.vocabulary.extra_dtypes:
         if name in used and (after := new.vocabulary.dtypes[name]) != before:
             yield Delta("setting", f"the number of {name} changed from {before} to {after}", breaking=True)

@@ -128,6 +128,8 @@ def _default_change(old: Definition, before: Attr, new: Definition, after: Attr)
         new_implied = new.extras.implied_defaults.get(after.name, after.default_or_zero)
         defaults.insert(0, (old_implied, new_implied))
     for old_value, new_value in defaults:
+        if before.type is after.type is AttrType.DTYPE and old_value == new_value:
+            continue  # a dtype that gets another number is reported by itself
         if json_value(before.registered(old_value)) != json_value(after.registered(new_value)):
             return f"{_default_text(before, old_value)} to {_default_text(after, new_value)}"
     return None

@@ -292,9 +292,10 @@ def test_a_hook_may_change_into_a_subfolder(ws, monkeypatch):
     assert since_head(ws) == LOST
 
 
-def test_each_version_has_the_dtypes_of_its_own_project_file(ws):
+@pytest.mark.parametrize("use", ["signatures: {T: [int6]}", "attrs: {to: {type: dtype, default: int6}}"])
+def test_each_version_has_the_dtypes_of_its_own_project_file(ws, use):
     ws.write("opgen.yaml", "extra_dtypes: {int6: 60}")
-    ws.spec("signatures: {T: [int6]}")
+    ws.spec(use)
     ws.spec("op: Other", name="other")
     commit(ws.root)
     ws.write("opgen.yaml", "extra_dtypes: {int6: 61}")
