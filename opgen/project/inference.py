@@ -9,6 +9,7 @@ from opgen.base.mark import marked_spec
 from opgen.model.definition import Definition
 from opgen.project.layout import Project
 from opgen.project.ownership import outputs_of
+from opgen.project.positions import position_findings
 from opgen.rules import unsilenced
 from opgen.siblings.folders import op_folder
 from opgen.siblings.inference import files_of_op_folder, read_registrations, usually_named_files
@@ -38,7 +39,8 @@ def inference_findings(definition: Definition, project: Project, spec_name: str 
             continue
         if marked_spec(source) != spec_name:
             registrations += read_registrations(source, path, definition.op.type)
-    return unsilenced(definition, [*findings, *review_inference(definition, rule, registrations)])
+    findings += review_inference(definition, rule, registrations)
+    return [*unsilenced(definition, findings), *position_findings(definition, project, spec_name)]
 
 
 def _other_files(definition: Definition, project: Project, output: Path) -> list[Path]:

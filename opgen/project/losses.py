@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from opgen.base import files
 from opgen.base.comments import CommentStyle
-from opgen.base.findings import Finding, Location
+from opgen.base.findings import Finding
 from opgen.base.words import listing
 from opgen.project.ownership import Claim
 from opgen.project.spec_plan import SpecPlan
@@ -23,7 +23,7 @@ def lost_registrations(parts: Sequence[SpecPlan]) -> Iterator[Finding]:
             if lost:
                 names = listing(list(dict.fromkeys(str(each.registered) for each in lost)))
                 message = f"{claim.spec} would delete what this file registers and nothing else generates: {names}"
-                yield Finding("foreign-file", lost[0].location, message, _HINT, Location(claim.spec))
+                yield Finding("foreign-file", lost[0].location, message, _HINT)
 
 
 def _is_generated(registered: Registered, remover: SpecPlan, parts: Sequence[SpecPlan]) -> bool:

@@ -16,11 +16,9 @@ from opgen.base.regions import (
     fill_regions,
     find_regions,
     has_markers,
-    is_as_imported,
     marker_lines,
     markers_in_generated_file,
 )
-from opgen.cpp.lexer import without_comments
 from opgen.emit.backend import Backend
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
@@ -30,8 +28,6 @@ from opgen.project.output_path import checked_path, clash
 from opgen.project.region_registration import lacks_registration, unregistered
 from opgen.project.removals import Removal
 from opgen.siblings.registrations import registered_in
-
-_LAST_LINE_OF_CLASS = "// clang-format on"
 
 
 class Claim(NamedTuple):
@@ -163,7 +159,7 @@ class Target:
                 if self.kind == "def" and lacks_registration(self.definition, kept):
                     raise OpgenError(unregistered(self.definition, region))
                 objection = objection or self._region_objection(region, path)
-                start = _start_of_hand_written(kept, region)
+                start = removals.start_of_hand_written(kept, region, self.kind)
                 if start < region.end:
                     objection = objection or self._text_objection(kept, region, body)
                 if self.kind == "def":
@@ -200,7 +196,7 @@ class Target:
         from opgen.project.region_text import is_replaceable  # it brings the C++ parser with it
 
         if region.spec:
-            what = "code that was added at the end of this region"
+            what = "text that was added at the end of this region"
         elif is_replaceable(text, region, body, self.definition, self.kind):
             return None
         else:
@@ -235,16 +231,6 @@ class Target:
 def _is_for_regions(text: str, path: Path, backend: Backend) -> bool:
     style = backend.comments
     return read_mark(text, style) is None and (bool(find_regions(text, path, style)) or backend.starts_once)
-
-
-def _start_of_hand_written(text: str, region: Region) -> int:
-    """The offset in a region from which opgen has neither written nor imported the text. Its end, if there is none."""
-    if region.spec is None:
-        is_known = is_as_imported(text, region) or not text[region.start : region.end].strip()
-        return region.end if is_known else region.start
-    # The end marker may have been moved down since the region was rendered.
-    last_line = text.rfind(_LAST_LINE_OF_CLASS, region.start, region.end)
-    return last_line if last_line >= 0 and without_comments(text[last_line : region.end]).strip() else region.end
 
 
 def outputs_of(definition: Definition, spec: str, project: Project) -> dict[str, str]:

@@ -54,7 +54,7 @@ def unregistered(definition: Definition, region: Region) -> Finding:
     op = definition.op.type
     message = f"this file has no OP_ADD({op}) outside its regions, so it does not register the op"
     hint = f"put 'OP_ADD({op});' after the region's end marker"
-    return Finding("invalid-region", region.location, message, hint, definition.locate(("op",)))
+    return Finding("invalid-region", region.location, message, hint)
 
 
 @lru_cache(maxsize=4)  # many specs may have their regions in one file

@@ -1,4 +1,4 @@
-"""The hand-written registrations in the text that an output replaces."""
+"""The hand-written parts of the text that an output replaces, and what they register."""
 
 import re
 from bisect import bisect_left
@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.findings import Location
-from opgen.base.regions import Region
+from opgen.base.regions import Region, is_as_imported
+from opgen.cpp.lexer import without_comments
 from opgen.siblings.registrations import DATA_DEPENDENCY, DEF, PROTOTYPE, Registered, Site, registration_sites
 
+_LAST_LINES = {"def": "// clang-format on", "readme": "<!-- prettier-ignore-end -->"}  # of a rendered region
 _GENERATED = re.compile(rf"{DEF}|{PROTOTYPE}|InferShape|InferDataType|{DATA_DEPENDENCY}\b.*")
 
 
@@ -19,6 +21,18 @@ class Removal(NamedTuple):
 
 def in_hand_written(text: str, path: Path) -> list[Removal]:
     return [_removal(site, path, text) for site in registration_sites(text)]
+
+
+def start_of_hand_written(text: str, region: Region, kind: str) -> int:
+    """The offset in a region from which opgen has neither written nor imported the text. Its end, if there is none."""
+    if region.spec is None:
+        is_known = is_as_imported(text, region) or not text[region.start : region.end].strip()
+        return region.end if is_known else region.start
+    # The end marker may have been moved down since the region was rendered.
+    body = text[region.start : region.end]
+    added = body.rpartition(_LAST_LINES[kind])[2] if kind in _LAST_LINES and _LAST_LINES[kind] in body else ""
+    has_content = (without_comments(added) if kind == "def" else added).strip()
+    return region.end - len(added) if has_content else region.end
 
 
 def in_region(text: str, region: Region, start: int) -> list[Removal]:

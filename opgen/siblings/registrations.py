@@ -53,7 +53,8 @@ class Site(NamedTuple):
 @lru_cache(maxsize=4)  # many specs may have their regions in one file
 def registration_sites(source: str) -> tuple[Site, ...]:
     """The registrations outside comments, strings and `#if 0`, in order. The text may have any line ends."""
-    text = _without_disabled(without_comments(source.replace("\r\n", " \n").replace("\\ \n", " \\\n")))
+    with_lf = source.replace("\\\r\n", " \\\n").replace("\r\n", " \n").replace("\r", "\n")  # no offset changes
+    text = _without_disabled(without_comments(with_lf))
     code = _DEFINE.sub(lambda match: blank(match[0]), _without_strings(text))
     sites = [*_macro_sites(code, text), *_own_macro_sites(code, text)]
     sites += _setter_sites(code, {site.registered.op: site.offset for site in sites if site.macro == DEF})

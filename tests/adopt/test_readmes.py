@@ -179,3 +179,10 @@ def test_an_imported_table_needs_no_force_after_the_spec_is_edited(ws):
     ws.write(SPEC, ws.read(SPEC).replace("结果。", "新的说明。"))
     ws.run("render")
     assert "新的说明。" in ws.read(README)
+
+
+def test_text_after_a_rendered_table_is_not_deleted(ws):
+    ws.run(*IMPORT)
+    ws.run("render")
+    ws.write(README, ws.read(README).replace("<!-- opgen:end", "我们的备注。\n<!-- opgen:end"))
+    assert ws.rules("render") == ["foreign-file"]

@@ -91,7 +91,9 @@ def test_an_imported_region_needs_force_only_if_its_text_has_changed(ws):
     assert "opgen:imported" not in ws.read(FILE)
 
 
-@pytest.mark.parametrize(("marker", "moved"), [("// opgen:end\n", TILE + "{}"), ("// opgen:begin Scale\n", "{}" + TILE)])
+@pytest.mark.parametrize(
+    ("marker", "moved"), [("// opgen:end\n", TILE + "{}"), ("// opgen:begin Scale\n", "{}" + TILE)]
+)
 def test_a_marker_that_was_moved_after_rendering_deletes_nothing(ws, marker, moved):
     ws.write(FILE, with_region())
     ws.spec(IN_REGION)

@@ -5,7 +5,7 @@ import pytest
 from opgen.siblings.registrations import registered_in
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
