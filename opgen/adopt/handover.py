@@ -40,7 +40,7 @@ def placed(job: Job, current: Project, draft: Draft | None) -> Job:
         project = project_of(job.source, current)
     except OpgenError:
         return job  # the import reports it
-    name = _spec_name(job.source)
+    name = _spec_name(job.source, project)
     beside = job.folder / f"{name}.yaml"
     if project.lists(beside) or project.excludes(beside):
         return job
@@ -50,10 +50,10 @@ def placed(job: Job, current: Project, draft: Draft | None) -> Job:
     return Job(job.source, spec.parent) if spec else job
 
 
-def _spec_name(source: Path) -> str:
+def _spec_name(source: Path, project: Project) -> str:
     if sources.is_json(source):
         with suppress(OpgenError):  # the import reports it
-            return read_msopgen(files.read_text(source), source, (), {})[0].name
+            return read_msopgen(files.read_text(source), source, (), {}, project.vocabulary)[0].name
     return source.stem.removesuffix("_def")
 
 

@@ -124,7 +124,8 @@ class Importer:
             if self.region:
                 message = "msopgen's JSON has no class to put region markers around"
                 raise OpgenError(Finding("invalid-region", Location(source), message, "import it without --region"))
-            definitions = read_msopgen(files.read_text(source), source, self.socs, self.project.sets)
+            text = files.read_text(source)
+            definitions = read_msopgen(text, source, self.socs, self.project.sets, self.project.vocabulary)
         else:
             code = files.read_code(source)
             specs = sources.generating_specs(code, source, project_of(source, self.project))
@@ -158,7 +159,7 @@ class Importer:
                 extras = replace(definition.extras, files={**definition.extras.files, "def": path})
                 outcomes.append(self._convert_op(replace(definition, extras=extras), job.folder, readmes, marked))
         edits = {source: marked.text} if marked.text != text else {}
-        return Conversion(outcomes, edits | readmes.edits, {source: text})
+        return Conversion(outcomes, edits | readmes.edits, {source: text} | readmes.originals)
 
     def _read_defs(self, code: str, source: Path) -> list[Definition]:
         return read_defs(code, source, files.read_header, self.flags, self.project.vocabulary)

@@ -12,7 +12,7 @@ from opgen.cpp.read import read_defs
 from opgen.emit import op_def
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
-from opgen.model.registration import registration, tensor_json
+from opgen.model.meaning import meaning
 from opgen.rules import review
 
 _SHOWN = 60  # characters of a value in a message
@@ -45,29 +45,14 @@ class Proof:
             code = op_def.emit(built, Banner(built.extras.header or "", built.path.name, path.name))
             expected = [self.original]
         found = read_defs(code, path, files.read_header, self.flags, built.vocabulary)
-        before = {definition.op.type: _meaning(definition) for definition in expected}
-        after = {definition.op.type: _meaning(definition) for definition in found}
+        before = {definition.op.type: meaning(definition) for definition in expected}
+        after = {definition.op.type: meaning(definition) for definition in found}
         if before.keys() != after.keys() or len(found) != len(expected):
             return f"the file would register {', '.join(definition.op.type for definition in found)}"
-        for name, meaning in before.items():
-            for difference in _differences(meaning, after[name], ()):
+        for name, original in before.items():
+            for difference in _differences(original, after[name], ()):
                 return difference
         return None
-
-
-def _meaning(definition: Definition) -> dict[str, object]:
-    """The registration, and the parts of a def that it leaves out."""
-    lists = {}
-    for soc, table in definition.tables.items():
-        if not table.signatures():
-            lists[soc] = [tensor_json(tensor) for _, tensor in table.uncrossed.tensors()]
-    return {
-        **registration(definition),
-        "engines": sorted(definition.op.cpus),  # also those with only default settings
-        "functions": dict(definition.style.callbacks),
-        "comments": definition.op.comments,
-        "lists": lists,
-    }
 
 
 def _differences(old: object, new: object, where: tuple[str, ...]) -> Iterator[str]:

@@ -70,7 +70,7 @@ def _meaning(prototype: Prototype) -> Iterator[str]:
 
 def _prove(adopted: Definition, file: PrototypeFile, comments: PrototypeComments, banner: Banner) -> None:
     text = proto.emit(adopted, banner)
-    again = read_prototype(text, file.path, file.prototype.op)
+    again = read_prototype(text, file.path, file.prototype.op, adopted.vocabulary)
     if again is None or again.unread:
         raise NotAdoptedError("the generated prototype could not be read back")
     if difference := first_difference(file.prototype, again.prototype):

@@ -94,7 +94,7 @@ def _prose(definition: Definition) -> list[object]:
 def _find_prototype(definition: Definition, output: Path | None) -> PrototypeFile | None:
     paths = [output, *prototype_paths(output.parent, definition.name)] if output else []
     paths += prototype_paths(op_folder(definition.path) / "op_graph", definition.name)
-    return find_prototype(dict.fromkeys(paths), definition.op.type, files.read_header)
+    return find_prototype(dict.fromkeys(paths), definition.op.type, files.read_header, definition.vocabulary)
 
 
 def _with_prototype(

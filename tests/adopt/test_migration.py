@@ -109,6 +109,22 @@ def test_an_entry_about_two_defs_follows_either(ws, path):
     ws.run("lint", ".", "--strict")
 
 
+def test_the_baseline_follows_a_region(ws):
+    write_op(ws, body=REQUIRED_DEFAULT)
+    start(ws)
+    ws.run("import", ".", "--region", "--strict")
+    ws.run("render", "--strict")
+    ws.run("lint", ".", "--strict")
+
+
+def test_a_prototype_in_a_shared_header_is_not_repeated(ws):
+    write_op(ws)
+    ws.write("common/inc/op_graph/shared_proto_extend.h", PROTOTYPE)
+    start(ws)
+    migrate(ws)
+    assert sum(text.count(b"REG_OP(") for text in ws.files().values()) == 1
+
+
 def test_a_trial_import_leaves_the_baseline_alone(ws, tmp_path_factory):
     write_op(ws, body=REQUIRED_DEFAULT)
     start(ws)

@@ -204,7 +204,7 @@ def test_diff_finds_a_def_through_the_specs_own_files(ws):
     other = cpp_def(BODY).replace("Scale", "Shift")
     ws.write("host/both.cpp", cpp_def(BODY) + other)
     commit(ws.root)
-    ws.write("host/both.cpp", "// opgen:begin\n// opgen:end\n" + other)
+    ws.write("host/both.cpp", other + "namespace ops {\n// opgen:begin\n// opgen:end\nOP_ADD(Scale);\n}\n")
     ws.spec("files: {def: ../host/both.cpp}\ndefaults: {unknown_shape_format: null, format: null}")
     ws.run("render")
     assert ws.run("diff", "--against", "HEAD").output == "No change in meaning.\n"
