@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 from opgen.adopt.not_adopted import NotAdoptedError
@@ -14,7 +13,15 @@ from opgen.emit.banner import Banner
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.derive_prototype import attr_of, param_type_of
 from opgen.model.op import Attr, Column
-from opgen.model.prototype import AttrOverride, ProtoAttr, ProtoTensor, Prototype, PrototypeSettings, TensorOverride
+from opgen.model.prototype import (
+    AttrOverride,
+    ProtoAttr,
+    ProtoTensor,
+    Prototype,
+    PrototypeSettings,
+    TensorOverride,
+    first_difference,
+)
 from opgen.model.terms import SIDES, AttrType, Side
 from opgen.siblings.prototype import PrototypeFile, read_prototype
 from opgen.siblings.prototype_text import PrototypeComments, other_code, read_comments
@@ -49,23 +56,6 @@ def adopt_prototype(definition: Definition, file: PrototypeFile, project_header:
     adopted = replace(definition, extras=with_prose(extras, comments.doc, _names(definition, prototype, pairs)))
     _prove(adopted, file, comments, Banner(header, "spec.yaml", file.path.name, project_header=project_header))
     return adopted
-
-
-def first_difference(old: Prototype, new: Prototype) -> str | None:
-    before, after = list(_meaning(old)), list(_meaning(new))
-    if len(before) != len(after):
-        return "it would have different tensors or attributes"
-    return next((f"{was} would become {now}" for was, now in zip(before, after, strict=True) if was != now), None)
-
-
-def _meaning(prototype: Prototype) -> Iterator[str]:
-    for side in SIDES:
-        for tensor in prototype.side(side):
-            dtypes = ", ".join(sorted(tensor.type.dtypes if tensor.type else ()))
-            tie = f" tied to {tensor.tie}" if tensor.tie else ""
-            yield f"{tensor.param_type} {side.noun} {tensor.name} ({dtypes}){tie}"
-    for attr in prototype.attrs:
-        yield f"attribute {attr.name} ({attr.type}, default {attr.default!r})"
 
 
 def _prove(adopted: Definition, file: PrototypeFile, comments: PrototypeComments, banner: Banner) -> None:

@@ -89,6 +89,8 @@ def best_fit(root: Path) -> Draft:
         return Draft.of(STANDALONE, root)
     folders = sorted({path.parent for path in defs if path.parent.name != "op_host"})
     patterns = [_pattern_for(folder, draft.project) for folder in folders if holds_only_specs(folder.glob("*.yaml"))]
+    if len(defs) > 1:  # one def does not show what is usual
+        draft = replace(draft, project=replace(draft.project, header=_usual_header(defs, draft.project)))
     return draft.with_specs([*patterns, *IN_PLACE.specs])
 
 

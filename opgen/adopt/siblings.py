@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from opgen.adopt.not_adopted import NotAdoptedError, skip_output, with_skipped
-from opgen.adopt.prototype import adopt_prototype, first_difference
+from opgen.adopt.prototype import adopt_prototype
 from opgen.adopt.prototype_prose import with_better_brief
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
@@ -14,6 +14,7 @@ from opgen.base.mark import marked_spec
 from opgen.base.words import listing
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
+from opgen.model.prototype import first_difference
 from opgen.project.layout import Project
 from opgen.project.ownership import Target, outputs_of
 from opgen.siblings.folders import DEF_FOLDERS, op_folder, prototype_paths

@@ -1,10 +1,10 @@
 """The graph prototype: an op as `REG_OP` declares it, and what a spec can say about it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from opgen.model.op import Column, Value
-from opgen.model.terms import AttrType, ParamType, Side
+from opgen.model.terms import SIDES, AttrType, ParamType, Side
 from opgen.model.vocabulary import BUILT_IN, DTYPE_GROUPS, Vocabulary
 
 ANY_DTYPE = "ALL"
@@ -114,3 +114,21 @@ class PrototypeSettings:
     ties: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the names of the tensors for each symbol
     tensors: Mapping[tuple[Side, str], TensorOverride] = field(default_factory=dict)
     attrs: Mapping[str, AttrOverride | None] = field(default_factory=dict)  # None leaves the attribute out
+
+
+def first_difference(old: Prototype, new: Prototype) -> str | None:
+    """How two prototypes differ in meaning. The order of a tensor's dtypes has none."""
+    before, after = list(_meaning(old)), list(_meaning(new))
+    if len(before) != len(after):
+        return "it would have different tensors or attributes"
+    return next((f"{was} would become {now}" for was, now in zip(before, after, strict=True) if was != now), None)
+
+
+def _meaning(prototype: Prototype) -> Iterator[str]:
+    for side in SIDES:
+        for tensor in prototype.side(side):
+            dtypes = ", ".join(sorted(tensor.type.dtypes if tensor.type else ()))
+            tie = f" tied to {tensor.tie}" if tensor.tie else ""
+            yield f"{tensor.param_type} {side.noun} {tensor.name} ({dtypes}){tie}"
+    for attr in prototype.attrs:
+        yield f"attribute {attr.name} ({attr.type}, default {attr.default!r})"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.model.prototype import Prototype
+from opgen.model.prototype import Prototype, first_difference
 from opgen.project.builds import Build
 from opgen.project.duplicates import Duplicate, StatedOp
 from opgen.project.layout import Project
@@ -64,7 +64,8 @@ def _finding(op: StatedOp, own: RegOp, other: RegOp) -> Finding | None:
         remedy += ", or add 'skip: [proto]' to the spec"
     hint = f"the first is in {own.location.path}; {remedy}"
     if own.guard and own.guard == other.guard and own.location.path != other.location.path:
-        if _declared(own, op.project) == _declared(other, op.project):
+        first, second = _declared(own, op.project), _declared(other, op.project)
+        if first and second and first_difference(first, second) is None:
             return None  # the compiler takes one copy, and it does not matter which
         hint = f"it differs from {own.location.path}, and {own.guard} hides whichever comes second; {remedy}"
     return Finding(RULE, op.location, f"{op.type} has a second REG_OP in the same build", hint, other.location)

@@ -125,6 +125,26 @@ def test_a_prototype_in_a_shared_header_is_not_repeated(ws):
     assert sum(text.count(b"REG_OP(") for text in ws.files().values()) == 1
 
 
+def test_a_guarded_copy_of_a_prototype_still_matches_the_generated_one(ws):
+    write_op(ws)
+    guarded = PROTOTYPE.replace("DT_FLOAT16, DT_FLOAT", "DT_FLOAT, DT_FLOAT16")
+    guarded = guarded.replace("REG_OP(", "#ifndef OPS_PROTO_DEF_SCALE\n#define OPS_PROTO_DEF_SCALE\nREG_OP(")
+    guarded = guarded.replace("_REG(Scale)\n", "_REG(Scale)\n#endif\n")
+    ws.write("math/scale/op_graph/scale_proto.h", guarded)
+    ws.write("common/inc/op_graph/shared_proto_extend.h", guarded)
+    start(ws)
+    migrate(ws)
+    assert "DT_FLOAT16, DT_FLOAT}" in ws.read("math/scale/op_graph/scale_proto.h")
+    ws.run("lint", ".", "--strict")
+
+
+def test_init_finds_the_usual_licence_in_any_layout(ws):
+    for name in ("scale", "shift"):
+        ws.write(f"{name}_def.cpp", "// Copyright (c) 2025 Example. All rights reserved.\n" + cpp_def(BODY))
+    ws.run("init")
+    assert "Copyright (c) 2025 Example" in ws.read("opgen.yaml")
+
+
 def test_a_trial_import_leaves_the_baseline_alone(ws, tmp_path_factory):
     write_op(ws, body=REQUIRED_DEFAULT)
     start(ws)
