@@ -118,3 +118,4 @@ def test_a_prototype_that_cannot_work_is_refused(op, text, message):
 def test_an_attribute_that_the_spec_leaves_out_of_the_prototype_is_refused(op):
     op.write(PATH, spec(GRID + "prototype: {attrs: {rows: null, extra: {type: int}}}"))
     assert op.rules("render") == ["invalid-shape-rule"]
+    assert op.rules("lint") == ["invalid-shape-rule"]
