@@ -9,7 +9,9 @@ import pytest
 from support.workspace import ROOT
 
 # A package may import only those before it.
-LAYERS = "base shapes model yamldoc spec cpp siblings rules emit project adopt diff run api cli __init__ __main__"
+LAYERS = """
+base shapes model conventions yamldoc spec cpp siblings rules emit project adopt diff run api cli __init__ __main__
+"""
 RANKS = {part: rank for rank, part in enumerate(LAYERS.split())}
 ONLY_IN = {
     "click": {"cli"},
