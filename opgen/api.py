@@ -78,7 +78,7 @@ def infer_shapes(spec: Spec, inputs: Mapping[str, object], attrs: Mapping[str, o
     Raises `ShapeError` if the rule rejects the call, and another `ValueError` if the spec has no rule or the arguments
     do not describe a call of the op. Raises `OpgenError` if the rule exceeds the limit on its work.
     """
-    rule = spec._definition.extras.shapes
+    rule = spec._definition.shapes
     if rule is None:
         raise ValueError(f"{spec.path} has no shape rule; add one under 'shapes'")
     return output_shapes(rule, spec._definition, read_call(spec._definition, inputs, {} if attrs is None else attrs))

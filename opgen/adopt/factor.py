@@ -6,7 +6,7 @@ from opgen.adopt.axes import Sets
 from opgen.adopt.licence import header_value
 from opgen.adopt.prototype_keys import doc_value, prose_value, prototype_keys
 from opgen.adopt.tensor_keys import TensorWriter
-from opgen.model.definition import CppStyle, Definition, Extras
+from opgen.model.definition import CppStyle, Definition
 from opgen.model.op import Attr, Op
 from opgen.model.vocabulary import CPU_SETTINGS, FLAGS, Setting, Vocabulary
 
@@ -15,23 +15,23 @@ Data = dict[str, object]
 
 def factor(definition: Definition, project_sets: Sets, project_header: str, *, plain: bool = False) -> Data:
     """With `plain`, no variables are made and every list is written as it is."""
-    op, extras = definition.op, definition.extras
+    op, rendering = definition.op, definition.rendering
     sets = {
         name: tuple(_canonical_word(word, definition.vocabulary) for word in members)
         for name, members in project_sets.items()
     }
-    tensors = TensorWriter(op, extras, sets, plain=plain)
+    tensors = TensorWriter(definition, sets, plain=plain)
     chips = {
         soc: _without_empty({"config": _config(chip.config), **tensors.chip_keys(soc)}) for soc, chip in op.socs.items()
     }
     spec: Data = {"op": op.type}
-    if extras.header is not None and extras.header != project_header:
-        spec["header"] = header_value(extras.header, project_header)
+    if rendering.header is not None and rendering.header != project_header:
+        spec["header"] = header_value(rendering.header, project_header)
     spec |= _without_empty(
         {
-            "brief": prose_value(extras.brief),
+            "brief": prose_value(definition.prose.brief),
             **tensors.op_keys(),
-            "attrs": {attr.name: _attr(attr, extras) for attr in op.attrs},
+            "attrs": {attr.name: _attr(attr, definition) for attr in op.attrs},
             "aicore": _aicore_entries(chips, sets),
         }
     )
@@ -39,13 +39,13 @@ def factor(definition: Definition, project_sets: Sets, project_header: str, *, p
         spec[engine] = _cpu_config(config, CPU_SETTINGS[engine])  # even an empty one turns the engine on
     return spec | _without_empty(
         {
-            "also_on": list(extras.also_on),
+            "also_on": list(definition.also_on),
             **_op_settings(op),
             "cpp": _cpp(definition.style),
-            "prototype": prototype_keys(extras.prototype, project_header, definition.vocabulary),
-            "allow": sorted(extras.allow),
-            "files": dict(extras.files),
-            "skip": sorted(extras.skip),
+            "prototype": prototype_keys(definition.prototype_settings, project_header, definition.vocabulary),
+            "allow": sorted(definition.allow),
+            "files": dict(rendering.files),
+            "skip": sorted(rendering.skip),
         }
     )
 
@@ -65,19 +65,19 @@ def _as_block(text: str) -> str:
     return text + "\n" if text else ""
 
 
-def _attr(attr: Attr, extras: Extras) -> str | Data:
+def _attr(attr: Attr, definition: Definition) -> str | Data:
     keys: Data = {}
     if attr.default is not None:
         keys["default"] = attr.default
     if attr.optional != ("default" in keys):
         keys["optional"] = attr.optional
-    if attr.name in extras.implied_defaults:
-        keys["implied_default"] = extras.implied_defaults[attr.name]
+    if attr.name in definition.implied_defaults:
+        keys["implied_default"] = definition.implied_defaults[attr.name]
     if attr.version:
         keys["version"] = attr.version
     if attr.comment is not None:
         keys["comment"] = attr.comment
-    if doc := doc_value(extras, ("attrs", attr.name)):
+    if doc := doc_value(definition.prose, ("attrs", attr.name)):
         keys["doc"] = doc
     return {"type": attr.type.value, **keys} if keys else attr.type.value
 

@@ -81,7 +81,7 @@ class Handover:
         outputs = {kind: project.root / name for kind, name in names.items()}
         self.imports.append(Imported(source, spec, outputs.get("proto")))
         findings = []
-        may_move = self.may_move_defs and project.holds(source) and "def" not in definition.extras.files
+        may_move = self.may_move_defs and project.holds(source) and "def" not in definition.rendering.files
         if "def" in outputs and may_move and is_only_op and _would_leave_build(source, outputs["def"], project):
             outputs["def"] = source
             _set_def_path(spec, source, "keeps the def at the path that the build knows")

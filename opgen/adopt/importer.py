@@ -156,8 +156,8 @@ class Importer:
             if definition.op.type in generated:
                 outcomes.append(Outcome("generated"))
             else:
-                extras = replace(definition.extras, files={**definition.extras.files, "def": path})
-                outcomes.append(self._convert_op(replace(definition, extras=extras), job.folder, readmes, marked))
+                rendering = replace(definition.rendering, files={**definition.rendering.files, "def": path})
+                outcomes.append(self._convert_op(replace(definition, rendering=rendering), job.folder, readmes, marked))
         edits = {source: marked.text} if marked.text != text else {}
         return Conversion(outcomes, edits | readmes.edits, {source: text} | readmes.originals)
 
@@ -169,7 +169,7 @@ class Importer:
     ) -> Outcome:
         spec = folder / f"{original.name}.yaml"
         original = readmes.adopt(adopt_siblings(original, spec, self.project), spec)
-        skipped = original.extras.skip
+        skipped = original.rendering.skip
         if not sources.is_json(original.path):  # msopgen's JSON describes a new op, which needs all its files
             original = skip_absent(original, spec, self.project)
         findings = review(sources.with_aclnn(original, self.project), self.project.extra_socs)
@@ -182,7 +182,7 @@ class Importer:
             except OpgenError as error:
                 mismatch = error.findings[0].message
             if mismatch is None:
-                return Outcome("written", findings, spec, text, absent=sorted(original.extras.skip - skipped))
+                return Outcome("written", findings, spec, text, absent=sorted(original.rendering.skip - skipped))
         message = f"opgen cannot write a spec that is equivalent to this def: {mismatch}"
         hint = "fix the other findings for this file and import it again, or write the spec by hand"
         if not marked and (original.style.preamble or original.style.epilogue):

@@ -17,8 +17,8 @@ def usual_licence(notices: Counter[str]) -> str:
 
 def with_project_licence(definition: Definition, project_header: str) -> Definition:
     """Give the def's and the prototype's notice the project's punctuation, and drop each where it is implied."""
-    extras, settings = definition.extras, definition.extras.prototype
-    header = _like_project(project_header if extras.header is None else extras.header, project_header)
+    rendering, settings = definition.rendering, definition.prototype_settings
+    header = _like_project(project_header if rendering.header is None else rendering.header, project_header)
     if settings.has_project_header:
         in_prototype = project_header
     else:
@@ -29,8 +29,8 @@ def with_project_licence(definition: Definition, project_header: str) -> Definit
         settings = replace(settings, header=None, has_project_header=True)
     else:
         settings = replace(settings, header=in_prototype, has_project_header=False)
-    extras = replace(extras, header=None if header == project_header else header, prototype=settings)
-    return replace(definition, extras=extras)
+    rendering = replace(rendering, header=None if header == project_header else header)
+    return replace(definition, rendering=rendering, prototype_settings=settings)
 
 
 def header_value(notice: str, project_header: str) -> object:

@@ -24,7 +24,7 @@ def with_skipped(definition: Definition, kinds: list[str], reason: str, *finding
     lines = [*definition.remarks.get(_SKIP, "").splitlines(), f"{listing(kinds)}: {reason}"]
     return replace(
         definition,
-        extras=replace(definition.extras, skip=definition.extras.skip.union(kinds)),
+        rendering=replace(definition.rendering, skip=definition.rendering.skip.union(kinds)),
         remarks={**definition.remarks, _SKIP: "\n".join(lines)},
         findings=(*definition.findings, *findings),
     )

@@ -42,7 +42,7 @@ class Proof:
             code = self.marked.rendered(built)
             expected = self.marked.definitions
         else:
-            code = op_def.emit(built, Banner(built.extras.header or "", built.path.name, path.name))
+            code = op_def.emit(built, Banner(built.rendering.header or "", built.path.name, path.name))
             expected = [self.original]
         found = read_defs(code, path, files.read_header, self.flags, built.vocabulary)
         before = {definition.op.type: meaning(definition) for definition in expected}

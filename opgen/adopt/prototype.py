@@ -7,7 +7,7 @@ from dataclasses import replace
 from opgen.adopt.not_adopted import NotAdoptedError
 from opgen.adopt.prototype_prose import with_prose
 from opgen.base.words import listing
-from opgen.base.wrapping import is_same_text
+from opgen.base.wrapping import has_same_words
 from opgen.emit import proto
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition, Port, Where
@@ -41,9 +41,9 @@ def adopt_prototype(definition: Definition, file: PrototypeFile, project_header:
     prototype = file.prototype
     pairs = [pair for side in SIDES for pair in _pairs(definition, prototype, side)]
     definition = _with_shared_attr_keys(definition, prototype)
-    header = project_header if definition.extras.header is None else definition.extras.header
-    own_header = "" if is_same_text(comments.header, header) else comments.header
-    has_project_header = bool(own_header) and is_same_text(own_header, project_header)
+    header = project_header if definition.rendering.header is None else definition.rendering.header
+    own_header = "" if has_same_words(comments.header, header) else comments.header
+    has_project_header = bool(own_header) and has_same_words(own_header, project_header)
     settings = PrototypeSettings(
         header=None if has_project_header else own_header or None,
         has_project_header=has_project_header,
@@ -51,9 +51,10 @@ def adopt_prototype(definition: Definition, file: PrototypeFile, project_header:
         ties=_ties(pairs),
         tensors=_tensor_overrides(pairs),
         attrs=_attr_overrides(definition, prototype),
+        extra_dtypes=_extra_dtypes(pairs),
     )
-    extras = replace(definition.extras, prototype=settings, proto_dtypes=_extra_dtypes(pairs))
-    adopted = replace(definition, extras=with_prose(extras, comments.doc, _names(definition, prototype, pairs)))
+    names = _names(definition, prototype, pairs)
+    adopted = with_prose(replace(definition, prototype_settings=settings), comments.doc, names)
     _prove(adopted, file, comments, Banner(header, "spec.yaml", file.path.name, project_header=project_header))
     return adopted
 
@@ -142,11 +143,7 @@ def _with_shared_attr_keys(definition: Definition, prototype: Prototype) -> Defi
             and other.stated_default != attr.default_or_zero
         ):
             implied_defaults[attr.name] = other.stated_default
-    return replace(
-        definition,
-        op=replace(definition.op, attrs=tuple(attrs)),
-        extras=replace(definition.extras, implied_defaults=implied_defaults),
-    )
+    return replace(definition, op=replace(definition.op, attrs=tuple(attrs)), implied_defaults=implied_defaults)
 
 
 def _as_dtype(attr: Attr) -> Attr:

@@ -1,7 +1,7 @@
 """The key `prototype` of an imported spec. This is the inverse of `spec.prototype`."""
 
 from opgen.adopt.licence import header_value
-from opgen.model.definition import Extras, Where
+from opgen.model.definition import Prose, Where
 from opgen.model.prototype import AttrOverride, ProtoAttr, PrototypeSettings, TensorOverride
 from opgen.model.terms import SIDES
 from opgen.model.vocabulary import Vocabulary
@@ -12,9 +12,9 @@ def prose_value(text: str) -> str:
     return text + "\n" if "\n" in text else text
 
 
-def doc_value(extras: Extras, where: Where) -> str | dict[str, str]:
+def doc_value(prose: Prose, where: Where) -> str | dict[str, str]:
     """The value of a tensor's or an attribute's `doc`. It is empty if there is none."""
-    english, chinese = extras.docs.get(where), extras.docs_zh.get(where)
+    english, chinese = prose.docs.get(where), prose.docs_zh.get(where)
     if not chinese or chinese == english:
         return prose_value(english or "")
     if english is None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from opgen.emit.proto_doc import Section, split_sections, with_part_sections
-from opgen.model.definition import Definition, Extras, Where
+from opgen.model.definition import Definition, Where
 
 _ITEM = re.compile(r"\s*(?:[@\\]li\s+)?(?P<name>\w+)\s*:(?P<text>.*)")
 _LINE_BREAK = re.compile(r"\s*\\n\s*$")
@@ -20,15 +20,15 @@ def with_better_brief(definition: Definition, doc: str) -> Definition:
     """A brief that only names the op, such as "abs def", is replaced by the prototype's."""
     brief, _ = _split_brief(split_sections(doc))
     if brief and _only_names_the_op(definition):
-        return replace(definition, extras=replace(definition.extras, brief=brief))
+        return replace(definition, prose=replace(definition.prose, brief=brief))
     return definition
 
 
-def with_prose(extras: Extras, doc: str, names: Mapping[str, Mapping[str, str]]) -> Extras:
+def with_prose(definition: Definition, doc: str, names: Mapping[str, Mapping[str, str]]) -> Definition:
     """`names` gives, for each part, the def's name for each name in the prototype, in the prototype's order."""
     sections = split_sections(doc)
     brief, others = _split_brief(sections)
-    if brief == extras.brief:
+    if brief == definition.prose.brief:
         sections = others
     docs: dict[Where, str] = {}
     parts = [section.part for section in sections]
@@ -36,7 +36,8 @@ def with_prose(extras: Extras, doc: str, names: Mapping[str, Mapping[str, str]])
         if section.part and parts.count(section.part) == 1:
             docs |= _take_items(section, section.part, names[section.part])
     text = "\n\n".join(section.text for section in _without_empty_sections(sections, {part for part, _ in docs}))
-    return replace(extras, docs=docs, prototype=replace(extras.prototype, doc=text))
+    settings = replace(definition.prototype_settings, doc=text)
+    return replace(definition, prose=replace(definition.prose, docs=docs), prototype_settings=settings)
 
 
 def _without_empty_sections(sections: list[Section], listed_parts: set[str]) -> list[Section]:
@@ -51,7 +52,7 @@ def _without_empty_sections(sections: list[Section], listed_parts: set[str]) -> 
 
 
 def _only_names_the_op(definition: Definition) -> bool:
-    rest = _letters(definition.extras.brief)
+    rest = _letters(definition.prose.brief)
     for name in (definition.op.type, definition.name):
         rest = rest.replace(_letters(name), "", 1)
     return not _FILLER.sub("", rest)

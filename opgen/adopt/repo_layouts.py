@@ -145,4 +145,4 @@ def _headers_in(path: Path, project: Project) -> list[str]:
         definitions = with_notes(files.read_code(path), sources.load(path, project), ())
     except OpgenError:
         return []  # importing the def reports it
-    return [definition.extras.header or "" for definition in definitions]
+    return [definition.rendering.header or "" for definition in definitions]

@@ -67,8 +67,7 @@ def skip_absent(definition: Definition, spec: Path, project: Project) -> Definit
 
 def siblings_mismatch(original: Definition, built: Definition) -> str | None:
     """Why the spec that was `built` from the imported text would not reproduce the other files of the `original`."""
-    old, new = original.extras, built.extras
-    if old.also_on != new.also_on or not old.docs_zh.items() <= new.docs_zh.items():
+    if original.also_on != built.also_on or not original.prose.docs_zh.items() <= built.prose.docs_zh.items():
         return "the tables of the README would change"
     if original.prototype is None:
         return None
@@ -80,11 +79,10 @@ def siblings_mismatch(original: Definition, built: Definition) -> str | None:
 
 
 def _prose(definition: Definition) -> list[object]:
-    extras = definition.extras
-    settings = extras.prototype
+    settings = definition.prototype_settings
     return [
-        extras.brief.split(),
-        extras.docs,
+        definition.prose.brief.split(),
+        definition.prose.docs,
         settings.doc,
         settings.notes,
         settings.header or None,
@@ -111,10 +109,10 @@ def _with_prototype(
         adopted = adopt_prototype(definition, found, project.header)
     except NotAdoptedError as error:
         return skip_output(definition, "proto", found.locate(), str(error))
-    own_files = dict(adopted.extras.files)
+    own_files = dict(adopted.rendering.files)
     if found.path.name != output.name and not is_elsewhere:  # a second file in that folder would declare the op twice
         own_files["proto"] = Path(os.path.relpath(found.path, spec.parent)).as_posix()
-    return replace(adopted, prototype=found.prototype, extras=replace(adopted.extras, files=own_files))
+    return replace(adopted, prototype=found.prototype, rendering=replace(adopted.rendering, files=own_files))
 
 
 def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: Project) -> Definition:
@@ -125,7 +123,7 @@ def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: P
     theirs = project.outputs_of(project.relative(main.with_name(f"{main.stem.removesuffix('_def')}.yaml")))
     shared = [
         kind
-        for kind, path in project.outputs_of(spec_name, definition.extras.files).items()
+        for kind, path in project.outputs_of(spec_name, definition.rendering.files).items()
         if kind != "def" and (kind in _ONE_FOR_EACH_OP or path == theirs.get(kind))
     ]
     if not shared:

@@ -6,7 +6,7 @@ from opgen.adopt.axes import Sets, changed_axes, with_sets, written_axes
 from opgen.adopt.prototype_keys import doc_value
 from opgen.adopt.shortest_keys import KeysByTensor, KeyShortener
 from opgen.adopt.variables import Naming, TensorList, name_sets, name_signatures
-from opgen.model.definition import Extras, Where
+from opgen.model.definition import Definition, Where
 from opgen.model.op import Chip, Op, Tensor, Tensors
 from opgen.model.prototype import spec_word
 from opgen.model.registration import tensor_settings
@@ -19,8 +19,10 @@ from opgen.spec.layers import TensorKeys
 class TensorWriter:
     """With `plain`, no variables are made and every list is written as it is."""
 
-    def __init__(self, op: Op, extras: Extras, sets: Sets, *, plain: bool) -> None:
-        self.extras = extras
+    def __init__(self, definition: Definition, sets: Sets, *, plain: bool) -> None:
+        op = definition.op
+        self.prose = definition.prose
+        self.extra_dtypes = definition.prototype_settings.extra_dtypes
         self.sets = sets
         cpu_only = bool(op.cpus) and not op.socs
         self.views = {soc: _view(op, chip) for soc, chip in op.socs.items() if chip.inputs or chip.outputs}
@@ -42,7 +44,7 @@ class TensorWriter:
     def op_keys(self) -> dict[str, object]:
         tensors = {tensor: {**keys, **self._extra_keys(tensor)} for tensor, keys in self.own_keys.items()}
         defaults = dict(self.shortener.defaults)
-        extra_dtypes = {self.extras.proto_dtypes.get(tensor) for tensor in tensors}
+        extra_dtypes = {self.extra_dtypes.get(tensor) for tensor in tensors}
         if len(tensors) > 1 and len(extra_dtypes) == 1 and None not in extra_dtypes:
             for keys in tensors.values():
                 defaults["proto_extra_dtypes"] = keys.pop("proto_extra_dtypes")
@@ -70,9 +72,9 @@ class TensorWriter:
     def _extra_keys(self, tensor: Where) -> dict[str, object]:
         """The keys that come from the prototype and the README."""
         keys: dict[str, object] = {}
-        if words := self.extras.proto_dtypes.get(tensor):
+        if words := self.extra_dtypes.get(tensor):
             keys["proto_extra_dtypes"] = [spec_word(word) for word in words]
-        if doc := doc_value(self.extras, tensor):
+        if doc := doc_value(self.prose, tensor):
             keys["doc"] = doc
         return keys
 

@@ -76,7 +76,7 @@ def single_spaced(prose: str) -> str:
     return " ".join(unwrap(prose).split())
 
 
-def is_same_text(first: str, second: str) -> bool:
+def has_same_words(first: str, second: str) -> bool:
     """Whether two texts differ in nothing but their spaces and line breaks."""
     return "".join(first.split()) == "".join(second.split())
 

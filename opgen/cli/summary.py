@@ -30,7 +30,7 @@ def summary(definition: Definition) -> Iterator[str]:
         yield from _section(engine, _settings(cpu_config(op, engine)) or ["CANN's defaults"])
     yield from _section("attributes", _aligned([_attr(attr) for attr in op.attrs]))
     yield from _section("settings", _aligned([[key, value_text(value)] for key, value in op_settings(op).items()]))
-    if rule := definition.extras.shapes:
+    if rule := definition.shapes:
         yield from _section("shapes", rule.text.strip("\n").split("\n"))
 
 

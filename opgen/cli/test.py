@@ -60,11 +60,11 @@ def test(specs: tuple[Path, ...], torch: bool | None, strict: bool, style: str) 
             definition = _load(path, project, report)
             if definition is None:
                 continue
-            has_torch = definition.extras.torch is not None
+            has_torch = definition.testing.torch is not None
             use_torch = has_torch and torch is not False and not pytorch.import_problem()
             not_compared += has_torch and not use_torch
             outcome = run_tests(definition, use_torch=use_torch)
-            if definition.extras.reference is None and not definition.extras.cases:
+            if definition.testing.reference is None and not definition.testing.cases:
                 without_code += outcome.findings
                 continue
             report.add(outcome.findings)

@@ -74,4 +74,4 @@ def _allowing(definition: Definition, request: _Request) -> Definition:
     if fault:
         finding = Finding("invalid-allow", request.location, fault.message, fault.hint)
         return replace(definition, findings=(*definition.findings, finding))
-    return replace(definition, extras=replace(definition.extras, allow=definition.extras.allow | {request.rule}))
+    return replace(definition, allow=definition.allow | {request.rule})

@@ -43,8 +43,8 @@ def with_notes(source: str, definitions: Sequence[Definition], carried: Sequence
     result = []
     for definition in definitions:
         remarks, remaining = _remarks(source, definition, remaining)
-        extras = replace(definition.extras, header=header, brief=notes.brief)
-        result.append(replace(definition, extras=extras, remarks=remarks))
+        prose, rendering = replace(definition.prose, brief=notes.brief), replace(definition.rendering, header=header)
+        result.append(replace(definition, prose=prose, rendering=rendering, remarks=remarks))
     if not result:
         return []
     findings = list(result[0].findings)

@@ -20,12 +20,12 @@ def aclnn_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     """Leaves out the changes that break every caller, such as a removed input. Those are reported anyway."""
     if not old.op.socs or not new.op.socs:
         return
-    if old.extras.aclnn is True and new.extras.aclnn is False:
+    if old.aclnn is True and new.aclnn is False:
         yield Delta("aclnn", "the aclnn API is no longer generated", breaking=True)
-    if old.extras.aclnn is False or new.extras.aclnn is False:
+    if old.aclnn is False or new.aclnn is False:
         return
     for message in _function_changes(old.op, new.op):
-        if old.extras.aclnn or new.extras.aclnn:
+        if old.aclnn or new.aclnn:
             yield Delta("aclnn", message, breaking=True)
         else:
             yield Delta("aclnn", f"{message} (breaking if the aclnn API is generated)")

@@ -73,7 +73,7 @@ def _inventory(version: Version, folder: Path, definitions: list[Definition]) ->
 
 def _skipped_prototype(old: Definition, new: Definition) -> Iterator[Change]:
     """Two specs alone show only that one of them skips its prototype, and has no hand-written one beside it."""
-    if not (old.is_spec and new.is_spec and "proto" in old.extras.skip ^ new.extras.skip):
+    if not (old.is_spec and new.is_spec and "proto" in old.rendering.skip ^ new.rendering.skip):
         return
     if old.prototype and not new.prototype:
         yield Change(new.op.type, new.path, Delta("prototype", "prototype removed", breaking=True))

@@ -131,7 +131,7 @@ class _History:
     def _output_of(self, definition: Definition, kind: str) -> Path | None:
         if not definition.is_spec:
             return None
-        outputs = self.project.outputs_of(self.project.relative(definition.path), definition.extras.files)
+        outputs = self.project.outputs_of(self.project.relative(definition.path), definition.rendering.files)
         return files.shown(self.project.root / outputs[kind]) if kind in outputs else None
 
     def _with_replaced_prototype(self, old: Definition, new: Definition) -> Definition:

@@ -124,8 +124,8 @@ def _attr_settings(attr: Attr) -> Json:
 def _default_change(old: Definition, before: Attr, new: Definition, after: Attr) -> str | None:
     defaults = [(before.default_or_zero, after.default_or_zero)]
     if old.is_spec and new.is_spec:  # a def cannot state an implied default
-        old_implied = old.extras.implied_defaults.get(before.name, before.default_or_zero)
-        new_implied = new.extras.implied_defaults.get(after.name, after.default_or_zero)
+        old_implied = old.implied_defaults.get(before.name, before.default_or_zero)
+        new_implied = new.implied_defaults.get(after.name, after.default_or_zero)
         defaults.insert(0, (old_implied, new_implied))
     for old_value, new_value in defaults:
         if before.type is after.type is AttrType.DTYPE and old_value == new_value:

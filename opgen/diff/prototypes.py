@@ -6,9 +6,9 @@ from dataclasses import replace
 from opgen.base.words import listing, value_text
 from opgen.diff.change import Delta
 from opgen.diff.parameters import counterparts, list_changes
-from opgen.model.definition import Definition, Extras
+from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
-from opgen.model.prototype import ProtoAttr, ProtoTensor, Prototype
+from opgen.model.prototype import ProtoAttr, ProtoTensor, Prototype, PrototypeSettings
 from opgen.model.terms import SIDES, ParamType
 
 _EMPTY = Prototype("", (), (), ())
@@ -18,7 +18,7 @@ def prototype_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     both_specs = old.is_spec and new.is_spec
     if old.prototype and new.prototype:
         before, after = old.prototype, new.prototype
-    elif both_specs and "proto" not in old.extras.skip | new.extras.skip:
+    elif both_specs and "proto" not in old.rendering.skip | new.rendering.skip:
         before, after = derive_prototype(old), derive_prototype(new)
     else:
         return
@@ -42,8 +42,8 @@ def changes_between(
 
 def _plain(definition: Definition, *, with_implied_defaults: bool) -> Prototype:
     """The prototype that repeats the def and adds nothing."""
-    extras = Extras(implied_defaults=definition.extras.implied_defaults if with_implied_defaults else {})
-    return derive_prototype(replace(definition, extras=extras))
+    implied = definition.implied_defaults if with_implied_defaults else {}
+    return derive_prototype(replace(definition, prototype_settings=PrototypeSettings(), implied_defaults=implied))
 
 
 def _lost_dtypes(

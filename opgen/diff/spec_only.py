@@ -12,14 +12,14 @@ from opgen.shapes.tree import Rule
 
 
 def spec_only_changes(old: Definition, new: Definition) -> Iterator[Delta]:
-    if verb := _code_change(old.extras.reference, new.extras.reference):
+    if verb := _code_change(old.testing.reference, new.testing.reference):
         yield Delta("kernel", f"reference function {verb}")
-    if verb := _code_change(old.extras.torch, new.extras.torch):
+    if verb := _code_change(old.testing.torch, new.testing.torch):
         yield Delta("kernel", f"PyTorch function {verb}")
     if _tolerance_changed(old, new):
         yield Delta("kernel", "tolerance changed")
-    yield from _rule_changes(old.extras.shapes, new.extras.shapes)
-    for message in setting_changes(old.extras.binds, new.extras.binds).values():
+    yield from _rule_changes(old.shapes, new.shapes)
+    for message in setting_changes(old.binds, new.binds).values():
         yield Delta("kernel", f"outputs whose dtype is chosen by {message}")
     for message in setting_changes(_bounds(old.style), _bounds(new.style)).values():
         yield Delta("setting", f"support check of {message}")
@@ -58,7 +58,7 @@ def _syntax(python: str) -> str:
 def _tolerance_changed(old: Definition, new: Definition) -> bool:
     """Only for the dtypes that both versions have, since one standard for all grows with the signatures."""
     before, after = ({dtype for port in each.ports for dtype in port.dtypes} for each in (old, new))
-    return any(old.extras.tolerance.get(dtype) != new.extras.tolerance.get(dtype) for dtype in before & after)
+    return any(old.testing.tolerance.get(dtype) != new.testing.tolerance.get(dtype) for dtype in before & after)
 
 
 def _bounds(style: CppStyle) -> dict[str, str]:

@@ -95,9 +95,8 @@ class Version:
 
     def _with_prototype(self, definition: Definition) -> Definition:
         """The definition with the prototype that its spec writes, or else with the hand-written one."""
-        extras = definition.extras
-        has_kind = "proto" in self.project_of(definition.path).files or "proto" in extras.files
-        if definition.is_spec and has_kind and "proto" not in extras.skip:
+        has_kind = "proto" in self.project_of(definition.path).files or "proto" in definition.rendering.files
+        if definition.is_spec and has_kind and "proto" not in definition.rendering.skip:
             return replace(definition, prototype=derive_prototype(definition))
         return self.with_prototype_from(self._prototype_paths(definition), definition)
 

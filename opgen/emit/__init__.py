@@ -33,7 +33,7 @@ class Kind(Enum):
         summary="the NumPy reference function",
         default_path="generated/reference/{name}_ref.py",
         on_by_default=True,
-        applies=lambda definition: definition.extras.reference is not None,
+        applies=lambda definition: definition.testing.reference is not None,
         comments=CommentStyle.HASH,
         emit=_emit_of("reference"),
     )
@@ -47,7 +47,7 @@ class Kind(Enum):
         summary="the shape and dtype inference",
         default_path="generated/op_host/{name}_infershape.cpp",
         on_by_default=True,
-        applies=lambda definition: definition.extras.shapes is not None,
+        applies=lambda definition: definition.shapes is not None,
         comments=CommentStyle.CPP,
         emit=_emit_of("infershape"),
     )
@@ -55,7 +55,7 @@ class Kind(Enum):
         summary="the cases for CANN's test kit",
         default_path="generated/cases/ttk_kernel_{name}_st.csv",
         on_by_default=True,
-        applies=lambda definition: bool(definition.extras.cases),
+        applies=lambda definition: bool(definition.testing.cases),
         comments=CommentStyle.CSV,
         emit=_emit_of("cases"),
     )

@@ -59,7 +59,7 @@ def _failure(error: Exception, location: Location, definition: Definition) -> Fi
 
 
 def _variables(definition: Definition, banner: Banner) -> dict[str, object]:
-    written = definition.extras.docs
+    written = definition.prose.docs
     docs: dict[str, dict[str, str]] = {"inputs": {}, "outputs": {}}
     for port in definition.ports:
         docs[port.side][port.name] = written.get((port.side, port.name), "")
@@ -68,7 +68,7 @@ def _variables(definition: Definition, banner: Banner) -> dict[str, object]:
         # The trip through JSON gives exactly the data of `show --json`, and none of opgen's own objects.
         "op": json.loads(json.dumps({"file": banner.spec, **registration(definition)})),
         "name": definition.name,
-        "brief": definition.extras.brief,
+        "brief": definition.prose.brief,
         "docs": docs,
         "mark": banner.mark,
     }

@@ -27,22 +27,22 @@ class _Signatures(NamedTuple):
 
 
 def emit(definition: Definition, banner: Banner) -> str:
-    op, extras = definition.op, definition.extras
+    op = definition.op
     sections = {"Runs on": _chips(definition)}
     for side in SIDES:
         tensors = {port.where: [_tensor_row(port)] for port in definition.ports_of(side)}
-        sections[side.title()] = _parameters(["Name", "Kind", "Dtypes", "Formats"], tensors, extras.docs)
+        sections[side.title()] = _parameters(["Name", "Kind", "Dtypes", "Formats"], tensors, definition.prose.docs)
     attrs: dict[Where, list[Row]] = {("attrs", attr.name): _attr_rows(definition, attr) for attr in op.attrs}
-    sections["Attributes"] = _parameters(["Name", "Kind", "Type", "Default"], attrs, extras.docs)
+    sections["Attributes"] = _parameters(["Name", "Kind", "Type", "Default"], attrs, definition.prose.docs)
     return render(
         "docs.md.j2",
         op=markdown.escape(op.type),
         banner=banner,
         header=wrap(visible(banner.header).replace("-->", "--\\>").replace("--!>", "--!\\>"), WIDTH),
-        brief=paragraphs(markdown.escape_prose(extras.brief)),
-        formula=markdown.formula_block(extras.formula) if extras.formula else "",
+        brief=paragraphs(markdown.escape_prose(definition.prose.brief)),
+        formula=markdown.formula_block(definition.prose.formula) if definition.prose.formula else "",
         sections={title: text for title, text in sections.items() if text},
-        shapes=_code_block(extras.shapes.text) if extras.shapes else "",
+        shapes=_code_block(definition.shapes.text) if definition.shapes else "",
         signatures=[_signatures(socs, chip) for socs, chip in definition.shared_tables if chip.signatures()],
     )
 
@@ -66,7 +66,7 @@ def _chips(definition: Definition) -> str:
         counts |= dict.fromkeys(socs, f"{number:,}" if number else "-")
     rows: list[Row] = [[_code_cell([soc]), ["AI Core"], [counts[soc]]] for soc in op.socs]
     rows += [[_NOTHING, [_ENGINES[engine]], _NOTHING] for engine in op.cpus]
-    for soc in definition.extras.also_on:
+    for soc in definition.also_on:
         if soc not in op.socs:
             rows.append([_code_cell([soc]), ["ships elsewhere"], _NOTHING])
     return table(["Chip", "Kernel", "Signatures"], rows) if rows else ""

@@ -47,7 +47,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         op=op.type,
         banner=banner,
         header=comment(banner.header),
-        about=comment(f"\\file {banner.file_name}") + comment(f"\\brief {definition.extras.brief or op.type}", " " * 7),
+        about=comment(f"\\file {banner.file_name}") + comment(f"\\brief {definition.prose.brief or op.type}", " " * 7),
         includes=_includes(op, style),
         style=style,
         preamble=style.preamble.strip("\n"),

@@ -20,7 +20,7 @@ _INDENT = 4
 
 def emit(definition: Definition, banner: Banner) -> str:
     prototype = derive_prototype(definition)
-    settings = definition.extras.prototype
+    settings = definition.prototype_settings
     dtype_attrs = {
         attr.name: definition.default_of(attr.name) for attr in definition.op.attrs if attr.type is AttrType.DTYPE
     }

@@ -58,11 +58,11 @@ def doc_comment(definition: Definition, prototype: Prototype) -> list[str]:
     """The brief, and the spec's Doxygen text with the tensors and attributes listed in their sections."""
     items = _items(definition, prototype)
     sections = with_part_sections(
-        split_sections(definition.extras.prototype.doc), [part for part in items if items[part]]
+        split_sections(definition.prototype_settings.doc), [part for part in items if items[part]]
     )
     paragraphs = []
     if not any(section.is_brief for section in sections):
-        paragraphs.append(comment(f"@brief {_escaped(definition.extras.brief) or definition.op.type}"))
+        paragraphs.append(comment(f"@brief {_escaped(definition.prose.brief) or definition.op.type}"))
     for section in sections:
         paragraphs.append(doxygen_comment(section.text) + items.pop(section.part or "", []))
     return [line for paragraph in paragraphs for line in (" *", *paragraph)][1:]
@@ -102,8 +102,8 @@ def _items(definition: Definition, prototype: Prototype) -> dict[str, list[str]]
     items: dict[str, list[str]] = {part: [] for part in _PART_TITLES}
 
     def add(part: str, name: str, name_in_def: str, facts: str) -> None:
-        text = definition.extras.docs.get((part, name_in_def), "")
-        if not definition.extras.prototype.doc:
+        text = definition.prose.docs.get((part, name_in_def), "")
+        if not definition.prototype_settings.doc:
             separator = "\n" if has_chinese(text) else " "  # each language has its own lines
             text = facts + separator + text
         if text:
@@ -113,13 +113,13 @@ def _items(definition: Definition, prototype: Prototype) -> dict[str, list[str]]
         for port, tensor in zip(definition.ports_of(side), prototype.side(side), strict=True):
             dtypes = tensor.type.dtypes if tensor.type and ANY_DTYPE not in tensor.type.words else ()
             shown = port._replace(dtypes=dtypes)
-            override = definition.extras.prototype.tensors.get((side, port.name))
+            override = definition.prototype_settings.tensors.get((side, port.name))
             if override and override.param_type:
                 shown = shown._replace(param_type=override.param_type)
             add(side, tensor.name, port.name, prose.tensor_facts(shown))
     own = {attr.name: attr for attr in definition.op.attrs}
     for attr in prototype.attrs:
-        if attr.name not in definition.extras.prototype.attrs:
+        if attr.name not in definition.prototype_settings.attrs:
             add("attrs", attr.name, attr.name, prose.attr_facts(definition, own[attr.name]))
         elif attr.type:
             stated = Attr(attr.name, attr.type, attr.optional)

@@ -61,7 +61,7 @@ def emit(definition: Definition, banner: Banner) -> str:
     parameters = _parameters(inputs, definition.op.attrs)
     table = signature_table(definition)
     dtype_attrs = [attr for attr in definition.op.attrs if attr.type is AttrType.DTYPE]
-    body = definition.extras.reference or ""
+    body = definition.testing.reference or ""
     reads_formats = python_names.uses_format_of(body, parameters.names)
     torch = _torch_code(definition, parameters)
     any_body_reads_formats = reads_formats or (torch is not None and torch.reads_formats)
@@ -103,7 +103,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         golden=_kit_entry("golden", definition, parameters),
         golden_call=_kit_call("_golden", parameters),
         torch=torch,
-        tolerance={_KIT_DTYPES.get(dtype, dtype): rule.value for dtype, rule in definition.extras.tolerance.items()},
+        tolerance={_KIT_DTYPES.get(dtype, dtype): rule.value for dtype, rule in definition.testing.tolerance.items()},
         reads_formats=reads_formats,
         only_formats=_only_formats(inputs) if any_body_reads_formats else None,
         has_complex32=has_complex32,
@@ -128,7 +128,7 @@ def _kit_names(definition: Definition) -> list[str]:
 
 
 def _torch_code(definition: Definition, parameters: _Parameters) -> _TorchCode | None:
-    body = definition.extras.torch
+    body = definition.testing.torch
     if body is None:
         return None
     reads_formats = python_names.uses_format_of(body, parameters.names)
@@ -207,12 +207,12 @@ def _arguments(parameters: _Parameters, *, for_kit: bool) -> list[Atoms]:
 
 
 def _docstring(definition: Definition, parameters: _Parameters, outputs: list[Port]) -> str:
-    docs = definition.extras.docs
+    docs = definition.prose.docs
     arguments = {name: docs.get(port.where) for name, port in parameters.inputs.items()}
     arguments |= {name: docs.get(("attrs", attr.name)) for name, attr in parameters.attrs.items()}
     results = {port.name: docs.get(port.where) for port in outputs}
 
-    lines = docstring_lines(definition.extras.brief or f"Compute {definition.op.type}.", len(INDENT))
+    lines = docstring_lines(definition.prose.brief or f"Compute {definition.op.type}.", len(INDENT))
     lines += _docstring_section("Args", arguments)
     lines += _docstring_section("Returns", results)
     return "\n".join(lines).lstrip()
@@ -246,6 +246,6 @@ def _tensor(port: Port, table: SignatureTable) -> str:
 
 
 def _apply_dtype_attr(definition: Definition, attr: Attr, table: SignatureTable) -> str:
-    bound_outputs = definition.extras.binds.get(attr.name, ())
+    bound_outputs = definition.binds.get(attr.name, ())
     columns = sorted({table.columns[Side.OUTPUTS, name] for name in bound_outputs})
     return bracketed("_apply_dtype_attr(", [["call"], [string(attr.name)], [f"columns={columns}"]], ")", len(INDENT))

@@ -43,32 +43,36 @@ class CppStyle:
     preamble: str = ""
     epilogue: str = ""
     callbacks: Mapping[str, str] = field(default_factory=dict)
-    constants: Mapping[str, float] = field(default_factory=dict)
+    constants: Mapping[str, float] = field(default_factory=dict)  # those that the def declares
     bounds: tuple[Bound, ...] = ()
 
 
 @dataclass(frozen=True)
-class Extras:
-    """What a spec says about an op beyond its def."""
+class Prose:
+    """`brief` and `docs` are for English outputs, and the two after them for Chinese ones."""
 
-    header: str | None = None  # None means the project's header
-    brief: str = ""  # `brief` and `docs` are for English outputs, and the two after them for Chinese ones
+    brief: str = ""
     docs: Mapping[Where, str] = field(default_factory=dict)
     brief_zh: str = ""
     docs_zh: Mapping[Where, str] = field(default_factory=dict)
     formula: str = ""  # LaTeX
-    also_on: tuple[str, ...] = ()  # chips whose kernels are delivered separately
+
+
+@dataclass(frozen=True)
+class Testing:
+    """What the op computes, and the calls that test it."""
+
     reference: str | None = None
     torch: str | None = None
-    shapes: "Rule | None" = None
     cases: "tuple[Case, ...]" = ()
     tolerance: "Mapping[str, Standard]" = field(default_factory=dict)  # by dtype
-    implied_defaults: Mapping[str, Value] = field(default_factory=dict)
-    binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outputs whose dtype each attribute picks
-    proto_dtypes: Mapping[Where, Column] = field(default_factory=dict)
-    prototype: PrototypeSettings = field(default_factory=PrototypeSettings)
-    aclnn: bool | None = None  # whether op_build writes the aclnn API, if that is known
-    allow: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Rendering:
+    """How a spec's generated files differ from what the project file says."""
+
+    header: str | None = None  # None means the project's header
     skip: frozenset[str] = frozenset()
     files: Mapping[str, str] = field(default_factory=dict)  # paths of outputs by kind, relative to the spec
 
@@ -115,7 +119,17 @@ class Definition:
     name: str  # the stem of the op's files
     locate: Callable[[Where], Location]  # the closest location of that part
     style: CppStyle = field(default_factory=CppStyle)
-    extras: Extras = field(default_factory=Extras)
+    prose: Prose = field(default_factory=Prose)
+    testing: Testing = field(default_factory=Testing)
+    rendering: Rendering = field(default_factory=Rendering)
+    prototype_settings: PrototypeSettings = field(default_factory=PrototypeSettings)
+    shapes: "Rule | None" = None
+    constants: Mapping[str, float] = field(default_factory=dict)
+    implied_defaults: Mapping[str, Value] = field(default_factory=dict)
+    binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outputs whose dtype each attribute picks
+    also_on: tuple[str, ...] = ()  # chips whose kernels are delivered separately
+    aclnn: bool | None = None  # whether op_build writes the aclnn API, if that is known
+    allow: frozenset[str] = frozenset()
     findings: tuple[Finding, ...] = ()  # what the reader noticed and the model cannot show
     remarks: Mapping[Where, str] = field(default_factory=dict)  # the C++ comments beside each part
     prototype: Prototype | None = None  # the one that the op ships with, if a command has looked for it
@@ -180,7 +194,7 @@ class Definition:
     @cached_property
     def _defaults(self) -> dict[str, Value]:
         stated = {attr.name: attr.default_or_zero for attr in reversed(self.op.attrs)}  # the first of a name wins
-        return stated | dict(self.extras.implied_defaults)
+        return stated | dict(self.implied_defaults)
 
 
 def _port(side: Side, versions: list[Tensor], *, on_all_chips: bool) -> Port:

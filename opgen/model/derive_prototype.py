@@ -17,7 +17,7 @@ from opgen.model.terms import AttrType, ParamType, Side
 
 
 def derive_prototype(definition: Definition) -> Prototype:
-    ties = {name: symbol for symbol, names in definition.extras.prototype.ties.items() for name in names}
+    ties = {name: symbol for symbol, names in definition.prototype_settings.ties.items() for name in names}
     tied_words: dict[str, list[str]] = {}
     for port in definition.ports:
         if port.name in ties:
@@ -53,17 +53,17 @@ def attr_of(definition: Definition, attr: Attr) -> ProtoAttr:
 
 
 def _override(definition: Definition, port: Port) -> TensorOverride:
-    return definition.extras.prototype.tensors.get((port.side, port.name), TensorOverride())
+    return definition.prototype_settings.tensors.get((port.side, port.name), TensorOverride())
 
 
 def _dtype_words(definition: Definition, port: Port) -> list[str]:
     left_out = _override(definition, port).without_dtypes
-    words = port.dtypes + definition.extras.proto_dtypes.get(port.where, ())
+    words = port.dtypes + definition.prototype_settings.extra_dtypes.get(port.where, ())
     return [word for word in words if word not in left_out]
 
 
 def _attrs(definition: Definition) -> tuple[ProtoAttr, ...]:
-    overrides = definition.extras.prototype.attrs
+    overrides = definition.prototype_settings.attrs
     own = {attr.name: attr_of(definition, attr) for attr in definition.op.attrs}
     names = list(overrides) if own.keys() <= overrides.keys() else list({**own, **overrides})
     attrs = []

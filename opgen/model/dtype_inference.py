@@ -82,7 +82,7 @@ def dtype_sources(definition: Definition) -> list[DtypeSource] | None:
 def dtype_source(definition: Definition, output: Port) -> DtypeSource | None:
     source = _source_in_signatures(definition, output)
     for index, attr in enumerate(definition.op.attrs):
-        if output.name in definition.extras.binds.get(attr.name, ()):
+        if output.name in definition.binds.get(attr.name, ()):
             return FromAttribute(attr.name, index, if_undefined=source)
     return source
 
@@ -130,7 +130,7 @@ def _source_in_signatures(definition: Definition, output: Port) -> DtypeSource |
     if not definition.shared_tables:  # an op without chips has sets of dtypes, and no signatures
         return None
     lookup = _lookup(inputs, output, views)
-    if lookup and output.where in definition.extras.proto_dtypes:
+    if lookup and output.where in definition.prototype_settings.extra_dtypes:
         return _with_prototype_dtypes(lookup, definition, output)
     return lookup
 

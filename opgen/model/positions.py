@@ -9,10 +9,10 @@ from opgen.model.dtype_inference import CopyOfInput, DtypeSource, FromAttribute,
 from opgen.model.prototype import Prototype, TensorOverride
 from opgen.model.terms import SIDES, Side
 from opgen.shapes import tree
-from opgen.shapes.interface import Arity, Attribute, Parameter
+from opgen.shapes.interface import Arity, Attribute, DeclaredTensor
 from opgen.shapes.tree import Rule
 
-_Part = TypeVar("_Part", Parameter, Attribute)
+_Part = TypeVar("_Part", DeclaredTensor, Attribute)
 
 
 class Obstacle(NamedTuple):
@@ -35,7 +35,7 @@ class Positions:
 
     def _pair_tensors(self, side: Side) -> dict[str, int]:
         names = [port.name for port in self._definition.ports_of(side)]
-        overrides = self._definition.extras.prototype.tensors
+        overrides = self._definition.prototype_settings.tensors
         stated = [overrides.get((side, name), TensorOverride()).name or name for name in names]
         pairs = _pair(stated, [tensor.name for tensor in self._prototype.side(side)])
         return {name: pairs[other] for name, other in zip(names, stated, strict=True) if other in pairs}
@@ -84,12 +84,12 @@ class Positions:
                 message = f"{reads} as {attr.type}, but the prototype has {type_ or 'another type'}"
                 yield Obstacle(("attrs", attr.name), message)
 
-    def _read_parts(self) -> Iterator[Parameter | Attribute]:
-        yield from (node for node in self._rule.nodes if isinstance(node, Parameter | Attribute))
+    def _read_parts(self) -> Iterator[DeclaredTensor | Attribute]:
+        yield from (node for node in self._rule.nodes if isinstance(node, DeclaredTensor | Attribute))
         for source in dtype_sources(self._definition) or ():
             yield from self._read_for_dtype(source)
 
-    def _read_for_dtype(self, source: DtypeSource | None) -> Iterator[Parameter | Attribute]:
+    def _read_for_dtype(self, source: DtypeSource | None) -> Iterator[DeclaredTensor | Attribute]:
         interface = self._rule.interface
         match source:
             case FromAttribute(index=index, if_undefined=fallback):

@@ -105,7 +105,7 @@ class AttrOverride:
 
 @dataclass(frozen=True)
 class PrototypeSettings:
-    """A spec's `prototype` key."""
+    """A spec's `prototype` key, and the `proto_extra_dtypes` of its tensors."""
 
     header: str | None = None
     has_project_header: bool = False  # although the spec has its own for the other outputs
@@ -114,6 +114,7 @@ class PrototypeSettings:
     ties: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the names of the tensors for each symbol
     tensors: Mapping[tuple[Side, str], TensorOverride] = field(default_factory=dict)
     attrs: Mapping[str, AttrOverride | None] = field(default_factory=dict)  # None leaves the attribute out
+    extra_dtypes: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)  # by side and name
 
 
 def first_difference(old: Prototype, new: Prototype) -> str | None:

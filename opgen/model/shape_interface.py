@@ -3,7 +3,7 @@
 from opgen.model.definition import Definition, Port
 from opgen.model.terms import AttrType, Side
 from opgen.model.vocabulary import FORMATS, INTEGER_DTYPES
-from opgen.shapes.interface import Arity, Attribute, Interface, Parameter, Type
+from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface, Type
 from opgen.shapes.tree import Constant, Rule
 
 _ATTRIBUTE_TYPES = {
@@ -26,7 +26,7 @@ def shape_interface(definition: Definition) -> Interface:
         inputs=tuple(_parameter(port, index) for index, port in enumerate(definition.ports_of(Side.INPUTS))),
         outputs=tuple(_parameter(port, index) for index, port in enumerate(definition.ports_of(Side.OUTPUTS))),
         attributes=tuple(Attribute(attr.name, index, _ATTRIBUTE_TYPES[attr.type]) for index, attr in enumerate(attrs)),
-        constants=definition.style.constants,
+        constants=definition.constants,
         formats=tuple(FORMATS),
     )
 
@@ -37,7 +37,7 @@ def constants_in(rule: Rule) -> dict[str, float]:
     return {name: value for name, value in rule.interface.constants.items() if name in used}
 
 
-def _parameter(port: Port, index: int) -> Parameter:
+def _parameter(port: Port, index: int) -> DeclaredTensor:
     # A tensor without dtypes has its own finding, so `values` of it is not a second mistake.
     is_integer = not port.dtypes or not INTEGER_DTYPES.isdisjoint(port.dtypes)
-    return Parameter(port.name, index, Arity(port.caller_param_type.value), is_integer)
+    return DeclaredTensor(port.name, index, Arity(port.caller_param_type.value), is_integer)

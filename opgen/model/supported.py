@@ -84,7 +84,7 @@ def _with_type(tensor: TensorCase, type_: TensorType | None) -> TensorCase:
 
 def _bound_dtypes(signature: Supported, definition: Definition) -> Iterator[tuple[str, str]]:
     """Each attribute that binds a dtype, with the value that this signature needs."""
-    for name, outputs in definition.extras.binds.items():
+    for name, outputs in definition.binds.items():
         for output in outputs[:1]:
             if type_ := signature.tensors.get((Side.OUTPUTS, output)):
                 yield name, type_.dtype

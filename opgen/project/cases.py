@@ -7,9 +7,8 @@ from opgen.rules import unsilenced
 
 
 def cases_findings(definition: Definition, project: Project) -> list[Finding]:
-    extras = definition.extras
-    has_path = "cases" in project.files or "cases" in extras.files
-    if not extras.cases or not has_path or "cases" in extras.skip:
+    has_path = "cases" in project.files or "cases" in definition.rendering.files
+    if not definition.testing.cases or not has_path or "cases" in definition.rendering.skip:
         return []
 
     from opgen.rules.cases import review_cases  # a spec without cases does not need this import

@@ -43,7 +43,7 @@ class StatedOp(NamedTuple):
             op.type,
             targets=frozenset([*op.socs, *op.cpus]),
             location=definition.locate(("op",) if definition.is_spec else ("registration",)),
-            allowed=frozenset(definition.extras.allow),
+            allowed=frozenset(definition.allow),
             is_spec=definition.is_spec,
             source=source,
             code=code,

@@ -17,7 +17,7 @@ from opgen.siblings.inference import files_of_op_folder, read_registrations, usu
 
 def inference_findings(definition: Definition, project: Project, spec_name: str | None = None) -> list[Finding]:
     """There are none unless the spec has a rule and the project renders it."""
-    rule = definition.extras.shapes
+    rule = definition.shapes
     if rule is None:
         return []
     spec_name = spec_name or project.spec_name(definition.path)

@@ -94,9 +94,9 @@ class Target:
         return claim._replace(objection=objection or claim.objection, removes=[*claim.removes, *removes])
 
     def _banner(self) -> Banner:
-        extras = self.definition.extras
-        header = self.project.header if extras.header is None else extras.header
-        own_path = self.output if self.kind in extras.files else ""
+        rendering = self.definition.rendering
+        header = self.project.header if rendering.header is None else rendering.header
+        own_path = self.output if self.kind in rendering.files else ""
         return Banner(header, self.spec, posixpath.basename(self.output), own_path, self.project.header)
 
     def _claim_file(self, backend: Backend, path: Path, old: str | None) -> Claim:
@@ -235,12 +235,11 @@ def _is_for_regions(text: str, path: Path, backend: Backend) -> bool:
 
 def outputs_of(definition: Definition, spec: str, project: Project) -> dict[str, str]:
     """The path of each kind of output that a spec has and does not skip."""
-    extras = definition.extras
-    paths = project.outputs_of(spec, extras.files)
+    paths = project.outputs_of(spec, definition.rendering.files)
     return {
         kind: path
         for kind, path in paths.items()
-        if kind not in extras.skip and project.backend(kind).applies(definition)
+        if kind not in definition.rendering.skip and project.backend(kind).applies(definition)
     }
 
 

@@ -23,7 +23,7 @@ def for_inference(definition: Definition, project: Project, spec_name: str) -> D
     from opgen.model.derive_prototype import derive_prototype
     from opgen.model.positions import Positions
 
-    rule = definition.extras.shapes
+    rule = definition.shapes
     assert rule is not None  # the output exists only for a spec with a rule
     file = _hand_written_prototype(definition, project, spec_name)
     prototype = file.prototype if file else derive_prototype(definition)
@@ -40,7 +40,7 @@ def for_inference(definition: Definition, project: Project, spec_name: str) -> D
         findings = [Finding("invalid-shape-rule", definition.locate(("shapes",)), message, hint, related)]
     if findings:
         raise OpgenError(*findings)
-    return replace(definition, extras=replace(definition.extras, shapes=positions.placed_rule()))
+    return replace(definition, shapes=positions.placed_rule())
 
 
 def position_findings(definition: Definition, project: Project, spec_name: str) -> list[Finding]:
@@ -59,7 +59,7 @@ def _hand_written_prototype(definition: Definition, project: Project, spec_name:
     anchors = [definition.path, *(project.root / outputs[kind] for kind in ("infershape", "def") if kind in outputs)]
     folders = dict.fromkeys(files.shown(op_folder(anchor) / "op_graph") for anchor in anchors)
     paths: Iterator[Path] = (path for folder in folders for path in _candidates(folder, definition.name))
-    if skipped := project.outputs_of(spec_name, definition.extras.files).get("proto"):
+    if skipped := project.outputs_of(spec_name, definition.rendering.files).get("proto"):
         paths = chain([files.shown(project.root / skipped)], paths)
 
     op = definition.op.type

@@ -42,7 +42,7 @@ def with_products(definition: Definition, found: ProductTable) -> Definition:
 
     in_def = readme.product_support(definition)
     also_on = tuple(chip for chip, is_supported in claims.items() if is_supported and not in_def.get(chip))
-    adopted = replace(definition, extras=replace(definition.extras, also_on=also_on))
+    adopted = replace(definition, also_on=also_on)
     written = readme.product_support(adopted, listed)
     for chip, is_supported in claims.items():
         if chip not in written:
@@ -69,10 +69,10 @@ def with_descriptions(definition: Definition, found: ParameterTable) -> Definiti
     if unmatched:
         raise TableDiffersError(f"it has no row for {listing(parameter.name for parameter in unmatched.values())}")
 
-    docs = definition.extras.docs
+    docs = definition.prose.docs
     if definition.prototype:  # its comments were taken over as they are, so they must not gain the Chinese text
         docs = {**dict.fromkeys(descriptions, ""), **docs}
-    return replace(definition, extras=replace(definition.extras, docs=docs, docs_zh=descriptions))
+    return replace(definition, prose=replace(definition.prose, docs=docs, docs_zh=descriptions))
 
 
 def _check_layout(table: Table, columns: int) -> None:

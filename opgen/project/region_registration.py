@@ -20,10 +20,9 @@ _CANN_MACRO = re.compile(r"^OP_|IMPL|^REG_OP|^REGISTER_(OP_AICORE|TILING|OPS_TIL
 
 def region_findings(definition: Definition, project: Project) -> list[Finding]:
     """For `lint`, which makes no plan. Only the plan reports a bad path or broken markers."""
-    extras = definition.extras
-    if not definition.is_spec or "def" in extras.skip:
+    if not definition.is_spec or "def" in definition.rendering.skip:
         return []
-    output = project.outputs_of(project.spec_name(definition.path), extras.files).get("def")
+    output = project.outputs_of(project.spec_name(definition.path), definition.rendering.files).get("def")
     if output is None or "\0" in output:
         return []
     path = files.shown(project.root / output)

@@ -64,13 +64,13 @@ def _is_same_table(text: str, region: Region, definition: Definition) -> bool:
         if region.name == PRODUCT_REGION:
             for products in page.product_tables:
                 if _is_all_of(region, products.table, text):
-                    as_def = replace(definition, extras=replace(definition.extras, also_on=()))
+                    as_def = replace(definition, also_on=())
                     return product_support(with_products(as_def, products), old) == product_support(definition, old)
         else:
             for parameters in page.parameter_tables:
                 if _is_all_of(region, parameters.table, text):
-                    stated = with_descriptions(definition, parameters).extras.docs_zh
-                    return stated.items() <= definition.extras.docs_zh.items()
+                    stated = with_descriptions(definition, parameters).prose.docs_zh
+                    return stated.items() <= definition.prose.docs_zh.items()
     except (OpgenError, TableDiffersError):
         pass
     return False

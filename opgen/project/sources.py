@@ -56,13 +56,13 @@ def with_aclnn(
     definition: Definition, project: Project, read: Callable[[Path], str | None] = files.read_header
 ) -> Definition:
     """Unless the spec says whether the op has a generated aclnn API, ask the project file and then CMakeLists.txt."""
-    if definition.extras.aclnn is not None:
+    if definition.aclnn is not None:
         return definition
     aclnn = project.aclnn
     if aclnn is None:
         with suppress(OpgenError):  # it stays unknown, and `lint` reports the file
             aclnn = writes_aclnn(read_op_build(definition.path, read), definition.name)
-    return definition if aclnn is None else replace(definition, extras=replace(definition.extras, aclnn=aclnn))
+    return definition if aclnn is None else replace(definition, aclnn=aclnn)
 
 
 def load_spec(path: Path, project: Project) -> Definition:

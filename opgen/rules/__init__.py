@@ -33,5 +33,5 @@ def _located(definition: Definition, problems: Iterable[Problem]) -> Iterable[Fi
 
 
 def unsilenced(definition: Definition, findings: Iterable[Finding]) -> list[Finding]:
-    silenced = definition.extras.allow | FOLLOW_ON_RULES if definition.partial else definition.extras.allow
+    silenced = definition.allow | FOLLOW_ON_RULES if definition.partial else definition.allow
     return in_order(finding for finding in findings if finding.rule not in silenced)

@@ -16,11 +16,11 @@ _OPTIONAL_IN_C = (ParamType.OPTIONAL, ParamType.VIRTUAL)  # their C names end in
 
 
 def problems(definition: Definition) -> Problems:
-    if definition.extras.aclnn is False or not definition.op.socs:
+    if definition.aclnn is False or not definition.op.socs:
         return
     for rule in (tensor_settings, dtypes, attributes, parameter_names):
         for problem in rule(definition):
-            if definition.extras.aclnn:
+            if definition.aclnn:
                 yield problem
             else:
                 yield problem._replace(hint=f"{problem.hint}; if op_build writes no aclnn API, set 'aclnn: false'")

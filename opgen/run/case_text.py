@@ -26,7 +26,7 @@ def case_text(definition: Definition, call: Call) -> str:
         if not attr.optional or call.attrs[attr.name] != definition.default_of(attr.name):
             attrs[attr.name] = call.attrs[attr.name]
 
-    name = unique("failing", {case.name for case in definition.extras.cases})
+    name = unique("failing", {case.name for case in definition.testing.cases})
     case = {"inputs": inputs, "attrs": attrs} if attrs else {"inputs": inputs}
     return f"{name}: {_flow(case)}"
 

@@ -39,11 +39,11 @@ class Checker:
         self._definition = definition
         self._signatures = signatures
         self._outputs = definition.ports_of(Side.OUTPUTS)
-        self._rule = definition.extras.shapes
+        self._rule = definition.shapes
         self._dtype_sources = dtype_sources(definition) if self._rule else None
-        module = None if definition.extras.reference is None else ReferenceModule(definition)
+        module = None if definition.testing.reference is None else ReferenceModule(definition)
         self._reference = Reference(module) if module else None
-        self.torch = TorchBody(module) if module and use_torch and definition.extras.torch is not None else None
+        self.torch = TorchBody(module) if module and use_torch and definition.testing.torch is not None else None
 
     def check_rule(self, call: Call, case: Case | None = None) -> Shapes:
         """Run the rule alone, and compare it with the shapes that the case states."""
@@ -215,7 +215,7 @@ class Checker:
         if tensor.value is None:
             return ""
         expected = np.array(tensor.value, None if is_inexact(array.dtype) else object).reshape(array.shape)
-        exact = self._definition.extras.tolerance.get(cann_name(array.dtype)) is Standard.BINARY_EQUAL
+        exact = self._definition.testing.tolerance.get(cann_name(array.dtype)) is Standard.BINARY_EQUAL
         # People write about seven digits, even for a double.
         return difference(
             array, expected, "the case", exact=exact, scale=magnitude([array]), least_epsilon=FLOAT32_EPSILON

@@ -49,6 +49,6 @@ def nothing_tested(definition: Definition, last_refusal: Finding | None) -> Find
         message += f": every generated call was rejected; for the last one, {last_refusal.message}"
         return Finding("nothing-tested", last_refusal.location, message, "add a case that the reference accepts")
     hint = "add 'reference'"
-    if definition.extras.reference is not None:
+    if definition.testing.reference is not None:
         hint = "add 'cases', or add 'shapes' so that opgen can generate calls"
     return Finding("nothing-tested", definition.locate(("op",)), message, hint)

@@ -53,7 +53,7 @@ class ReferenceModule:
         return {port.name: [each.format for each in members(call.inputs.get(port.name, ()))] for port in self.inputs}
 
     def text(self, key: BodyKey) -> str:
-        return (self.definition.extras.reference if key == "reference" else self.definition.extras.torch) or ""
+        return (self.definition.testing.reference if key == "reference" else self.definition.testing.torch) or ""
 
     def place_of(self, error: BaseException, key: BodyKey) -> Location | None:
         """The innermost line of a body that an exception passed through, if there is one."""

@@ -151,7 +151,7 @@ class TorchBody:
                 )
             if family(actual.dtype) in (Family.INTEGER, Family.BOOL):
                 expected = expected.astype(actual.dtype)  # as the reference casts its own result
-            exact = self._definition.extras.tolerance.get(cann_name(actual.dtype)) is Standard.BINARY_EQUAL
+            exact = self._definition.testing.tolerance.get(cann_name(actual.dtype)) is Standard.BINARY_EQUAL
             scale = max(input_scale, magnitude([expected]))
             if text := difference(actual, expected, "PyTorch", exact=exact, scale=scale):
                 return f"{label} is {text}"

@@ -30,7 +30,7 @@ class Signatures:
 
     def _add_those_of_cases(self) -> None:
         """On a CPU any mix of dtypes is valid. `supported_signatures` lists a few, and a case may state another."""
-        for case in self._definition.extras.cases:
+        for case in self._definition.testing.cases:
             if self.fitting(case.call, case.outputs):
                 continue
             tensors = dict(self.all[0].tensors)

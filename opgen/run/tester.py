@@ -57,8 +57,8 @@ def run_tests(definition: Definition, *, use_torch: bool) -> Outcome:
 class _Tester:
     def __init__(self, definition: Definition, use_torch: bool) -> None:
         self._definition = definition
-        self._extras = definition.extras
-        self._has_reference = self._extras.reference is not None
+        self._testing = definition.testing
+        self._has_reference = self._testing.reference is not None
         self._signatures = Signatures(definition)
         self._checker = Checker(definition, self._signatures.all, use_torch=use_torch)
         self._torch = self._checker.torch
@@ -75,19 +75,19 @@ class _Tester:
         return self._outcome
 
     def _run_calls(self) -> None:
-        for case in self._extras.cases:
+        for case in self._testing.cases:
             self._run_case(case)
         if self._has_reference:
             calls = self._generated_calls()
             for call in calls:
                 self._run_generated(call)
-            calls += [case.call for case in self._extras.cases if case.is_runnable and not case.fails]
+            calls += [case.call for case in self._testing.cases if case.is_runnable and not case.fails]
             self._run_other_signatures(calls)
             self._outcome.signatures_run = len(self._signatures.reached)
             has_run = self._outcome.has_run
             self._outcome.findings += gaps.signature_gaps(self._definition, self._signatures, has_run=has_run)
             self._outcome.findings += gaps.tensor_gaps(self._definition, self._checker)
-        elif self._extras.torch is not None:
+        elif self._testing.torch is not None:
             self._not_tested(("torch",), "'torch' was not run: the spec has no 'reference' to compare it with")
         self._report_torch()
         if not self._outcome.has_run:
@@ -108,7 +108,7 @@ class _Tester:
             self._outcome.cases += 1  # CANN rejects a call without a signature
         elif case.is_runnable and self._has_reference and set(fitting).intersection(self._signatures.usable):
             self._run_reference_case(case)
-        elif self._extras.shapes is None:
+        elif self._definition.shapes is None:
             self._not_tested(where, f"case '{case.name}' was not run: {self._obstacle(case, fitting)}")
         else:
             call = case.call

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from opgen.shapes.interface import Parameter
+from opgen.shapes.interface import DeclaredTensor
 from opgen.shapes.operations import Value, text
 
 
@@ -27,7 +27,7 @@ class ShapeCall:
     attributes: Mapping[str, Value] = field(default_factory=dict)  # all of them; a dtype is CANN's number
     output_counts: Mapping[str, int] = field(default_factory=dict)  # for dynamic outputs, where the caller fixes it
 
-    def tensors(self, parameter: Parameter) -> Sequence[Tensor]:
+    def tensors(self, parameter: DeclaredTensor) -> Sequence[Tensor]:
         """None for an absent input, any number for a dynamic one, and otherwise one."""
         given = self.inputs.get(parameter.name, ())
         return [given] if isinstance(given, Tensor) else given

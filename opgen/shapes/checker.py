@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from opgen.base.words import nearest, suggest
 from opgen.shapes import tree
 from opgen.shapes.expressions import ExpressionChecker
-from opgen.shapes.interface import Arity, Interface, Parameter, Type
+from opgen.shapes.interface import Arity, DeclaredTensor, Interface, Type
 from opgen.shapes.mistakes import InvalidRuleError, Mistake, RuleText
 from opgen.shapes.parsing import parse
 from opgen.shapes.scope import Scope, given_names, rule_name
@@ -29,7 +29,7 @@ class _RuleChecker:
         self.given = given_names(interface)
         inputs = {each.name: each for each in interface.inputs}
         self.outputs: dict[str, Variable] = {}
-        self.in_place: dict[str, Parameter] = {}  # the input that each in-place output defaults to
+        self.in_place: dict[str, DeclaredTensor] = {}  # the input that each in-place output defaults to
         for output in interface.outputs:
             name = rule_name(output.name)
             while name in self.outputs:

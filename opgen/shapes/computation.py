@@ -9,7 +9,7 @@ from opgen.base.widths import float32, integer_range
 from opgen.shapes import operations, tree
 from opgen.shapes.budget import STEPS_OF_EXPRESSION, budget_for_call
 from opgen.shapes.call import ShapeCall, Tensor
-from opgen.shapes.interface import Arity, Attribute, Parameter, Type
+from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Type
 from opgen.shapes.operations import Bool, Int, RejectedError, Shape, Value
 from opgen.shapes.tree import Expression, Function, Variable
 
@@ -126,7 +126,7 @@ class Computation:
             case tree.Call():
                 return self._call(expression.function, expression.arguments)
 
-    def _input(self, parameter: Parameter) -> Value:
+    def _input(self, parameter: DeclaredTensor) -> Value:
         if parameter.arity is Arity.DYNAMIC:
             return _ListBuilder(Type.SHAPES).extend([tensor.known_shape for tensor in self.call.tensors(parameter)])
         return self._tensor(tree.TensorReference(parameter)).known_shape

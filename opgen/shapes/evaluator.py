@@ -9,7 +9,7 @@ from opgen.shapes import operations, tree
 from opgen.shapes.budget import TooMuchWorkError
 from opgen.shapes.call import ShapeCall, Tensor
 from opgen.shapes.computation import Computation
-from opgen.shapes.interface import Arity, Parameter
+from opgen.shapes.interface import Arity, DeclaredTensor
 from opgen.shapes.operations import RejectedError, Value
 from opgen.shapes.tree import Rule, Source, Statement
 
@@ -47,7 +47,7 @@ def written_outputs(rule: Rule, run: "Run") -> dict[str, OutputShapes]:
     return shapes
 
 
-def _output(output: Parameter, value: Value, fixed_count: int | None) -> OutputShapes:
+def _output(output: DeclaredTensor, value: Value, fixed_count: int | None) -> OutputShapes:
     if output.arity is not Arity.DYNAMIC:
         return _written_shape(value)
     if not isinstance(value, list):

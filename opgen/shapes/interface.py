@@ -43,7 +43,7 @@ class Arity(Enum):
 
 
 @dataclass(frozen=True)
-class Parameter:
+class DeclaredTensor:
     """An input or an output."""
 
     name: str  # as in the def
@@ -65,8 +65,8 @@ class Attribute:
 
 @dataclass(frozen=True)
 class Interface:
-    inputs: tuple[Parameter, ...]
-    outputs: tuple[Parameter, ...]
+    inputs: tuple[DeclaredTensor, ...]
+    outputs: tuple[DeclaredTensor, ...]
     attributes: tuple[Attribute, ...] = ()
     constants: Mapping[str, int | float] = field(default_factory=dict)
     formats: Collection[str] = ()  # the names that `format(t)` can be compared with

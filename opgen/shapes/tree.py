@@ -10,7 +10,7 @@ from enum import Enum
 from functools import cache, cached_property
 from typing import Literal, TypeAlias, TypeVar, cast
 
-from opgen.shapes.interface import Attribute, Interface, Parameter, Type
+from opgen.shapes.interface import Attribute, DeclaredTensor, Interface, Type
 
 _Node = TypeVar("_Node")
 
@@ -60,7 +60,7 @@ class ReadInput:
     """The shape of an input, or the shapes of a dynamic one. An absent input rejects the call."""
 
     type: Type
-    input: Parameter
+    input: DeclaredTensor
 
 
 @dataclass(frozen=True)
@@ -78,12 +78,12 @@ class ReadVariable:
 @dataclass(frozen=True)
 class IsAbsent:
     type: Type
-    input: Parameter
+    input: DeclaredTensor
 
 
 @dataclass(frozen=True)
 class TensorReference:
-    input: Parameter
+    input: DeclaredTensor
     position: "Constant | ReadVariable | None" = None  # within a dynamic input, as an index; it is never unknown
 
 
@@ -273,7 +273,7 @@ class MatchInput:
     """`x: pattern`. It skips an absent input, and matches each tensor of a dynamic one. `x2: x1` is `x2: [*x1]`."""
 
     source: Source
-    input: Parameter
+    input: DeclaredTensor
     pattern: Pattern
 
 
@@ -331,7 +331,7 @@ class Rule:
         return walk(self.body)
 
     @cached_property
-    def value_inputs(self) -> list[Parameter]:
+    def value_inputs(self) -> list[DeclaredTensor]:
         """The inputs whose values the rule reads, in the def's order."""
         used = {node.tensor.input for node in self.nodes if isinstance(node, ValuesOf)}
         return [each for each in self.interface.inputs if each in used]
@@ -358,7 +358,7 @@ def walk(root: object) -> list[object]:
 
 def with_parts_replaced(node: _Node, replacements: Mapping[object, object]) -> _Node:
     """A copy of a node or a tuple of nodes, with other inputs and attributes in it."""
-    if isinstance(node, Parameter | Attribute):
+    if isinstance(node, DeclaredTensor | Attribute):
         return cast(_Node, replacements[node])
     if isinstance(node, tuple):
         return cast(_Node, tuple(with_parts_replaced(each, replacements) for each in node))

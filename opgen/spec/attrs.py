@@ -7,7 +7,7 @@ from opgen.model.definition import Where
 from opgen.model.op import Attr, Value
 from opgen.model.terms import AttrType, ListKey
 from opgen.model.vocabulary import Vocabulary
-from opgen.spec.prose import Prose, read_prose
+from opgen.spec.prose import Bilingual, read_prose
 from opgen.spec.tensors import View
 from opgen.spec.values import read_value
 from opgen.yamldoc.node import Node
@@ -16,7 +16,7 @@ from opgen.yamldoc.node import Node
 @dataclass
 class Attrs:
     attrs: list[Attr] = field(default_factory=list)
-    docs: dict[Where, Prose] = field(default_factory=dict)
+    docs: dict[Where, Bilingual] = field(default_factory=dict)
     implied_defaults: dict[str, Value] = field(default_factory=dict)
     binds: dict[str, tuple[str, ...]] = field(default_factory=dict)
 

@@ -13,10 +13,11 @@ from opgen.model.op import Op
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 from opgen.spec.attrs import Attrs, read_attrs
 from opgen.spec.chips import Chips, read_chips, report_unused_axes
-from opgen.spec.extras import read_extras
+from opgen.spec.extras import read_allowed_warnings, read_op_prose, read_other_chips, read_rendering, read_testing
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.locate import locate, locate_in_code
 from opgen.spec.op_settings import read_callbacks, read_comments, read_cpus, read_server_types
+from opgen.spec.prototype import read_prototype_settings
 from opgen.spec.schema import spec_schema
 from opgen.spec.signatures import as_sets, multiply, read_axes
 from opgen.spec.style import read_style
@@ -53,7 +54,6 @@ def read_spec(
     attrs = read_attrs(spec, views, vocabulary)
 
     op = _op(spec, lexicon, own, chips, attrs)
-    extras = read_extras(spec, lexicon, views, attrs, kinds, header)
     style = read_style(spec, op, axes, own, chips.views)
     definition = Definition(
         op,
@@ -61,7 +61,16 @@ def read_spec(
         name=path.stem,
         locate=partial(locate, spec, chips.sources),
         style=style,
-        extras=extras,
+        prose=read_op_prose(spec, views, attrs),
+        testing=read_testing(spec, views, attrs),
+        rendering=read_rendering(spec, kinds, header),
+        prototype_settings=read_prototype_settings(spec["prototype"], views, attrs.attrs, header, vocabulary),
+        constants=style.constants,
+        implied_defaults=attrs.implied_defaults,
+        binds=attrs.binds,
+        also_on=read_other_chips(lexicon, spec["also_on"]),
+        aclnn=spec["aclnn"].flag() if "aclnn" in spec else None,
+        allow=read_allowed_warnings(spec["allow"]),
         findings=tuple(spec.document.findings),
         locate_in_code=partial(locate_in_code, spec),
         vocabulary=vocabulary,

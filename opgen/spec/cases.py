@@ -35,7 +35,7 @@ def with_cases(definition: Definition, spec: Node, lexicon: Lexicon) -> Definiti
             message = f"no signature has the dtypes, formats and values of the case '{name}'"
             node.report(_RULE, message, "'opgen show' lists the signatures; if it must be rejected, add 'fails: true'")
     tolerance = _tolerance(spec["tolerance"], definition, lexicon)
-    return replace(definition, extras=replace(definition.extras, cases=tuple(cases), tolerance=tolerance))
+    return replace(definition, testing=replace(definition.testing, cases=tuple(cases), tolerance=tolerance))
 
 
 def _case(name: str, node: Node, definition: Definition) -> Case:
@@ -44,7 +44,7 @@ def _case(name: str, node: Node, definition: Definition) -> Case:
         raise InvalidValueError(
             ("outputs",), "a case with 'fails: true' cannot have outputs", "remove 'outputs' or 'fails'"
         )
-    attrs: dict[str, object] = dict.fromkeys(definition.extras.binds, ANY_DTYPE)
+    attrs: dict[str, object] = dict.fromkeys(definition.binds, ANY_DTYPE)
     strings = {attr.name for attr in definition.op.attrs if attr.type is AttrType.STRING}
     for key, value in node["attrs"].entries():
         is_scalar = not (value.is_list or value.is_mapping)

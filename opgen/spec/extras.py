@@ -5,64 +5,52 @@ from collections.abc import Collection
 from opgen.base.catalog import ERRORS, WARNINGS
 from opgen.base.words import suggest
 from opgen.model import python_names
-from opgen.model.definition import Extras, Where
-from opgen.model.op import Column
+from opgen.model.definition import Prose, Rendering, Testing, Where
 from opgen.spec.attrs import Attrs
 from opgen.spec.header import read_header
 from opgen.spec.lexicon import Lexicon
-from opgen.spec.prose import Prose, read_formula, read_prose
-from opgen.spec.prototype import read_prototype_settings
+from opgen.spec.prose import Bilingual, read_formula, read_prose
 from opgen.spec.reference import check_reference
 from opgen.spec.tensors import View
 from opgen.yamldoc.node import Node
 
 
-def read_extras(
-    spec: Node,
-    lexicon: Lexicon,
-    views: list[View],
-    attrs: Attrs,
-    kinds: Collection[str] | None,
-    project_header: str | None,
-) -> Extras:
+def read_op_prose(spec: Node, views: list[View], attrs: Attrs) -> Prose:
     """`views` starts with the op's own tensors."""
-    docs: dict[Where, Prose] = {}
-    proto_dtypes: dict[Where, Column] = {}
+    docs: dict[Where, Bilingual] = {}
     for view in views:
         docs = view.docs | docs
-        proto_dtypes |= view.proto_dtypes
     docs |= attrs.docs
     brief = read_prose(spec["brief"])
+    return Prose(
+        brief=brief.en,
+        docs={where: doc.en for where, doc in docs.items()},
+        brief_zh=brief.zh,
+        docs_zh={where: doc.zh for where, doc in docs.items()},
+        formula=read_formula(spec["formula"]),
+    )
 
+
+def read_testing(spec: Node, views: list[View], attrs: Attrs) -> Testing:
+    """The Python code. Cases and tolerances are read later, since they need the finished op."""
     inputs = dict.fromkeys(tensor.name for view in views for tensor in view.tensors.inputs)
     parameters = python_names.parameters([*inputs, *(attr.name for attr in attrs.attrs)])
     if "reference" in spec:
         check_reference(spec["reference"], parameters)
     if "torch" in spec:
         check_reference(spec["torch"], parameters, module="torch")
+    return Testing(reference=spec["reference"].text_or_none(), torch=spec["torch"].text_or_none())
 
-    return Extras(
+
+def read_rendering(spec: Node, kinds: Collection[str] | None, project_header: str | None) -> Rendering:
+    return Rendering(
         header=read_header(spec["header"], project_header),
-        brief=brief.en,
-        docs={where: doc.en for where, doc in docs.items()},
-        brief_zh=brief.zh,
-        docs_zh={where: doc.zh for where, doc in docs.items()},
-        formula=read_formula(spec["formula"]),
-        also_on=_other_chips(lexicon, spec["also_on"]),
-        reference=spec["reference"].text_or_none(),
-        torch=spec["torch"].text_or_none(),
-        implied_defaults=attrs.implied_defaults,
-        binds=attrs.binds,
-        proto_dtypes=proto_dtypes,
-        prototype=read_prototype_settings(spec["prototype"], views, attrs.attrs, project_header, lexicon.vocabulary),
-        aclnn=spec["aclnn"].flag() if "aclnn" in spec else None,
-        allow=_allowed_warnings(spec["allow"]),
         skip=frozenset(_output_kind(item.text(), item, kinds) for item in spec["skip"].items()),
         files={_output_kind(kind, path, kinds, at_key=True): path.text() for kind, path in spec["files"].entries()},
     )
 
 
-def _other_chips(lexicon: Lexicon, also_on: Node) -> tuple[str, ...]:
+def read_other_chips(lexicon: Lexicon, also_on: Node) -> tuple[str, ...]:
     words = lexicon.words(also_on)
     for soc, node in words:
         if soc not in lexicon.vocabulary.socs:
@@ -70,7 +58,7 @@ def _other_chips(lexicon: Lexicon, also_on: Node) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word.text for word in words))
 
 
-def _allowed_warnings(allow: Node) -> frozenset[str]:
+def read_allowed_warnings(allow: Node) -> frozenset[str]:
     for item in allow.items():
         rule = item.text()
         if rule in ERRORS:

@@ -9,15 +9,15 @@ from opgen.yamldoc.node import Node
 _IN_DOLLARS = re.compile(r"(\$\$?)([^$]*)\1")
 
 
-class Prose(NamedTuple):
+class Bilingual(NamedTuple):
     en: str
     zh: str
 
 
-def read_prose(node: Node) -> Prose:
+def read_prose(node: Node) -> Bilingual:
     """Text, or `{en, zh}`. A language that is left out gets the other's text; one that is empty stays empty."""
     either = node.text() or node["en"].text() or node["zh"].text()
-    return Prose(plain_spaces(node["en"].text(either)), plain_spaces(node["zh"].text(either)))
+    return Bilingual(plain_spaces(node["en"].text(either)), plain_spaces(node["zh"].text(either)))
 
 
 def read_formula(node: Node) -> str:

@@ -28,7 +28,7 @@ def with_shape_rule(definition: Definition, text: Node) -> Definition:
             findings.append(Finding(rule_id, place, mistake.message, mistake.hint))
         return replace(definition, findings=tuple(findings))
     style = replace(definition.style, constants=_constants_of_def(definition.style, rule))
-    return replace(definition, style=style, extras=replace(definition.extras, shapes=rule))
+    return replace(definition, style=style, shapes=rule)
 
 
 def _constants_of_def(style: CppStyle, rule: Rule) -> dict[str, float]:

@@ -11,7 +11,7 @@ from opgen.model.terms import LIST_KEYS, SIDES, SWITCHES, DependScope, FollowTyp
 from opgen.model.vocabulary import INIT_VALUE_TYPES, INTEGER_DTYPES, canonical
 from opgen.spec.layers import TensorKeys, effective, layer, with_defaults
 from opgen.spec.lexicon import Lexicon
-from opgen.spec.prose import Prose, read_prose
+from opgen.spec.prose import Bilingual, read_prose
 from opgen.spec.signatures import Signatures
 from opgen.yamldoc.node import Node
 
@@ -28,7 +28,7 @@ class View:
 
     signatures: Signatures
     tensors: Tensors = field(default_factory=Tensors)
-    docs: dict[Where, Prose] = field(default_factory=dict)
+    docs: dict[Where, Bilingual] = field(default_factory=dict)
     proto_dtypes: dict[Where, Column] = field(default_factory=dict)
 
 

@@ -116,7 +116,7 @@ def test_a_back_end_can_start_a_page_once_and_keep_named_regions_in_it(ws, monke
     backend = replace(
         BACKENDS["docs"],
         emit=lambda *_: page,
-        regions=lambda definition, _: {"a": "first\n", "b": f"{definition.extras.brief}\n"},
+        regions=lambda definition, _: {"a": "first\n", "b": f"{definition.prose.brief}\n"},
         starts_once=True,
     )
     monkeypatch.setitem(BACKENDS, "docs", backend)

@@ -18,7 +18,7 @@ def generated(text, seed=0):
     assert definition.findings == ()
     result = generate_calls(definition, seed)
     for call in result.calls:
-        output_shapes(definition.extras.shapes, definition, call)
+        output_shapes(definition.shapes, definition, call)
     return result
 
 

@@ -8,7 +8,7 @@ from support.random_rules import INTERFACE, hidden, random_call, random_rule
 from opgen.base import limits
 from opgen.shapes.checker import check_rule
 from opgen.shapes.evaluator import ShapeCall, ShapeError, Tensor, evaluate
-from opgen.shapes.interface import Arity, Interface, Parameter
+from opgen.shapes.interface import Arity, DeclaredTensor, Interface
 
 ATTRIBUTES = {"n": -1, "flag": True, "axes": [0], "mode": "a", "rate": 1e-5, "masks": [], "table": [[1], [2, 3]]}
 UNKNOWN = [-2]
@@ -103,7 +103,7 @@ def test_a_dynamic_output_has_as_many_tensors_as_its_caller_says():
 
 @pytest.mark.parametrize(("shape", "expected"), [([1], [[7], [1]]), ([2], [[2], [2]]), ([-1], [UNKNOWN, [-1]])])
 def test_an_in_place_output_defaults_to_its_input_and_does_not_hide_it(shape, expected):
-    x, y = Parameter("from", 0, Arity.REQUIRED), Parameter("y", 1, Arity.REQUIRED)
+    x, y = DeclaredTensor("from", 0, Arity.REQUIRED), DeclaredTensor("y", 1, Arity.REQUIRED)
     rule = check_rule("if from_[0] == 1:\n  from_ = [7]\ny = from_", Interface((x,), (x, y)))
     assert list(evaluate(rule, ShapeCall({"from": Tensor(shape)})).values()) == expected
 

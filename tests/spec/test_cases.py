@@ -35,7 +35,7 @@ def read(changes, base=""):
 )
 def test_the_signatures_that_fit_a_case(case, expected):
     definition = read(f"cases: {{one: {case}}}", CAST)
-    [case] = definition.extras.cases
+    [case] = definition.testing.cases
     signatures = [each for each in supported_signatures(definition) if fits(each, definition, case.call, case.outputs)]
     calls = [with_signature(case.call, each, definition) for each in signatures]
     assert " ".join(f"{call.inputs['x'].dtype}>{call.attrs['to']}" for call in calls) == expected
@@ -46,14 +46,14 @@ def test_each_signature_has_its_chips():
 
 
 def test_a_string_attribute_keeps_its_spelling_and_unknown_extents_are_not_runnable():
-    [case] = read("cases: {one: {inputs: {x: [-1]}, attrs: {mode: 1.10}}}", CAST).extras.cases
+    [case] = read("cases: {one: {inputs: {x: [-1]}, attrs: {mode: 1.10}}}", CAST).testing.cases
     assert (case.call.attrs["mode"], case.given_attrs, case.is_runnable) == ("1.10", {"mode"}, False)
 
 
 def test_tolerance():
-    assert read("tolerance: exact").extras.tolerance == dict.fromkeys(["float16", "float32"], Standard.BINARY_EQUAL)
-    assert read("tolerance: {half: cross_check}").extras.tolerance == {"float16": Standard.CROSS_CHECK}
-    assert list(read("tolerance: quant", "signatures: {T: [float16, int8]}").extras.tolerance) == ["int8"]
+    assert read("tolerance: exact").testing.tolerance == dict.fromkeys(["float16", "float32"], Standard.BINARY_EQUAL)
+    assert read("tolerance: {half: cross_check}").testing.tolerance == {"float16": Standard.CROSS_CHECK}
+    assert list(read("tolerance: quant", "signatures: {T: [float16, int8]}").testing.tolerance) == ["int8"]
 
 
 @pytest.mark.parametrize(

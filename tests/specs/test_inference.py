@@ -17,9 +17,9 @@ def test_the_cpp_agrees_with_the_rule_on_every_case(build_cache, tmp_path):
     program = inference.build(build_cache, tmp_path, list(specs.values()))
     for path, text in texts.items():
         definition = read_spec(text, path, {})
-        rule = definition.extras.shapes
-        assert definition.extras.cases, path
-        for case in definition.extras.cases:
+        rule = definition.shapes
+        assert definition.testing.cases, path
+        for case in definition.testing.cases:
             call = shape_call(rule, definition, case.call)
             try:
                 expected = evaluate(rule, call)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from opgen.model.vocabulary import FORMATS
 from opgen.shapes.call import ShapeCall, Tensor
-from opgen.shapes.interface import Arity, Attribute, Interface, Parameter, Type
+from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface, Type
 
 # The op of every random rule, as a spec and as the interface that the spec gives.
 SPEC = {
@@ -32,13 +32,13 @@ SPEC = {
 _ATTRIBUTE_TYPES = [Type.INT, Type.BOOL, Type.INTS, Type.STRING, Type.FLOAT, Type.BOOLS, Type.SHAPES]
 INTERFACE = Interface(
     inputs=(
-        Parameter("x", 0, Arity.REQUIRED),
-        Parameter("bias", 1, Arity.OPTIONAL),
-        Parameter("parts", 2, Arity.DYNAMIC, is_integer=True),
-        Parameter("w", 3, Arity.REQUIRED),
-        Parameter("index", 4, Arity.REQUIRED, is_integer=True),
+        DeclaredTensor("x", 0, Arity.REQUIRED),
+        DeclaredTensor("bias", 1, Arity.OPTIONAL),
+        DeclaredTensor("parts", 2, Arity.DYNAMIC, is_integer=True),
+        DeclaredTensor("w", 3, Arity.REQUIRED),
+        DeclaredTensor("index", 4, Arity.REQUIRED, is_integer=True),
     ),
-    outputs=(Parameter("ys", 0, Arity.DYNAMIC), Parameter("y", 1, Arity.REQUIRED)),
+    outputs=(DeclaredTensor("ys", 0, Arity.DYNAMIC), DeclaredTensor("y", 1, Arity.REQUIRED)),
     attributes=tuple(map(Attribute, SPEC["attrs"], range(7), _ATTRIBUTE_TYPES)),
     constants=SPEC["constants"],
     formats=FORMATS,

@@ -19,7 +19,7 @@ _MOST_EXTENTS_ON_STACK = 20_000  # in all of a rule's lists of shapes, at 16 byt
 
 
 def emit(definition: Definition, banner: Banner) -> str:
-    rule = definition.extras.shapes
+    rule = definition.shapes
     assert rule is not None  # the back end applies only to a spec with a rule
     op = definition.op.type
     needed: set[str] = set()

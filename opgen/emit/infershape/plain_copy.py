@@ -5,7 +5,7 @@ from opgen.emit.infershape.code import Lines, braced, string
 from opgen.emit.infershape.names import Names
 from opgen.emit.infershape.scope import input_getter
 from opgen.shapes import tree
-from opgen.shapes.interface import Arity, Parameter
+from opgen.shapes.interface import Arity, DeclaredTensor
 from opgen.shapes.tree import Rule
 
 
@@ -18,7 +18,7 @@ def is_plain_copy(rule: Rule) -> bool:
     }
     for statement in rule.body:
         match statement:
-            case tree.Assign(targets=targets, value=tree.ReadInput(input=Parameter(arity=Arity.REQUIRED))):
+            case tree.Assign(targets=targets, value=tree.ReadInput(input=DeclaredTensor(arity=Arity.REQUIRED))):
                 if not required.issuperset(targets):
                     return False
             case _:
@@ -31,7 +31,7 @@ def plain_copy_body(rule: Rule, needed: set[str]) -> Lines:
     needed.update(["Fail", "OutputShape"])
     outputs = dict(zip(rule.results, rule.interface.outputs, strict=True))
     names = Names()
-    inputs: dict[Parameter, str] = {}
+    inputs: dict[DeclaredTensor, str] = {}
     lines: Lines = []
     for statement in rule.body:
         assert isinstance(statement, tree.Assign) and isinstance(statement.value, tree.ReadInput)

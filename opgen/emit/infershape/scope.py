@@ -4,7 +4,7 @@ from opgen.emit.cpp_text import number
 from opgen.emit.infershape.code import Lines
 from opgen.emit.infershape.names import Names
 from opgen.shapes import tree
-from opgen.shapes.interface import Arity, Attribute, Parameter, Type
+from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Type
 from opgen.shapes.tree import Rule, Variable
 
 _TYPE_NAMES = {
@@ -57,7 +57,7 @@ class Scope:
             return f"{self.type_name(type_)} {name} = {value};"
         return f"const auto &{name} = {value};" if value.isidentifier() else f"auto {name} = {value};"
 
-    def input(self, parameter: Parameter) -> str:
+    def input(self, parameter: DeclaredTensor) -> str:
         name = self._given[parameter]
         if parameter.arity is Arity.DYNAMIC:
             value = self.call("DynamicInput", "context", str(parameter.index))
@@ -83,7 +83,7 @@ class Scope:
         return [self._declarations[name] for name in names if name in self._declarations]
 
 
-def input_getter(parameter: Parameter, part: str, position: str = "0") -> str:
+def input_getter(parameter: DeclaredTensor, part: str, position: str = "0") -> str:
     """The call that gets an input's Shape, Tensor, Desc or DataType."""
     arguments = f"{parameter.index}, {position}" if parameter.arity is Arity.DYNAMIC else str(parameter.index)
     return f"context->Get{parameter.arity.value.title()}Input{part}({arguments})"

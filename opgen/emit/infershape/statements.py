@@ -8,7 +8,7 @@ from opgen.emit.infershape.code import Lines, braced, indented, string
 from opgen.emit.infershape.expressions import ExpressionWriter
 from opgen.emit.infershape.scope import Scope, read_variables, set_variables
 from opgen.shapes import tree
-from opgen.shapes.interface import Arity, Parameter, Type
+from opgen.shapes.interface import Arity, DeclaredTensor, Type
 from opgen.shapes.tree import Function, Rule, Source, Statement, Variable
 
 _WRITERS = {Arity.REQUIRED: "WriteOutput", Arity.OPTIONAL: "WriteOptionalOutput", Arity.DYNAMIC: "WriteDynamicOutput"}
@@ -123,7 +123,7 @@ class _StatementWriter:
             *self._reject_if("Failed", name, statement.source),
         ]
 
-    def _is_separate(self, output: Parameter | None) -> bool:
+    def _is_separate(self, output: DeclaredTensor | None) -> bool:
         """Whether it is one tensor that is always there and is not also an input."""
         if output is None or output.arity is not Arity.REQUIRED:
             return False

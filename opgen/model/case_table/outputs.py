@@ -30,7 +30,7 @@ def outputs_of(definition: Definition, case: Case, call: Call) -> Outputs:
     data_dependent = {
         tensor.name for tensor in definition.op.outputs if Switch.OUTPUT_SHAPE_DEPEND_ON_COMPUTE in tensor.switches
     }
-    if rule := definition.extras.shapes:
+    if rule := definition.shapes:
         inferred = _inferred(rule, definition, call)
         if len(inferred) < len(rule.results) and rule.has_data_dependent_extent:
             bounds = _inferred(_with_upper_bounds(rule), definition, call)

@@ -166,7 +166,7 @@ def _attributes(definition: Definition, case: Case, call: Call, inputs: Sequence
     attributes: dict[str, Data] = {}
     for attr in definition.op.attrs:
         has_default = attr.optional and attr.default is not None
-        if attr.name in case.given_attrs or attr.name in definition.extras.binds or not has_default:
+        if attr.name in case.given_attrs or attr.name in definition.binds or not has_default:
             attributes[attr.name] = _with_lists(attr.registered(call.attrs[attr.name]))
     for name, type_, entry in inputs:
         if name in attributes:

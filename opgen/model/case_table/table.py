@@ -65,7 +65,7 @@ _TABLES: dict[int, CaseTable] = {}  # by the id of the definition, which is not 
 
 
 def runnable_cases(definition: Definition) -> list[Case]:
-    return [case for case in definition.extras.cases if case.is_runnable and not case.fails]
+    return [case for case in definition.testing.cases if case.is_runnable and not case.fails]
 
 
 def case_table(definition: Definition) -> CaseTable:
@@ -104,8 +104,8 @@ def _best_first(cases: Sequence[Case]) -> list[Case]:
 
 def _with_free_dtypes(definition: Definition, cases: Sequence[Case]) -> Iterator[Case]:
     """Copies of the cases that set a binding attribute, without it. A cast then needs no case for each dtype."""
-    binds = definition.extras.binds
-    if definition.extras.shapes is None:  # the shapes that a case states may depend on the attribute
+    binds = definition.binds
+    if definition.shapes is None:  # the shapes that a case states may depend on the attribute
         return
     names = {case.name for case in cases}
     for case in cases:
@@ -215,7 +215,7 @@ class _Chooser:
             case.name,
             tuple(tensor.format for tensor in tensors),
             tuple(tensor.dtype in INTEGER_DTYPES for tensor in tensors if tensor.value is not None),
-            tuple(call.attrs[name] for name in self._definition.extras.binds),
+            tuple(call.attrs[name] for name in self._definition.binds),
         )
         if key not in self._outputs:
             self._outputs[key] = outputs_of(self._definition, case, call)

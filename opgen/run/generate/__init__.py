@@ -28,7 +28,7 @@ class Generated:
 
 def generate_calls(definition: Definition, seed: int = 0) -> Generated:
     """The calls have no dtypes. They state formats and values only where the rule reads them."""
-    rule = definition.extras.shapes
+    rule = definition.shapes
     if rule is None:
         return Generated()
     with limit_reported(definition), shared_budget():
@@ -38,7 +38,7 @@ def generate_calls(definition: Definition, seed: int = 0) -> Generated:
 def _search(definition: Definition, rule: tree.Rule, seed: int) -> Generated:
     rng = random.Random(f"{definition.op.type} {seed}")
     chooser = Chooser(definition, rule, rng)
-    examples = [case.call for case in definition.extras.cases if case.is_runnable and not case.fails]
+    examples = [case.call for case in definition.testing.cases if case.is_runnable and not case.fails]
     branches = _branches(rule)
     wanted: set[Hashable] = {*branches, Goal.RANK_0, Goal.EMPTY, *_presences(definition)}
 

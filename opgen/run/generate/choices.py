@@ -28,7 +28,7 @@ class Chooser:
         self.definition = definition
         self.rng = rng
         self.goal = Goal.ORDINARY
-        self.examples = [case.call for case in definition.extras.cases if not case.fails]
+        self.examples = [case.call for case in definition.testing.cases if not case.fails]
         constants = [node for node in rule.nodes if isinstance(node, tree.Constant)]
         self.numbers = [int(each.value) for each in constants if each.type is Type.INT]
         self.strings = [str(each.value) for each in constants if each.type is Type.STRING]
@@ -112,7 +112,7 @@ class Chooser:
 
     def attribute(self, attr: Attr, earlier: Sequence[Shape], *, is_read: bool) -> Value:
         """A rule cannot check an attribute that it does not read, so that one mostly keeps a value that is known."""
-        if attr.name in self.definition.extras.binds:
+        if attr.name in self.definition.binds:
             return ANY_DTYPE
         known = [call.attrs[attr.name] for call in self.examples]
         if attr.optional:

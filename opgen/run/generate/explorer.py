@@ -17,7 +17,7 @@ from opgen.model.terms import Side
 from opgen.run.generate.choices import Chooser, Shape
 from opgen.shapes import tree
 from opgen.shapes.evaluator import Run, ShapeCall, ShapeError, Tensor, written_outputs
-from opgen.shapes.interface import Arity, Parameter
+from opgen.shapes.interface import Arity, DeclaredTensor
 from opgen.shapes.operations import Bool, RejectedError, Value
 
 _TRIES = 12  # for one statement
@@ -82,7 +82,7 @@ class Explorer(Run):
                 inputs[parameter.name] = cases[0]
         return Call(inputs, {attr.name: self.attrs[attr.name] for attr in self.definition.op.attrs})
 
-    def _to_case(self, parameter: Parameter, tensor: Tensor) -> TensorCase:
+    def _to_case(self, parameter: DeclaredTensor, tensor: Tensor) -> TensorCase:
         if tensor.values is not None:
             return TensorCase(tuple(tensor.shape), tuple(tensor.values), format=tensor.format or None)
         return TensorCase(
@@ -140,10 +140,10 @@ class Explorer(Run):
     def _shapes(self) -> list[Shape]:
         return [list(tensor.shape) for tensors in self.tensors.values() for tensor in tensors]
 
-    def _is_absent(self, parameter: Parameter) -> bool:
+    def _is_absent(self, parameter: DeclaredTensor) -> bool:
         return parameter.arity is Arity.OPTIONAL and self.chooser.chance(0.4)
 
-    def _choose_input(self, parameter: Parameter, *, is_needed: bool = False) -> None:
+    def _choose_input(self, parameter: DeclaredTensor, *, is_needed: bool = False) -> None:
         if parameter.name in self.tensors:
             return
         if parameter.arity is Arity.DYNAMIC:
@@ -183,7 +183,7 @@ class Explorer(Run):
             raise RejectedError("a dimension is negative")
         return shape
 
-    def _choose_values(self, parameter: Parameter) -> None:
+    def _choose_values(self, parameter: DeclaredTensor) -> None:
         self._choose_input(parameter, is_needed=True)
         others = [
             list(each.shape) for name, tensors in self.tensors.items() if name != parameter.name for each in tensors
@@ -196,7 +196,7 @@ class Explorer(Run):
             tensors.append(replace(tensor, values=values))
         self.tensors[parameter.name] = tensors
 
-    def _choose_format(self, parameter: Parameter) -> None:
+    def _choose_format(self, parameter: DeclaredTensor) -> None:
         self._choose_input(parameter, is_needed=True)
         tensors = self.tensors[parameter.name]
         if not all(tensor.format for tensor in tensors):
