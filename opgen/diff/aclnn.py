@@ -1,19 +1,17 @@
 """Changes to the C functions that `op_build` generates for an op.
 
-C has no optional parameters, so a change that is harmless in a graph can break the callers of these functions. There is
-one function for version 0 and one for each `version` in the op. Each takes the parameters up to its own version.
+C has no optional parameters, so a change that is harmless in a graph can break the callers of these functions.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator
 
+from opgen.conventions.aclnn import Function, functions
 from opgen.diff.change import Delta
 from opgen.diff.parameters import counterparts
-from opgen.model.definition import Definition
-from opgen.model.op import Attr, Op, Tensor
-
-_Parameter = TypeVar("_Parameter", Tensor, Attr)
+from opgen.model.definition import Definition, Where
+from opgen.model.op import Op
+from opgen.model.terms import SIDES, Side
 
 
 def aclnn_changes(old: Definition, new: Definition) -> Iterator[Delta]:
@@ -32,55 +30,41 @@ def aclnn_changes(old: Definition, new: Definition) -> Iterator[Delta]:
 
 
 def _function_changes(old: Op, new: Op) -> Iterator[str]:
-    versions = _versions(old)
-    for version in sorted(set(versions) - set(_versions(new))):
-        yield f"{_function(old, version)} removed"
+    old_functions, new_functions = functions(old), functions(new)
+    new_versions = {function.version for function in new_functions}
+    yield from (f"{function.name} removed" for function in old_functions if function.version not in new_versions)
 
-    optional_inputs = [tensor for tensor in _added(old.inputs, new.inputs) if tensor.param_type.is_optional]
-    optional_attrs = [attr for attr in _added(old.attrs, new.attrs) if attr.optional]
-    added: list[Tensor | Attr] = [*optional_inputs, *optional_attrs]
-    for parameter in added:
-        if parameter.version <= versions[-1]:
-            function = _function(old, _first_to_take(parameter, versions))
-            yield f"{function} gets a new parameter for {parameter.name}, unless you give it version {versions[-1] + 1}"
+    def first_to_take(version: int) -> Function:
+        return old_functions[bisect_left(old_functions, version, key=lambda function: function.version)]
 
-    input_names = {tensor.name for tensor in new.inputs}
-    for output in _added(old.outputs, new.outputs):
-        # An output that is named after an input is written in place, through the input's parameter.
-        if output.param_type.is_optional and output.name not in input_names:
-            yield f"{_function(old, 0)} gets a new parameter for {output.name}"
+    latest = old_functions[-1]
+    old_places = _old_places(old, new)
+    new_arguments = new_functions[-1].arguments
+    in_place = {(Side.OUTPUTS, tensor.name) for tensor in new.inputs}
+    for argument in new_arguments:
+        is_new = argument.where not in old_places and argument.where not in in_place
+        if is_new and argument.optional and argument.version <= latest.version:
+            part, name = argument.where
+            advice = "" if part == Side.OUTPUTS else f", unless you give it version {latest.version + 1}"
+            yield f"{first_to_take(argument.version).name} gets a new parameter for {name}{advice}"
 
-    for before, after in counterparts(old.inputs, new.inputs):
-        yield from _version_change(old, versions, before, after)
-        if bool(before.value_depend) != bool(after.value_depend):
-            passed_as = "an array, not a tensor" if after.value_depend else "a tensor, not an array"
-            yield f"{_function(old, before.version)} now takes {after.name} as {passed_as}"
-    for old_attr, new_attr in counterparts(old.attrs, new.attrs):
-        yield from _version_change(old, versions, old_attr, new_attr)
-
-
-def _version_change(op: Op, versions: list[int], before: _Parameter, after: _Parameter) -> Iterator[str]:
-    if after.version > before.version:
-        yield f"{_function(op, before.version)} loses the parameter for {after.name}"
-    elif _first_to_take(after, versions) < before.version:
-        yield f"{_function(op, _first_to_take(after, versions))} gets a new parameter for {after.name}"
+    successors = {old_places.get(argument.where): argument for argument in new_arguments}
+    for before in latest.arguments:
+        if after := successors.get(before.where):
+            name, function = after.where[-1], first_to_take(before.version)
+            if after.version > before.version:
+                yield f"{function.name} loses the parameter for {name}"
+            elif (earlier := first_to_take(after.version)).version < before.version:
+                yield f"{earlier.name} gets a new parameter for {name}"
+            if before.is_input_array != after.is_input_array:
+                passed_as = "an array, not a tensor" if after.is_input_array else "a tensor, not an array"
+                yield f"{function.name} now takes {name} as {passed_as}"
 
 
-def _versions(op: Op) -> list[int]:
-    """The versions that have a function, in ascending order."""
-    return sorted({0} | {tensor.version for tensor in op.inputs} | {attr.version for attr in op.attrs})
-
-
-def _first_to_take(parameter: Tensor | Attr, versions: list[int]) -> int:
-    """The lowest of the versions whose function takes the parameter. There must be one."""
-    return versions[bisect_left(versions, parameter.version)]
-
-
-def _added(old: Sequence[_Parameter], new: Sequence[_Parameter]) -> list[_Parameter]:
-    kept = {after.name for _, after in counterparts(old, new)}
-    return [parameter for parameter in new if parameter.name not in kept]
-
-
-def _function(op: Op, version: int) -> str:
-    suffix = f"V{version}" if version else ""
-    return f"aclnn{op.type}{suffix}GetWorkspaceSize"
+def _old_places(old: Op, new: Op) -> dict[Where, Where]:
+    """For each tensor and attribute that the new op kept, what it was in the old one."""
+    places: dict[Where, Where] = {}
+    places |= {("attrs", now.name): ("attrs", was.name) for was, now in counterparts(old.attrs, new.attrs)}
+    for side in SIDES:
+        places |= {(side, now.name): (side, was.name) for was, now in counterparts(old.side(side), new.side(side))}
+    return places

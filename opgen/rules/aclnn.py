@@ -1,18 +1,12 @@
 """Rules about what breaks only when `op_build` also writes the op's aclnn API. Many ops turn that off."""
 
-import re
-from collections.abc import Iterator
-from typing import NamedTuple
-
 from opgen.base.words import listing, suggest
-from opgen.model.definition import Definition, Where
-from opgen.model.op import Op, Tensor
+from opgen.conventions import aclnn
+from opgen.model.definition import Definition
 from opgen.model.resolve import Signature
 from opgen.model.terms import WORD_KINDS, AttrType, DependScope, ParamType, Side, Switch, ValueDepend
-from opgen.model.vocabulary import INTEGER_DTYPES, UNKNOWN_TO_ACLNN
-from opgen.rules.problem import Chips, Declared, Problem, Problems, each_declared, each_table
-
-_OPTIONAL_IN_C = (ParamType.OPTIONAL, ParamType.VIRTUAL)  # their C names end in Optional
+from opgen.model.vocabulary import UNKNOWN_TO_ACLNN
+from opgen.rules.problem import Chips, Declared, Problem, Problems, each_declared, each_table, subject
 
 
 def problems(definition: Definition) -> Problems:
@@ -71,9 +65,10 @@ def _value_dependent_dtypes(chips: Chips) -> Problems:
     for index, tensor in enumerate(chips.table.inputs):
         if not (tensor.value_depend and tensor.dtype):
             continue
-        if INTEGER_DTYPES.issuperset(tensor.dtype):
+        array = aclnn.array_type(tensor.dtype)
+        if array is aclnn.CType.INT_ARRAY:
             integer_inputs[index] = tensor.name
-        elif set(tensor.dtype) not in ({"float32"}, {"bool"}):
+        elif array is None:
             where = chips.where(Side.INPUTS, tensor.name, "value_depend")
             message = (
                 f"'{tensor.name}' has value_depend, but its dtype is "
@@ -102,8 +97,8 @@ def _first_without_int64_version(signatures: list[Signature], positions: list[in
 def attributes(definition: Definition) -> Problems:
     op = definition.op
     for attr in op.attrs:
-        if attr.type is AttrType.LIST_LIST_INT:
-            message = f"aclnn cannot pass '{attr.name}', because it is a list_list_int"
+        if aclnn.attr_type(attr) is None:
+            message = f"aclnn cannot pass '{attr.name}', because it is a {attr.type}"
             yield Problem("aclnn-attr-type", ("attrs", attr.name, "type"), message, "use a flat list_int")
         if attr.version and not attr.optional:
             message = f"required attribute '{attr.name}' has a version"
@@ -116,48 +111,15 @@ def attributes(definition: Definition) -> Problems:
             yield Problem("aclnn-hccl-group", ("hccl_groups",), message, hint)
 
 
-class _CParameter(NamedTuple):
-    name: str
-    owner: str  # such as "input 'x'"
-    where: Where
-
-
 def parameter_names(definition: Definition) -> Problems:
-    owners = dict.fromkeys(("executor", "workspaceSize"), "a parameter that aclnn adds")
-    for parameter in _c_parameters(definition.op):
-        first_owner = owners.setdefault(parameter.name, parameter.owner)
-        if first_owner != parameter.owner:
-            message = f"{parameter.owner} has the same C parameter name, '{parameter.name}', as {first_owner}"
-            is_in_place = parameter.name.endswith("RefOptional") and first_owner == f"output '{parameter.where[-1]}'"
+    """A clash with an output is reported at the input or the attribute."""
+    owners = dict.fromkeys(aclnn.LAST_NAMES, "a parameter that aclnn adds")
+    arguments = aclnn.functions(definition.op)[-1].arguments
+    for argument in sorted(arguments, key=lambda each: each.where[0] != Side.OUTPUTS):
+        owner = subject(argument.where)
+        first_owner = owners.setdefault(argument.name, owner)
+        if first_owner != owner:
+            message = f"{owner} has the same C parameter name, '{argument.name}', as {first_owner}"
+            is_in_place = argument.name.endswith("RefOptional") and first_owner == f"output '{argument.where[-1]}'"
             hint = "rename the output, or make it required" if is_in_place else "rename it"
-            yield Problem("aclnn-name-clash", parameter.where, message, hint)
-
-
-def _c_parameters(op: Op) -> Iterator[_CParameter]:
-    """The parameters of the op's aclnn function, as `op_build` names them."""
-    in_place = {tensor.name for tensor in op.inputs} & {tensor.name for tensor in op.outputs}
-    for tensor in op.outputs:
-        if tensor.name not in in_place:
-            name = "out" if len(op.outputs) == 1 else _camel_case(tensor.name) + "Out"
-            yield _tensor_parameter(name, Side.OUTPUTS, tensor)
-        elif tensor.param_type in _OPTIONAL_IN_C:  # op_build leaves out only an output whose C name ends in Ref
-            yield _tensor_parameter(_camel_case(tensor.name) + "Ref", Side.OUTPUTS, tensor)
-    for tensor in op.inputs:
-        suffix = "Ref" if tensor.name in in_place else ""
-        yield _tensor_parameter(_camel_case(tensor.name) + suffix, Side.INPUTS, tensor)
-    for attr in op.attrs:
-        name = _camel_case(attr.name)
-        if attr.optional and (attr.type is AttrType.STRING or attr.type.item):  # these are passed as pointers
-            name += "Optional"
-        yield _CParameter(name, f"attribute '{attr.name}'", ("attrs", attr.name))
-
-
-def _tensor_parameter(name: str, side: Side, tensor: Tensor) -> _CParameter:
-    if tensor.param_type in _OPTIONAL_IN_C:
-        name += "Optional"
-    return _CParameter(name, f"{side.noun} '{tensor.name}'", (side, tensor.name))
-
-
-def _camel_case(name: str) -> str:
-    """As op_build does it: a first underscore stays, and any other is replaced by the capital of what follows it."""
-    return name[:1].lower() + re.sub(r"_(.?)", lambda match: match[1].upper(), name[1:])
+            yield Problem("aclnn-name-clash", argument.where, message, hint)

@@ -9,6 +9,8 @@ from opgen.model.op import Tensor, Tensors
 from opgen.model.resolve import Table
 from opgen.model.terms import Side
 
+NOUNS = {"inputs": "input", "outputs": "output", "attrs": "attribute"}
+
 
 class Problem(NamedTuple):
     """A finding that names a part of the op. The reader of the op turns that into a place in the file."""
@@ -53,7 +55,13 @@ class Declared(NamedTuple):
         return own if self.soc is None else ("socs", self.soc, *own)
 
     def __str__(self) -> str:
-        return f"{self.side.noun} '{self.tensor.name}'"
+        return subject((self.side, self.tensor.name))
+
+
+def subject(where: Where) -> str:
+    """A tensor or an attribute in a message, such as "input 'x'"."""
+    part, name = where
+    return f"{NOUNS[part]} '{name}'"
 
 
 def each_table(definition: Definition) -> Iterator[Chips]:
