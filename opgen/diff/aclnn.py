@@ -40,10 +40,9 @@ def _function_changes(old: Op, new: Op) -> Iterator[str]:
     latest = old_functions[-1]
     old_places = _old_places(old, new)
     new_arguments = new_functions[-1].arguments
-    in_place = {(Side.OUTPUTS, tensor.name) for tensor in new.inputs}
+    passed = {argument.where for argument in latest.arguments}
     for argument in new_arguments:
-        is_new = argument.where not in old_places and argument.where not in in_place
-        if is_new and argument.optional and argument.version <= latest.version:
+        if old_places.get(argument.where) not in passed and argument.optional and argument.version <= latest.version:
             part, name = argument.where
             advice = "" if part == Side.OUTPUTS else f", unless you give it version {latest.version + 1}"
             yield f"{first_to_take(argument.version).name} gets a new parameter for {name}{advice}"

@@ -9,6 +9,7 @@ GATE = "inputs: {x: T, gate: {dtype: T, param_type: optional, version: %d}}"
 ATTRS = "attrs: {a: {type: int, default: 0, version: %d}, b: {type: int, default: 0, version: %d}}"
 FIRST_ATTR = "attrs: {a: {type: int, default: 0, version: 1}}"
 AXES = "inputs: {x: T, axes: {dtype: int64%s}}"
+OPTIONAL_IN_PLACE = "outputs: {y: T, x: {dtype: T, param_type: optional}}"
 GAINS_GATE = "aclnnScaleGetWorkspaceSize gets a new parameter for gate"
 UNLESS = ", unless you give it version 1"
 
@@ -37,7 +38,9 @@ def aclnn_changes(ws, old, new):
             "outputs: {y: T, z: {dtype: T, param_type: optional}}",
             ["aclnnScaleGetWorkspaceSize gets a new parameter for z"],
         ),
-        ("", "outputs: {y: T, x: {dtype: T, param_type: optional}}", []),
+        ("", "outputs: {y: T, x: T}", []),
+        ("", OPTIONAL_IN_PLACE, ["aclnnScaleGetWorkspaceSize gets a new parameter for x"]),
+        ("outputs: {y: T, x: T}", OPTIONAL_IN_PLACE, ["aclnnScaleGetWorkspaceSize gets a new parameter for x"]),
         (
             AXES % "",
             AXES % ", value_depend: required",
