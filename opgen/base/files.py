@@ -42,9 +42,9 @@ def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
     return decode(read_bytes(path, most), path, most=most)
 
 
-def read_code(path: Path) -> str:
+def read_code(path: Path, most: int = limits.FILE_BYTES) -> str:
     """C++, whose comments may be in any encoding."""
-    return decode(read_bytes(path), path, "replace")
+    return decode(read_bytes(path, most), path, "replace", most)
 
 
 def read_header(path: Path) -> str | None:

@@ -1,83 +1,143 @@
-"""Pure functions from a definition to the text of its files, and the table of back ends."""
+"""The kinds of output, and pure functions from a definition to their text.
 
-from collections.abc import Mapping
-from enum import Enum
-from importlib import import_module
+A back end is imported when it first runs. Importing them all would take longer than checking a spec.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from typing_extensions import assert_never
 
 from opgen.base.comments import CommentStyle
-from opgen.emit.backend import Backend, Emitter, RegionEmitter
-
-# A back end's module is imported when it first runs. Importing them all would take longer than checking a spec.
-
-
-def _emit_of(module: str) -> Emitter:
-    return lambda definition, banner: import_module(f"{__name__}.{module}").emit(definition, banner)
+from opgen.emit.banner import Banner
+from opgen.model.definition import Definition
+from opgen.model.terms import Term
 
 
-def _emit_regions_of(module: str) -> RegionEmitter:
-    return lambda definition, text: import_module(f"{__name__}.{module}").emit_regions(definition, text)
+class Kind(Term):
+    """A built-in kind of output, by its name in `files` and `skip`. A team's own kinds are plain names."""
+
+    DEF = "def"
+    REFERENCE = "reference"
+    PROTO = "proto"
+    INFERSHAPE = "infershape"
+    CASES = "cases"
+    DOCS = "docs"
+    README = "readme"
 
 
-class Kind(Enum):
-    """The built-in kinds of output. The schemas and the plan follow from this table."""
+RegionKind = Literal[Kind.DEF, Kind.README]  # these can be part of a hand-written file
+REGION_KINDS: tuple[RegionKind, ...] = (Kind.DEF, Kind.README)
 
-    DEF = Backend(
+
+@dataclass(frozen=True, kw_only=True)
+class Backend:
+    """What the schemas and the plan need to know about one kind of output."""
+
+    summary: str
+    default_path: str
+    comments: CommentStyle
+    applies: Callable[[Definition], bool] = lambda _: True
+    on_by_default: bool = False  # whether a project without `files` gets it
+    # If set, opgen only starts a missing file, with region markers in it. After that, the file is hand-written.
+    starts_once: bool = False
+
+    def emit(self, definition: Definition, banner: Banner) -> str:
+        return emit_file(next(kind for kind in Kind if BACKENDS[kind] is self), definition, banner)
+
+
+BACKENDS: Mapping[Kind, Backend] = {
+    Kind.DEF: Backend(
         summary="the C++ that registers the op",
         default_path="generated/op_host/{name}_def.cpp",
         on_by_default=True,
         comments=CommentStyle.CPP,
-        emit=_emit_of("op_def"),
-        regions=_emit_regions_of("op_def"),
-    )
-    REFERENCE = Backend(
+    ),
+    Kind.REFERENCE: Backend(
         summary="the NumPy reference function",
         default_path="generated/reference/{name}_ref.py",
         on_by_default=True,
         applies=lambda definition: definition.testing.reference is not None,
         comments=CommentStyle.HASH,
-        emit=_emit_of("reference"),
-    )
-    PROTO = Backend(
+    ),
+    Kind.PROTO: Backend(
         summary="the graph prototype",
         default_path="generated/op_graph/{name}_proto.h",
         comments=CommentStyle.CPP,
-        emit=_emit_of("proto"),
-    )
-    INFERSHAPE = Backend(
+    ),
+    Kind.INFERSHAPE: Backend(
         summary="the shape and dtype inference",
         default_path="generated/op_host/{name}_infershape.cpp",
         on_by_default=True,
         applies=lambda definition: definition.shapes is not None,
         comments=CommentStyle.CPP,
-        emit=_emit_of("infershape"),
-    )
-    CASES = Backend(
+    ),
+    Kind.CASES: Backend(
         summary="the cases for CANN's test kit",
         default_path="generated/cases/ttk_kernel_{name}_st.csv",
         on_by_default=True,
         applies=lambda definition: bool(definition.testing.cases),
         comments=CommentStyle.CSV,
-        emit=_emit_of("cases"),
-    )
-    DOCS = Backend(
+    ),
+    Kind.DOCS: Backend(
         summary="the Markdown page",
         default_path="generated/docs/{name}.md",
         comments=CommentStyle.MARKUP,
-        emit=_emit_of("docs"),
-    )
-    README = Backend(
+    ),
+    Kind.README: Backend(
         summary="the tables of the Chinese README",
         default_path="generated/readme/{name}.md",
         comments=CommentStyle.MARKUP,
-        emit=_emit_of("readme"),
-        regions=_emit_regions_of("readme"),
         starts_once=True,
-    )
-
-    @property
-    def key(self) -> str:
-        """The kind's name in `files` and `skip`."""
-        return self.name.lower()
+    ),
+}
 
 
-BACKENDS: Mapping[str, Backend] = {kind.key: kind.value for kind in Kind}
+def emit_file(kind: Kind, definition: Definition, banner: Banner) -> str:
+    match kind:
+        case Kind.DEF:
+            from opgen.emit import op_def
+
+            return op_def.emit(definition, banner)
+        case Kind.REFERENCE:
+            from opgen.emit import reference
+
+            return reference.emit(definition, banner)
+        case Kind.PROTO:
+            from opgen.emit import proto
+
+            return proto.emit(definition, banner)
+        case Kind.INFERSHAPE:
+            from opgen.emit import infershape
+
+            return infershape.emit(definition, banner)
+        case Kind.CASES:
+            from opgen.emit import cases
+
+            return cases.emit(definition, banner)
+        case Kind.DOCS:
+            from opgen.emit import docs
+
+            return docs.emit(definition, banner)
+        case Kind.README:
+            from opgen.emit import readme
+
+            return readme.emit(definition, banner)
+        case _:
+            assert_never(kind)
+
+
+def emit_regions(kind: RegionKind, definition: Definition, hand_written: str) -> Mapping[str, str]:
+    """The text of each region, by name, for a hand-written file."""
+    match kind:
+        case Kind.DEF:
+            from opgen.emit import op_def
+
+            return op_def.emit_regions(definition)
+        case Kind.README:
+            from opgen.emit import readme
+
+            return readme.emit_regions(definition, hand_written)
+        case _:
+            assert_never(kind)

@@ -2,7 +2,6 @@
 
 import json
 import traceback
-from functools import partial
 from pathlib import Path
 
 from jinja2 import TemplateSyntaxError
@@ -11,7 +10,6 @@ from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import read_mark
-from opgen.emit.backend import Backend
 from opgen.emit.banner import Banner
 from opgen.emit.sandbox import TemplateLimitError, render_limited
 from opgen.model.definition import Definition
@@ -21,13 +19,7 @@ _TEMPLATE_FRAME = "<template>"  # the file name that Jinja2 gives to a template'
 _HINT = "a template sees op, name, brief, docs and mark"
 
 
-def template_backend(template: Path, pattern: str) -> Backend:
-    comments = CommentStyle.of_file(pattern)
-    emit = partial(_emit, template, comments)
-    return Backend(summary=f"the output of {template.name}", default_path=pattern, comments=comments, emit=emit)
-
-
-def _emit(template: Path, comments: CommentStyle, definition: Definition, banner: Banner) -> str:
+def emit(template: Path, comments: CommentStyle, definition: Definition, banner: Banner) -> str:
     path = files.shown(template)
     source = files.read_text(path)
     variables = _variables(definition, banner)

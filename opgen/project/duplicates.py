@@ -10,6 +10,7 @@ from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import marked_spec
 from opgen.base.words import listing
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.builds import Build, build_folder, variants_of
@@ -37,8 +38,10 @@ class StatedOp(NamedTuple):
     def of(cls, definition: Definition, project: Project, spec_name: str | None = None) -> "StatedOp":
         op = definition.op
         source = files.real(definition.path)
-        outputs = _outputs(definition, project, spec_name) if definition.is_spec else {"def": source}
-        code = outputs.get("def")
+        outputs: dict[str, Path] = (
+            _outputs(definition, project, spec_name) if definition.is_spec else {Kind.DEF: source}
+        )
+        code = outputs.get(Kind.DEF)
         return cls(
             op.type,
             targets=frozenset([*op.socs, *op.cpus]),
@@ -47,7 +50,7 @@ class StatedOp(NamedTuple):
             is_spec=definition.is_spec,
             source=source,
             code=code,
-            prototype=outputs.get("proto"),
+            prototype=outputs.get(Kind.PROTO),
             build=Build(build_folder(code, project) if code else source.parent, variants_of(source, project)),
             project=project,
         )
@@ -92,7 +95,7 @@ def _outputs(definition: Definition, project: Project, spec_name: str | None) ->
     return {
         kind: files.real(project.root / path)
         for kind, path in outputs.items()
-        if kind in ("def", "proto") and "\0" not in path
+        if kind in (Kind.DEF, Kind.PROTO) and "\0" not in path
     }
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from opgen.base import files
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.mark import marked_spec
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.layout import Project
 from opgen.project.ownership import outputs_of
@@ -21,7 +22,7 @@ def inference_findings(definition: Definition, project: Project, spec_name: str 
     if rule is None:
         return []
     spec_name = spec_name or project.spec_name(definition.path)
-    output = outputs_of(definition, spec_name, project).get("infershape")
+    output = outputs_of(definition, spec_name, project).get(Kind.INFERSHAPE)
     if output is None or "\0" in output:  # the plan reports such a path
         return []
 

@@ -10,15 +10,17 @@ from functools import cache
 from pathlib import Path
 
 from opgen.base import files
+from opgen.base.comments import CommentStyle
 from opgen.base.selection import LintSettings
-from opgen.emit import BACKENDS
-from opgen.emit.backend import Backend
+from opgen.emit import BACKENDS, Backend, Kind
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 from opgen.project.globs import covers, matches
 
 FILE_NAME = "opgen.yaml"
 PLACEHOLDER = re.compile(r"\{(name|spec_dir)\}")
-DEFAULT_FILES = {kind: backend.default_path for kind, backend in BACKENDS.items() if backend.on_by_default}
+DEFAULT_FILES: Mapping[str, str] = {
+    kind: backend.default_path for kind, backend in BACKENDS.items() if backend.on_by_default
+}
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,10 @@ class Project:
         return (*BACKENDS, *self.templates)
 
     def backend(self, kind: str) -> Backend:
-        if kind in BACKENDS:
-            return BACKENDS[kind]
-
-        from opgen.emit.custom import template_backend
-
-        return template_backend(self.root / self.templates[kind], self.files[kind])
+        if kind not in self.templates:
+            return BACKENDS[Kind(kind)]
+        pattern = self.files[kind]
+        return Backend(summary=self.templates[kind], default_path=pattern, comments=CommentStyle.of_file(pattern))
 
     def glob(self, pattern: str) -> list[Path]:
         """The files that match, as the user would type them. Hidden, excluded and nested ones are left out."""

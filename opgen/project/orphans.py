@@ -13,7 +13,7 @@ from opgen.base.findings import Finding, OpgenError
 from opgen.base.mark import MARK_START, Mark, read_mark
 from opgen.base.regions import Region, find_regions, has_markers, markers_in_generated_file
 from opgen.base.words import listing
-from opgen.emit import BACKENDS
+from opgen.emit import BACKENDS, REGION_KINDS
 from opgen.project.layout import Project
 from opgen.project.output_path import is_in_git
 from opgen.project.ownership import Claim, marked_outputs
@@ -109,7 +109,7 @@ def _any_mark(text: str) -> Mark | None:
 def _abandoned_regions(project: Project, path: Path, text: str, with_regions: set[Path]) -> list[Finding]:
     """The rendered regions in a file that no spec writes to. If the spec has its regions elsewhere, it is a copy."""
     style = CommentStyle.of_file(path.name)
-    if not any(backend.regions and backend.comments is style for backend in BACKENDS.values()):
+    if not any(BACKENDS[kind].comments is style for kind in REGION_KINDS):
         return []
     try:
         regions = find_regions(text, files.shown(path), style)

@@ -19,7 +19,7 @@ from opgen.base.regions import (
     marker_lines,
     markers_in_generated_file,
 )
-from opgen.emit.backend import Backend
+from opgen.emit import REGION_KINDS, Backend, Kind, emit_file, emit_regions
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
 from opgen.project import copies, removals, sources
@@ -67,7 +67,7 @@ class Target:
     def _claim_in_place(self, backend: Backend, path: Path, old: str | None) -> Claim:
         kept = old
         if kept is None and backend.starts_once:
-            kept = backend.emit(self.definition, self._banner())
+            kept = self._text(backend)
         if kept is not None and _is_for_regions(kept, files.shown(path), backend):
             return self._claim_regions(backend, path, old, kept, files.shown(path))
         return self._claim_file(backend, path, old)
@@ -93,6 +93,13 @@ class Target:
         removes = [each for each in self._removals(backend, path, old) if each.registered not in copied]
         return claim._replace(objection=objection or claim.objection, removes=[*claim.removes, *removes])
 
+    def _text(self, backend: Backend) -> str:
+        if template := self.project.templates.get(self.kind):
+            from opgen.emit import custom
+
+            return custom.emit(self.project.root / template, backend.comments, self.definition, self._banner())
+        return emit_file(Kind(self.kind), self.definition, self._banner())
+
     def _banner(self) -> Banner:
         rendering = self.definition.rendering
         header = self.project.header if rendering.header is None else rendering.header
@@ -100,7 +107,7 @@ class Target:
         return Banner(header, self.spec, posixpath.basename(self.output), own_path, self.project.header)
 
     def _claim_file(self, backend: Backend, path: Path, old: str | None) -> Claim:
-        text = backend.emit(self.definition, self._banner())
+        text = self._text(backend)
         is_current = old is not None and files.is_same_text(old, text)
         claim = Claim(self.definition.path, self.output, path, text, is_current, old=old)
         if old is None or is_current:
@@ -139,11 +146,12 @@ class Target:
     def _claim_regions(self, backend: Backend, path: Path, old: str | None, kept: str, origin: Path) -> Claim:
         """`kept` is the text around the regions, and `origin` is the file that it comes from."""
         regions = find_regions(kept, origin, backend.comments)
-        if backend.regions is None:
+        kind = next((kind for kind in REGION_KINDS if kind == self.kind), None)
+        if kind is None:
             message = f"{self.definition.path} writes its {self.kind} here, and that kind cannot be a region"
             hint = f"remove the markers, or list {self.kind} under 'skip' in the spec"
             raise OpgenError(Finding("invalid-region", regions[0].location, message, hint))
-        wanted = backend.regions(self.definition, kept)
+        wanted = emit_regions(kind, self.definition, kept)
         mark = backend.comments.line(str(Mark(self.spec)))
         bodies = {}
         objection = None
@@ -156,13 +164,13 @@ class Target:
                 )
             if region := self._find_region(name, regions, is_only=len(wanted) == 1):
                 bodies[region] = f"{mark}\n{body}"
-                if self.kind == "def" and lacks_registration(self.definition, kept):
+                if kind is Kind.DEF and lacks_registration(self.definition, kept):
                     raise OpgenError(unregistered(self.definition, region))
                 objection = objection or self._region_objection(region, path)
                 start = removals.start_of_hand_written(kept, region, self.kind)
                 if start < region.end:
                     objection = objection or self._text_objection(kept, region, body)
-                if self.kind == "def":
+                if kind is Kind.DEF:
                     removes += removals.in_region(kept, region, start)
         if not bodies:
             markers = marker_lines(next(iter(wanted), ""), backend.comments)

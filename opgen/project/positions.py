@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from opgen.base import files
 from opgen.base.findings import Finding, OpgenError
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.layout import Project
 from opgen.project.ownership import outputs_of
@@ -53,13 +54,16 @@ def position_findings(definition: Definition, project: Project, spec_name: str) 
 
 def _hand_written_prototype(definition: Definition, project: Project, spec_name: str) -> "PrototypeFile | None":
     outputs = outputs_of(definition, spec_name, project)
-    if "proto" in outputs:
+    if Kind.PROTO in outputs:
         return None
     outputs = {kind: path for kind, path in outputs.items() if "\0" not in path}  # the plan reports such a path
-    anchors = [definition.path, *(project.root / outputs[kind] for kind in ("infershape", "def") if kind in outputs)]
+    anchors = [
+        definition.path,
+        *(project.root / outputs[kind] for kind in (Kind.INFERSHAPE, Kind.DEF) if kind in outputs),
+    ]
     folders = dict.fromkeys(files.shown(op_folder(anchor) / "op_graph") for anchor in anchors)
     paths: Iterator[Path] = (path for folder in folders for path in _candidates(folder, definition.name))
-    if skipped := project.outputs_of(spec_name, definition.rendering.files).get("proto"):
+    if skipped := project.outputs_of(spec_name, definition.rendering.files).get(Kind.PROTO):
         paths = chain([files.shown(project.root / skipped)], paths)
 
     op = definition.op.type

@@ -83,8 +83,7 @@ def reg_ops_in(build: Build, project: Project, ops: Collection[str] | None = Non
 
 def read_source(path: Path) -> str:
     """A shared header holds hundreds of prototypes, so it has the limit of a data file."""
-    shown = files.shown(path)
-    return files.decode(files.read_bytes(shown, limits.DATA_FILE_BYTES), shown, "replace", limits.DATA_FILE_BYTES)
+    return files.read_code(files.shown(path), limits.DATA_FILE_BYTES)
 
 
 def _candidates(folder: Path, depth: int) -> Iterator[Path]:

@@ -10,6 +10,7 @@ from opgen.base.findings import Finding, OpgenError
 from opgen.base.mark import REGION_BEGIN, read_mark
 from opgen.base.regions import Region, fill_regions, find_regions
 from opgen.cpp.lexer import without_comments
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.layout import Project
 from opgen.siblings.registrations import DEF, registration_sites
@@ -20,9 +21,9 @@ _CANN_MACRO = re.compile(r"^OP_|IMPL|^REG_OP|^REGISTER_(OP_AICORE|TILING|OPS_TIL
 
 def region_findings(definition: Definition, project: Project) -> list[Finding]:
     """For `lint`, which makes no plan. Only the plan reports a bad path or broken markers."""
-    if not definition.is_spec or "def" in definition.rendering.skip:
+    if not definition.is_spec or Kind.DEF in definition.rendering.skip:
         return []
-    output = project.outputs_of(project.spec_name(definition.path), definition.rendering.files).get("def")
+    output = project.outputs_of(project.spec_name(definition.path), definition.rendering.files).get(Kind.DEF)
     if output is None or "\0" in output:
         return []
     path = files.shown(project.root / output)

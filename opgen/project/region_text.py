@@ -10,6 +10,7 @@ from opgen.base.regions import Region, after_stamp, fill_regions
 from opgen.cpp.def_file import DefFile
 from opgen.cpp.outline import outline
 from opgen.cpp.read import read_defs
+from opgen.emit import Kind
 from opgen.emit.readme import PRODUCT_REGION, product_support
 from opgen.model.definition import Definition
 from opgen.model.meaning import meaning
@@ -29,7 +30,7 @@ _PLACEHOLDER = re.compile(
 
 
 def is_replaceable(text: str, region: Region, body: str, definition: Definition, kind: str) -> bool:
-    if kind == "def":
+    if kind == Kind.DEF:
         return _is_replaceable_class(text, region, body, definition)
     return _is_same_table(text, region, definition)
 

@@ -8,9 +8,13 @@ from typing import NamedTuple
 from opgen.base.findings import Location
 from opgen.base.regions import Region, is_as_imported
 from opgen.cpp.lexer import without_comments
+from opgen.emit import Kind
 from opgen.siblings.registrations import DATA_DEPENDENCY, DEF, PROTOTYPE, Registered, Site, registration_sites
 
-_LAST_LINES = {"def": "// clang-format on", "readme": "<!-- prettier-ignore-end -->"}  # of a rendered region
+_LAST_LINES: dict[str, str] = {
+    Kind.DEF: "// clang-format on",
+    Kind.README: "<!-- prettier-ignore-end -->",
+}  # of a rendered region
 _GENERATED = re.compile(rf"{DEF}|{PROTOTYPE}|InferShape|InferDataType|{DATA_DEPENDENCY}\b.*")
 
 
@@ -31,7 +35,7 @@ def start_of_hand_written(text: str, region: Region, kind: str) -> int:
     # The end marker may have been moved down since the region was rendered.
     body = text[region.start : region.end]
     added = body.rpartition(_LAST_LINES[kind])[2] if kind in _LAST_LINES and _LAST_LINES[kind] in body else ""
-    has_content = (without_comments(added) if kind == "def" else added).strip()
+    has_content = (without_comments(added) if kind == Kind.DEF else added).strip()
     return region.end - len(added) if has_content else region.end
 
 

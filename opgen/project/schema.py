@@ -100,7 +100,7 @@ def _lint() -> Schema:
 
 
 def _files() -> Schema:
-    built_in = {
+    built_in: Schema = {
         kind: typed(
             ["string", "null"],
             f"Where to write {backend.summary}. {_PLACEHOLDERS}",

@@ -10,7 +10,7 @@ from opgen.base import files, limits
 from opgen.base.findings import OpgenError
 from opgen.base.selection import LintSettings, rule_fault
 from opgen.base.words import plain_spaces, suggest
-from opgen.emit import BACKENDS
+from opgen.emit import Kind
 from opgen.model.vocabulary import DTYPE_NAMES, SOCS, ExtraSoc, Vocabulary, kind_of
 from opgen.project.layout import DEFAULT_FILES, FILE_NAME, PLACEHOLDER, Project, find_root
 from opgen.project.schema import project_schema
@@ -133,8 +133,8 @@ def _report_unknown_kinds(document: Document) -> None:
     if not isinstance(entries, dict):
         return
     for kind, entry in list(entries.items()):
-        if kind not in BACKENDS and not isinstance(entry, dict):
-            hint = suggest(kind, BACKENDS, f"choose from {', '.join(BACKENDS)}, or give it a 'path' and a 'template'")
+        if kind not in Kind.words() and not isinstance(entry, dict):
+            hint = suggest(kind, Kind, f"choose from {', '.join(Kind)}, or give it a 'path' and a 'template'")
             document.report("unknown-key", ("files", kind), f"unknown kind of output '{kind}'", hint, at_key=True)
             del entries[kind]
 

@@ -15,6 +15,7 @@ from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import read_mark
 from opgen.base.progress import with_progress
 from opgen.base.regions import find_regions
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.layout import FILE_NAME, Project
 from opgen.project.settings import project_of
@@ -149,7 +150,7 @@ def generating_specs(code: str, path: Path, project: Project) -> list[Path]:
     """The specs that all the ops in a C++ file come from. It is empty if any op is hand-written."""
     if mark := read_mark(code, CommentStyle.CPP):
         spec = files.real(project.root / mark.spec)
-        output = mark.output or project.outputs_of(mark.spec).get("def", path.name)
+        output = mark.output or project.outputs_of(mark.spec).get(Kind.DEF, path.name)
         # Under another name, it is a copy that was made to start another op.
         return [spec] if Path(output).name == path.name else []
     regions = find_regions(code, path, CommentStyle.CPP)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.findings import Finding, OpgenError, errors
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.cases import cases_findings
@@ -101,7 +102,7 @@ def _targets(spec: _Spec, home: Path | None) -> list[Target]:
     targets = []
     for kind, output in outputs.items():
         try:
-            source = for_inference(definition, project, plan.name) if kind == "infershape" else definition
+            source = for_inference(definition, project, plan.name) if kind == Kind.INFERSHAPE else definition
         except OpgenError as error:
             plan.findings += error.findings
         else:

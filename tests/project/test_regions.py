@@ -1,7 +1,6 @@
 """Regions of files that people keep."""
 
 import shutil
-from dataclasses import replace
 
 import pytest
 from support.workspace import ROOT, spec
@@ -10,7 +9,6 @@ import opgen
 from opgen.base.comments import CommentStyle
 from opgen.base.mark import Mark, read_mark
 from opgen.base.regions import marker_lines
-from opgen.emit import BACKENDS
 
 FILE = "src/ops.cpp"
 IN_REGION = "files: {def: ../src/ops.cpp}\n"
@@ -111,20 +109,12 @@ def test_moving_copying_and_rendering_elsewhere(ws):
     assert ws.rules("render") == ["foreign-file"]
 
 
-def test_a_back_end_can_start_a_page_once_and_keep_named_regions_in_it(ws, monkeypatch):
-    page = "# Title\n" + "".join("\n".join([*marker_lines(name, CommentStyle.MARKUP), ""]) for name in "ab")
-    backend = replace(
-        BACKENDS["docs"],
-        emit=lambda *_: page,
-        regions=lambda definition, _: {"a": "first\n", "b": f"{definition.prose.brief}\n"},
-        starts_once=True,
-    )
-    monkeypatch.setitem(BACKENDS, "docs", backend)
-    ws.spec("brief: One.\nfiles: {docs: README.md}")
+def test_a_readme_is_started_once_and_then_only_its_regions_change(ws):
+    ws.spec("inputs: {x: {dtype: T, doc: One.}}\nfiles: {readme: README.md}")
     ws.run("render")
     edited = ws.read("specs/README.md") + "My text.\n```\n<!-- opgen:begin -->\n```\n"
     ws.write("specs/README.md", edited)
-    ws.spec("brief: Two.\nfiles: {docs: README.md}")
+    ws.spec("inputs: {x: {dtype: T, doc: Two.}}\nfiles: {readme: README.md}")
     ws.run("render")
     assert ws.read("specs/README.md") == edited.replace("One.", "Two.") != edited
 
