@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from opgen.base.words import snake_case
+from opgen.conventions import python
+from opgen.conventions.python import AttrArgument, InputArgument, SignatureTable, signature_table
 from opgen.emit.banner import Banner
 from opgen.emit.layout import Atoms, bracketed, enclose, render
 from opgen.emit.python_helpers import boilerplate
-from opgen.emit.python_signatures import SignatureTable, signature_table
 from opgen.emit.python_text import (
     INDENT,
     comment,
@@ -17,7 +18,7 @@ from opgen.emit.python_text import (
     prefixed,
     string,
 )
-from opgen.model import grid, python_names
+from opgen.model import grid
 from opgen.model.definition import Definition, Port
 from opgen.model.op import Attr, Column
 from opgen.model.terms import AttrType, Side
@@ -34,12 +35,12 @@ _KIT_DTYPES = {"double": "float64"}
 class _Parameters:
     """The parameters of a reference function, under their Python names."""
 
-    inputs: dict[str, Port]
-    attrs: dict[str, Attr]
+    inputs: list[InputArgument]
+    attrs: list[AttrArgument]
 
     @property
     def names(self) -> list[str]:
-        return [*self.inputs, *self.attrs]
+        return [argument.name for argument in self.inputs] + [argument.name for argument in self.attrs]
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,11 @@ class _TorchCode:
 def emit(definition: Definition, banner: Banner) -> str:
     inputs = definition.ports_of(Side.INPUTS)
     outputs = definition.ports_of(Side.OUTPUTS)
-    parameters = _parameters(inputs, definition.op.attrs)
+    parameters = _parameters(definition)
     table = signature_table(definition)
     dtype_attrs = [attr for attr in definition.op.attrs if attr.type is AttrType.DTYPE]
     body = definition.testing.reference or ""
-    reads_formats = python_names.uses_format_of(body, parameters.names)
+    reads_formats = python.uses_format_of(body, parameters.names)
     torch = _torch_code(definition, parameters)
     any_body_reads_formats = reads_formats or (torch is not None and torch.reads_formats)
     has_complex32 = any("complex32" in port.dtypes for port in definition.ports)
@@ -79,10 +80,10 @@ def emit(definition: Definition, banner: Banner) -> str:
     if torch:
         helpers |= {"_in_torch", "_run_for_kit"}
 
-    reference_signature = _signature(definition, parameters, for_kit=False)
+    reference_signature = _signature(parameters, for_kit=False)
     reference_arguments = _arguments(parameters, for_kit=False)
     if reads_formats:
-        keyword = python_names.formats_keyword(parameters.names)
+        keyword = python.formats_keyword(parameters.names)
         if not parameters.attrs:
             reference_signature.append(["*"])
         reference_signature.append([f"{keyword}=None"])
@@ -100,7 +101,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         body=indented(body),
         reference=bracketed("def reference(", reference_signature, "):", 0),
         reference_call=bracketed("return _reference(", reference_arguments, ")", len(INDENT)),
-        golden=_kit_entry("golden", definition, parameters),
+        golden=_kit_entry("golden", parameters),
         golden_call=_kit_call("_golden", parameters),
         torch=torch,
         tolerance={_KIT_DTYPES.get(dtype, dtype): rule.value for dtype, rule in definition.testing.tolerance.items()},
@@ -131,26 +132,26 @@ def _torch_code(definition: Definition, parameters: _Parameters) -> _TorchCode |
     body = definition.testing.torch
     if body is None:
         return None
-    reads_formats = python_names.uses_format_of(body, parameters.names)
-    runner = python_names.unused("_torch_reference", parameters.names)
+    reads_formats = python.uses_format_of(body, parameters.names)
+    runner = python.unused("_torch_reference", parameters.names)
     return _TorchCode(
         compute=_body_head("_compute_torch", parameters, reads_formats=reads_formats),
         imports="torch" not in parameters.names,
         body=indented(body),
         reads_formats=reads_formats,
-        entry=_kit_entry("torch_reference", definition, parameters),
+        entry=_kit_entry("torch_reference", parameters),
         entry_call=_kit_call(runner, parameters),
         runner=runner,
     )
 
 
 def _body_head(function: str, parameters: _Parameters, *, reads_formats: bool) -> str:
-    names = [*parameters.names, python_names.FORMAT_OF] if reads_formats else parameters.names
+    names = [*parameters.names, python.FORMAT_OF] if reads_formats else parameters.names
     return bracketed(f"def {function}(", [[name] for name in names], "):", 0)
 
 
-def _kit_entry(function: str, definition: Definition, parameters: _Parameters) -> str:
-    return bracketed(f"def {function}(", [*_signature(definition, parameters, for_kit=True), ["**kwargs"]], "):", 0)
+def _kit_entry(function: str, parameters: _Parameters) -> str:
+    return bracketed(f"def {function}(", [*_signature(parameters, for_kit=True), ["**kwargs"]], "):", 0)
 
 
 def _kit_call(function: str, parameters: _Parameters) -> str:
@@ -163,32 +164,25 @@ def _only_formats(inputs: list[Port]) -> str:
     return dict_assignment("_ONLY_FORMATS", {name: names[0] for name, names in formats.items() if len(names) == 1})
 
 
-def _parameters(inputs: list[Port], attrs: tuple[Attr, ...]) -> _Parameters:
-    names = python_names.parameters([port.name for port in inputs] + [attr.name for attr in attrs])
+def _parameters(definition: Definition) -> _Parameters:
+    arguments = python.arguments(definition)
     return _Parameters(
-        inputs=dict(zip(names[: len(inputs)], inputs, strict=True)),
-        attrs=dict(zip(names[len(inputs) :], attrs, strict=True)),
+        inputs=[argument for argument in arguments if isinstance(argument, InputArgument)],
+        attrs=[argument for argument in arguments if isinstance(argument, AttrArgument)],
     )
 
 
-def _signature(definition: Definition, parameters: _Parameters, *, for_kit: bool) -> list[Atoms]:
-    # Inputs are positional, so only the optional ones after the last required one can have a default.
-    items: list[Atoms] = []
-    can_be_omitted = True
-    for name, port in reversed(parameters.inputs.items()):
-        can_be_omitted = can_be_omitted and port.optional
-        items.append([f"{name}=None" if can_be_omitted else name])
-    items.reverse()
-
+def _signature(parameters: _Parameters, *, for_kit: bool) -> list[Atoms]:
+    items = [[f"{each.name}=None" if each.can_be_omitted else each.name] for each in parameters.inputs]
     if parameters.attrs:
         items.append(["*"])
-    for name, attr in parameters.attrs.items():
-        if attr.optional:
-            items.append(prefixed(f"{name}=", literal(definition.default_of(attr.name))))
-        elif for_kit and name != attr.name:
-            items.append([f"{name}=None"])  # the kit's value arrives in kwargs
+    for attr in parameters.attrs:
+        if attr.default is not None:
+            items.append(prefixed(f"{attr.name}=", literal(attr.default)))
+        elif for_kit and attr.name != attr.source.name:
+            items.append([f"{attr.name}=None"])  # the kit's value arrives in kwargs
         else:
-            items.append([name])
+            items.append([attr.name])
     return items
 
 
@@ -201,15 +195,15 @@ def _arguments(parameters: _Parameters, *, for_kit: bool) -> list[Atoms]:
             return f"kwargs.get({string(spec_name)}, {name})"
         return name
 
-    inputs = [[value(name, port.name)] for name, port in parameters.inputs.items()]
-    attrs = [[f"{string(attr.name)}: {value(name, attr.name)}"] for name, attr in parameters.attrs.items()]
+    inputs = [[value(each.name, each.source.name)] for each in parameters.inputs]
+    attrs = [[f"{string(attr.source.name)}: {value(attr.name, attr.source.name)}"] for attr in parameters.attrs]
     return [enclose("[", inputs, "]"), enclose("{", attrs, "}")]
 
 
 def _docstring(definition: Definition, parameters: _Parameters, outputs: list[Port]) -> str:
     docs = definition.prose.docs
-    arguments = {name: docs.get(port.where) for name, port in parameters.inputs.items()}
-    arguments |= {name: docs.get(("attrs", attr.name)) for name, attr in parameters.attrs.items()}
+    arguments = {each.name: docs.get(each.source.where) for each in parameters.inputs}
+    arguments |= {attr.name: docs.get(("attrs", attr.source.name)) for attr in parameters.attrs}
     results = {port.name: docs.get(port.where) for port in outputs}
 
     lines = docstring_lines(definition.prose.brief or f"Compute {definition.op.type}.", len(INDENT))
