@@ -27,11 +27,6 @@ class Imported(NamedTuple):
     prototype: Path | None  # the one that `render` will write
 
 
-class Carried(NamedTuple):
-    baseline: Path
-    findings: int  # how many it holds for the specs
-
-
 class _Subject(NamedTuple):
     """What an entry is about. It is the same for a def and its spec, whose messages may differ."""
 
@@ -39,8 +34,11 @@ class _Subject(NamedTuple):
     files: frozenset[str]
 
 
-def carry_baselines(imports: Iterable[Imported], current: Project, flags: BuildFlags) -> Iterator[Carried]:
-    """Update each baseline that covers both a def and its spec, for the state after `render`."""
+def carry_baselines(imports: Iterable[Imported], current: Project, flags: BuildFlags) -> Iterator[tuple[Path, int]]:
+    """Update each baseline that covers both a def and its spec, for the state after `render`.
+
+    Yields each baseline, and how many findings it holds for the specs.
+    """
     by_home: dict[Home, list[Imported]] = {}
     for imported in imports:
         home = Home.of(imported.spec, project_of(imported.spec, current))
@@ -57,7 +55,7 @@ def carry_baselines(imports: Iterable[Imported], current: Project, flags: BuildF
             home.check_writable()
             new = _entries_for_specs(old, its_imports, home, current, flags)
             files.write({path: baseline_text((entries - old) | new)}, expected={path: as_read})
-            yield Carried(path, new.total())
+            yield path, new.total()
 
 
 def _entries_for_specs(

@@ -2,18 +2,17 @@
 
 from collections.abc import Mapping
 
-from opgen.adopt.axes import Sets
 from opgen.adopt.licence import header_value
-from opgen.adopt.prototype_keys import doc_value, prose_value, prototype_keys
+from opgen.adopt.prototype_keys import doc_value, prototype_keys
 from opgen.adopt.tensor_keys import TensorWriter
+from opgen.adopt.variable_groups import Sets
+from opgen.adopt.writer import Data, prose_value, without_empty
 from opgen.model.definition import CppStyle, Definition
 from opgen.model.op import Attr, Op
 from opgen.model.vocabulary import CPU_SETTINGS, FLAGS, Setting, Vocabulary
 
-Data = dict[str, object]
 
-
-def factor(definition: Definition, project_sets: Sets, project_header: str, *, plain: bool = False) -> Data:
+def factor(definition: Definition, project_sets: Sets, project_header: str, *, plain: bool) -> Data:
     """With `plain`, no variables are made and every list is written as it is."""
     op, rendering = definition.op, definition.rendering
     sets = {
@@ -22,12 +21,12 @@ def factor(definition: Definition, project_sets: Sets, project_header: str, *, p
     }
     tensors = TensorWriter(definition, sets, plain=plain)
     chips = {
-        soc: _without_empty({"config": _config(chip.config), **tensors.chip_keys(soc)}) for soc, chip in op.socs.items()
+        soc: without_empty({"config": _config(chip.config), **tensors.chip_keys(soc)}) for soc, chip in op.socs.items()
     }
     spec: Data = {"op": op.type}
     if rendering.header is not None and rendering.header != project_header:
         spec["header"] = header_value(rendering.header, project_header)
-    spec |= _without_empty(
+    spec |= without_empty(
         {
             "brief": prose_value(definition.prose.brief),
             **tensors.op_keys(),
@@ -37,7 +36,7 @@ def factor(definition: Definition, project_sets: Sets, project_header: str, *, p
     )
     for engine, config in op.cpus.items():
         spec[engine] = _cpu_config(config, CPU_SETTINGS[engine])  # even an empty one turns the engine on
-    return spec | _without_empty(
+    return spec | without_empty(
         {
             "also_on": list(definition.also_on),
             **_op_settings(op),
@@ -54,10 +53,6 @@ def _canonical_word(word: str, vocabulary: Vocabulary) -> str:
     if kind := vocabulary.kind_of(word):
         return vocabulary.canonical(kind, word) or word
     return word
-
-
-def _without_empty(data: Data) -> Data:
-    return {key: value for key, value in data.items() if value}
 
 
 def _as_block(text: str) -> str:
@@ -134,7 +129,7 @@ def _op_settings(op: Op) -> Data:
     for section, text in op.comments:
         comments.setdefault(section, []).append(text)
     return {
-        "mc2": _without_empty(mc2),
+        "mc2": without_empty(mc2),
         "enable_fall_back": op.enable_fall_back,
         "format_match_mode": op.format_match_mode,
         "launch_with_zero_ele_output_tensors": op.launch_with_zero_ele_output_tensors,
@@ -149,4 +144,4 @@ def _cpp(style: CppStyle) -> Data:
         "preamble": _as_block(style.preamble),
         "epilogue": _as_block(style.epilogue),
     }
-    return _without_empty(keys)
+    return without_empty(keys)

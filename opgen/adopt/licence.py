@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from opgen.adopt.writer import prose_value
 from opgen.base.licence import with_years, wording, years_in
 from opgen.model.definition import Definition
 
@@ -19,26 +20,23 @@ def with_project_licence(definition: Definition, project_header: str) -> Definit
     """Give the def's and the prototype's notice the project's punctuation, and drop each where it is implied."""
     rendering, settings = definition.rendering, definition.prototype_settings
     header = _like_project(project_header if rendering.header is None else rendering.header, project_header)
-    if settings.has_project_header:
-        in_prototype = project_header
-    else:
-        in_prototype = _like_project(settings.header or header, project_header)
+    in_prototype = _like_project(settings.header or header, project_header)
     if wording(in_prototype) == wording(header):
-        settings = replace(settings, header=None, has_project_header=False)
+        settings = replace(settings, header=None)
     elif in_prototype == project_header:
         settings = replace(settings, header=None, has_project_header=True)
     else:
-        settings = replace(settings, header=in_prototype, has_project_header=False)
+        settings = replace(settings, header=in_prototype)
     rendering = replace(rendering, header=None if header == project_header else header)
     return replace(definition, rendering=rendering, prototype_settings=settings)
 
 
 def header_value(notice: str, project_header: str) -> object:
-    """The value of a `header` key. The writer uses a `|` block for text that ends in a line break."""
+    """The value of a `header` key."""
     if years := _other_years(notice, project_header):
         items = [int(each) if each.isdigit() else each for each in years]
         return {"years": items if len(items) > 1 else items[0]}
-    return notice + "\n" if "\n" in notice else notice
+    return prose_value(notice)
 
 
 def _like_project(notice: str, project_header: str) -> str:

@@ -18,7 +18,7 @@ from opgen.cpp.errors import UnsupportedError
 from opgen.model.definition import Definition, Where
 from opgen.model.op import Attr, Chip, Column, Op, Tensor, Value
 from opgen.model.terms import AttrType, ParamType
-from opgen.model.vocabulary import BUILT_IN, DEFAULT_CONFIG, Vocabulary
+from opgen.model.vocabulary import DEFAULT_CONFIG, Vocabulary
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.values import read_value, typed_value
 from opgen.yamldoc.node import Node
@@ -59,7 +59,7 @@ def _schema() -> Schema:
 
 
 def read_msopgen(
-    text: str, path: Path, soc_names: Sequence[str], sets: Mapping[str, Column], vocabulary: Vocabulary = BUILT_IN
+    text: str, path: Path, soc_names: Sequence[str], sets: Mapping[str, Column], vocabulary: Vocabulary
 ) -> list[Definition]:
     socs = [chip_name(soc, vocabulary.socs) for name in soc_names for soc in sets.get(name, name.split(","))]
     check_json(text, path)

@@ -9,7 +9,7 @@ from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import nearest
 from opgen.cpp.evaluation.operators import literal
 from opgen.model.terms import AttrType
-from opgen.model.vocabulary import SOCS, kind_of
+from opgen.model.vocabulary import kind_of
 from opgen.yamldoc.node import Node
 from opgen.yamldoc.validate import Schema
 
@@ -52,7 +52,7 @@ def json_as_yaml(text: str) -> str:
     return _ESCAPE.sub(joined, text.replace("\t", " "))
 
 
-def chip_name(unit: str, socs: Collection[str] = SOCS) -> str:
+def chip_name(unit: str, socs: Collection[str]) -> str:
     """opgen's name for one of msopgen's compute units, such as `ai_core-Ascend910B1`."""
     name = re.sub(r"(?i)^ai_?core-", "", unit.strip())
     if name.lower() in socs:

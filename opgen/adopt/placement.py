@@ -2,15 +2,13 @@
 
 import glob
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from opgen.base import files
-from opgen.base.findings import Finding, Location
-from opgen.project.layout import FILE_NAME, Project
-from opgen.project.settings import project_of
+from opgen.project.layout import Project
 
 _FIRST_CATEGORY = "ops"  # for a project that has no category yet
 
@@ -69,18 +67,3 @@ def _existing(folders: Sequence[str], project: Project) -> list[tuple[str, ...]]
     """The parts of each folder that matches."""
     matches = sorted(glob.glob("/".join(folders) + "/", root_dir=project.root))
     return [Path(match).parts for match in matches if not project.excludes(project.root / match)]
-
-
-def unlisted(specs: Iterable[Path], current: Project) -> Iterator[Finding]:
-    """A warning for each spec that `render` does not find in the project nearest to it."""
-    for spec in specs:
-        project = project_of(spec, current)
-        if project.lists(spec):
-            continue
-        project_file = files.shown(project.root / FILE_NAME)
-        if project.excludes(spec):
-            reason = f"it matches 'exclude' in {project_file}"
-        else:
-            reason = f"it does not match {', '.join(project.specs)}"
-        message = f"'opgen render' does not find this spec, because {reason}"
-        yield Finding("unlisted-spec", Location(spec), message, f"move the spec, or change {project_file}")

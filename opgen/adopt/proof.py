@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from opgen.adopt.regions import MarkedFile
-from opgen.adopt.siblings import siblings_mismatch
 from opgen.base import files
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, errors
@@ -12,7 +11,9 @@ from opgen.cpp.read import read_defs
 from opgen.emit import op_def
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
+from opgen.model.derive_prototype import derive_prototype
 from opgen.model.meaning import meaning
+from opgen.model.prototype import first_difference
 from opgen.rules import review
 
 _SHOWN = 60  # characters of a value in a message
@@ -34,7 +35,7 @@ class Proof:
         old, new = self.original.style, built.style
         if (old.preamble, old.epilogue) != (new.preamble.strip("\n"), new.epilogue.strip("\n")):
             return "the C++ code that is copied into the spec would change"
-        return self._def_mismatch(built) or siblings_mismatch(self.original, built)
+        return self._def_mismatch(built) or _siblings_mismatch(self.original, built)
 
     def _def_mismatch(self, built: Definition) -> str | None:
         path = self.original.path
@@ -53,6 +54,31 @@ class Proof:
             for difference in _differences(original, after[name], ()):
                 return difference
         return None
+
+
+def _siblings_mismatch(original: Definition, built: Definition) -> str | None:
+    """Why the spec that was `built` from the imported text would not reproduce the other files of the `original`."""
+    if original.also_on != built.also_on or not original.prose.docs_zh.items() <= built.prose.docs_zh.items():
+        return "the tables of the README would change"
+    if original.prototype is None:
+        return None
+    if difference := first_difference(original.prototype, derive_prototype(built)):
+        return f"in the prototype, {difference}"
+    if _prose(original) != _prose(built):
+        return "the comments of the prototype would change"
+    return None
+
+
+def _prose(definition: Definition) -> list[object]:
+    settings = definition.prototype_settings
+    return [
+        definition.prose.brief.split(),
+        definition.prose.docs,
+        settings.doc,
+        settings.notes,
+        settings.header or None,
+        settings.has_project_header,
+    ]
 
 
 def _differences(old: object, new: object, where: tuple[str, ...]) -> Iterator[str]:

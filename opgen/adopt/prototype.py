@@ -7,7 +7,6 @@ from dataclasses import replace
 from opgen.adopt.not_adopted import NotAdoptedError
 from opgen.adopt.prototype_prose import with_prose
 from opgen.base.words import listing
-from opgen.base.wrapping import has_same_words
 from opgen.emit import proto
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition, Port, Where
@@ -41,12 +40,8 @@ def adopt_prototype(definition: Definition, file: PrototypeFile, project_header:
     prototype = file.prototype
     pairs = [pair for side in SIDES for pair in _pairs(definition, prototype, side)]
     definition = _with_shared_attr_keys(definition, prototype)
-    header = project_header if definition.rendering.header is None else definition.rendering.header
-    own_header = "" if has_same_words(comments.header, header) else comments.header
-    has_project_header = bool(own_header) and has_same_words(own_header, project_header)
     settings = PrototypeSettings(
-        header=None if has_project_header else own_header or None,
-        has_project_header=has_project_header,
+        header=comments.header or None,
         notes=comments.notes,
         ties=_ties(pairs),
         tensors=_tensor_overrides(pairs),
@@ -55,7 +50,8 @@ def adopt_prototype(definition: Definition, file: PrototypeFile, project_header:
     )
     names = _names(definition, prototype, pairs)
     adopted = with_prose(replace(definition, prototype_settings=settings), comments.doc, names)
-    _prove(adopted, file, comments, Banner(header, "spec.yaml", file.path.name, project_header=project_header))
+    header = project_header if definition.rendering.header is None else definition.rendering.header
+    _prove(adopted, file, comments, Banner(header, "spec.yaml", file.path.name))
     return adopted
 
 
@@ -129,20 +125,15 @@ def _with_shared_attr_keys(definition: Definition, prototype: Prototype) -> Defi
     theirs = {attr.name: attr for attr in prototype.attrs}
     attrs = []
     implied_defaults = {}
-    for own in definition.op.attrs:
-        other = theirs.get(own.name)
-        attr = (
-            _as_dtype(replace(own, vocabulary=definition.vocabulary)) if other and other.type is AttrType.DTYPE else own
-        )
-        attrs.append(attr)
-        has_only_their_default = other and other.default is not None and attr.optional and attr.default is None
-        if (
-            other
-            and has_only_their_default
-            and other.type is attr.type
-            and other.stated_default != attr.default_or_zero
-        ):
-            implied_defaults[attr.name] = other.stated_default
+    for attr in definition.op.attrs:
+        other = theirs.get(attr.name)
+        is_dtype = other and other.type is AttrType.DTYPE
+        own = _as_dtype(replace(attr, vocabulary=definition.vocabulary)) if is_dtype else attr
+        attrs.append(own)
+        if other is None or other.default is None or other.type is not own.type:
+            continue
+        if own.optional and own.default is None and other.stated_default != own.default_or_zero:
+            implied_defaults[own.name] = other.stated_default
     return replace(definition, op=replace(definition.op, attrs=tuple(attrs)), implied_defaults=implied_defaults)
 
 

@@ -1,15 +1,11 @@
 """The key `prototype` of an imported spec. This is the inverse of `spec.prototype`."""
 
 from opgen.adopt.licence import header_value
+from opgen.adopt.writer import Data, prose_value, without_empty
 from opgen.model.definition import Prose, Where
 from opgen.model.prototype import AttrOverride, ProtoAttr, PrototypeSettings, TensorOverride
 from opgen.model.terms import SIDES
 from opgen.model.vocabulary import Vocabulary
-
-
-def prose_value(text: str) -> str:
-    """The writer uses a `|` block for text that ends in a line break."""
-    return text + "\n" if "\n" in text else text
 
 
 def doc_value(prose: Prose, where: Where) -> str | dict[str, str]:
@@ -22,8 +18,8 @@ def doc_value(prose: Prose, where: Where) -> str | dict[str, str]:
     return {"en": prose_value(english), "zh": prose_value(chinese)}
 
 
-def prototype_keys(settings: PrototypeSettings, project_header: str, vocabulary: Vocabulary) -> dict[str, object]:
-    keys: dict[str, object] = {"ties": {symbol: list(names) for symbol, names in settings.ties.items()}}
+def prototype_keys(settings: PrototypeSettings, project_header: str, vocabulary: Vocabulary) -> Data:
+    keys: Data = {"ties": {symbol: list(names) for symbol, names in settings.ties.items()}}
     for side in SIDES:
         keys[side.value] = {name: _tensor(each) for (own, name), each in settings.tensors.items() if own is side}
     keys |= {
@@ -34,23 +30,23 @@ def prototype_keys(settings: PrototypeSettings, project_header: str, vocabulary:
         "notes": prose_value(settings.notes),
         "header": header_value(settings.header or "", project_header),
     }
-    keys = {key: value for key, value in keys.items() if value}
+    keys = without_empty(keys)
     if settings.has_project_header:
         keys["header"] = None
     return keys
 
 
-def _tensor(override: TensorOverride) -> dict[str, object]:
+def _tensor(override: TensorOverride) -> Data:
     keys = {
         "name": override.name,
         "param_type": override.param_type and override.param_type.value,
         "without_dtypes": list(override.without_dtypes),
     }
-    return {key: value for key, value in keys.items() if value}
+    return without_empty(keys)
 
 
-def _attr(name: str, override: AttrOverride, vocabulary: Vocabulary) -> dict[str, object]:
-    keys: dict[str, object] = {}
+def _attr(name: str, override: AttrOverride, vocabulary: Vocabulary) -> Data:
+    keys: Data = {}
     if override.type:
         keys["type"] = override.type.value
     if override.optional is not None:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from opgen.adopt.not_adopted import NotAdoptedError, skip_output
+from opgen.adopt.not_adopted import NotAdoptedError, is_other_spec, skip_output
 from opgen.adopt.regions import LINE_END
 from opgen.base import files
 from opgen.base.comments import CommentStyle
@@ -23,15 +23,6 @@ from opgen.siblings.readme_tables import Span
 _KIND = "readme"
 _NOUNS = {PRODUCT_REGION: "product table", PARAMETER_REGION: "parameter table"}
 _Found = TypeVar("_Found", ProductTable, ParameterTable)
-
-
-class _LeftAlone(NamedTuple):
-    region: str
-    location: Location
-    reason: str
-
-    def __str__(self) -> str:
-        return f"the {_NOUNS[self.region]} is left unchanged, because {self.reason}"
 
 
 @dataclass
@@ -80,25 +71,20 @@ class Readmes:
             raise NotAdoptedError("it is outside the project")
         page = _Page(path, text, definition)
         for region in page.regions.values():
-            if (
-                region.spec
-                and region.spec != self.project.spec_name(spec)
-                and (self.project.root / region.spec).is_file()
-            ):
+            if is_other_spec(region.spec, spec, self.project):
                 raise NotAdoptedError(f"{region.spec} writes it")
         if not page.regions and not self.may_add_markers:
             raise NotAdoptedError("it is hand-written, and only 'import --region' takes over its tables")
 
         page.take_tables(may_add_markers=self.may_add_markers)
         if not page.new_regions and page.regions.keys().isdisjoint(_NOUNS):
-            raise NotAdoptedError("; ".join(map(str, page.left_alone)) or "it has no region for a table")
+            reasons = "; ".join(finding.message for finding in page.left_alone)
+            raise NotAdoptedError(reasons or "it has no region for a table")
         if page.new_regions:
             self.originals[path] = text
             marked = _with_markers(text, page.new_regions)
             self.edits[path] = stamp_imported(marked, path, CommentStyle.MARKUP, page.new_regions)
-        hint = "keep this table up to date by hand"
-        findings = [Finding("not-adopted", table.location, str(table), hint) for table in page.left_alone]
-        return replace(page.definition, findings=(*page.definition.findings, *findings))
+        return replace(page.definition, findings=(*page.definition.findings, *page.left_alone))
 
 
 class _Page:
@@ -109,7 +95,7 @@ class _Page:
         self.regions = {region.name: region for region in find_regions(text, path, CommentStyle.MARKUP)}
         self.definition = definition
         self.new_regions: dict[str, Span] = {}
-        self.left_alone: list[_LeftAlone] = []
+        self.left_alone: list[Finding] = []
 
     def take_tables(self, *, may_add_markers: bool) -> None:
         if may_add_markers or PRODUCT_REGION in self.regions:
@@ -131,7 +117,8 @@ class _Page:
             if region:  # `render` would replace it
                 raise NotAdoptedError(f"opgen cannot reproduce the {_NOUNS[name]} in its region: {error}") from None
             location = self.readme.locate(tables[0].table.span) if tables else Location(self.readme.path)
-            self.left_alone.append(_LeftAlone(name, location, str(error)))
+            message = f"the {_NOUNS[name]} is left unchanged, because {error}"
+            self.left_alone.append(Finding("not-adopted", location, message, "keep this table up to date by hand"))
         else:
             if not region:
                 self.new_regions[name] = tables[0].table.span

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from opgen.adopt.licence import usual_licence
@@ -21,7 +22,7 @@ _INFERSHAPE_BESIDE_SPEC = "{spec_dir}/{name}_infershape.cpp"
 
 
 @dataclass(frozen=True)
-class Layout:
+class RepoLayout:
     """Where one kind of repo keeps its files."""
 
     summary: str
@@ -30,18 +31,18 @@ class Layout:
     exclude: tuple[str, ...] = ()  # folders
 
 
-STANDALONE = Layout("specs in specs/ and outputs in generated/", DEFAULT_FILES)
-IN_PLACE = Layout(
+STANDALONE = RepoLayout("specs in specs/ and outputs in generated/", DEFAULT_FILES)
+IN_PLACE = RepoLayout(
     "specs next to their defs",
     {**DEFAULT_FILES, "def": "{spec_dir}/{name}_def.cpp", "infershape": _INFERSHAPE_BESIDE_SPEC},
     specs=("**/op_host/*.yaml", *Project.specs),
 )
-MSOPGEN = Layout(
+MSOPGEN = RepoLayout(
     "an msopgen project",
     {**DEFAULT_FILES, "def": "{spec_dir}/{name}.cpp", "infershape": _INFERSHAPE_BESIDE_SPEC},
     exclude=("build_out",),
 )
-HUAWEI = Layout(
+HUAWEI = RepoLayout(
     "a repo in the layout of Huawei's ops-math",
     {
         "def": "{spec_dir}/{name}_def.cpp",
@@ -60,11 +61,11 @@ HUAWEI = Layout(
 class Draft:
     """A project whose file is not written yet."""
 
-    layout: Layout
+    layout: RepoLayout
     project: Project
 
     @classmethod
-    def of(cls, layout: Layout, root: Path) -> "Draft":
+    def of(cls, layout: RepoLayout, root: Path) -> "Draft":
         exclude = tuple(f"{folder}/**" for folder in layout.exclude)
         return cls(layout, Project(root, layout.specs, exclude, layout.files))
 
@@ -92,6 +93,16 @@ def best_fit(root: Path) -> Draft:
     if len(defs) > 1:  # one def does not show what is usual
         draft = replace(draft, project=replace(draft.project, header=_usual_header(defs, draft.project)))
     return draft.with_specs([*patterns, *IN_PLACE.specs])
+
+
+def draft_for_import(paths: Sequence[Path], folder: Path | None, default: Project) -> Draft:
+    """The project to import into where there is no project file. With -o, the outputs keep their default paths."""
+    if folder is None:
+        if draft := recognise(default.root):
+            return draft
+        if any(default.holds(path) and not sources.is_json(path) for path in paths):
+            return Draft.of(IN_PLACE, default.root)
+    return Draft.of(STANDALONE, default.root)
 
 
 def holds_only_specs(paths: Iterable[Path]) -> bool:
@@ -134,10 +145,8 @@ def _defs_in(folders: Iterable[Path], project: Project) -> list[Path]:
 def _usual_header(defs: Sequence[Path], project: Project) -> str:
     """The most common licence notice in an even sample of the defs."""
     sample = sorted(defs)[:: len(defs) // _HEADER_SAMPLE + 1]
-    headers: Counter[str] = Counter()
-    for found in mapped(partial(_headers_in, project=project), sample):
-        headers.update(found)
-    return usual_licence(headers)
+    headers = mapped(partial(_headers_in, project=project), sample)
+    return usual_licence(Counter(chain.from_iterable(headers)))
 
 
 def _headers_in(path: Path, project: Project) -> list[str]:

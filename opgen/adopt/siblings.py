@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from opgen.adopt.not_adopted import NotAdoptedError, skip_output, with_skipped
+from opgen.adopt.not_adopted import NotAdoptedError, is_other_spec, skip_output, with_skipped
 from opgen.adopt.prototype import adopt_prototype
 from opgen.adopt.prototype_prose import with_better_brief
 from opgen.base import files
@@ -13,8 +13,6 @@ from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import marked_spec
 from opgen.base.words import listing
 from opgen.model.definition import Definition
-from opgen.model.derive_prototype import derive_prototype
-from opgen.model.prototype import first_difference
 from opgen.project.layout import Project
 from opgen.project.ownership import Target, outputs_of
 from opgen.siblings.folders import DEF_FOLDERS, op_folder, prototype_paths
@@ -65,31 +63,6 @@ def skip_absent(definition: Definition, spec: Path, project: Project) -> Definit
     return definition
 
 
-def siblings_mismatch(original: Definition, built: Definition) -> str | None:
-    """Why the spec that was `built` from the imported text would not reproduce the other files of the `original`."""
-    if original.also_on != built.also_on or not original.prose.docs_zh.items() <= built.prose.docs_zh.items():
-        return "the tables of the README would change"
-    if original.prototype is None:
-        return None
-    if difference := first_difference(original.prototype, derive_prototype(built)):
-        return f"in the prototype, {difference}"
-    if _prose(original) != _prose(built):
-        return "the comments of the prototype would change"
-    return None
-
-
-def _prose(definition: Definition) -> list[object]:
-    settings = definition.prototype_settings
-    return [
-        definition.prose.brief.split(),
-        definition.prose.docs,
-        settings.doc,
-        settings.notes,
-        settings.header or None,
-        settings.has_project_header,
-    ]
-
-
 def _find_prototype(definition: Definition, output: Path | None) -> PrototypeFile | None:
     paths = [output, *prototype_paths(output.parent, definition.name)] if output else []
     paths += prototype_paths(op_folder(definition.path) / "op_graph", definition.name)
@@ -100,7 +73,7 @@ def _with_prototype(
     definition: Definition, found: PrototypeFile, output: Path, spec: Path, project: Project
 ) -> Definition:
     owner = marked_spec(found.source)
-    if owner and owner != project.spec_name(spec) and (project.root / owner).is_file():
+    if is_other_spec(owner, spec, project):
         return skip_output(definition, "proto", found.locate(), f"{owner} writes it")
     is_elsewhere = files.real(found.path.parent) != files.real(output.parent)
     if is_elsewhere and output.exists():

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from opgen.adopt.axes import Sets
 from opgen.adopt.factor import factor
+from opgen.adopt.variable_groups import Sets
 from opgen.adopt.writer import dump
 from opgen.base.widths import INTEGER_LIMITS
 from opgen.model.definition import Definition
@@ -13,7 +13,7 @@ from opgen.yamldoc.document import Keys
 _LIMIT_NAMES = {value: name for name, value in INTEGER_LIMITS.items() if name.startswith("INT64")}
 
 
-def spec_text(definition: Definition, sets: Sets, project_header: str = "", *, plain: bool = False) -> str:
+def spec_text(definition: Definition, sets: Sets, project_header: str, *, plain: bool) -> str:
     """With `plain`, no variables are made and every list is written as it is."""
     spec = factor(definition, sets, project_header, plain=plain)
     if "attrs" in spec:

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from opgen.adopt.axes import Sets, changed_axes, with_sets, written_axes
 from opgen.adopt.prototype_keys import doc_value
 from opgen.adopt.shortest_keys import KeysByTensor, KeyShortener
+from opgen.adopt.variable_groups import Sets, changed_groups, with_sets, written_groups
 from opgen.adopt.variables import Naming, TensorList, name_sets, name_signatures
 from opgen.model.definition import Definition, Where
 from opgen.model.op import Chip, Op, Tensor, Tensors
@@ -49,7 +49,7 @@ class TensorWriter:
             for keys in tensors.values():
                 defaults["proto_extra_dtypes"] = keys.pop("proto_extra_dtypes")
         return {
-            "signatures": written_axes(self.naming.axes, self.sets),
+            "signatures": written_groups(self.naming.groups, self.sets),
             "defaults": defaults,
             **_by_side(tensors),
         }
@@ -67,7 +67,10 @@ class TensorWriter:
                 patches[side, name] = {**keys, **self._extra_keys((side, name))}
             elif keys:
                 patches[side, name] = keys
-        return {"signatures": written_axes(changed_axes(self.naming.axes, naming.axes), self.sets), **_by_side(patches)}
+        return {
+            "signatures": written_groups(changed_groups(self.naming.groups, naming.groups), self.sets),
+            **_by_side(patches),
+        }
 
     def _extra_keys(self, tensor: Where) -> dict[str, object]:
         """The keys that come from the prototype and the README."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from opgen.adopt.axes import Columns, Sets, split
+from opgen.adopt.variable_groups import Columns, Sets, split
 from opgen.base.words import is_identifier, pascal_case, unique
 from opgen.model import grid
 from opgen.model.op import Column, Tensors
@@ -34,7 +34,7 @@ class TensorList(NamedTuple):
 class Naming:
     """How the lists of an op, or of one chip, are written. A list that has no word here is written out."""
 
-    axes: list[Columns] = field(default_factory=list)
+    groups: list[Columns] = field(default_factory=list)
     words: dict[TensorList, str] = field(default_factory=dict)  # a variable, or one dtype or format for all signatures
 
 
@@ -47,7 +47,7 @@ def name_signatures(tensors: Tensors, sets: Sets, op_naming: Naming | None = Non
 
     varying = [words for words in users if len(set(words)) > 1]
     if not varying and users and size > 1:
-        varying = [next(iter(users))]  # every signature is the same, but some axis must say how many there are
+        varying = [next(iter(users))]  # every signature is the same, but some variable must say how many there are
 
     variables = _rebound_variables(op_naming, columns, size)
     unnamed = [users[words][0] for words in varying if words not in variables.values()]
@@ -68,16 +68,16 @@ def name_signatures(tensors: Tensors, sets: Sets, op_naming: Naming | None = Non
     used = dict.fromkeys(word for word in naming.words.values() if word in variables)
     variables = {name: variables[name] for name in (*used, *variables)}  # in the order of the tensors
     constants = [name for name, words in variables.items() if name in used and words not in varying]
-    naming.axes = split({name: words for name, words in variables.items() if name not in constants})
-    naming.axes += [{name: variables[name][:1]} for name in constants]
+    naming.groups = split({name: words for name, words in variables.items() if name not in constants})
+    naming.groups += [{name: variables[name][:1]} for name in constants]
     return naming
 
 
 def _rebound_variables(op_naming: Naming, columns: Mapping[TensorList, Column], size: int) -> dict[str, Column]:
     """Each variable of the op, with the column that most of its users have on this chip."""
     variables = {}
-    for axis in op_naming.axes:
-        for name, op_column in axis.items():
+    for group in op_naming.groups:
+        for name, op_column in group.items():
             users = [tensor_list for tensor_list, word in op_naming.words.items() if word == name]
             candidates = [columns[user] for user in users if user in columns]
             variables[name] = grid.most_common(candidates) if candidates else op_column[:1] * size

@@ -4,7 +4,7 @@ import math
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import yaml
 
@@ -12,6 +12,8 @@ from opgen.base.words import visible
 from opgen.emit.layout import WIDTH, Atoms, enclose
 from opgen.yamldoc.document import Keys
 from opgen.yamldoc.scalars import plain_scalar
+
+Data = dict[str, object]
 
 _ONE_ENTRY_PER_LINE = ("signatures", "inputs", "outputs", "attrs", "cpp")
 # A blank line goes before the first key of each group.
@@ -39,6 +41,15 @@ def dump(spec: Mapping[str, object], comments: Mapping[Keys, Sequence[str]] | No
             lines.append("")
         lines += writer.entry((key,), value, "")
     return "\n".join(lines) + "\n"
+
+
+def prose_value(text: str) -> str:
+    """Text of several lines is written as a `|` block, which ends in a line break."""
+    return text + "\n" if "\n" in text else text
+
+
+def without_empty(data: Mapping[str, object]) -> Data:
+    return {key: value for key, value in data.items() if value}
 
 
 def scalar(value: object) -> str:
@@ -73,16 +84,11 @@ class _Writer:
         if isinstance(value, list) and _TABLE_KEY.fullmatch(key):
             return _table(key.split(", "), value, indent)
         if isinstance(value, list) and keys == ("aicore",):
-            return [
-                head,
-                *(line for number, item in enumerate(value) for line in self._item((*keys, number), item, inner)),
-            ]
+            items = [self._item((*keys, number), item, inner) for number, item in enumerate(value)]
+            return [head, *chain.from_iterable(items)]
         lines = _filled(head, value)
-        if (
-            isinstance(value, Mapping)
-            and value
-            and (len(lines) > 1 or len(lines[0]) > WIDTH or _needs_a_block(keys, value))
-        ):
+        is_long = len(lines) > 1 or len(lines[0]) > WIDTH
+        if isinstance(value, Mapping) and value and (is_long or _needs_a_block(keys, value)):
             return [head, *self._entries(keys, value, inner)]
         return lines
 
@@ -153,7 +159,7 @@ def _filled(head: str, value: object) -> list[str]:
 
 
 def _table(names: list[str], rows: list[list[object]], indent: str) -> list[str]:
-    """An axis with one row on each line and its cells in columns, however wide that is."""
+    """A group of variables with one row on each line and its cells in columns, however wide that is."""
     row_start = f"{indent}  - ["
     lines = [[row_start + " ".join(_flow(row[0])), *(" ".join(_flow(cell)) for cell in row[1:])] for row in rows]
     header = [indent + names[0], *names[1:]]

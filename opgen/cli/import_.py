@@ -1,13 +1,10 @@
 """`opgen import`."""
 
-from collections import Counter
 from pathlib import Path
 
 import click
 
 from opgen.base.build_flags import BuildFlags
-from opgen.base.findings import Finding, errors
-from opgen.base.words import count
 from opgen.cli import options
 from opgen.cli.report import Report
 
@@ -52,58 +49,16 @@ def import_(
       opgen import math/add
       opgen import add_custom.json --soc ascend910b -o specs
     """
-    from opgen.adopt.baseline import carry_baselines
-    from opgen.adopt.handover import Handover, draft_for_import, placed
+    from opgen.adopt import Console
     from opgen.adopt.importer import Importer
-    from opgen.cli.listing import list_specs
+    from opgen.adopt.workflow import import_ops
     from opgen.cli.project import current_project
     from opgen.cli.repeats import folded
-    from opgen.project.gate import KnownWarnings
     from opgen.project.sources import is_json
 
     if not socs and any(map(is_json, paths)):
         raise click.UsageError("msopgen's JSON does not name any chips. Specify them with --soc.")
     with Report(style, strict=strict) as report:
-        project = current_project(report)
-        draft = None
-        if not project.has_file:
-            draft = draft_for_import(paths, folder, project)
-            project = draft.project
-        importer = Importer(project, flags, socs, force=force, region=region)
-        jobs = importer.jobs(paths, folder)
-        if folder is None:
-            jobs = [placed(job, project, draft) for job in jobs]
-        handover = Handover(project, may_move_defs=folder is None)
-        tally: Counter[str] = Counter()
-        absent: Counter[str] = Counter()
-        known = KnownWarnings(project)
-        warnings: list[Finding] = []
-        specs = []
-        try:
-            for job, outcomes in zip(jobs, importer.run(jobs), strict=True):
-                for outcome in outcomes:
-                    new = [finding for finding in outcome.findings if not known.holds(finding, job.source)]
-                    if errors(new):
-                        report.add(new)
-                    else:
-                        warnings += new
-                    tally[outcome.status] += 1
-                    if outcome.status == "written":
-                        specs.append(outcome.spec)
-                        absent.update(outcome.absent)
-                        report.progress(f"wrote {outcome.spec}")
-                        warnings += handover.add(outcome.spec, job.source, is_only_op=len(outcomes) == 1)
-                    for path in outcome.changed:
-                        report.progress(f"added region markers to {path}")
-        finally:  # the specs of an interrupted import need their project file and their baseline too
-            report.add(folded(warnings, style))
-            list_specs(specs, project, draft, report)
-            for baseline, number in carry_baselines(handover.imports, project, flags):
-                report.progress(f"updated {baseline}: {count(number, 'known finding')} moved to the specs")
-        for kind, number in absent.items():
-            report.progress(f"listed {kind} under 'skip' for {count(number, 'op')} without such a file")
-        report.closing = f"{count(tally['written'], 'spec')} written, {tally['refused']:,} refused"
-        if tally["generated"]:
-            report.closing += f", {tally['generated']:,} skipped as generated"
-        if next_step := handover.next_step():
-            report.closing += f". {next_step}"
+        importer = Importer(current_project(report), flags, socs, force=force, region=region)
+        console = Console(report.progress, lambda findings: report.add(folded(findings, style)))
+        report.closing = import_ops(importer, paths, folder, console)

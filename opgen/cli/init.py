@@ -19,15 +19,10 @@ def init() -> None:
     Example:
       opgen init
     """
-    from opgen.adopt.project_file import check_no_outer_specs, init_rules, write_project_file
-    from opgen.adopt.repo_layouts import best_fit
-    from opgen.base import files
+    from opgen.adopt import Console
+    from opgen.adopt.project_file import create_project
     from opgen.project.survey import ignored_project_files
 
     with Report() as report:
         report.add(ignored_project_files())
-        root = files.real(Path())
-        check_no_outer_specs(root)
-        draft = best_fit(root)
-        report.progress(f"wrote {write_project_file(draft, init_rules(root))}")
-        report.closing = f"Set up for {draft.layout.summary}. Next, run 'opgen import' or 'opgen new'"
+        report.closing = create_project(Path(), Console(report.progress, report.add))

@@ -27,34 +27,13 @@ def new(op: str, like: str | None, folder: Path | None) -> None:
       opgen new ScaledAdd -o math
       opgen new MyNorm --like rms_norm
     """
-    from opgen.adopt.repo_layouts import STANDALONE, Draft
-    from opgen.adopt.starter import like_fault, name_fault, starter_files, starter_path
-    from opgen.base import files
-    from opgen.base.findings import Location
-    from opgen.base.words import pascal_case
-    from opgen.cli.listing import list_specs
+    from opgen.adopt import Console
+    from opgen.adopt.starter import create_spec, like_fault, name_fault
     from opgen.cli.project import current_project
-    from opgen.project.builtin_names import builtin_name_findings
-    from opgen.project.ownership import is_hand_written
 
     if fault := name_fault(op):
         raise click.BadParameter(fault, param_hint="OP")
     if like is not None and (fault := like_fault(like)):
         raise click.BadParameter(fault, param_hint="--like")
     with Report() as report:
-        project = current_project(report)
-        spec = starter_path(op, project, folder)
-        texts = starter_files(op, project, spec, like)
-        files.write(texts, expected={spec: None})
-        for path in texts:
-            report.progress(f"wrote {path}")
-        report.add(builtin_name_findings(pascal_case(op), Location(spec)))
-        list_specs([spec], project, None if project.has_file else Draft.of(STANDALONE, project.root), report)
-        report.closing = "Edit the spec, then run 'opgen render'"
-        output = project.outputs_of(project.relative(spec)).get("def")
-        if output and is_hand_written(project.root / output):
-            existing = files.shown(project.root / output)
-            report.closing = (
-                f"This op has a hand-written def. To start from it, run 'opgen import --force {existing}'. "
-                "To replace it, edit the spec and run 'opgen render --force'"
-            )
+        report.closing = create_spec(op, like, folder, current_project(report), Console(report.progress, report.add))

@@ -22,7 +22,7 @@ def via_def(ws, changes, base=SPEC):
     return imported(ws, ws.read("generated/op_host/scale_def.cpp"))
 
 
-def test_arrays_become_axes_and_chips_share_entries(ws):
+def test_arrays_become_variables_and_chips_share_entries(ws):
     tidy = """\
 op: Scale
 brief: Scales x.

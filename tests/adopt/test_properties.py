@@ -9,7 +9,7 @@ from support.meaning import meaning
 from support.random_specs import write_random_specs
 from support.strategies import tables
 
-from opgen.adopt.axes import as_rows, split
+from opgen.adopt.variable_groups import as_rows, split
 from opgen.adopt.writer import dump
 from opgen.spec.signatures import expand
 from opgen.yamldoc.parser import parse
@@ -26,12 +26,12 @@ def test_rendered_defs_import_back_to_the_same_meaning(ws):
 
 
 @given(tables(), st.integers(1, 3))
-def test_axes_multiply_back_to_their_columns(rows, slow):
+def test_groups_multiply_back_to_their_columns(rows, slow):
     rows = [(*row, str(step)) for step in range(slow) for row in rows]
     columns = {f"V{index}": column for index, column in enumerate(zip(*rows, strict=True))}
     bindings = []
-    for axis in split(columns):
-        bindings.append([dict(zip(axis, words, strict=True)) for row in as_rows(axis) for words in expand(row)])
+    for group in split(columns):
+        bindings.append([dict(zip(group, words, strict=True)) for row in as_rows(group) for words in expand(row)])
     merged = [{name: word for part in parts for name, word in part.items()} for parts in expand(bindings)]
     assert {name: tuple(row[name] for row in merged) for name in columns} == columns
 

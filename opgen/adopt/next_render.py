@@ -1,16 +1,11 @@
-"""The steps before and after an import: where its specs go, and what the user must do next."""
+"""What the next `render` will do with imported specs, and what the user must do about it."""
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from opgen.adopt.baseline import Imported
-from opgen.adopt.importer import Job
-from opgen.adopt.msopgen import read_msopgen
-from opgen.adopt.placement import place_spec
-from opgen.adopt.repo_layouts import IN_PLACE, STANDALONE, Draft, recognise
 from opgen.adopt.writer import scalar
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
@@ -24,43 +19,8 @@ _QUOTED_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 _FILES_KEY = re.compile(r"^files:(?:( \{)|\n)", re.MULTILINE)
 
 
-def draft_for_import(paths: tuple[Path, ...], folder: Path | None, default: Project) -> Draft:
-    """The project to import into where there is no project file. With -o, the outputs keep their default paths."""
-    if folder is None:
-        if draft := recognise(default.root):
-            return draft
-        if any(default.holds(path) and not sources.is_json(path) for path in paths):
-            return Draft.of(IN_PLACE, default.root)
-    return Draft.of(STANDALONE, default.root)
-
-
-def placed(job: Job, current: Project, draft: Draft | None) -> Job:
-    """The job, with its specs moved to the project's spec folder if the project does not search next to the source."""
-    try:
-        project = project_of(job.source, current)
-    except OpgenError:
-        return job  # the import reports it
-    name = _spec_name(job.source, project)
-    beside = job.folder / f"{name}.yaml"
-    if project.lists(beside) or project.excludes(beside):
-        return job
-    if draft and draft.layout in (STANDALONE, IN_PLACE) and project.root == current.root and project.holds(beside):
-        return job  # the new project file gets a pattern for it
-    spec = place_spec(name, project)
-    return Job(job.source, spec.parent) if spec else job
-
-
-def _spec_name(source: Path, project: Project) -> str:
-    if sources.is_json(source):
-        with suppress(OpgenError):  # the import reports it
-            return read_msopgen(files.read_text(source), source, (), {}, project.vocabulary)[0].name
-    return source.stem.removesuffix("_def")
-
-
 @dataclass
-class Handover:
-    """What `render` will do with the specs that were imported."""
-
+class NextRender:
     current: Project
     may_move_defs: bool  # whether a spec may get its own path for its def
     needs_force: bool = False
@@ -71,7 +31,10 @@ class Handover:
     not_imported: list[Path] = field(default_factory=list)  # hand-written files at the path of another source's def
 
     def add(self, spec: Path, source: Path, *, is_only_op: bool) -> list[Finding]:
-        """`is_only_op` says that the source has no other op, so that the new def can replace all of it."""
+        """Give the spec its own path for its def if the project's path would break the build.
+
+        `is_only_op` says that the source has no other op, so that the new def can replace all of it.
+        """
         project = project_of(spec, self.current)
         try:
             definition = sources.load_spec(spec, project)
@@ -109,7 +72,7 @@ class Handover:
         elif output.parent == source.parent and not sources.is_json(source):
             self.split.setdefault(files.shown(source), []).append(files.shown(output))
 
-    def next_step(self) -> str | None:
+    def advice(self) -> str | None:
         if self.not_imported:
             return f"'opgen render --force' would replace code that was not imported: {_paths(self.not_imported)}"
         command = "opgen render --force" if self.needs_force else "opgen render"

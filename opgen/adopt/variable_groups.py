@@ -1,4 +1,7 @@
-"""Factor columns of dtypes and formats into axes whose product gives the same rows in the same order."""
+"""Factor columns of dtypes and formats into groups of variables, one for each key of `signatures`.
+
+The combinations of the groups give the same signatures in the same order.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +14,7 @@ Sets = Mapping[str, Column]  # the project's sets
 
 
 def split(columns: Columns) -> list[Columns]:
-    """As many axes as possible, the fastest first. Each has the columns of its own variables."""
+    """As many groups as possible, the one that changes fastest first. Each has the columns of its own variables."""
     if not columns:
         return []
     size = max(len(words) for words in columns.values())
@@ -33,9 +36,9 @@ def _each_repeated(words: Column, times: int) -> Column:
     return tuple(word for word in words for _ in range(times))
 
 
-def as_rows(axis: Columns) -> list[Row]:
-    """An axis's rows. Lists in cells save rows, but are not worth it if they make a table too wide and save few."""
-    columns = list(axis.values())
+def as_rows(group: Columns) -> list[Row]:
+    """A group's rows. Lists in cells save rows, but are not worth it if they make a table too wide and save few."""
+    columns = list(group.values())
     packed = _packed(columns)
     width = sum(max(len(", ".join(cell)) for cell in cells) + len("[], ") for cells in zip(*packed, strict=True))
     if width > WIDTH and len(columns[0]) <= 2 * len(packed):
@@ -68,11 +71,11 @@ def _packed(columns: Sequence[Column]) -> list[Row]:
     return rows
 
 
-def changed_axes(own: Sequence[Columns], chip: Sequence[Columns]) -> list[Columns]:
-    """The fewest axes that turn the op's into a chip's. Equal axes at either end need not be repeated."""
-    new_constants = [axis for axis in chip if _is_constant(axis) and axis not in own]
+def changed_groups(own: Sequence[Columns], chip: Sequence[Columns]) -> list[Columns]:
+    """The fewest groups that turn the op's into a chip's. Equal groups at either end need not be repeated."""
+    new_constants = [group for group in chip if _is_constant(group) and group not in own]
     own = list(own)
-    chip = [axis for axis in chip if axis not in new_constants]
+    chip = [group for group in chip if group not in new_constants]
     while own and chip and own[-1] == chip[-1]:
         del own[-1], chip[-1]
     while len(own) > 1 and chip and own[0] == chip[0]:  # one must be replaced, to give the others their position
@@ -80,19 +83,19 @@ def changed_axes(own: Sequence[Columns], chip: Sequence[Columns]) -> list[Column
     return chip + new_constants
 
 
-def _is_constant(axis: Columns) -> bool:
-    return all(len(words) == 1 for words in axis.values())
+def _is_constant(group: Columns) -> bool:
+    return all(len(words) == 1 for words in group.values())
 
 
-def written_axes(axes: Sequence[Columns], sets: Sets) -> dict[str, object]:
+def written_groups(groups: Sequence[Columns], sets: Sets) -> dict[str, object]:
     """The value of `signatures`."""
     written: dict[str, object] = {}
-    for axis in axes:
-        if len(axis) == 1:
-            [(name, words)] = axis.items()
+    for group in groups:
+        if len(group) == 1:
+            [(name, words)] = group.items()
             written[name] = _cell(words, sets)
         else:
-            written[", ".join(axis)] = [[_cell(cell, sets) for cell in row] for row in as_rows(axis)]
+            written[", ".join(group)] = [[_cell(cell, sets) for cell in row] for row in as_rows(group)]
     return written
 
 
