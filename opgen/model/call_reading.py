@@ -6,12 +6,12 @@ from math import prod
 from opgen.base import limits
 from opgen.base.widths import integer_range
 from opgen.base.words import count, suggest
-from opgen.model.call import UNKNOWN_EXTENT, UNKNOWN_RANK, Call, Element, TensorCase, are_integers
 from opgen.model.definition import Definition, Port
 from opgen.model.op import Value
 from opgen.model.terms import Side, WordKind
 from opgen.model.values import InvalidValueError, Keys, attr_value
 from opgen.model.vocabulary import INTEGER_DTYPES, Vocabulary
+from opgen.shapes.call import UNKNOWN_DIMENSION, UNKNOWN_RANK, Call, Element, TensorCase, TensorOrList, are_integers
 
 _TENSOR_KEYS = ("shape", "value", "range", "dtype", "format")
 
@@ -21,7 +21,7 @@ def read_call(definition: Definition, inputs: object, attrs: object) -> Call:
     return Call(_inputs(definition, inputs), _attrs(definition, attrs))
 
 
-def read_tensors(port: Port, data: object, keys: Keys, vocabulary: Vocabulary) -> TensorCase | tuple[TensorCase, ...]:
+def read_tensors(port: Port, data: object, keys: Keys, vocabulary: Vocabulary) -> TensorOrList:
     """One tensor, or the tensors of a dynamic input or output."""
     if not port.is_dynamic:
         return _tensor(data, keys, vocabulary)
@@ -30,7 +30,7 @@ def read_tensors(port: Port, data: object, keys: Keys, vocabulary: Vocabulary) -
     return tuple(_tensor(item, (*keys, index), vocabulary) for index, item in enumerate(data))
 
 
-def _inputs(definition: Definition, data: object) -> dict[str, TensorCase | tuple[TensorCase, ...]]:
+def _inputs(definition: Definition, data: object) -> dict[str, TensorOrList]:
     ports = definition.ports_of(Side.INPUTS)
     given = _mapping(data, ("inputs",), "input", [port.name for port in ports])
     inputs = {}
@@ -103,21 +103,23 @@ def _tensor(data: object, keys: Keys, vocabulary: Vocabulary) -> TensorCase:
 
 
 def _shape(data: object, keys: Keys) -> tuple[int, ...]:
-    extents = _plain(data, keys)
-    if not isinstance(extents, list):
+    dimensions = _plain(data, keys)
+    if not isinstance(dimensions, list):
         raise InvalidValueError(
             keys, "a shape must be a list of dimensions", "write it like [2, 3], or [] for a scalar"
         )
-    if len(extents) > limits.RANK:
+    if len(dimensions) > limits.RANK:
         raise InvalidValueError(keys, f"the rank exceeds CANN's limit of {limits.RANK}", "use fewer dimensions")
-    for index, extent in enumerate(extents):
-        if type(extent) is not int:
+    for index, dimension in enumerate(dimensions):
+        if type(dimension) is not int:
             hint = "use an integer; a tensor's elements go under 'value'"
             raise InvalidValueError((*keys, index), "this is not a valid dimension", hint)
-        if extent not in integer_range("int64") or (extent < UNKNOWN_EXTENT and tuple(extents) != UNKNOWN_RANK):
+        if dimension not in integer_range("int64") or (
+            dimension < UNKNOWN_DIMENSION and tuple(dimensions) != UNKNOWN_RANK
+        ):
             hint = "use 0 to 2**63 - 1, -1 for an unknown dimension, or the shape [-2] for an unknown rank"
             raise InvalidValueError((*keys, index), "the dimension is out of range", hint)
-    return tuple(extents)
+    return tuple(dimensions)
 
 
 def _flattened(data: object, keys: Keys) -> tuple[tuple[int, ...], tuple[Element, ...]]:
@@ -141,7 +143,7 @@ def _flattened(data: object, keys: Keys) -> tuple[tuple[int, ...], tuple[Element
 def _check_value(
     value: tuple[Element, ...], own_shape: tuple[int, ...], shape: tuple[int, ...], dtype: str | None, keys: Keys
 ) -> None:
-    if any(extent < 0 for extent in shape):
+    if any(dimension < 0 for dimension in shape):
         raise InvalidValueError(
             keys, "a tensor with a value must have a known shape", "remove 'value', or give every dimension"
         )

@@ -1,15 +1,13 @@
 """The test cases of an op, and how the test kit compares results."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 
-from opgen.model.call import Call, TensorCase
+from opgen.shapes.call import Call, TensorOrList
 
 # The value of an attribute that binds a dtype, in a call that leaves the choice to the signature.
-ANY_DTYPE = "undefined"
-
-TensorCases = Mapping[str, TensorCase | tuple[TensorCase, ...]]
+UNDEFINED_DTYPE = "undefined"
 
 
 class Standard(Enum):
@@ -32,19 +30,10 @@ class Case:
     name: str
     call: Call
     given_attrs: frozenset[str]
-    outputs: TensorCases  # those that the case states
+    outputs: Mapping[str, TensorOrList]  # those that the case states
     fails: bool = False
 
     @property
     def is_runnable(self) -> bool:
-        """Whether every extent of the inputs is known. Otherwise only the shape rule can run the case."""
-        return all(extent >= 0 for tensor in each_tensor(self.call.inputs.values()) for extent in tensor.shape)
-
-
-def each_tensor(entries: Iterable[TensorCase | tuple[TensorCase, ...]]) -> Iterator[TensorCase]:
-    """The tensors of some inputs or outputs, with those of a dynamic one in order."""
-    for entry in entries:
-        if isinstance(entry, TensorCase):
-            yield entry
-        else:
-            yield from entry
+        """Whether every dimension of the inputs is known. Otherwise only the shape rule can run the case."""
+        return all(tensor.has_known_shape for tensor in self.call.tensors)

@@ -54,7 +54,8 @@ class Positions:
         moves: dict[object, object] = {}
         moves.update(zip(old.inputs, new.inputs, strict=True))
         moves.update(zip(old.attributes, new.attributes, strict=True))
-        return replace(self._rule, interface=new, body=tree.with_parts_replaced(self._rule.body, moves))
+        body = tree.rewritten(self._rule.body, lambda node: moves.get(node, node))
+        return replace(self._rule, interface=new, body=body)
 
     def obstacles(self) -> Iterator[Obstacle]:
         read = set(self._read_parts())

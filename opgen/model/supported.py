@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from opgen.base.widths import integer_range
-from opgen.model.call import Call, TensorCase, are_integers
-from opgen.model.cases import ANY_DTYPE, TensorCases, each_tensor
+from opgen.model.cases import UNDEFINED_DTYPE
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.terms import Side
 from opgen.model.vocabulary import INTEGER_DTYPES
+from opgen.shapes.call import Call, TensorCase, TensorOrList, are_integers, members
 
 
 class TensorType(NamedTuple):
@@ -51,7 +51,9 @@ def _covering_signatures(ports: list[Port]) -> list[Supported]:
     return signatures
 
 
-def fits(signature: Supported, definition: Definition, call: Call, outputs: TensorCases | None = None) -> bool:
+def fits(
+    signature: Supported, definition: Definition, call: Call, outputs: Mapping[str, TensorOrList] | None = None
+) -> bool:
     """Whether a signature agrees with all that a call states: dtypes, formats, values and bound attributes."""
     for side, entries in ((Side.INPUTS, call.inputs), (Side.OUTPUTS, outputs or {})):
         for name, entry in entries.items():
@@ -59,27 +61,19 @@ def fits(signature: Supported, definition: Definition, call: Call, outputs: Tens
             if type_ is None:
                 if signature.socs:
                     return False
-            elif not all(_can_have(tensor, type_) for tensor in each_tensor([entry])):
+            elif not all(_can_have(tensor, type_) for tensor in members(entry)):
                 return False
-    return all(call.attrs[name] in (dtype, ANY_DTYPE) for name, dtype in _bound_dtypes(signature, definition))
+    return all(call.attrs[name] in (dtype, UNDEFINED_DTYPE) for name, dtype in _bound_dtypes(signature, definition))
 
 
 def with_signature(call: Call, signature: Supported, definition: Definition) -> Call:
     """The call with the signature's dtypes and formats on its inputs, and in the attributes that bind a dtype."""
-    inputs: dict[str, TensorCase | tuple[TensorCase, ...]] = {}
-    for name, entry in call.inputs.items():
+
+    def with_type(name: str, tensor: TensorCase) -> TensorCase:
         type_ = signature.tensors.get((Side.INPUTS, name))
-        if isinstance(entry, TensorCase):
-            inputs[name] = _with_type(entry, type_)
-        else:
-            inputs[name] = tuple(_with_type(tensor, type_) for tensor in entry)
-    return Call(inputs, {**call.attrs, **dict(_bound_dtypes(signature, definition))})
+        return replace(tensor, dtype=type_.dtype, format=tensor.format or type_.format) if type_ else tensor
 
-
-def _with_type(tensor: TensorCase, type_: TensorType | None) -> TensorCase:
-    if type_ is None:
-        return tensor
-    return replace(tensor, dtype=type_.dtype, format=tensor.format or type_.format)
+    return replace(call.with_each_tensor(with_type), attrs={**call.attrs, **dict(_bound_dtypes(signature, definition))})
 
 
 def _bound_dtypes(signature: Supported, definition: Definition) -> Iterator[tuple[str, str]]:

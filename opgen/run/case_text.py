@@ -5,9 +5,9 @@ import math
 from collections.abc import Mapping
 
 from opgen.base.words import is_identifier, unique
-from opgen.model.call import Call, TensorCase
 from opgen.model.definition import Definition, Port
 from opgen.model.terms import Side
+from opgen.shapes.call import Call, TensorCase
 
 # Without quotes, YAML readers take these for something other than text.
 _YAML_WORDS = frozenset({"true", "false", "null", "yes", "no", "on", "off"})

@@ -9,8 +9,7 @@ import numpy as np
 
 from opgen.base import limits
 from opgen.base.findings import Finding, Location
-from opgen.model.call import Call, TensorCase
-from opgen.model.cases import Case, Standard, each_tensor
+from opgen.model.cases import Case, Standard
 from opgen.model.definition import Definition, Port
 from opgen.model.dtype_inference import DtypeError, dtype_sources, infer_dtypes
 from opgen.model.shape_inference import output_shapes
@@ -18,12 +17,13 @@ from opgen.model.supported import Supported, fits
 from opgen.model.terms import Side
 from opgen.model.values import InvalidValueError
 from opgen.run.compare import FLOAT32_EPSILON, difference, magnitude, shape_matches
-from opgen.run.data import Arrays, input_arrays, members
+from opgen.run.data import Arrays, input_arrays
 from opgen.run.dtypes import Array, Family, cann_name, family, is_inexact
 from opgen.run.failure import CallError, CaseMismatchError, RefusedError, TooLargeError
 from opgen.run.module import ReferenceModule
 from opgen.run.pytorch import TorchBody
 from opgen.run.reference import Reference
+from opgen.shapes.call import Call, TensorCase, members
 from opgen.shapes.evaluator import ShapeError
 from opgen.shapes.tree import Assign
 
@@ -92,10 +92,10 @@ class Checker:
             self.torch.check(call, inputs, outputs, must_accept=case is not None)
 
     def _check_size(self, call: Call, shapes: Shapes, case: Case | None) -> None:
-        all_shapes: list[Shape] = [tensor.shape for tensor in each_tensor(call.inputs.values())]
+        all_shapes: list[Shape] = [tensor.shape for tensor in call.tensors]
         all_shapes += [shape for group in shapes.values() for shape in group]
-        # NumPy also refuses an empty array whose other extents are huge.
-        elements = sum(math.prod(max(extent, 1) for extent in shape) for shape in all_shapes)
+        # NumPy also refuses an empty array whose other dimensions are huge.
+        elements = sum(math.prod(max(dimension, 1) for dimension in shape) for shape in all_shapes)
         if elements > limits.TEST_ELEMENTS:
             place = self._definition.locate(("cases", case.name) if case else ("shapes",))
             message = f"the tensors exceed the limit of {limits.TEST_ELEMENTS:,} elements"

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from opgen.base.words import count
-from opgen.model.call import UNKNOWN_EXTENT, UNKNOWN_RANK
 from opgen.run.dtypes import Array, Dtype, Family, family, is_inexact, precision, widened
+from opgen.shapes.call import UNKNOWN_DIMENSION, UNKNOWN_RANK
 
 FLOAT32_EPSILON = 2.0**-23
 
@@ -15,12 +15,12 @@ _ULPS = 8  # of wider dtypes
 
 
 def shape_matches(pattern: Sequence[int], shape: Sequence[int]) -> bool:
-    """An unknown extent or rank in the pattern matches any."""
+    """An unknown dimension or rank in the pattern matches any."""
     if tuple(pattern) == UNKNOWN_RANK:
         return True
     if len(pattern) != len(shape) or tuple(shape) == UNKNOWN_RANK:
         return False
-    return all(wanted in (UNKNOWN_EXTENT, extent) for wanted, extent in zip(pattern, shape, strict=True))
+    return all(wanted in (UNKNOWN_DIMENSION, dimension) for wanted, dimension in zip(pattern, shape, strict=True))
 
 
 def magnitude(arrays: Iterable[Array]) -> float:

@@ -3,25 +3,19 @@
 import math
 import zlib
 from collections.abc import Mapping
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 import numpy as np
 
 from opgen.base.widths import integer_range
-from opgen.model.call import Call, TensorCase
 from opgen.run.dtypes import Array, Dtype, Family, cann_name, family, numpy_dtype
+from opgen.shapes.call import Call, TensorCase
 
 Arrays: TypeAlias = Mapping[str, Array | tuple[Array, ...]]  # an absent tensor is left out
 
-_Item = TypeVar("_Item")
 _FLOAT_RANGE = (-2.0, 2.0)
 _INTEGER_RANGE = (-9, 9)
 _LARGEST_FLOAT = 1e300  # the width of a range must be finite
-
-
-def members(tensors: _Item | tuple[_Item, ...]) -> tuple[_Item, ...]:
-    """The tensors of a dynamic input or output, or the only tensor of another."""
-    return tensors if isinstance(tensors, tuple) else (tensors,)
 
 
 def input_arrays(call: Call) -> Arrays:

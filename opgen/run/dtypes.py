@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import assert_never
 
 from opgen.model.vocabulary import NUMPY_NAMES, canonical
 
@@ -70,8 +71,10 @@ def widened(array: Array) -> Array:
             return array.astype(np.float64)
         case Family.COMPLEX:
             return array.astype(np.complex128)
-        case _:
+        case Family.BOOL | Family.STRING:
             return array
+        case other:
+            assert_never(other)
 
 
 @cache

@@ -10,10 +10,9 @@ from opgen.base.findings import Location
 from opgen.emit import reference
 from opgen.emit.banner import Banner
 from opgen.model import python_names
-from opgen.model.call import Call
 from opgen.model.definition import Definition
 from opgen.model.terms import Side
-from opgen.run.data import members
+from opgen.shapes.call import Call
 
 BodyKey = Literal["reference", "torch"]
 
@@ -50,7 +49,7 @@ class ReferenceModule:
 
     def formats(self, call: Call) -> dict[str, list[str | None]]:
         """The format of each tensor of each input."""
-        return {port.name: [each.format for each in members(call.inputs.get(port.name, ()))] for port in self.inputs}
+        return {port.name: [each.format for each in call.tensors_of(port.name)] for port in self.inputs}
 
     def text(self, key: BodyKey) -> str:
         return (self.definition.testing.reference if key == "reference" else self.definition.testing.torch) or ""

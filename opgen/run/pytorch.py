@@ -10,15 +10,15 @@ import numpy as np
 
 from opgen.base.findings import Finding
 from opgen.base.words import count
-from opgen.model.call import Call
 from opgen.model.cases import Standard
 from opgen.model.definition import Port
 from opgen.model.vocabulary import NUMPY_NAMES
 from opgen.run.compare import difference, magnitude
-from opgen.run.data import Arrays, members
+from opgen.run.data import Arrays
 from opgen.run.dtypes import Array, Family, cann_name, family, widened
 from opgen.run.failure import CallError, RefusedError
 from opgen.run.module import ReferenceModule, describe
+from opgen.shapes.call import Call, members
 
 # PyTorch has these names too, but no operations on them, or it means something else by them.
 _UNUSABLE_DTYPES = frozenset({"int2", "int4", "uint1", "uint2", "uint4"})

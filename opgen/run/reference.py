@@ -2,11 +2,11 @@
 
 from opgen.base.findings import Finding
 from opgen.model import python_names
-from opgen.model.call import Call
 from opgen.run.data import Arrays
 from opgen.run.dtypes import Array
 from opgen.run.failure import CallError, IncidentalRefusalError, RefusedError
 from opgen.run.module import ReferenceModule, describe
+from opgen.shapes.call import Call
 
 
 class Reference:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from opgen.model.call import Call, TensorCase
-from opgen.model.cases import each_tensor
 from opgen.model.definition import Definition
 from opgen.model.terms import AttrType, Side
+from opgen.shapes.call import Call, TensorCase
 
 _MOST_TRIES = 400
 
@@ -56,37 +55,33 @@ def _with_fewer_arguments(definition: Definition, call: Call) -> Iterator[Call]:
 
 
 def _shape_changes(call: Call) -> Iterator[Callable[[_Shape], _Shape]]:
-    shapes = [tensor.shape for tensor in each_tensor(call.inputs.values())]
+    shapes = [tensor.shape for tensor in call.tensors]
     rank = max(map(len, shapes), default=0)
     axes = [*range(rank), *range(-rank, 0)]
     for axis in axes:
         yield partial(_without_axis, axis)
-    for extent in sorted({extent for shape in shapes for extent in shape if extent > 1}, reverse=True):
-        for smaller in dict.fromkeys([1, 2, extent // 2, extent - 1]):
-            if smaller < extent:
+    for dimension in sorted({dimension for shape in shapes for dimension in shape if dimension > 1}, reverse=True):
+        for smaller in dict.fromkeys([1, 2, dimension // 2, dimension - 1]):
+            if smaller < dimension:
                 for where in (None, *axes):
-                    yield partial(_with_extent, extent, smaller, where)
+                    yield partial(_with_dimension, dimension, smaller, where)
 
 
 def _without_axis(axis: int, shape: _Shape) -> _Shape:
-    return tuple(extent for index, extent in enumerate(shape) if axis not in (index, index - len(shape)))
+    return tuple(dimension for index, dimension in enumerate(shape) if axis not in (index, index - len(shape)))
 
 
-def _with_extent(old: int, new: int, axis: int | None, shape: _Shape) -> _Shape:
-    """Replace an extent on one axis, or on all."""
-    extents = list(shape)
-    for index, extent in enumerate(shape):
-        if extent == old and axis in (None, index, index - len(shape)):
-            extents[index] = new
-    return tuple(extents)
+def _with_dimension(old: int, new: int, axis: int | None, shape: _Shape) -> _Shape:
+    """Replace a dimension on one axis, or on all."""
+    dimensions = list(shape)
+    for index, dimension in enumerate(shape):
+        if dimension == old and axis in (None, index, index - len(shape)):
+            dimensions[index] = new
+    return tuple(dimensions)
 
 
 def _reshaped(call: Call, change: Callable[[_Shape], _Shape], names: list[str]) -> Call:
-    def changed(tensor: TensorCase) -> TensorCase:
-        return tensor if tensor.value is not None else replace(tensor, shape=change(tensor.shape))
+    def changed(name: str, tensor: TensorCase) -> TensorCase:
+        return replace(tensor, shape=change(tensor.shape)) if name in names and tensor.value is None else tensor
 
-    inputs = dict(call.inputs)
-    for name in names:
-        given = inputs[name]
-        inputs[name] = changed(given) if isinstance(given, TensorCase) else tuple(map(changed, given))
-    return replace(call, inputs=inputs)
+    return call.with_each_tensor(changed)

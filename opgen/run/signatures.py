@@ -1,16 +1,14 @@
 """Choose the signatures on which a call runs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from opgen.base.words import listing
-from opgen.model.call import Call
-from opgen.model.cases import TensorCases, each_tensor
 from opgen.model.definition import Definition
 from opgen.model.supported import Supported, fits, supported_signatures
 from opgen.model.terms import Side
 from opgen.model.vocabulary import dtype_bits
-from opgen.run.data import members
 from opgen.run.dtypes import numpy_dtype
+from opgen.shapes.call import Call, TensorOrList, members
 
 _FULL_BITS = 32
 
@@ -42,19 +40,19 @@ class Signatures:
             if fits(Supported(tensors, ()), self._definition, case.call, case.outputs):
                 self.all.append(Supported(tensors, ()))
 
-    def fit(self, index: int, call: Call, outputs: TensorCases | None = None) -> bool:
+    def fit(self, index: int, call: Call, outputs: Mapping[str, TensorOrList] | None = None) -> bool:
         return fits(self.all[index], self._definition, call, outputs)
 
-    def fitting(self, call: Call, outputs: TensorCases) -> list[int]:
+    def fitting(self, call: Call, outputs: Mapping[str, TensorOrList]) -> list[int]:
         return [index for index in range(len(self.all)) if self.fit(index, call, outputs)]
 
-    def in_turn(self, call: Call, outputs: TensorCases | None = None) -> Iterator[int]:
+    def in_turn(self, call: Call, outputs: Mapping[str, TensorOrList] | None = None) -> Iterator[int]:
         """The usable signatures that fit a call. Each call starts at the next one, so that all are used."""
         start = self._turn % max(len(self.usable), 1)
         self._turn += 1
         return (index for index in self.usable[start:] + self.usable[:start] if self.fit(index, call, outputs))
 
-    def most_precise(self, call: Call, outputs: TensorCases) -> Iterator[int]:
+    def most_precise(self, call: Call, outputs: Mapping[str, TensorOrList]) -> Iterator[int]:
         """Like `in_turn`, but the signatures that round a case's numbers least come first."""
         fitting = [index for index in self.usable if self.fit(index, call, outputs)]
         return iter(sorted(fitting, key=lambda index: _lost_bits(self.all[index])))
@@ -80,7 +78,7 @@ class Signatures:
 
 
 def has_data(call: Call) -> bool:
-    return all(0 not in tensor.shape for tensor in each_tensor(call.inputs.values()))
+    return all(0 not in tensor.shape for tensor in call.tensors)
 
 
 def missing_dtypes(signatures: Iterable[Supported]) -> list[str]:

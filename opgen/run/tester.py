@@ -7,8 +7,7 @@ from itertools import islice
 
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.words import count, listing
-from opgen.model.call import Call, TensorCase
-from opgen.model.cases import Case, each_tensor
+from opgen.model.cases import Case
 from opgen.model.definition import Definition, Where
 from opgen.model.supported import with_signature
 from opgen.rules import unsilenced
@@ -20,6 +19,7 @@ from opgen.run.generate import generate_calls
 from opgen.run.isolation import isolated
 from opgen.run.shrink import shrink
 from opgen.run.signatures import Signatures, has_data, missing_dtypes
+from opgen.shapes.call import Call, TensorCase, members
 
 _TRIES_OF_A_CASE = 32  # signatures, if the body refuses the first
 _TRIES_OF_A_CALL = 3
@@ -264,20 +264,17 @@ class _Tester:
 def _with_lowest_data(call: Call) -> Call:
     """The call with each range narrowed to its lowest value. An index is then valid for smaller tensors too."""
 
-    def narrowed(tensor: TensorCase) -> TensorCase:
+    def narrowed(_: str, tensor: TensorCase) -> TensorCase:
         return replace(tensor, range=(tensor.range[0], tensor.range[0])) if tensor.range else tensor
 
-    inputs = dict(call.inputs)
-    for name, given in call.inputs.items():
-        inputs[name] = narrowed(given) if isinstance(given, TensorCase) else tuple(map(narrowed, given))
-    return replace(call, inputs=inputs)
+    return call.with_each_tensor(narrowed)
 
 
 def _states_values(case: Case) -> bool:
-    return any(tensor.value is not None for tensor in each_tensor(case.outputs.values()))
+    return any(tensor.value is not None for given in case.outputs.values() for tensor in members(given))
 
 
 def _usefulness(call: Call) -> tuple[bool, int, int]:
     """Calls with data come first, then those with the most inputs, then those that are neither tiny nor large."""
-    elements = max((math.prod(tensor.shape) for tensor in each_tensor(call.inputs.values())), default=0)
+    elements = max((math.prod(tensor.shape) for tensor in call.tensors), default=0)
     return has_data(call), len(call.inputs), -abs(elements - _ENOUGH_ELEMENTS)

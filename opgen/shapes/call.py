@@ -1,45 +1,69 @@
-"""One call of an op, as a shape rule sees it."""
+"""One call of an op. Cases, generated calls, the test kit's rows and shape rules all use this form."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias, TypeVar
 
-from opgen.shapes.interface import DeclaredTensor
-from opgen.shapes.operations import Value, text
+from opgen.base.widths import integer_range
+
+UNKNOWN_DIMENSION = -1
+UNKNOWN_RANK = (-2,)
+
+Element: TypeAlias = bool | int | float | complex
+AttrValue: TypeAlias = bool | int | float | str | tuple["AttrValue", ...]
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
-class Tensor:
-    shape: Sequence[int]  # with -1 for an unknown extent, and [-2] for an unknown rank
-    values: Sequence[int] | None = None  # flat, if the tensor is constant
-    format: str = "ND"
+class TensorCase:
+    """What a call says about one tensor."""
+
+    shape: tuple[int, ...]
+    value: tuple[Element, ...] | None = None  # flat, in row-major order
+    range: tuple[float, float] | None = None  # of its random data
+    dtype: str | None = None
+    format: str | None = None
 
     @property
-    def known_shape(self) -> list[int | None] | None:
-        """The shape with None for what is unknown."""
-        if list(self.shape) == [-2]:
-            return None
-        return [None if extent == -1 else extent for extent in self.shape]
+    def has_known_shape(self) -> bool:
+        return all(dimension >= 0 for dimension in self.shape)
+
+
+TensorOrList: TypeAlias = TensorCase | tuple[TensorCase, ...]  # a dynamic input or output has a list
 
 
 @dataclass(frozen=True)
-class ShapeCall:
-    inputs: Mapping[str, Tensor | Sequence[Tensor]]  # an absent optional input is left out
-    attributes: Mapping[str, Value] = field(default_factory=dict)  # all of them; a dtype is CANN's number
+class Call:
+    inputs: Mapping[str, TensorOrList]  # an absent optional input is left out
+    attrs: Mapping[str, AttrValue] = field(default_factory=dict)  # all of them, also those that keep their defaults
     output_counts: Mapping[str, int] = field(default_factory=dict)  # for dynamic outputs, where the caller fixes it
 
-    def tensors(self, parameter: DeclaredTensor) -> Sequence[Tensor]:
+    def tensors_of(self, name: str) -> tuple[TensorCase, ...]:
         """None for an absent input, any number for a dynamic one, and otherwise one."""
-        given = self.inputs.get(parameter.name, ())
-        return [given] if isinstance(given, Tensor) else given
+        given = self.inputs.get(name, ())
+        return (given,) if isinstance(given, TensorCase) else given
 
-    def __str__(self) -> str:
-        facts = []
+    @property
+    def tensors(self) -> list[TensorCase]:
+        """Those of all inputs."""
+        return [tensor for name in self.inputs for tensor in self.tensors_of(name)]
+
+    def with_each_tensor(self, change: Callable[[str, TensorCase], TensorCase]) -> "Call":
+        """A copy of the call. `change` gets each tensor, after the name of its input."""
+        inputs: dict[str, TensorOrList] = {}
         for name, given in self.inputs.items():
-            if not isinstance(given, Tensor):
-                facts.append(f"{name} has shapes {text([tensor.shape for tensor in given])}")
-            elif given.values is None:
-                facts.append(f"{name} has shape {text(given.shape)}")
-            else:
-                facts.append(f"{name} has values {text(given.values)}")
-        facts += [f"{name} is {text(value)}" for name, value in self.attributes.items()]
-        return ", ".join(facts) or "there are no inputs"
+            changed = tuple(change(name, tensor) for tensor in self.tensors_of(name))
+            inputs[name] = changed[0] if isinstance(given, TensorCase) else changed
+        return replace(self, inputs=inputs)
+
+
+def members(tensors: _Item | tuple[_Item, ...]) -> tuple[_Item, ...]:
+    """The tensors of a dynamic input or output, or the only tensor of another."""
+    return tensors if isinstance(tensors, tuple) else (tensors,)
+
+
+def are_integers(elements: tuple[Element, ...], dtype: str) -> bool:
+    """Whether an integer dtype can hold all the elements."""
+    allowed = integer_range(dtype)
+    return all(type(element) is int and element in allowed for element in elements)

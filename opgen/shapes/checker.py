@@ -7,8 +7,7 @@ from opgen.base.words import nearest, suggest
 from opgen.shapes import tree
 from opgen.shapes.expressions import ExpressionChecker
 from opgen.shapes.interface import Arity, DeclaredTensor, Interface, Type
-from opgen.shapes.mistakes import InvalidRuleError, Mistake, RuleText
-from opgen.shapes.parsing import parse
+from opgen.shapes.parsing import InvalidRuleError, Mistake, RuleText, parse
 from opgen.shapes.scope import Scope, given_names, rule_name
 from opgen.shapes.tree import Expression, Rule, Statement, Variable
 from opgen.shapes.unsupported import advice_for

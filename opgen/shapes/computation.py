@@ -4,11 +4,13 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
+from typing_extensions import assert_never
+
 from opgen.base import limits
 from opgen.base.widths import float32, integer_range
 from opgen.shapes import operations, tree
 from opgen.shapes.budget import STEPS_OF_EXPRESSION, budget_for_call
-from opgen.shapes.call import ShapeCall, Tensor
+from opgen.shapes.call import UNKNOWN_DIMENSION, UNKNOWN_RANK, Call, TensorCase
 from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Type
 from opgen.shapes.operations import Bool, Int, RejectedError, Shape, Value
 from opgen.shapes.tree import Expression, Function, Variable
@@ -49,7 +51,7 @@ class _ListBuilder:
 
 
 class Computation:
-    def __init__(self, call: ShapeCall) -> None:
+    def __init__(self, call: Call) -> None:
         self.call = call
         self.variables: dict[Variable, Value] = {}  # one that is missing is unknown
         self.budget = budget_for_call()
@@ -91,11 +93,11 @@ class Computation:
             case tree.ReadAttribute(attribute=attribute):
                 return self._attribute(attribute)
             case tree.IsAbsent(input=parameter):
-                return not self.call.tensors(parameter)
+                return not self.call.tensors_of(parameter.name)
             case tree.ValuesOf(tensor=reference):
                 return _values_of(self._tensor(reference))
             case tree.FormatOf(tensor=reference):
-                return self._tensor(reference).format
+                return self._tensor(reference).format or "ND"
             case tree.Negate(operand=operand):
                 return operations.subtract(0, self.as_int(operand))
             case tree.Arithmetic(operator=sign, left=left, right=right):
@@ -125,14 +127,18 @@ class Computation:
                 return self._comprehension(expression)
             case tree.Call():
                 return self._call(expression.function, expression.arguments)
+            case _:
+                assert_never(expression)
 
     def _input(self, parameter: DeclaredTensor) -> Value:
         if parameter.arity is Arity.DYNAMIC:
-            return _ListBuilder(Type.SHAPES).extend([tensor.known_shape for tensor in self.call.tensors(parameter)])
-        return self._tensor(tree.TensorReference(parameter)).known_shape
+            return _ListBuilder(Type.SHAPES).extend(
+                [known_shape(tensor) for tensor in self.call.tensors_of(parameter.name)]
+            )
+        return known_shape(self._tensor(tree.TensorReference(parameter)))
 
-    def _tensor(self, reference: tree.TensorReference) -> Tensor:
-        tensors = self.call.tensors(reference.input)
+    def _tensor(self, reference: tree.TensorReference) -> TensorCase:
+        tensors = self.call.tensors_of(reference.input.name)
         if reference.position is not None:
             return tensors[operations.position(self.as_int(reference.position) or 0, len(tensors))]
         if not tensors:
@@ -140,7 +146,7 @@ class Computation:
         return tensors[0]
 
     def _attribute(self, attribute: Attribute) -> Value:
-        value = self.call.attributes[attribute.name]
+        value = self.call.attrs[attribute.name]
         if attribute.type is Type.FLOAT:
             return float32(cast(float, value))
         if isinstance(value, str) or not isinstance(value, Sequence):
@@ -255,6 +261,8 @@ class Computation:
             case Function.CONTAINS:
                 wanted, items = self.value(first), self.as_list(arguments[1])
                 return None if items is None else operations.any_of(operations.equal(wanted, item) for item in items)
+            case _:
+                assert_never(function)
 
     def _as_one_list(self, arguments: Sequence[Expression]) -> Sequence[Value] | None:
         """For a function that takes one list or several items."""
@@ -269,12 +277,19 @@ def _size(items: Sequence[Value]) -> int:
     return len(items)
 
 
-def _values_of(tensor: Tensor) -> Value:
-    if tensor.values is not None:
-        operations.check_size(len(tensor.values))
-        if any(value not in integer_range("int64") for value in tensor.values):
+def known_shape(tensor: TensorCase) -> Shape:
+    """The shape with None for what is unknown."""
+    if tuple(tensor.shape) == UNKNOWN_RANK:
+        return None
+    return [None if dimension == UNKNOWN_DIMENSION else dimension for dimension in tensor.shape]
+
+
+def _values_of(tensor: TensorCase) -> Value:
+    if tensor.value is not None:
+        operations.check_size(len(tensor.value))
+        if any(value not in integer_range("int64") for value in tensor.value):
             raise RejectedError("a value does not fit in 64 bits")
-        return list(tensor.values)
-    size = operations.fold(tensor.known_shape, operations.multiply, 1)
+        return cast(list[int], list(tensor.value))
+    size = operations.fold(known_shape(tensor), operations.multiply, 1)
     # A large tensor that is not constant is not a reason to reject the call.
     return None if size is None or size > limits.RULE_LIST_ITEMS else [None] * size

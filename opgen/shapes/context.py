@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from opgen.shapes import tree
 from opgen.shapes.interface import Interface, Type
-from opgen.shapes.mistakes import RuleText
+from opgen.shapes.parsing import RuleText
 from opgen.shapes.scope import Scope
 from opgen.shapes.tree import Expression
 

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from typing_extensions import assert_never
+
 from opgen.base import limits
 from opgen.base.words import count
 from opgen.shapes import operations, tree
 from opgen.shapes.budget import TooMuchWorkError
-from opgen.shapes.call import ShapeCall, Tensor
-from opgen.shapes.computation import Computation
+from opgen.shapes.call import UNKNOWN_DIMENSION, UNKNOWN_RANK, Call, TensorCase
+from opgen.shapes.computation import Computation, known_shape
 from opgen.shapes.interface import Arity, DeclaredTensor
 from opgen.shapes.operations import RejectedError, Value
 from opgen.shapes.tree import Rule, Source, Statement
 
 OutputShapes = list[int] | list[list[int]] | None
-
-__all__ = ["OutputShapes", "Run", "ShapeCall", "ShapeError", "Tensor", "evaluate", "written_outputs"]
 
 
 class ShapeError(ValueError):
@@ -26,32 +26,21 @@ class ShapeError(ValueError):
         self.source = source  # the statement or the condition that failed, if one did
 
 
-def evaluate(rule: Rule, call: ShapeCall) -> dict[str, OutputShapes]:
-    """The shape of each output, with -1 for an unknown extent and [-2] for an unknown rank.
+def evaluate(rule: Rule, call: Call) -> dict[str, OutputShapes]:
+    """The shape of each output, with -1 for an unknown dimension and [-2] for an unknown rank.
 
     A dynamic output has a list of shapes, or None if even the number of its tensors is unknown.
     """
-    run = Run(call)
+    run = Run(rule, call)
     run.block(rule.body)
-    return written_outputs(rule, run)
-
-
-def written_outputs(rule: Rule, run: "Run") -> dict[str, OutputShapes]:
-    call = run.call
-    shapes = {}
-    for output, variable in zip(rule.interface.outputs, rule.results, strict=True):
-        try:
-            shapes[output.name] = _output(output, run.variables.get(variable), call.output_counts.get(output.name))
-        except RejectedError as error:
-            raise ShapeError(f"the output {output.name} {error} ({call})") from None
-    return shapes
+    return run.outputs()
 
 
 def _output(output: DeclaredTensor, value: Value, fixed_count: int | None) -> OutputShapes:
     if output.arity is not Arity.DYNAMIC:
         return _written_shape(value)
     if not isinstance(value, list):
-        return None if fixed_count is None else [[-2] for _ in range(fixed_count)]
+        return None if fixed_count is None else [list(UNKNOWN_RANK) for _ in range(fixed_count)]
     if fixed_count is not None and fixed_count != len(value):
         raise RejectedError(
             f"has {count(fixed_count, 'tensor')}, but the shape rule gives {count(len(value), 'shape')}"
@@ -61,16 +50,30 @@ def _output(output: DeclaredTensor, value: Value, fixed_count: int | None) -> Ou
 
 def _written_shape(shape: Value) -> list[int]:
     if not isinstance(shape, list):
-        return [-2]
+        return list(UNKNOWN_RANK)
     if len(shape) > limits.RANK:
         raise RejectedError(f"has a rank above {limits.RANK}")
-    if any(extent is not None and extent < 0 for extent in shape):
+    if any(dimension is not None and dimension < 0 for dimension in shape):
         raise RejectedError(f"has a negative dimension: {operations.text(shape)}")
-    return [-1 if extent is None else extent for extent in shape]
+    return [UNKNOWN_DIMENSION if dimension is None else dimension for dimension in shape]
 
 
 class Run(Computation):
     """Runs statements, and keeps the variables that they set."""
+
+    def __init__(self, rule: Rule, call: Call) -> None:
+        super().__init__(call)
+        self.rule = rule
+
+    def outputs(self) -> dict[str, OutputShapes]:
+        shapes = {}
+        for output, variable in zip(self.rule.interface.outputs, self.rule.results, strict=True):
+            fixed_count = self.call.output_counts.get(output.name)
+            try:
+                shapes[output.name] = _output(output, self.variables.get(variable), fixed_count)
+            except RejectedError as error:
+                raise ShapeError(f"the output {output.name} {error} ({self._describe_call()})") from None
+        return shapes
 
     def block(self, statements: Sequence[Statement]) -> None:
         for statement in statements:
@@ -82,18 +85,33 @@ class Run(Computation):
         try:
             yield
         except RejectedError as error:
-            raise ShapeError(f"'{' '.join(source.text.split())}' failed: {error} ({self.call})", source) from None
+            raise ShapeError(
+                f"'{' '.join(source.text.split())}' failed: {error} ({self._describe_call()})", source
+            ) from None
         except TooMuchWorkError as error:
             error.source = error.source or source
             raise
+
+    def _describe_call(self) -> str:
+        read = {each.name for each in self.rule.value_inputs}
+        facts = []
+        for name, given in self.call.inputs.items():
+            if not isinstance(given, TensorCase):
+                facts.append(f"{name} has shapes {operations.text([tensor.shape for tensor in given])}")
+            elif name in read and given.value is not None:
+                facts.append(f"{name} has values {operations.text(given.value)}")
+            else:
+                facts.append(f"{name} has shape {operations.text(given.shape)}")
+        facts += [f"{name} is {operations.text(value)}" for name, value in self.call.attrs.items()]
+        return ", ".join(facts) or "there are no inputs"
 
     def _statement(self, statement: Statement) -> None:
         match statement:
             case tree.Assign(targets=targets, value=value):
                 self.variables |= dict.fromkeys(targets, self.value(value))
             case tree.MatchInput(input=parameter, pattern=pattern):
-                for tensor in self.call.tensors(parameter):
-                    self._match(tensor.known_shape, pattern)
+                for tensor in self.call.tensors_of(parameter.name):
+                    self._match(known_shape(tensor), pattern)
             case tree.MatchList(value=value, pattern=pattern):
                 self._match(self.as_list(value), pattern)
             case tree.Assert(conditions=conditions, message=message):
@@ -103,6 +121,8 @@ class Run(Computation):
                             raise RejectedError(message or "it is false")
             case tree.If():
                 self.block(self._chosen_body(statement))
+            case _:
+                assert_never(statement)
 
     def _chosen_body(self, statement: tree.If) -> Sequence[Statement]:
         for branch in statement.branches:

@@ -8,12 +8,11 @@ from opgen.base import limits
 from opgen.base.widths import fits_float32, float32, integer_range
 from opgen.base.words import suggest
 from opgen.shapes import tree
-from opgen.shapes.calls import check_call, check_comprehension
 from opgen.shapes.comparisons import check_comparison
 from opgen.shapes.context import ExpressionContext
+from opgen.shapes.functions import FUNCTION_NAMES, check_call, check_comprehension
 from opgen.shapes.interface import Type
 from opgen.shapes.scope import Scope, rule_name
-from opgen.shapes.signatures import FUNCTION_NAMES
 from opgen.shapes.tree import Expression
 from opgen.shapes.unsupported import advice_for
 

@@ -24,7 +24,7 @@ class RejectedError(Exception):
     """The call is not valid. The text is the reason."""
 
 
-def text(value: Value) -> str:
+def text(value: object) -> str:
     """A value for a message, with `?` for what is unknown."""
     if isinstance(value, Sequence) and not isinstance(value, str):
         shown = [text(item) for item in value[: limits.RANK]]
@@ -186,12 +186,12 @@ def broadcast(shapes: Sequence[Shape] | None) -> Shape:
     for shape in shapes:
         if shape is None:
             return None
-        extents = []
+        dimensions = []
         for left, right in zip_longest(reversed(result), reversed(shape), fillvalue=1):
             if left is not None and right is not None and left != right and 1 not in (left, right):
                 raise RejectedError(f"{text(result)} and {text(shape)} cannot be broadcast together")
-            extents.append(right if left == 1 or (left is None and right != 1) else left)
-        result = extents[::-1]
+            dimensions.append(right if left == 1 or (left is None and right != 1) else left)
+        result = dimensions[::-1]
     return result
 
 
@@ -214,15 +214,15 @@ def reduce(shape: Shape, axes: Shape, keep: Bool) -> Shape:
     if axes is None or None in axes:
         return [None] * len(shape) if keep or not shape else None
     if keep:
-        return [1 if axis in reduced else extent for axis, extent in enumerate(shape)]
-    return [extent for axis, extent in enumerate(shape) if axis not in reduced]
+        return [1 if axis in reduced else dimension for axis, dimension in enumerate(shape)]
+    return [dimension for axis, dimension in enumerate(shape) if axis not in reduced]
 
 
-def replace(shape: Shape, axis: Int, extent: Int) -> Shape:
+def replace(shape: Shape, axis: Int, dimension: Int) -> Shape:
     if shape is None:
         return None
     if axis is None:
         return [None] * len(shape)
     result = list(shape)
-    result[position(axis, len(shape))] = extent
+    result[position(axis, len(shape))] = dimension
     return result

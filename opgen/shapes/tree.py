@@ -4,7 +4,7 @@ Any int, bool or list can be unknown, and so can an item of a list. Strings, flo
 Operands are evaluated from left to right, and all of them, unless a node says otherwise.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass, replace
 from enum import Enum
 from functools import cache, cached_property
@@ -356,14 +356,13 @@ def walk(root: object) -> list[object]:
     return nodes
 
 
-def with_parts_replaced(node: _Node, replacements: Mapping[object, object]) -> _Node:
-    """A copy of a node or a tuple of nodes, with other inputs and attributes in it."""
-    if isinstance(node, DeclaredTensor | Attribute):
-        return cast(_Node, replacements[node])
+def rewritten(node: _Node, change: Callable[[object], object]) -> _Node:
+    """A copy of a node or a tuple of nodes, with `change` applied to each node in it, children first."""
     if isinstance(node, tuple):
-        return cast(_Node, tuple(with_parts_replaced(each, replacements) for each in node))
+        return cast(_Node, tuple(rewritten(each, change) for each in node))
     if is_dataclass(node) and not isinstance(node, type | Variable):
-        return replace(node, **{name: with_parts_replaced(child, replacements) for name, child in vars(node).items()})
+        children = {name: rewritten(child, change) for name, child in vars(node).items()}
+        return cast(_Node, change(replace(node, **children)))
     return node
 
 

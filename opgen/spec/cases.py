@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from opgen.base.words import suggest
-from opgen.model.call import TensorCase
 from opgen.model.call_reading import read_call, read_tensors
-from opgen.model.cases import ANY_DTYPE, Case, Standard
+from opgen.model.cases import UNDEFINED_DTYPE, Case, Standard
 from opgen.model.definition import Definition
 from opgen.model.supported import fits, supported_signatures
 from opgen.model.terms import AttrType, Side
 from opgen.model.values import InvalidValueError
+from opgen.shapes.call import TensorOrList
 from opgen.spec.lexicon import Lexicon
 from opgen.yamldoc.node import Node
 
@@ -44,7 +44,7 @@ def _case(name: str, node: Node, definition: Definition) -> Case:
         raise InvalidValueError(
             ("outputs",), "a case with 'fails: true' cannot have outputs", "remove 'outputs' or 'fails'"
         )
-    attrs: dict[str, object] = dict.fromkeys(definition.binds, ANY_DTYPE)
+    attrs: dict[str, object] = dict.fromkeys(definition.binds, UNDEFINED_DTYPE)
     strings = {attr.name for attr in definition.op.attrs if attr.type is AttrType.STRING}
     for key, value in node["attrs"].entries():
         is_scalar = not (value.is_list or value.is_mapping)
@@ -53,7 +53,7 @@ def _case(name: str, node: Node, definition: Definition) -> Case:
     return Case(name, call, frozenset(node["attrs"].names()), _outputs(node["outputs"], definition), fails)
 
 
-def _outputs(node: Node, definition: Definition) -> dict[str, TensorCase | tuple[TensorCase, ...]]:
+def _outputs(node: Node, definition: Definition) -> dict[str, TensorOrList]:
     ports = {port.name: port for port in definition.ports_of(Side.OUTPUTS)}
     outputs = {}
     for name, entry in node.entries():

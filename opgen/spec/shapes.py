@@ -7,7 +7,7 @@ from opgen.base.findings import Finding, OpgenError
 from opgen.model.definition import CppStyle, Definition
 from opgen.model.shape_interface import constants_in, shape_interface
 from opgen.shapes.checker import check_rule
-from opgen.shapes.mistakes import InvalidRuleError
+from opgen.shapes.parsing import InvalidRuleError
 from opgen.shapes.tree import Rule
 from opgen.yamldoc.node import Node
 

@@ -10,7 +10,7 @@ from support.random_rules import INTERFACE, random_call, random_rule
 from opgen.base import limits
 from opgen.shapes.checker import check_rule
 from opgen.shapes.evaluator import ShapeError, evaluate
-from opgen.shapes.mistakes import InvalidRuleError
+from opgen.shapes.parsing import InvalidRuleError
 
 
 def mistakes(rule):

@@ -6,8 +6,9 @@ import pytest
 from support.random_rules import INTERFACE, hidden, random_call, random_rule
 
 from opgen.base import limits
+from opgen.shapes.call import Call, TensorCase
 from opgen.shapes.checker import check_rule
-from opgen.shapes.evaluator import ShapeCall, ShapeError, Tensor, evaluate
+from opgen.shapes.evaluator import ShapeError, evaluate
 from opgen.shapes.interface import Arity, DeclaredTensor, Interface
 
 ATTRIBUTES = {"n": -1, "flag": True, "axes": [0], "mode": "a", "rate": 1e-5, "masks": [], "table": [[1], [2, 3]]}
@@ -15,11 +16,11 @@ UNKNOWN = [-2]
 
 
 def run(rule, x=(2, 3), w=(3,), index=None, parts=(), **others):
-    inputs = {"x": Tensor(x), "w": Tensor(w), "parts": [Tensor(part) for part in parts]}
-    inputs["index"] = Tensor([2], index)
+    inputs = {"x": TensorCase(x), "w": TensorCase(w), "parts": [TensorCase(part) for part in parts]}
+    inputs["index"] = TensorCase([2], index)
     if "bias" in others:
-        inputs["bias"] = Tensor(others.pop("bias"))
-    return evaluate(check_rule(f"{rule}\nys = []", INTERFACE), ShapeCall(inputs, ATTRIBUTES | others))["y"]
+        inputs["bias"] = TensorCase(others.pop("bias"))
+    return evaluate(check_rule(f"{rule}\nys = []", INTERFACE), Call(inputs, ATTRIBUTES | others))["y"]
 
 
 @pytest.mark.parametrize(
@@ -95,17 +96,17 @@ def test_rejections(rule, call, reason):
 
 def test_a_dynamic_output_has_as_many_tensors_as_its_caller_says():
     rule = check_rule("y = x\nys = [x] * x[0]", INTERFACE)
-    assert evaluate(rule, ShapeCall({"x": Tensor([-1])}))["ys"] is None
-    assert evaluate(rule, ShapeCall({"x": Tensor([-1])}, {}, {"ys": 2}))["ys"] == [UNKNOWN] * 2
+    assert evaluate(rule, Call({"x": TensorCase([-1])}))["ys"] is None
+    assert evaluate(rule, Call({"x": TensorCase([-1])}, {}, {"ys": 2}))["ys"] == [UNKNOWN] * 2
     with pytest.raises(ShapeError, match="ys has 2 tensors, but the shape rule gives 1 shape"):
-        evaluate(rule, ShapeCall({"x": Tensor([1])}, {}, {"ys": 2}))
+        evaluate(rule, Call({"x": TensorCase([1])}, {}, {"ys": 2}))
 
 
 @pytest.mark.parametrize(("shape", "expected"), [([1], [[7], [1]]), ([2], [[2], [2]]), ([-1], [UNKNOWN, [-1]])])
 def test_an_in_place_output_defaults_to_its_input_and_does_not_hide_it(shape, expected):
     x, y = DeclaredTensor("from", 0, Arity.REQUIRED), DeclaredTensor("y", 1, Arity.REQUIRED)
     rule = check_rule("if from_[0] == 1:\n  from_ = [7]\ny = from_", Interface((x,), (x, y)))
-    assert list(evaluate(rule, ShapeCall({"from": Tensor(shape)})).values()) == expected
+    assert list(evaluate(rule, Call({"from": TensorCase(shape)})).values()) == expected
 
 
 def is_less_known(partial, full):
@@ -115,7 +116,7 @@ def is_less_known(partial, full):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_hiding_never_rejects_a_valid_call_or_changes_a_known_extent(seed):
+def test_hiding_never_rejects_a_valid_call_or_changes_a_known_dimension(seed):
     rng = random.Random(seed)
     valid = 0
     for _ in range(100):

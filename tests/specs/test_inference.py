@@ -6,7 +6,7 @@ import yaml
 from support import inference
 from support.workspace import ROOT
 
-from opgen.model.shape_inference import shape_call
+from opgen.model.shape_inference import registered_call
 from opgen.shapes.evaluator import ShapeError, evaluate
 from opgen.spec.build import read_spec
 
@@ -20,7 +20,7 @@ def test_the_cpp_agrees_with_the_rule_on_every_case(build_cache, tmp_path):
         rule = definition.shapes
         assert definition.testing.cases, path
         for case in definition.testing.cases:
-            call = shape_call(rule, definition, case.call)
+            call = registered_call(definition, case.call)
             try:
                 expected = evaluate(rule, call)
             except ShapeError:

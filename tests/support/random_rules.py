@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from opgen.model.vocabulary import FORMATS
-from opgen.shapes.call import ShapeCall, Tensor
+from opgen.shapes.call import Call, TensorCase
 from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface, Type
 
 # The op of every random rule, as a spec and as the interface that the spec gives.
@@ -159,22 +159,22 @@ def random_rule(rng):
 
 def random_call(rng):
     """A call in which everything is known."""
-    extents = [rng.choice([0, 1, 1, 2, 3]) for _ in range(3)]
+    dimensions = [rng.choice([0, 1, 1, 2, 3]) for _ in range(3)]
 
     def shape():
-        return extents[rng.randint(0, 3) :] if rng.random() < 0.6 else rng.choices([1, 2, 3], k=rng.randint(0, 3))
+        return dimensions[rng.randint(0, 3) :] if rng.random() < 0.6 else rng.choices([1, 2, 3], k=rng.randint(0, 3))
 
     def constant(its_shape):
-        return Tensor(its_shape, [rng.randint(-2, 2) for _ in range(math.prod(its_shape))])
+        return TensorCase(its_shape, [rng.randint(-2, 2) for _ in range(math.prod(its_shape))])
 
     inputs = {
-        "x": Tensor(shape(), format=rng.choice(["ND", "NCHW"])),
+        "x": TensorCase(shape(), format=rng.choice(["ND", "NCHW"])),
         "parts": [constant(shape()) for _ in range(rng.randint(0, 3))],
-        "w": Tensor(shape()),
+        "w": TensorCase(shape()),
         "index": constant([rng.randint(0, 2)]),
     }
     if rng.random() < 0.5:
-        inputs["bias"] = Tensor(shape())
+        inputs["bias"] = TensorCase(shape())
     attributes = {
         "n": rng.choice([0, 1, 1, 2, 2, -1, -1, -2, 2**62, 2**63 - 1, -(2**63)]),
         "flag": rng.random() < 0.5,
@@ -184,23 +184,20 @@ def random_call(rng):
         "masks": [rng.random() < 0.5 for _ in range(rng.randint(0, 3))],
         "table": [shape() for _ in range(rng.randint(0, 2))],
     }
-    return ShapeCall(inputs, attributes, {"ys": 2})
+    return Call(inputs, attributes, {"ys": 2})
 
 
 def hidden(rng, call):
-    """The call with some of its extents, ranks and values unknown."""
+    """The call with some of its dimensions, ranks and values unknown."""
 
-    def hide(tensor):
-        match rng.choice(["nothing", "nothing", "values", "extents", "extents", "rank"]):
+    def hide(_, tensor):
+        match rng.choice(["nothing", "nothing", "values", "dimensions", "dimensions", "rank"]):
             case "values":
-                return replace(tensor, values=None)
-            case "extents":
-                return replace(tensor, shape=[rng.choice([extent, -1]) for extent in tensor.shape], values=None)
+                return replace(tensor, value=None)
+            case "dimensions":
+                return replace(tensor, shape=[rng.choice([dimension, -1]) for dimension in tensor.shape], value=None)
             case "rank":
-                return replace(tensor, shape=[-2], values=None)
+                return replace(tensor, shape=[-2], value=None)
         return tensor
 
-    inputs = {}
-    for name, given in call.inputs.items():
-        inputs[name] = hide(given) if isinstance(given, Tensor) else [hide(tensor) for tensor in given]
-    return replace(call, inputs=inputs)
+    return call.with_each_tensor(hide)

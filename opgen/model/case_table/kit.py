@@ -34,6 +34,14 @@ PLAIN_FORMATS = frozenset({"NC", "CN", "NCL", "NCHW", "NHWC", "CHWN", "HWCN", "N
 _ESCAPED = re.compile(r"[^\w .,:/-]|-(?=0)|\b(?=(?:inf|nan)\b).", re.ASCII)
 
 
+class UnwritableError(Exception):
+    """Why a case cannot be a row."""
+
+    def __init__(self, reason: str, hint: str) -> None:
+        super().__init__(reason)
+        self.hint = hint
+
+
 def soc_series(vocabulary: Vocabulary) -> dict[str, str]:
     """The kit's name for each chip that has one."""
     own = {soc.name: soc.test_kit for soc in vocabulary.extra_socs if soc.test_kit}

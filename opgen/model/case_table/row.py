@@ -7,17 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from opgen.base.widths import integer_range
-from opgen.model.call import Call, Element, TensorCase
 from opgen.model.case_table import kit
-from opgen.model.case_table.errors import UnwritableError
-from opgen.model.case_table.kit import Data, literal
-from opgen.model.case_table.outputs import Entry, Outputs
-from opgen.model.cases import Case, each_tensor
+from opgen.model.case_table.kit import Data, UnwritableError, literal
+from opgen.model.case_table.outputs import Outputs
+from opgen.model.cases import Case
 from opgen.model.definition import Definition, Port
 from opgen.model.op import Value
 from opgen.model.supported import Supported, TensorType
 from opgen.model.terms import Side
 from opgen.model.vocabulary import INTEGER_DTYPES
+from opgen.shapes.call import Call, Element, TensorCase, TensorOrList, members
 
 _NAME_LENGTH = 48  # of the case's part of a row's name, which the kit uses in file names
 
@@ -55,7 +54,7 @@ class _Argument(NamedTuple):
 
     name: str
     type: TensorType
-    entry: Entry | None  # None if it is absent
+    entry: TensorOrList | None  # None if it is absent
 
 
 def make_row(definition: Definition, case: Case, target: Target, call: Call, outputs: Outputs) -> Row:
@@ -102,7 +101,7 @@ def _name(case: Case, target: Target) -> str:
     return f"{'_'.join(words)}_{checksum:08x}"
 
 
-def _output(port: Port, case: Case, outputs: Outputs) -> Entry | None:
+def _output(port: Port, case: Case, outputs: Outputs) -> TensorOrList | None:
     if outputs.known.get(port.name) == ():
         raise UnwritableError(
             f"the test kit does not support '{port.name}' with no tensors",
@@ -174,7 +173,7 @@ def _attributes(definition: Definition, case: Case, call: Call, inputs: Sequence
                 f"the test kit confuses the attribute '{name}' with the input of the same name",
                 "rename the attribute or the input",
             )
-        if entry is None or not any(tensor.value for tensor in each_tensor([entry])):
+        if entry is None or not any(tensor.value for tensor in members(entry)):
             continue
         if isinstance(entry, TensorCase):
             attributes[name] = _values(name, entry, type_.dtype)
@@ -196,8 +195,8 @@ def _values(name: str, tensor: TensorCase, dtype: str) -> Data:
     if dtype == "uint1":
         raise UnwritableError(f"the test kit does not support values for '{name}' in uint1", "remove its 'value'")
     items = [_element(name, element, dtype) for element in tensor.value]
-    for extent in reversed(tensor.shape):
-        items = [items[start : start + extent] for start in range(0, len(items), extent)]
+    for dimension in reversed(tensor.shape):
+        items = [items[start : start + dimension] for start in range(0, len(items), dimension)]
     return items[0]
 
 

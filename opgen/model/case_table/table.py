@@ -11,18 +11,18 @@ from itertools import chain
 from typing import NamedTuple
 
 from opgen.base.words import is_identifier, snake_case, unique
-from opgen.model.call import Call
 from opgen.model.case_table import kit
-from opgen.model.case_table.errors import UnwritableError
+from opgen.model.case_table.kit import UnwritableError
 from opgen.model.case_table.outputs import Outputs, outputs_of
 from opgen.model.case_table.row import Row, Target, make_row
-from opgen.model.cases import ANY_DTYPE, Case, each_tensor
+from opgen.model.cases import UNDEFINED_DTYPE, Case
 from opgen.model.definition import Definition, Where
 from opgen.model.op import Value
 from opgen.model.supported import Supported, fits, supported_signatures, with_signature
 from opgen.model.terms import ParamType, Side
 from opgen.model.vocabulary import INTEGER_DTYPES
 from opgen.shapes.budget import shared_budget
+from opgen.shapes.call import Call, members
 
 
 class Omission(NamedTuple):
@@ -110,7 +110,7 @@ def _with_free_dtypes(definition: Definition, cases: Sequence[Case]) -> Iterator
     names = {case.name for case in cases}
     for case in cases:
         if not case.given_attrs.isdisjoint(binds):
-            call = replace(case.call, attrs={**case.call.attrs, **dict.fromkeys(binds, ANY_DTYPE)})
+            call = replace(case.call, attrs={**case.call.attrs, **dict.fromkeys(binds, UNDEFINED_DTYPE)})
             yield replace(case, name=unique(f"like_{case.name}", names), call=call, outputs={})
 
 
@@ -210,7 +210,7 @@ class _Chooser:
 
     def _outputs_of(self, case: Case, call: Call) -> Outputs:
         """Most signatures look the same to the shape rule, which then runs once."""
-        tensors = list(each_tensor(call.inputs.values()))
+        tensors = call.tensors
         key = _RuleInput(
             case.name,
             tuple(tensor.format for tensor in tensors),
@@ -224,8 +224,7 @@ class _Chooser:
 
 def _has_empty_input(case: Case) -> bool:
     """Such a case tests little of a signature."""
-    entries = case.call.inputs.values()
-    return () in entries or any(0 in tensor.shape for tensor in each_tensor(entries))
+    return () in case.call.inputs.values() or any(0 in tensor.shape for tensor in case.call.tensors)
 
 
 def _socs_of(target: Target) -> tuple[str, ...]:
@@ -237,4 +236,4 @@ def _unstated_formats(case: Case, signature: Supported) -> Iterator[tuple[str, i
     for name, entry in case.call.inputs.items():
         type_ = signature.tensors.get((Side.INPUTS, name))
         if type_ is not None and type_.format != "ND":
-            yield from ((type_.format, len(tensor.shape)) for tensor in each_tensor([entry]) if tensor.format is None)
+            yield from ((type_.format, len(tensor.shape)) for tensor in members(entry) if tensor.format is None)

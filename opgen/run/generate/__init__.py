@@ -4,15 +4,14 @@ import random
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from opgen.model.call import Call
-from opgen.model.cases import each_tensor
 from opgen.model.definition import Definition
 from opgen.model.shape_inference import limit_reported
 from opgen.model.terms import Side
 from opgen.run.generate.choices import Chooser, Goal
-from opgen.run.generate.explorer import Explorer, Outcome
+from opgen.run.generate.explorer import Decision, Explorer
 from opgen.shapes import tree
 from opgen.shapes.budget import shared_budget
+from opgen.shapes.call import Call
 from opgen.shapes.evaluator import ShapeError
 
 _ENOUGH_CALLS = 24
@@ -56,14 +55,14 @@ def _search(definition: Definition, rule: tree.Rule, seed: int) -> Generated:
             continue
         finally:
             steps += explorer.steps + 1
-        features = (explorer.outcomes | _features(definition, call)) & wanted
+        features = (explorer.decisions | _features(definition, call)) & wanted
         if not features <= reached or (len(calls) < _ENOUGH_CALLS and call not in calls):
             calls.append(call)
             reached |= features
 
     for example in examples:
-        reached |= Explorer(definition, rule, chooser).outcomes_of(example)
-    return Generated(calls, list(dict.fromkeys(text for outcome, text in branches.items() if outcome not in reached)))
+        reached |= Explorer(definition, rule, chooser).decisions_of(example)
+    return Generated(calls, list(dict.fromkeys(text for decision, text in branches.items() if decision not in reached)))
 
 
 def _presences(definition: Definition) -> list[tuple[str, bool]]:
@@ -73,7 +72,7 @@ def _presences(definition: Definition) -> list[tuple[str, bool]]:
 
 def _features(definition: Definition, call: Call) -> set[Hashable]:
     features: set[Hashable] = {(port.name, port.name in call.inputs) for port in definition.ports_of(Side.INPUTS)}
-    for tensor in each_tensor(call.inputs.values()):
+    for tensor in call.tensors:
         if tensor.value is None and not tensor.shape:
             features.add(Goal.RANK_0)
         if tensor.value is None and 0 in tensor.shape:
@@ -81,7 +80,7 @@ def _features(definition: Definition, call: Call) -> set[Hashable]:
     return features
 
 
-def _branches(rule: tree.Rule) -> dict[Outcome, str]:
+def _branches(rule: tree.Rule) -> dict[Decision, str]:
     """Both results of each condition in the rule, with a description."""
     branches = {}
     for node in rule.nodes:
@@ -89,12 +88,12 @@ def _branches(rule: tree.Rule) -> dict[Outcome, str]:
             result = "true" if holds else "false"
             if isinstance(node, tree.Branch):
                 source = node.condition.source
-                branches[Outcome(id(node.condition.test), holds)] = f"'{_one_line(source)}' {result}"
+                branches[Decision(id(node.condition.test), holds)] = f"'{_one_line(source)}' {result}"
             if isinstance(node, tree.Assign | tree.MatchInput | tree.MatchList | tree.Condition):
                 for choice in tree.walk(node):
                     if isinstance(choice, tree.Choice):
                         description = f"a condition in '{_one_line(node.source)}' {result}"
-                        branches[Outcome(id(choice.condition), holds)] = description
+                        branches[Decision(id(choice.condition), holds)] = description
     return branches
 
 

@@ -4,7 +4,9 @@ import random
 from collections.abc import Sequence
 from enum import Enum
 
-from opgen.model.cases import ANY_DTYPE, each_tensor
+from typing_extensions import assert_never
+
+from opgen.model.cases import UNDEFINED_DTYPE
 from opgen.model.definition import Definition, Port
 from opgen.model.op import Attr, Value
 from opgen.model.terms import AttrType
@@ -13,7 +15,7 @@ from opgen.shapes.interface import Type
 
 Shape = list[int]
 
-_LARGEST_EXTENT = 256  # for an extent that is taken from the rule's own numbers
+_LARGEST_DIMENSION = 256  # for a dimension that is taken from the rule's own numbers
 _LONGEST_LIST = 8
 
 
@@ -38,10 +40,10 @@ class Chooser:
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
-    def extent(self) -> int:
+    def dimension(self) -> int:
         if self.goal is Goal.EMPTY and self.chance(0.3):
             return 0
-        if (number := self._number_of_rule(0.2)) and 0 < number <= _LARGEST_EXTENT:
+        if (number := self._number_of_rule(0.2)) and 0 < number <= _LARGEST_DIMENSION:
             return number
         return self.rng.choice([1, 2, 2, 3, 3, 4, 5, 6])
 
@@ -51,10 +53,10 @@ class Chooser:
         rank = self._number_of_rule(0.3)
         if rank is None or not 0 <= rank <= 5:
             rank = self.rng.randint(1, most)
-        return [self.extent() for _ in range(rank)]
+        return [self.dimension() for _ in range(rank)]
 
     def run(self) -> Shape:
-        """The extents for a `*name` in a pattern."""
+        """The dimensions for a `*name` in a pattern."""
         return [] if self.chance(0.2) else self.new_shape(2)
 
     def shape(self, earlier: Sequence[Shape]) -> Shape:
@@ -63,7 +65,7 @@ class Chooser:
             return self.new_shape()
         other = self.rng.choice(earlier)
         cut = self.rng.randint(0, len(other))
-        broadcastable = [1 if self.chance(0.3) else extent for extent in other[cut:]]
+        broadcastable = [1 if self.chance(0.3) else dimension for dimension in other[cut:]]
         return self.rng.choice([other, other, other[cut:], other[:cut], broadcastable, self._varied(other, cut - 1)])
 
     def shapes(self, earlier: Sequence[Shape], earlier_lists: Sequence[Sequence[Shape]]) -> list[Shape]:
@@ -84,16 +86,16 @@ class Chooser:
         return self.rng.choice([[], [1], [1], [rank], [rank], [2 * rank], [rank, 2], [self._length(earlier)]])
 
     def ints(self, count: int, earlier: Sequence[Shape]) -> list[int]:
-        """Numbers that could be axes, extents, sizes or paddings."""
+        """Numbers that could be axes, dimensions, sizes or paddings."""
         rank = self._rank(earlier)
-        extents = [*(self.extent() for _ in range(count)), *(self.rng.choice(earlier) if earlier else ())]
+        dimensions = [*(self.dimension() for _ in range(count)), *(self.rng.choice(earlier) if earlier else ())]
         options = [
             [self._int(earlier) for _ in range(count)],
             [self.rng.randint(0, 2) for _ in range(count)],
             [self.rng.randint(1, 3) for _ in range(count)],
             [1] * count,
             self.rng.sample(range(count), count),
-            extents[len(extents) - count :],
+            dimensions[len(dimensions) - count :],
         ]
         if count <= rank:
             axes = self.rng.sample(range(rank), count)
@@ -107,13 +109,13 @@ class Chooser:
         return self.rng.choice(port.formats)
 
     def data_range(self, name: str) -> tuple[float, float] | None:
-        entries = [call.inputs[name] for call in self.examples if name in call.inputs]
-        return next((tensor.range for tensor in each_tensor(entries) if tensor.range), None)
+        ranges = (tensor.range for call in self.examples for tensor in call.tensors_of(name))
+        return next(filter(None, ranges), None)
 
     def attribute(self, attr: Attr, earlier: Sequence[Shape], *, is_read: bool) -> Value:
         """A rule cannot check an attribute that it does not read, so that one mostly keeps a value that is known."""
         if attr.name in self.definition.binds:
-            return ANY_DTYPE
+            return UNDEFINED_DTYPE
         known = [call.attrs[attr.name] for call in self.examples]
         if attr.optional:
             known.append(self.definition.default_of(attr.name))
@@ -140,12 +142,15 @@ class Chooser:
                 if self.lists and self.chance(0.4):
                     return self.rng.choice(self.lists)
                 return tuple(self.ints(self._length(earlier), earlier))
-        assert type_.item
-        return tuple(self._new_value(type_.item, earlier) for _ in range(self._length(earlier)))
+            case AttrType.LIST_BOOL | AttrType.LIST_FLOAT | AttrType.LIST_LIST_INT:
+                assert type_.item
+                return tuple(self._new_value(type_.item, earlier) for _ in range(self._length(earlier)))
+            case _:
+                assert_never(type_)
 
     def _int(self, earlier: Sequence[Shape]) -> int:
         number = self._number_of_rule(0.2)
-        if number is not None and abs(number) <= _LARGEST_EXTENT:
+        if number is not None and abs(number) <= _LARGEST_DIMENSION:
             return number
         return self.rng.choice([-2, -1, -1, 0, 0, 1, 1, 2, 2, 3, 4, self._rank(earlier)])
 
@@ -162,7 +167,7 @@ class Chooser:
         return self.rng.choice(self.numbers) if self.numbers and self.chance(probability) else None
 
     def _varied(self, shape: Shape, axis: int) -> Shape:
-        return [self.extent() if index == axis else extent for index, extent in enumerate(shape)]
+        return [self.dimension() if index == axis else dimension for index, dimension in enumerate(shape)]
 
 
 def _written_out(node: object) -> tuple[int, ...]:

@@ -10,54 +10,51 @@ from math import prod
 from typing import NamedTuple, cast
 
 from opgen.model import op
-from opgen.model.call import Call, TensorCase, are_integers
-from opgen.model.cases import each_tensor
 from opgen.model.definition import Definition
 from opgen.model.terms import Side
 from opgen.run.generate.choices import Chooser, Shape
 from opgen.shapes import tree
-from opgen.shapes.evaluator import Run, ShapeCall, ShapeError, Tensor, written_outputs
+from opgen.shapes.call import Call, TensorCase, TensorOrList, are_integers
+from opgen.shapes.evaluator import Run, ShapeError
 from opgen.shapes.interface import Arity, DeclaredTensor
 from opgen.shapes.operations import Bool, RejectedError, Value
 
 _TRIES = 12  # for one statement
 _MOST_ELEMENTS = 100_000  # in one tensor
-_NO_FORMAT = ""  # of a tensor whose format the rule has not read
 
 
-class Outcome(NamedTuple):
+class Decision(NamedTuple):
     condition: int  # the id of its node, since equal conditions in two places are two branches
     holds: bool
 
 
 class Explorer(Run):
     def __init__(self, definition: Definition, rule: tree.Rule, chooser: Chooser) -> None:
-        self.tensors: dict[str, Sequence[Tensor]] = {}  # an absent input has none
-        self.registered: dict[str, Value] = {}
-        super().__init__(ShapeCall(self.tensors, self.registered))
+        self.tensors: dict[str, tuple[TensorCase, ...]] = {}  # an absent input has none
+        self.registered: dict[str, op.Value] = {}
+        super().__init__(rule, Call(self.tensors, self.registered))
         self.definition = definition
-        self.rule = rule
         self.chooser = chooser
         self.attrs: dict[str, op.Value] = {}
-        self.outcomes: set[Outcome] = set()
+        self.decisions: set[Decision] = set()
         self.steps = 0
 
     def start_from(self, example: Call, keep: float) -> None:
         """Take over some of the example's inputs and attributes."""
         for parameter in self.rule.interface.inputs:
             if self.chooser.chance(keep):
-                given = each_tensor([example.inputs.get(parameter.name, ())])
+                given = example.tensors_of(parameter.name)
                 is_read = parameter in self.rule.value_inputs
-                self.tensors[parameter.name] = [_from_case(tensor, is_read=is_read) for tensor in given]
+                self.tensors[parameter.name] = tuple(_from_case(tensor, is_read=is_read) for tensor in given)
         for attr in self.definition.op.attrs:
             if self.chooser.chance(keep):
                 self._set_attr(attr, example.attrs[attr.name])
 
-    def outcomes_of(self, example: Call) -> set[Outcome]:
+    def decisions_of(self, example: Call) -> set[Decision]:
         self.start_from(example, keep=1)
         with suppress(ShapeError):
             self.block(self.rule.body)
-        return self.outcomes
+        return self.decisions
 
     def find_call(self) -> Call:
         """Raises `ShapeError` if this attempt has failed."""
@@ -68,26 +65,23 @@ class Explorer(Run):
             self._choose_attr(attr, is_read=False)
 
         shapes = self._shapes()
-        for output, written in zip(self.rule.interface.outputs, written_outputs(self.rule, self).values(), strict=True):
+        for output, written in zip(self.rule.interface.outputs, self.outputs().values(), strict=True):
             shapes += cast(list[Shape], (written or []) if output.arity is Arity.DYNAMIC else [written])
-        if any(prod(max(extent, 1) for extent in shape) > _MOST_ELEMENTS for shape in shapes):
+        if any(prod(max(dimension, 1) for dimension in shape) > _MOST_ELEMENTS for shape in shapes):
             raise ShapeError("the call is too large")
 
-        inputs: dict[str, TensorCase | tuple[TensorCase, ...]] = {}
+        inputs: dict[str, TensorOrList] = {}
         for parameter in self.rule.interface.inputs:
-            cases = tuple(self._to_case(parameter, tensor) for tensor in self.tensors[parameter.name])
+            tensors = self.tensors[parameter.name]
             if parameter.arity is Arity.DYNAMIC:
-                inputs[parameter.name] = cases
-            elif cases:
-                inputs[parameter.name] = cases[0]
-        return Call(inputs, {attr.name: self.attrs[attr.name] for attr in self.definition.op.attrs})
+                inputs[parameter.name] = tensors
+            elif tensors:
+                inputs[parameter.name] = tensors[0]
+        call = Call(inputs, {attr.name: self.attrs[attr.name] for attr in self.definition.op.attrs})
+        return call.with_each_tensor(self._with_range)
 
-    def _to_case(self, parameter: DeclaredTensor, tensor: Tensor) -> TensorCase:
-        if tensor.values is not None:
-            return TensorCase(tuple(tensor.shape), tuple(tensor.values), format=tensor.format or None)
-        return TensorCase(
-            tuple(tensor.shape), range=self.chooser.data_range(parameter.name), format=tensor.format or None
-        )
+    def _with_range(self, name: str, tensor: TensorCase) -> TensorCase:
+        return replace(tensor, range=self.chooser.data_range(name)) if tensor.value is None else tensor
 
     def block(self, statements: Sequence[tree.Statement]) -> None:
         for statement in statements:
@@ -98,10 +92,10 @@ class Explorer(Run):
                 self._try(statement)
 
     def _try(self, statement: tree.Statement) -> None:
-        tensors, attrs, variables, outcomes = dict(self.tensors), dict(self.attrs), self.variables, self.outcomes
+        tensors, attrs, variables, decisions = dict(self.tensors), dict(self.attrs), self.variables, self.decisions
         for tries_left in reversed(range(_TRIES)):
             self.steps += 1
-            self.variables, self.outcomes = dict(variables), set(outcomes)
+            self.variables, self.decisions = dict(variables), set(decisions)
             try:
                 if isinstance(statement, tree.MatchInput):
                     with self._rejections_at(statement.source):
@@ -120,7 +114,7 @@ class Explorer(Run):
     def as_bool(self, expression: tree.Expression) -> Bool:
         holds = super().as_bool(expression)
         if holds is not None:
-            self.outcomes.add(Outcome(id(expression), holds))
+            self.decisions.add(Decision(id(expression), holds))
         return holds
 
     def value(self, expression: tree.Expression) -> Value:
@@ -156,7 +150,7 @@ class Explorer(Run):
             shapes = [self.chooser.shape_of_values(self._shapes())]
         else:
             shapes = [self.chooser.shape(self._shapes())]
-        self.tensors[parameter.name] = [Tensor(shape, format=_NO_FORMAT) for shape in shapes]
+        self.tensors[parameter.name] = tuple(TensorCase(tuple(shape)) for shape in shapes)
 
     def _build_input(self, statement: tree.MatchInput) -> None:
         parameter = statement.input
@@ -167,19 +161,19 @@ class Explorer(Run):
         else:
             count = 0 if self._is_absent(parameter) else 1
         shapes = [self._shape_for(statement.pattern) for _ in range(count)]
-        self.tensors[parameter.name] = [Tensor(shape, format=_NO_FORMAT) for shape in shapes]
+        self.tensors[parameter.name] = tuple(TensorCase(tuple(shape)) for shape in shapes)
 
     def _shape_for(self, pattern: tree.Pattern) -> Shape:
         shape: Shape = []
         for part in pattern:
             value = self._expected(part)
             if value is None:
-                value = self.chooser.run() if part.is_starred else self.chooser.extent()
+                value = self.chooser.run() if part.is_starred else self.chooser.dimension()
                 if isinstance(part.target, tree.Variable):
                     self.variables[part.target] = value
-            for extent in cast(list[int | None], value if part.is_starred else [value]):
-                shape.append(self.chooser.extent() if extent is None else extent)
-        if any(extent < 0 for extent in shape):
+            for dimension in cast(list[int | None], value if part.is_starred else [value]):
+                shape.append(self.chooser.dimension() if dimension is None else dimension)
+        if any(dimension < 0 for dimension in shape):
             raise RejectedError("a dimension is negative")
         return shape
 
@@ -192,16 +186,16 @@ class Explorer(Run):
         for tensor in self.tensors[parameter.name]:
             if prod(tensor.shape) > _MOST_ELEMENTS:
                 raise RejectedError("the tensor is too large")
-            values = self.chooser.ints(prod(tensor.shape), others) if tensor.values is None else tensor.values
-            tensors.append(replace(tensor, values=values))
-        self.tensors[parameter.name] = tensors
+            value = self.chooser.ints(prod(tensor.shape), others) if tensor.value is None else tensor.value
+            tensors.append(replace(tensor, value=tuple(value)))
+        self.tensors[parameter.name] = tuple(tensors)
 
     def _choose_format(self, parameter: DeclaredTensor) -> None:
         self._choose_input(parameter, is_needed=True)
         tensors = self.tensors[parameter.name]
         if not all(tensor.format for tensor in tensors):
             format_ = self.chooser.format(self.definition.ports_of(Side.INPUTS)[parameter.index])
-            self.tensors[parameter.name] = [replace(tensor, format=tensor.format or format_) for tensor in tensors]
+            self.tensors[parameter.name] = tuple(replace(each, format=each.format or format_) for each in tensors)
 
     def _choose_attr(self, attr: op.Attr, *, is_read: bool) -> None:
         if attr.name not in self.attrs:
@@ -212,8 +206,7 @@ class Explorer(Run):
         self.registered[attr.name] = attr.registered(value)
 
 
-def _from_case(tensor: TensorCase, *, is_read: bool) -> Tensor:
-    values = None
-    if is_read and tensor.value is not None and are_integers(tensor.value, "int64"):
-        values = [element for element in tensor.value if isinstance(element, int)]
-    return Tensor(tensor.shape, values, tensor.format or _NO_FORMAT)
+def _from_case(tensor: TensorCase, *, is_read: bool) -> TensorCase:
+    """Only what the rule can see of a case's tensor."""
+    has_values = is_read and tensor.value is not None and are_integers(tensor.value, "int64")
+    return TensorCase(tensor.shape, tensor.value if has_values else None, format=tensor.format)

@@ -1,15 +1,76 @@
-"""Check function calls and comprehensions."""
+"""The functions that a rule can call, and the checks of their calls and of comprehensions."""
 
 import ast
+from typing import NamedTuple
 
 from opgen.base.words import count, suggest
 from opgen.shapes import tree
 from opgen.shapes.context import ExpressionContext, with_type
 from opgen.shapes.interface import Arity, Type
 from opgen.shapes.scope import Scope
-from opgen.shapes.signatures import BUILTINS, FUNCTION_NAMES, REPLACEMENTS
-from opgen.shapes.tree import Expression, TensorReference, Variable
+from opgen.shapes.tree import Expression, Function, TensorReference, Variable
 from opgen.shapes.unsupported import advice_for
+
+
+class Overload(NamedTuple):
+    parameters: tuple[Type, ...]
+    result: Type
+    repeats: bool = False  # whether the last parameter may be given more than once
+
+    def types_for(self, count: int) -> tuple[Type, ...] | None:
+        """The types of `count` arguments, if it takes that many."""
+        extra = count - len(self.parameters)
+        if extra < 0 or (extra > 0 and not self.repeats):
+            return None
+        return self.parameters + self.parameters[-1:] * extra
+
+
+class Builtin(NamedTuple):
+    function: Function
+    usage: str
+    overloads: tuple[Overload, ...]
+
+
+_INT, _BOOL, _INTS, _SHAPES = Type.INT, Type.BOOL, Type.INTS, Type.SHAPES
+_LENGTH = tuple(Overload((type_,), _INT) for type_ in (_INTS, Type.BOOLS, Type.FLOATS, _SHAPES))
+_OF_INTS = (Overload((_INTS,), _INT),)
+_OF_BOOLS = (Overload((Type.BOOLS,), _BOOL),)
+_EXTREME = (*_OF_INTS, Overload((_INT, _INT), _INT, repeats=True))
+_OF_SHAPES = (Overload((_SHAPES,), _INTS), Overload((_INTS, _INTS), _INTS, repeats=True))
+_RANGE = (Overload((_INT,), _INTS), Overload((_INT, _INT), _INTS), Overload((_INT, _INT, _INT), _INTS))
+
+_BUILTINS = {
+    "rank": Builtin(Function.LEN, "rank(shape)", _LENGTH[:1]),
+    "len": Builtin(Function.LEN, "len(list)", _LENGTH),
+    "prod": Builtin(Function.PROD, "prod(ints)", _OF_INTS),
+    "sum": Builtin(Function.SUM, "sum(ints)", _OF_INTS),
+    "min": Builtin(Function.MIN, "min(ints) or min(a, b, ...)", _EXTREME),
+    "max": Builtin(Function.MAX, "max(ints) or max(a, b, ...)", _EXTREME),
+    "abs": Builtin(Function.ABS, "abs(n)", (Overload((_INT,), _INT),)),
+    "all": Builtin(Function.ALL, "all(n > 0 for n in x)", _OF_BOOLS),
+    "any": Builtin(Function.ANY, "any(n == 0 for n in x)", _OF_BOOLS),
+    "range": Builtin(Function.RANGE, "range(stop) or range(start, stop, step)", _RANGE),
+    "ceil_div": Builtin(Function.CEIL_DIV, "ceil_div(a, b)", (Overload((_INT, _INT), _INT),)),
+    "broadcast": Builtin(Function.BROADCAST, "broadcast(a, b, ...) or broadcast(shapes)", _OF_SHAPES),
+    "same": Builtin(Function.SAME, "same(a, b, ...) or same(shapes)", _OF_SHAPES),
+    "reduce": Builtin(Function.REDUCE, "reduce(shape, [axis, ...], keep)", (Overload((_INTS, _INTS, _BOOL), _INTS),)),
+    "replace": Builtin(Function.REPLACE, "replace(shape, axis, size)", (Overload((_INTS, _INT, _INT), _INTS),)),
+    "unknown": Builtin(Function.UNKNOWN, "unknown(most)", (Overload((_INT,), _INT),)),
+}
+
+FUNCTION_NAMES = (*_BUILTINS, "zip", "values", "format")
+
+# What to write in place of Python's functions that the language lacks.
+_REPLACEMENTS = {
+    "enumerate": "write 'for i, n in zip(range(len(x)), x)'",
+    "reversed": "write 'x[::-1]'",
+    "list": "remove the call; tuples, ranges and generators are already lists",
+    "tuple": "remove the call; a tuple is the same as a list",
+    "int": "write '1 if condition else 0'",
+    "bool": "write a comparison, such as 'n != 0'",
+    "ceil": "write 'ceil_div(a, b)'",
+    "floor": "write 'a // b'",
+}
 
 
 def check_call(context: ExpressionContext, node: ast.Call, scope: Scope) -> Expression:
@@ -17,7 +78,7 @@ def check_call(context: ExpressionContext, node: ast.Call, scope: Scope) -> Expr
         context.text.fail(node.func, *advice_for(node.func))
     name = node.func.id
     if name not in FUNCTION_NAMES:
-        context.text.fail(node, f"unknown function '{name}'", REPLACEMENTS.get(name) or suggest(name, FUNCTION_NAMES))
+        context.text.fail(node, f"unknown function '{name}'", _REPLACEMENTS.get(name) or suggest(name, FUNCTION_NAMES))
     if node.keywords:
         context.text.fail(node.keywords[0].value, "keyword arguments are not supported", "pass it by position")
     if name == "zip":
@@ -34,14 +95,14 @@ def check_call(context: ExpressionContext, node: ast.Call, scope: Scope) -> Expr
 
 
 def _builtin(context: ExpressionContext, node: ast.Call, name: str, scope: Scope) -> tree.Call:
-    builtin = BUILTINS[name]
+    builtin = _BUILTINS[name]
     arguments = [context.check(argument, scope) for argument in node.args]
     closest = None
-    for signature in builtin.signatures:
-        if types := signature.types_for(len(arguments)):
+    for overload in builtin.overloads:
+        if types := overload.types_for(len(arguments)):
             converted = tuple(filter(None, map(with_type, arguments, types)))
             if len(converted) == len(arguments):
-                return tree.Call(signature.result, builtin.function, converted)
+                return tree.Call(overload.result, builtin.function, converted)
             closest = closest or types
     for argument_node, argument, wanted in zip(node.args, arguments, closest or (), strict=False):
         if with_type(argument, wanted) is None:
