@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any, Literal
 
 from opgen.base.findings import Location
+from opgen.conventions import python
 from opgen.emit import reference
 from opgen.emit.banner import Banner
-from opgen.model import python_names
 from opgen.model.definition import Definition
 from opgen.model.terms import Side
 from opgen.shapes.call import Call
@@ -27,8 +27,7 @@ class ReferenceModule:
         self.definition = definition
         self.inputs = definition.ports_of(Side.INPUTS)
         self.outputs = definition.ports_of(Side.OUTPUTS)
-        names = [port.name for port in self.inputs] + [attr.name for attr in definition.op.attrs]
-        self.parameters = python_names.parameters(names)
+        self.parameters = [argument.name for argument in python.arguments(definition)]
         self._file_name = f"<reference of {definition.name}>"
         self._tree = ast.parse(reference.emit(definition, Banner("", definition.path.name, self._file_name)))
         self._globals: dict[str, Any] = {"__name__": f"{definition.name}_ref"}
@@ -37,10 +36,6 @@ class ReferenceModule:
     def function(self, name: str) -> Callable[..., Any]:
         function: Callable[..., Any] = self._globals[name]
         return function
-
-    def exception_type(self, name: str) -> type[Exception]:
-        exception_type: type[Exception] = self._globals[name]
-        return exception_type
 
     def attributes(self, call: Call) -> dict[str, object]:
         """The call's attributes as keyword arguments."""

@@ -94,12 +94,12 @@ class TorchBody:
         return outputs
 
     def _failure(self, error: BaseException) -> CallError | _MissingDtypeError:
-        if isinstance(error, self._module.exception_type("_NoTorchDtypeError")):
+        place = self._module.place_of(error, "torch")
+        if place is None and str(error).startswith("PyTorch has no dtype"):  # from the reference file, not the body
             return _MissingDtypeError(str(error))
         if isinstance(error, RuntimeError) and _NOT_IMPLEMENTED_FOR_DTYPE in str(error):
             return _MissingDtypeError(describe(error))
         topic = type(error).__name__
-        place = self._module.place_of(error, "torch")
         message = f"the reference accepts the call, but 'torch' raised {describe(error)}"
         finding = Finding("torch-error", place or self._place, message)
         if place and isinstance(error, ValueError | RuntimeError | IndexError):  # how PyTorch refuses arguments

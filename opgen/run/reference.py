@@ -1,7 +1,7 @@
 """Run the reference through the generated public function, as users do."""
 
 from opgen.base.findings import Finding
-from opgen.model import python_names
+from opgen.conventions import python
 from opgen.run.data import Arrays
 from opgen.run.dtypes import Array
 from opgen.run.failure import CallError, IncidentalRefusalError, RefusedError
@@ -12,14 +12,14 @@ from opgen.shapes.call import Call
 class Reference:
     def __init__(self, module: ReferenceModule) -> None:
         self._module = module
-        self._takes_formats = python_names.uses_format_of(module.text("reference"), module.parameters)
+        self._takes_formats = python.uses_format_of(module.text("reference"), module.parameters)
 
     def run(self, call: Call, arrays: Arrays) -> Arrays:
         """The outputs, without those for which the body returned None."""
         module = self._module
         keywords = module.attributes(call)
         if self._takes_formats:
-            keywords[python_names.formats_keyword(module.parameters)] = module.formats(call)
+            keywords[python.formats_keyword(module.parameters)] = module.formats(call)
         try:
             returned = module.function("reference")(*(arrays.get(port.name) for port in module.inputs), **keywords)
         except (Exception, SystemExit) as error:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from opgen.base.catalog import ERRORS, WARNINGS
 from opgen.base.words import suggest
-from opgen.model import python_names
+from opgen.conventions import python
 from opgen.model.definition import Prose, Rendering, Testing, Where
 from opgen.spec.attrs import Attrs
 from opgen.spec.header import read_header
@@ -34,7 +34,7 @@ def read_op_prose(spec: Node, views: list[View], attrs: Attrs) -> Prose:
 def read_testing(spec: Node, views: list[View], attrs: Attrs) -> Testing:
     """The Python code. Cases and tolerances are read later, since they need the finished op."""
     inputs = dict.fromkeys(tensor.name for view in views for tensor in view.tensors.inputs)
-    parameters = python_names.parameters([*inputs, *(attr.name for attr in attrs.attrs)])
+    parameters = python.argument_names([*inputs, *(attr.name for attr in attrs.attrs)])
     if "reference" in spec:
         check_reference(spec["reference"], parameters)
     if "torch" in spec:

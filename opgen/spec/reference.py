@@ -6,7 +6,7 @@ import warnings
 
 from opgen.base.findings import Finding
 from opgen.base.words import suggest
-from opgen.model.python_names import FORMAT_OF, global_names
+from opgen.conventions.python import FORMAT_OF, global_names
 from opgen.yamldoc.node import Node
 
 _OLDEST_PYTHON = (3, 8)

@@ -68,7 +68,7 @@ def test_shapes(rule, call, expected):
     ("rule", "call", "reason"),
     [
         ("x: [K]\ny = x", {}, r"'x: \[K\]' failed: \[2, 3\] has 2 items, not 1 \(x has shape \[2, 3\], w has"),
-        ("y = [1 // 0]", {"index": [4, 5]}, r"index has values \[4, 5\], n is -1, .* rate is 1e-05"),
+        ("y = [values(index)[0] // 0]", {"index": [4, 5]}, r"index has values \[4, 5\], n is -1, .* rate is 1e-05"),
         ("x: [K, _]\nw: [K]\ny = x", {}, "3 differs from 2"),
         ("parts: [N]\ny = x", {"parts": [[1], [2]]}, "2 differs from 1"),
         ("assert x[0] > 0 and n > 0, 'No.'\ny = x", {"x": [-1]}, "'n > 0' failed: No."),
