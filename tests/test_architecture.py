@@ -24,6 +24,9 @@ ONLY_IN = {
     "ml_dtypes": {"run"},
     "torch": set(),
 }
+# These call each other because C++ is recursive.
+_RECURSIVE = "calls containers conversion declarations expressions names overloads statements stdlib unevaluated"
+RECURSIVE = {f"opgen.cpp.evaluation.{name}" for name in _RECURSIVE.split()}
 SOURCES = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.glob("opgen/**/*.py")}
 
 
@@ -47,7 +50,15 @@ def test_imports_point_down(module):
 
 def test_no_modules_import_each_other():
     graph = {m: {c for name in imports(m) for c in (name, name.rpartition(".")[0]) if c in SOURCES} for m in SOURCES}
+    for module in RECURSIVE:
+        graph[module] -= RECURSIVE
     assert len(list(TopologicalSorter(graph).static_order())) == len(SOURCES)
+
+
+@pytest.mark.parametrize("module", sorted(RECURSIVE))
+def test_recursive_modules_import_each_other_whole(module):
+    """Importing a name from one of them would work or fail, depending on which is imported first."""
+    assert not [name for name in imports(module) if name.rpartition(".")[0] in RECURSIVE]
 
 
 def test_one_module_writes_to_disk():

@@ -50,7 +50,7 @@ def carry(source: str, definitions: Sequence[Definition], read: Read, flags: Bui
         )
         extents += text.extents
         carried.append(replace(op.definition, style=style, findings=(*op.definition.findings, *warnings)))
-    return with_notes(source, carried, _merged(extents))
+    return with_notes(source, carried, extents)
 
 
 def _share(file: DefFile, op: OpCode, read: Read, flags: BuildFlags) -> list[Item]:
@@ -232,13 +232,3 @@ def _tidy(code: str) -> str:
 def _tidy_plain(code: str) -> str:
     *lines, last = code.replace("\xa0", " ").split("\n")
     return "\n".join([*(line.rstrip(" \t") for line in lines), last])
-
-
-def _merged(spans: Sequence[range]) -> list[range]:
-    merged: list[range] = []
-    for span in sorted(spans, key=lambda span: span.start):
-        if merged and span.start <= merged[-1].stop:
-            merged[-1] = range(merged[-1].start, max(merged[-1].stop, span.stop))
-        else:
-            merged.append(span)
-    return merged

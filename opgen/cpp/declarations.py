@@ -14,6 +14,7 @@ _TYPES = (
     *syntax.CLASSES, "union_specifier", "enum_specifier", "alias_declaration", "type_definition",
     "namespace_alias_definition", "static_assert_declaration",
 )  # fmt: skip
+_OPERATORS = ("==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "|=", "&&", "||", "->", "++", "--", "<<", "[[", "]]")
 _PLAIN_TYPES = ("std::", "ge::", "vector", "string", "DataType", "Format", "auto")
 
 
@@ -78,25 +79,7 @@ def describe(words: Sequence[str], *, is_private: bool) -> Declaration:
 
 def _with_operators_joined(code: str) -> str:
     """The words of an item have one character for each operator, so `==` arrives as `= =`."""
-    for operator in (
-        "==",
-        "!=",
-        "<=",
-        ">=",
-        "+=",
-        "-=",
-        "*=",
-        "/=",
-        "|=",
-        "&&",
-        "||",
-        "->",
-        "++",
-        "--",
-        "<<",
-        "[[",
-        "]]",
-    ):
+    for operator in _OPERATORS:
         code = code.replace(" ".join(operator), operator)
     return code.replace(". . .", "...").replace("operator > >", "operator>>")
 

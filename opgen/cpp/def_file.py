@@ -150,9 +150,9 @@ class DefFile:
             is_needed = directive.word in ("define", "undef") and directive.macro in outside_names
             if is_needed or directive.word == "pragma" or not is_balanced:
                 message = f"this #{directive.word} is inside the class, and affects code outside it"
-                self.refuse(directive.offset, message, "move it out of the class")
+                self.refuse(directive.start, message, "move it out of the class")
             if directive.word in (*IF_DIRECTIVES, "include"):
-                choices.append(directive.offset)
+                choices.append(directive.start)
         around_op = {item.condition for item in op.items}
         choices += [item.condition for item in used if item.condition is not None and item.condition not in around_op]
         for offset in sorted(set(choices)):

@@ -10,8 +10,7 @@ from opgen.base.findings import Finding, Location
 from opgen.base.mark import marked_spec
 from opgen.base.words import count, listing, plain_spaces, plural
 from opgen.base.wrapping import single_spaced
-from opgen.cpp.dead_code import code_start
-from opgen.cpp.lexer import comments, without_comments
+from opgen.cpp.lexer import STRING, comments, without_comments
 from opgen.cpp.remarks import CommentSubjects
 from opgen.model.definition import Definition, Where
 
@@ -19,6 +18,24 @@ LICENCE = re.compile(r"copyright|licen[sc]e|版权", re.IGNORECASE)
 _DOXYGEN = re.compile(r"^\s*[\\@]file\b.*|[\\@]brief\b:?(?P<brief>(?:.|\n(?!\s*[\\@]|\s*$))*)", re.MULTILINE)
 _SAYS_NOTHING = re.compile(r"(end\s*(of)?\s*)?namespace\b[\s\w:]{0,40}|clang-format o(n|ff)|\W*", re.IGNORECASE)
 _NOT_UTF_8 = "\ufffd"
+_NAME = r"[A-Za-z_][\w:]*"
+_CODE_LINE = re.compile(
+    "|".join(
+        [
+            r"#\s*(?:include\s*[<\"]|(?:define|ifn?def|pragma) \w+|endif$).*",
+            rf"(?:this->|\.){_NAME}(?:\(.*)?",  # a link in a chain of calls
+            rf"{_NAME}(?:\.|->){_NAME}\(.*[(),;]",
+            r"(?=.*[,})])[{(\s]*(?:(?:ge::|DT_|FORMAT_)\w+\b[,\s]*)+(?:[});][})\s,;]*)?",  # in a list
+            r'[-{}(),;\s\d."]*[{},;]',  # brackets and literals
+            rf"(?:return\b.*|{_NAME}\(.*\)|[\w:<>,&* ]+ {_NAME}(?:\[\w*\])?(?: ?[={{]|\().*|{_NAME} {_NAME});",
+            r"(?:class|struct|namespace|static|const|constexpr|explicit|inline|if|for|else|\})\W.*[{=]",
+            r"(?:public|private|protected):",
+        ]
+    ),
+    re.ASCII,
+)
+_LONGEST_LINE = 400  # characters that are looked at
+_MANY_LINES = 10
 
 
 class _Comment(NamedTuple):
@@ -137,16 +154,18 @@ def _without_signs(comment: str) -> str:
     return textwrap.dedent(plain_spaces(inside)).lstrip()
 
 
-def _dead_code_not_carried(source: str, definition: Definition, blocks: list[_Comment]) -> Finding:
-    ranges = []
-    total = 0
+def _lines_of(source: str, found: list[_Comment]) -> Iterator[range]:
     line, offset = 1, 0
-    for block in blocks:
-        line += source.count("\n", offset, block.start)
-        offset = block.start
-        more = source.count("\n", block.start, block.end)
-        ranges.append(f"{line}-{line + more}" if more else str(line))
-        total += 1 + more
+    for comment in found:
+        line += source.count("\n", offset, comment.start)
+        offset = comment.start
+        yield range(line, line + source.count("\n", comment.start, comment.end) + 1)
+
+
+def _dead_code_not_carried(source: str, definition: Definition, blocks: list[_Comment]) -> Finding:
+    spans = list(_lines_of(source, blocks))
+    ranges = [f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans]
+    total = sum(map(len, spans))
     message = f"{count(total, 'line')} of commented-out code not copied to the spec, on {plural('line', total)} "
     hint = "if you still need this code, save it before 'opgen render' replaces the def"
     place = Location.at_offset(definition.path, source, blocks[0].start)
@@ -154,13 +173,22 @@ def _dead_code_not_carried(source: str, definition: Definition, blocks: list[_Co
 
 
 def _not_carried(source: str, definition: Definition, lost: list[_Comment]) -> Finding:
-    lines: dict[str, None] = {}
-    line, offset = 1, 0
-    for comment in lost:
-        line += source.count("\n", offset, comment.start)
-        offset = comment.start
-        lines[str(line)] = None
+    lines = dict.fromkeys(str(span[0]) for span in _lines_of(source, lost))
     message = f"{count(len(lost), 'comment')} not copied to the spec, on {plural('line', len(lines))} "
     hint = "copy the comments that you still need into the spec, as a 'doc' or a comment"
     place = Location.at_offset(definition.path, source, lost[0].start)
     return Finding("not-carried-over", place, message + listing(lines, len(lines)), hint)
+
+
+def code_start(comment: str) -> int | None:
+    """The offset of the first line of code, if the comment's text is mostly code or has many lines of it."""
+    lines = list(re.finditer(r"\S.*", without_comments(comment)))
+    code = [line for line in lines if _is_code(line[0])]
+    if code and len(code) >= min(len(lines) / 2, _MANY_LINES):
+        return code[0].start()
+    return None
+
+
+def _is_code(line: str) -> bool:
+    code = re.sub(STRING, '""', line).rstrip()
+    return code.isascii() and bool(_CODE_LINE.fullmatch(code[:_LONGEST_LINE]))

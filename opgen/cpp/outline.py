@@ -8,10 +8,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
 
 from opgen.cpp.declarations import Declaration, Effect, describe
-from opgen.cpp.lexer import IDENTIFIER, IF_DIRECTIVES, STRING, comments, without_comments
+from opgen.cpp.lexer import IF_DIRECTIVES, STRING, comments, without_comments
+from opgen.cpp.preprocessing.directives import Directive
 
 _TOKEN = re.compile(rf"{STRING}|#(?:\\\n|.)*|\d[\w.']*|\w+|::|\S")
 _NAME = re.compile(rf"{STRING}|\d[\w.']*|(?P<name>[A-Za-z_]\w*)")
@@ -27,18 +27,6 @@ class Kind(Enum):
     DIRECTIVE = auto()
     USING = auto()  # brings names into scope
     DECLARATION = auto()
-
-
-class Directive(NamedTuple):
-    offset: int
-    word: str
-    rest: str
-
-    @property
-    def macro(self) -> str:
-        """The first name after the directive's word."""
-        match = IDENTIFIER.search(self.rest)
-        return match[0] if match else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +121,7 @@ def outline(source: str) -> list[Item]:
 
 def _directive(text: str, offset: int = 0) -> Directive:
     word, rest = re.split(r"(?!\w)", text[1:].lstrip(), maxsplit=1)
-    return Directive(offset, word, rest.strip())
+    return Directive(word, rest.strip(), offset, offset + len(text))
 
 
 def _is_guard(directive: Directive, following: str) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -15,33 +14,24 @@ from opgen.cpp import syntax
 from opgen.cpp.allow import ReadOp, with_allowed_rules
 from opgen.cpp.cann.config import unused_configs
 from opgen.cpp.cann.op_def import CLASSES, AICore, OpDef
-from opgen.cpp.cann.stand_in import Recording, UnknownDtypeError, extra_enumerators
+from opgen.cpp.cann.stand_in import UnknownDtypeError
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
+from opgen.cpp.evaluation import values
+from opgen.cpp.evaluation.calls import invoke
+from opgen.cpp.evaluation.conversion import construct
+from opgen.cpp.evaluation.declarations import declare
+from opgen.cpp.evaluation.expressions import value_of
 from opgen.cpp.evaluation.interpreter import Global, Interpreter
-from opgen.cpp.evaluation.library import DATA_TYPE, global_scope
+from opgen.cpp.evaluation.library import global_scope
 from opgen.cpp.evaluation.scope import Class, Instance, Lazy, Scope
 from opgen.cpp.evaluation.startup import Startup
-from opgen.cpp.evaluation.values import Operand, Type, mismatch
-from opgen.cpp.evaluation.values import read as value_of
+from opgen.cpp.evaluation.values import Type, mismatch
 from opgen.cpp.preprocessing.preprocess import ADD_CONFIG, OP_ADD, Read, preprocess
 from opgen.cpp.preprocessing.unit import Unit
 from opgen.model.definition import CppStyle, Definition, Where
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
 _DTYPE = re.compile(r"\bDT_\w")
-
-
-class _Evaluator(Interpreter, Recording):
-    """An interpreter that makes recording stand-ins where a def makes CANN's objects."""
-
-    def _find_member(self, outer: Operand, name: str, at: int) -> Operand:
-        found = super()._find_member(outer, name, at)
-        return extra_enumerators(self.vocabulary).get(name) if found is None and outer is DATA_TYPE else found
-
-
-class _Place(NamedTuple):
-    row: int
-    column: int
 
 
 def read_defs(
@@ -80,31 +70,25 @@ def _to_finding(error: UnsupportedError, unit: Unit, path: Path) -> Finding:
 def _ops(unit: Unit, path: Path, vocabulary: Vocabulary) -> Iterator[ReadOp]:
     code = "\n".join(unit.lines)
     tree = syntax.parse(code)
-    evaluator = _Evaluator(unit.undecided)
-    evaluator.vocabulary = vocabulary
-    root = global_scope(CLASSES)
-    ge = root.names["ge"]
-    assert isinstance(ge, Scope)
-    ge.names |= extra_enumerators(vocabulary)
-    evaluator.declare(tree, root)
-    registrations = [item.lazy for item in evaluator.globals if item.name == OP_ADD]
-    configs = [item for item in evaluator.globals if item.name == ADD_CONFIG]
+    interpreter = Interpreter(unit.undecided, vocabulary)
+    declare(interpreter, tree, global_scope(CLASSES, vocabulary))
+    registrations = [item.lazy for item in interpreter.globals if item.name == OP_ADD]
+    configs = [item for item in interpreter.globals if item.name == ADD_CONFIG]
     if len(registrations) + len(configs) != code.count(OP_ADD) + code.count(ADD_CONFIG):
         raise UnsupportedError("opgen cannot parse this, or find the registration in it", syntax.first_error(tree))
-    Startup(evaluator, tree, ignored=(OP_ADD, ADD_CONFIG)).run(unit.left_out)
+    Startup(interpreter, tree, ignored=(OP_ADD, ADD_CONFIG)).run(unit.left_out)
     for registration in registrations:
-        op_def = _construct(evaluator, registration, configs)
+        op_def = _construct(interpreter, registration, configs)
         op = op_def.finish()
-        remarks = [*evaluator.remarks, *unused_configs(evaluator)]
         findings = tuple(
-            Finding(remark.rule, unit.locate(*remark.site.start_point), remark.message, remark.hint)
-            for remark in remarks
+            Finding(rule, unit.locate(*site.start_point), message, hint)
+            for rule, site, message, hint in (*interpreter.findings, *unused_configs(interpreter))
         )
-        findings += tuple(unit.warnings_for(set().union(*evaluator.rows)))
-        evaluator.rows.clear()
-        evaluator.remarks.clear()
-        evaluator.configs.clear()
-        places = {where: _Place(*node.start_point) for where, node in op_def.all_sites().items()}
+        findings += tuple(unit.warnings_for(set().union(*interpreter.rows)))
+        interpreter.rows.clear()
+        interpreter.findings.clear()
+        interpreter.configs.clear()
+        places = {where: tuple(node.start_point) for where, node in op_def.all_sites().items()}
         name = snake_case(op.type) if len(registrations) > 1 else path.stem.removesuffix("_def")
         style = CppStyle(callbacks=op_def.callbacks)
         definition = Definition(
@@ -122,14 +106,14 @@ def _extents(nodes: list[Node], unit: Unit, path: Path) -> Iterator[range]:
             yield range(first.line, last.line + 1)
 
 
-def _construct(evaluator: _Evaluator, registration: Lazy, configs: list[Global]) -> OpDef:
+def _construct(interpreter: Interpreter, registration: Lazy, configs: list[Global]) -> OpDef:
     try:
-        type_ = evaluator.force(registration)
+        type_ = interpreter.force(registration)
         if not isinstance(type_, Type):
-            raise mismatch(value_of(type_), "a class")
-        evaluator.site = registration.node
+            raise mismatch(values.read(type_), "a class")
+        interpreter.site = registration.node
         name = syntax.text(syntax.part(registration.node, "type")).strip()  # an alias names the op, not its class
-        found = evaluator.construct(type_, [name])
+        found = construct(interpreter, type_, [name])
         while isinstance(found, Instance):
             found = found.base
         if not isinstance(found, OpDef):
@@ -137,22 +121,22 @@ def _construct(evaluator: _Evaluator, registration: Lazy, configs: list[Global])
         cls = type_.declared.node if isinstance(type_.declared, Class) else registration.node
         found.sites |= {(): cls.child_by_field_name("name") or cls, ("registration",): registration.node}
         for config in configs:
-            _add_registered_config(evaluator, found, config.lazy.node, config.scope)
+            _add_registered_config(interpreter, found, config.lazy.node, config.scope)
     except UnsupportedError as error:
         error.node = error.node or registration.node
         raise
     return found
 
 
-def _add_registered_config(evaluator: _Evaluator, op_def: OpDef, node: Node, scope: Scope) -> None:
-    evaluator.require_complete(node)
+def _add_registered_config(interpreter: Interpreter, op_def: OpDef, node: Node, scope: Scope) -> None:
+    interpreter.require_complete(node)
     op, soc, function = syntax.parts(syntax.part(syntax.part(node, "declarator"), "value"))
     if syntax.text(op)[1:-1] == op_def.op.type:
-        config = value_of(evaluator.invoke(evaluator.value(function, scope), []))
-        AICore(evaluator, node, op_def).add(syntax.text(soc)[1:-1], config, node)
+        config = values.read(invoke(interpreter, value_of(interpreter, function, scope), []))
+        AICore(interpreter, node, op_def).add(syntax.text(soc)[1:-1], config, node)
 
 
-def _locate(unit: Unit, places: Mapping[Where, _Place], where: Where) -> Location:
+def _locate(unit: Unit, places: Mapping[Where, tuple[int, ...]], where: Where) -> Location:
     """The call that sets a part of the op, or else the call that makes the closest part around it."""
     match where:
         case ("socs", _, part, _, *_) if part != "config" and where[:4] not in places:

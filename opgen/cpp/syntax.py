@@ -112,6 +112,11 @@ def declarator(node: Node | None) -> Declarator:
     return found
 
 
+def declarator_of(node: Node) -> Declarator:
+    """The declarator of a parameter, a function or a written type."""
+    return declarator(node.child_by_field_name("declarator"))
+
+
 def declared_names(node: Node) -> list[str]:
     """The names that a declaration introduces, as they are written: `a`, `A::f` or `f<int>`."""
     names = [declarator(child).name for child in node.children_by_field_name("declarator")]

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from opgen.base.findings import Location
 from opgen.cpp.cann.attributes import ATTR_TYPES, attr_value
-from opgen.cpp.cann.stand_in import extra_enumerators
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.evaluation.conversion import Converter
-from opgen.cpp.evaluation.interpreter import constant
+from opgen.cpp.evaluation.expressions import constant
+from opgen.cpp.evaluation.interpreter import Interpreter
 from opgen.cpp.evaluation.library import ge_scope
 from opgen.cpp.lexer import IDENTIFIER, STRING, blank, without_comments
 from opgen.cpp.preprocessing.preprocess import PROTOTYPE
@@ -189,9 +188,7 @@ def _attr(call: _Call, vocabulary: Vocabulary) -> ProtoAttr:
 def _default(type_: AttrType | None, written: str, vocabulary: Vocabulary) -> Value | None:
     if not written or type_ is None:
         return None
-    scope = ge_scope()
-    scope.names |= extra_enumerators(vocabulary)
     try:
-        return attr_value(type_.registered, constant(written, scope), Converter())
+        return attr_value(type_.registered, constant(written, ge_scope(vocabulary)), Interpreter())
     except (UnsupportedError, RecursionError):
         return None

@@ -7,7 +7,7 @@ from support.workspace import BODY, cpp_def
 
 from opgen.base.findings import OpgenError
 from opgen.cpp.errors import LimitError
-from opgen.cpp.evaluation.interpreter import constant
+from opgen.cpp.evaluation.expressions import constant
 from opgen.cpp.read import read_defs
 
 

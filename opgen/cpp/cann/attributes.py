@@ -5,9 +5,10 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from opgen.base.widths import short_float32
-from opgen.cpp.cann.stand_in import Recording, StandIn
+from opgen.cpp.cann.stand_in import StandIn
 from opgen.cpp.evaluation import library
-from opgen.cpp.evaluation.conversion import Converter
+from opgen.cpp.evaluation.conversion import convert
+from opgen.cpp.evaluation.interpreter import Interpreter
 from opgen.cpp.evaluation.operators import integer
 from opgen.cpp.evaluation.values import BOOL, FLOAT, INT64, STRING, Enumerator, Type, Value, Vector, mismatch
 from opgen.model.op import Attr
@@ -20,25 +21,25 @@ _SCALAR_TYPES = {AttrType.BOOL: BOOL, AttrType.INT: INT64, AttrType.FLOAT: FLOAT
 
 
 class Attribute(StandIn, name="OpAttrDef", argument_counts=(1,)):
-    def __init__(self, recording: Recording, site: Node, name: Value) -> None:
-        super().__init__(recording, site)
-        self.attr = Attr(recording.text(name), AttrType.BOOL, vocabulary=recording.vocabulary)
+    def __init__(self, interpreter: Interpreter, site: Node, name: Value) -> None:
+        super().__init__(interpreter, site)
+        self.attr = Attr(self.text(name), AttrType.BOOL, vocabulary=interpreter.vocabulary)
 
     @property
     def name(self) -> str:
         return self.attr.name
 
     def call(self, method: str, args: list[Value], site: Node) -> Value:
-        attr, dtype_names = self.attr, self.recording.vocabulary.dtype_names
+        attr, dtype_names = self.attr, self.interpreter.vocabulary.dtype_names
         match method, args:
             case "AttrType", [option]:
-                optional = self.recording.word(option, library.OPTION) == "optional"
+                optional = self.word(option, library.OPTION) == "optional"
                 self._update(replace(attr, optional=optional or attr.optional), site, "optional")
             case "Int", [Enumerator(type=library.DATA_TYPE) as dtype] if dtype.name or dtype.number in dtype_names:
-                word = self.recording.word_of(dtype, library.DATA_TYPE)
+                word = self.word_of(dtype, library.DATA_TYPE)
                 self._update(replace(attr, type=AttrType.DTYPE, default=word), site, "type", "default")
             case _, [value] if method in ATTR_TYPES:
-                default = attr_value(ATTR_TYPES[method], value, self.recording)
+                default = attr_value(ATTR_TYPES[method], value, self.interpreter)
                 self._update(replace(attr, type=ATTR_TYPES[method], default=default), site, "type", "default")
             case _, [] if method in ATTR_TYPES:
                 if ATTR_TYPES[method] is not attr.type.registered:  # repeating the type keeps the default
@@ -47,7 +48,7 @@ class Attribute(StandIn, name="OpAttrDef", argument_counts=(1,)):
             case "Version", [version]:
                 self._update(replace(attr, version=integer(version, "uint32")), site, "version")
             case "Comment", [comment]:
-                self._update(replace(attr, comment=self.recording.text(comment)), site, "comment")
+                self._update(replace(attr, comment=self.text(comment)), site, "comment")
             case _:
                 return super().call(method, args, site)
         return self
@@ -58,9 +59,9 @@ class Attribute(StandIn, name="OpAttrDef", argument_counts=(1,)):
             self.sites[(key,)] = site
 
 
-def attr_value(type_: AttrType, value: Value, converter: Converter) -> AttrValue:
+def attr_value(type_: AttrType, value: Value, interpreter: Interpreter) -> AttrValue:
     """Convert a C++ value to the value of an attribute of that type."""
-    return _to_python(converter.convert(value, _cpp_type(type_)))
+    return _to_python(convert(interpreter, value, _cpp_type(type_)))
 
 
 def _cpp_type(type_: AttrType) -> Type:

@@ -8,10 +8,12 @@ from tree_sitter import Node
 from opgen.cpp import syntax
 from opgen.cpp.cann.attributes import ATTR_TYPES, Attribute
 from opgen.cpp.cann.config import Config
-from opgen.cpp.cann.stand_in import Recording, StandIn
+from opgen.cpp.cann.stand_in import StandIn
 from opgen.cpp.cann.tensors import SIDE_BY_METHOD, Param, Params, Scalar
 from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation import library
+from opgen.cpp.evaluation.conversion import convert_to_vector
+from opgen.cpp.evaluation.interpreter import Interpreter
 from opgen.cpp.evaluation.scope import Function
 from opgen.cpp.evaluation.values import STRING, Braces, Enumerator, Type, Unknown, Value, Vector, mismatch
 from opgen.model import vocabulary as cann
@@ -34,10 +36,10 @@ class OpDef(StandIn, name="OpDef", argument_counts=(1,)):
         *_OP_CALLBACKS,
     })  # fmt: skip
 
-    def __init__(self, recording: Recording, site: Node, name: Value) -> None:
-        super().__init__(recording, site)
+    def __init__(self, interpreter: Interpreter, site: Node, name: Value) -> None:
+        super().__init__(interpreter, site)
         # A def can keep references to tensors and attributes, so they join the op only in `finish`.
-        self.op = Op(recording.text(name))
+        self.op = Op(self.text(name))
         self.params = Params()
         self.attrs: dict[str, Attribute] = {}
         self.callbacks: dict[str, str] = {}  # the function's name, which is empty if a spec cannot state it
@@ -67,38 +69,35 @@ class OpDef(StandIn, name="OpDef", argument_counts=(1,)):
         self.sites[where] = site
 
     def call(self, method: str, args: list[Value], site: Node) -> Value:
-        recording = self.recording
         match method, args:
             case "Input" | "Output", [name]:
-                param = self.params.get(recording, SIDE_BY_METHOD[method], name, site)
+                param = self.params.get(self.interpreter, SIDE_BY_METHOD[method], name, site)
                 if ("dtype",) in param.sites:
                     self._check_redeclaration(param.name, site)
                 return param
             case "Attr", [name]:
-                attribute = Attribute(recording, site, name)
+                attribute = Attribute(self.interpreter, site, name)
                 attribute = self.attrs.setdefault(attribute.name, attribute)
                 if ("type",) in attribute.sites:
                     self._check_redeclaration(attribute.name, site)
                 return attribute
             case "AICore", []:
-                return AICore(recording, site, self)
+                return AICore(self.interpreter, site, self)
             case "MC2", []:
-                return MC2(recording, site, self)
+                return MC2(self.interpreter, site, self)
             case _, [] if method in _CPUS:
                 engine = _CPUS[method]
                 self.update(replace(self.op, cpus={engine: {}, **self.op.cpus}), site, engine)
-                return Cpu(recording, site, self, engine)
+                return Cpu(self.interpreter, site, self, engine)
             case _, [function] if method in _OP_CALLBACKS:
                 self.set_callback(_OP_CALLBACKS[method], function, site)
             case "FormatMatchMode", [option]:
-                mode = recording.word(option, library.FORMAT_CHECK_OPTION)
+                mode = self.word(option, library.FORMAT_CHECK_OPTION)
                 self.update(replace(self.op, format_match_mode=mode), site, "format_match_mode")
             case "EnableFallBack", []:
                 self.update(replace(self.op, enable_fall_back=True), site, "enable_fall_back")
             case "Comment", [section, text]:
-                self._add_comment(
-                    _SECTIONS[recording.word(section, library.COMMENT_SECTION)], recording.text(text), site
-                )
+                self._add_comment(_SECTIONS[self.word(section, library.COMMENT_SECTION)], self.text(text), site)
             case _:
                 return super().call(method, args, site)
         return self
@@ -116,7 +115,7 @@ class OpDef(StandIn, name="OpDef", argument_counts=(1,)):
         """Using a name again is normal. Setting its type again in the same chain of calls is probably a mistake."""
         if _chain_sets_type(site):
             hint = "the second declaration only edits the first; remove one, or rename it"
-            self.remark("repeated-declaration", site, f"'{name}' is declared twice", hint)
+            self.report("repeated-declaration", site, f"'{name}' is declared twice", hint)
 
     def set_callback(self, kind: str, function: Value, site: Node) -> None:
         self.sites["callbacks", kind] = site
@@ -168,8 +167,8 @@ def _chain_sets_type(site: Node) -> bool:
 
 
 class _Engine(StandIn, name="engine"):
-    def __init__(self, recording: Recording, site: Node, owner: OpDef) -> None:
-        super().__init__(recording, site)
+    def __init__(self, interpreter: Interpreter, site: Node, owner: OpDef) -> None:
+        super().__init__(interpreter, site)
         self.owner = owner
 
     def copy(self) -> "_Engine":
@@ -180,11 +179,11 @@ class AICore(_Engine, name="OpAICoreDef"):
     def call(self, method: str, args: list[Value], site: Node) -> Value:
         match method, args:
             case "AddConfig", [soc]:
-                self.add(self.recording.text(soc), Config(self.recording, site, soc), site)
+                self.add(self.text(soc), Config(self.interpreter, site, soc), site)
             case "AddConfig", [soc, config]:
-                self.add(self.recording.text(soc), config, site)
+                self.add(self.text(soc), config, site)
             case "LaunchWithZeroEleOutputTensors", [flag]:
-                op = replace(self.owner.op, launch_with_zero_ele_output_tensors=self.recording.flag(flag))
+                op = replace(self.owner.op, launch_with_zero_ele_output_tensors=self.flag(flag))
                 self.owner.update(op, site, "launch_with_zero_ele_output_tensors")
             case _, [function] if method in _AICORE_CALLBACKS:
                 self.owner.set_callback(_AICORE_CALLBACKS[method], function, site)
@@ -197,8 +196,8 @@ class AICore(_Engine, name="OpAICoreDef"):
             raise mismatch(config, Config.type)
         owner = self.owner
         if soc in owner.op.socs:
-            self.remark("repeated-soc", site, f"{soc} is added again, which replaces its config", "keep one of the two")
-        self.recording.budget.spend(len(owner.op.socs) + len(config.sites))
+            self.report("repeated-soc", site, f"{soc} is added again, which replaces its config", "keep one of the two")
+        self.interpreter.budget.spend(len(owner.op.socs) + len(config.sites))
         owner.update(replace(owner.op, socs={**owner.op.socs, soc: config.to_chip()}), site, "socs", soc)
         for where, node in (config.sites | dict(config.params.sites())).items():
             inside_chip = where or ("config",)
@@ -207,20 +206,19 @@ class AICore(_Engine, name="OpAICoreDef"):
 
 
 class Cpu(_Engine, name="OpAICPUDef"):
-    def __init__(self, recording: Recording, site: Node, owner: OpDef, engine: CpuEngine) -> None:
-        super().__init__(recording, site, owner)
+    def __init__(self, interpreter: Interpreter, site: Node, owner: OpDef, engine: CpuEngine) -> None:
+        super().__init__(interpreter, site, owner)
         self.engine = engine
 
     def call(self, method: str, args: list[Value], site: Node) -> Value:
-        text = self.recording.text
         settings = {setting.setter: setting for setting in cann.CPU_SETTINGS[self.engine].values()}
         match method, args:
             case "ExtendCfgInfo", [key, value]:
-                self._set(text(key), text(value), site)
+                self._set(self.text(key), self.text(value), site)
             case _, [flag] if method in settings and isinstance(settings[method].default, bool):
-                self._set(settings[method].key, str(self.recording.flag(flag)), site)
+                self._set(settings[method].key, str(self.flag(flag)), site)
             case _, [value] if method in settings:
-                self._set(settings[method].key, text(value), site)
+                self._set(settings[method].key, self.text(value), site)
             case _:
                 return super().call(method, args, site)
         return self
@@ -235,25 +233,25 @@ class MC2(_Engine, name="OpMC2Def"):
     def call(self, method: str, args: list[Value], site: Node) -> Value:
         match method, args:
             case "HcclGroup", [Braces() | Vector() as names]:
-                self._add_groups(self.recording.convert_to_vector(names, STRING), site)
+                self._add_groups(convert_to_vector(self.interpreter, names, STRING), site)
             case "HcclGroup", [name]:
                 self._add_groups([name], site)
             case "HcclServerType", [server] | [server, None]:
                 self._set_server_type(server, "", site)
             case "HcclServerType", [server, soc]:
-                self._set_server_type(server, self.recording.text(soc), site)
+                self._set_server_type(server, self.text(soc), site)
             case _:
                 return super().call(method, args, site)
         return self
 
     def _add_groups(self, names: list[Value], site: Node) -> None:
         op = self.owner.op
-        groups = dict.fromkeys([*op.hccl_groups, *map(self.recording.text, names)])
+        groups = dict.fromkeys([*op.hccl_groups, *map(self.text, names)])
         self.owner.update(replace(op, hccl_groups=tuple(groups)), site, "hccl_groups")
 
     def _set_server_type(self, server: Value, soc: str, site: Node) -> None:
         op = self.owner.op
-        types = {**op.hccl_server_types, soc: self.recording.word(server, library.HCCL_SERVER_TYPE)}
+        types = {**op.hccl_server_types, soc: self.word(server, library.HCCL_SERVER_TYPE)}
         self.owner.update(replace(op, hccl_server_types=types), site, "hccl_server_types", soc)
 
 

@@ -6,8 +6,10 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from opgen.base.widths import short_float32
-from opgen.cpp.cann.stand_in import Recording, StandIn
+from opgen.cpp.cann.stand_in import StandIn
 from opgen.cpp.evaluation import library
+from opgen.cpp.evaluation.conversion import convert, convert_to_vector
+from opgen.cpp.evaluation.interpreter import Interpreter
 from opgen.cpp.evaluation.operators import integer, number
 from opgen.cpp.evaluation.values import Braces, Enumerator, Value, Vector, mismatch, read
 from opgen.model import vocabulary as cann
@@ -22,13 +24,13 @@ _SWITCHES = {switch.setter: switch for switch in Switch}
 
 
 class Scalar(StandIn, name="ScalarVar", argument_counts=(0, 2)):
-    def __init__(self, recording: Recording, site: Node, type_: Value = None, value: Value = 0) -> None:
-        super().__init__(recording, site)
+    def __init__(self, interpreter: Interpreter, site: Node, type_: Value = None, value: Value = 0) -> None:
+        super().__init__(interpreter, site)
         if type_ is None:
-            self.remark("invalid-init-value", site, "this ScalarVar has no type", "give it a type and a value")
+            self.report("invalid-init-value", site, "this ScalarVar has no type", "give it a type and a value")
             dtype = "float32"
         else:
-            dtype = recording.word(type_, library.SCALAR_TYPE)
+            dtype = self.word(type_, library.SCALAR_TYPE)
         if dtype in cann.INTEGER_DTYPES:
             self.value = InitValue(dtype, integer(value, dtype))
         else:
@@ -36,16 +38,15 @@ class Scalar(StandIn, name="ScalarVar", argument_counts=(0, 2)):
 
 
 class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
-    def __init__(self, recording: Recording, site: Node, name: Value) -> None:
-        super().__init__(recording, site)
-        self.tensor = Tensor(recording.text(name))
+    def __init__(self, interpreter: Interpreter, site: Node, name: Value) -> None:
+        super().__init__(interpreter, site)
+        self.tensor = Tensor(self.text(name))
 
     @property
     def name(self) -> str:
         return self.tensor.name
 
     def call(self, method: str, args: list[Value], site: Node) -> Value:
-        word, text = self.recording.word, self.recording.text
         tensor = self.tensor
         match method, args:
             case _, [words] if method in _LISTS:
@@ -54,26 +55,28 @@ class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
                 switch = _SWITCHES[method]
                 self._update(replace(tensor, switches=tensor.switches | {switch}), site, switch.value)
             case "ParamType", [option]:
-                self._update(replace(tensor, param_type=ParamType(word(option, library.OPTION))), site, "param_type")
+                self._update(
+                    replace(tensor, param_type=ParamType(self.word(option, library.OPTION))), site, "param_type"
+                )
             case "ValueDepend", [option, *scope] if len(scope) < 2:
                 self._set_value_depend(option, scope, site)
             case "Follow", [name, *how] if len(how) < 2:
-                follow = text(name)
-                follow_type = FollowType(word(how[0], library.FOLLOW_TYPE)) if how else FollowType.ALL
+                follow = self.text(name)
+                follow_type = FollowType(self.word(how[0], library.FOLLOW_TYPE)) if how else FollowType.ALL
                 self._update(replace(tensor, follow=follow, follow_type=follow_type), site, "follow", "follow_type")
             case "To", [_] if not tensor.is_scalar:
                 message = f"'{self.name}' is not a scalar yet, so CANN ignores this call"
-                self.remark("invalid-to", site, message, "call Scalar() or ScalarList() first")
+                self.report("invalid-to", site, message, "call Scalar() or ScalarList() first")
             case "To", [str() as input_name]:
                 self._update(replace(tensor, to_input=str(input_name)), site, "to")
             case "To", [dtype]:
-                self._update(replace(tensor, to_dtype=word(dtype, library.DATA_TYPE)), site, "to")
+                self._update(replace(tensor, to_dtype=self.word(dtype, library.DATA_TYPE)), site, "to")
             case "InitValue", [value]:
                 self._set_init_value(value, site)
             case "Version", [version]:
                 self._update(replace(tensor, version=integer(version, "uint32")), site, "version")
             case "Comment", [comment]:
-                self._update(replace(tensor, comment=text(comment)), site, "comment")
+                self._update(replace(tensor, comment=self.text(comment)), site, "comment")
             case _:
                 return super().call(method, args, site)
         return self
@@ -85,22 +88,22 @@ class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
 
     def _set_list(self, key: ListKey, value: Value, site: Node) -> None:
         enum = library.DATA_TYPE if key.kind == "dtype" else library.FORMAT
-        words = tuple(self.recording.word_of(member, enum) for member in self.recording.convert_to_vector(value, enum))
+        words = tuple(self.word_of(member, enum) for member in convert_to_vector(self.interpreter, value, enum))
         if words or key is ListKey.UNKNOWN_SHAPE_FORMAT:
             self._update(self.tensor.with_list(key, words), site, key.value)
         else:
             message = f"the {key.setter} of '{self.name}' is empty"
-            self.remark("empty-list", site, message, "fill it in, or remove the call")
+            self.report("empty-list", site, message, "fill it in, or remove the call")
 
     def _set_value_depend(self, option: Value, scope: list[Value], site: Node) -> None:
-        word = self.recording.word(option, library.OPTION)
+        word = self.word(option, library.OPTION)
         value_depend, depend_scope = None, DependScope.ALL
         if word in tuple(ValueDepend):
             value_depend = ValueDepend(word)
             if scope:
-                depend_scope = DependScope(self.recording.word(scope[0], library.DEPEND_SCOPE))
+                depend_scope = DependScope(self.word(scope[0], library.DEPEND_SCOPE))
         else:
-            self.remark(
+            self.report(
                 "ignored-setting", site, f"CANN ignores ValueDepend({word.upper()})", "use REQUIRED or OPTIONAL"
             )
         tensor = replace(self.tensor, value_depend=value_depend, depend_scope=depend_scope)
@@ -110,19 +113,19 @@ class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
         old, new = self.tensor.init_value, self._read_init_value(value)
         if old is not None and type(old) is not type(new):
             message = f"'{self.name}' has both an init value without a type and one with a type"
-            self.remark("invalid-init-value", site, message, "keep one of the two")
+            self.report("invalid-init-value", site, message, "keep one of the two")
         elif old:
             message = f"this replaces the init value of '{self.name}'"
-            self.remark("ignored-setting", site, message, "keep one of the two")
+            self.report("ignored-setting", site, message, "keep one of the two")
         self._update(replace(self.tensor, init_value=None if new == () else new), site, "init_value")
 
     def _read_init_value(self, value: Value) -> int | tuple[InitValue, ...]:
         """The argument of `InitValue`: a number, one `ScalarVar`, or a list of them."""
         starts_with_type = isinstance(value, Braces) and value and isinstance(read(value[0]), Enumerator)
         if isinstance(value, Scalar) or starts_with_type:
-            scalars = [self.recording.convert(value, Scalar.type)]
+            scalars = [convert(self.interpreter, value, Scalar.type)]
         elif isinstance(value, Braces | Vector):
-            scalars = self.recording.convert_to_vector(value, Scalar.type)
+            scalars = convert_to_vector(self.interpreter, value, Scalar.type)
         else:
             return integer(value, "uint64")
         return tuple(map(_init_value, scalars))
@@ -143,8 +146,8 @@ class Params:
     def count(self) -> int:
         return sum(map(len, self._sides.values()))
 
-    def get(self, recording: Recording, side: Side, name: Value, site: Node) -> Param:
-        param = Param(recording, site, name)
+    def get(self, interpreter: Interpreter, side: Side, name: Value, site: Node) -> Param:
+        param = Param(interpreter, site, name)
         return self._sides[side].setdefault(param.name, param)
 
     def tensors(self, side: Side) -> tuple[Tensor, ...]:

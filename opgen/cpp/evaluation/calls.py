@@ -1,4 +1,4 @@
-"""The evaluator's sixth layer: calls of functions and constructors."""
+"""Calls of functions and constructors."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,13 +9,15 @@ from tree_sitter import Node
 from opgen.base import limits
 from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
-from opgen.cpp.evaluation import containers, stdlib
-from opgen.cpp.evaluation.overloads import Overloads, as_deduced, default_argument
+from opgen.cpp.evaluation import containers, conversion, expressions, names, overloads, statements, stdlib
+from opgen.cpp.evaluation.interpreter import Interpreter
 from opgen.cpp.evaluation.scope import Builtin, Class, Function, Instance, Method, Overload, Scope
 from opgen.cpp.evaluation.values import (
     BitProxy,
     Braces,
     Native,
+    NativeClass,
+    Object,
     Operand,
     Ref,
     Type,
@@ -28,171 +30,188 @@ from opgen.cpp.evaluation.values import (
 from opgen.cpp.syntax import part, parts, text
 
 
-class Calls(Overloads):
-    def __init__(self, undecided: Sequence[int] = ()) -> None:
-        super().__init__()
-        self.undecided = undecided
-        self.depth = 0
+def invoke(interpreter: Interpreter, callee: Value, args: Sequence[Operand]) -> Operand:
+    if isinstance(callee, Method):
+        values = [read(argument) for argument in args]
+        if isinstance(callee.owner, Native):
+            assert interpreter.site
+            return callee.owner.call(callee.name, values, interpreter.site)
+        return containers.call_method(interpreter, callee.owner, callee.name, values)
+    if isinstance(callee, Builtin):
+        overloads.require_no_own_overload(interpreter, callee, args)
+        return stdlib.call_function(interpreter, callee, args)
+    if not isinstance(callee, Function):
+        raise mismatch(callee, "a function")
+    if callee.wrappers:
+        return _call_wrapped(interpreter, callee, args)
+    declarations = overloads.choose(interpreter, callee, args)
+    overload, scope = _bind_arguments(interpreter, callee, declarations, args)
+    with _inside_call(interpreter, overload):
+        jump = statements.execute(interpreter, part(overload.node, "body"), scope)
+    return _return_value(interpreter, overload, jump.value, scope) if jump else None
 
-    def require_complete(self, node: Node) -> None:
-        """Refuse code that is about to be evaluated, unless all of it is there and parsed."""
-        if node.has_error:
-            raise UnsupportedError("opgen cannot parse this", syntax.first_error(node))
-        if any(node.start_point.row <= row < node.end_point.row for row in self.undecided):
-            raise UnknownNameError("part of this depends on a build flag, or on a header that was not found", node)
 
-    def invoke(self, callee: Value, args: Sequence[Operand]) -> Operand:
-        if isinstance(callee, Method):
-            values = [read(argument) for argument in args]
-            if isinstance(callee.owner, Native):
-                assert self.site
-                return callee.owner.call(callee.name, values, self.site)
-            return containers.call_method(self, callee.owner, callee.name, values)
-        if isinstance(callee, Builtin):
-            self.require_no_own_overload(callee, args)
-            return stdlib.call_function(self, self.invoke, callee, args)
-        if not isinstance(callee, Function):
-            raise mismatch(callee, "a function")
-        if callee.wrappers:
-            return self._call_wrapped(callee, args)
-        declarations = self.choose(callee, args)
-        overload, scope = self._bind_arguments(callee, declarations, args)
-        with self._inside_call(overload):
-            jump = self.execute(part(overload.node, "body"), scope)
-        return self._return_value(overload, jump.value, scope) if jump else None
+def _call_wrapped(interpreter: Interpreter, function: Function, args: Sequence[Operand]) -> Operand:
+    """A `std::function` converts the arguments and the result to the types of its own signature."""
+    *inner, signature = function.wrappers
+    if len(args) != len(signature.parameters):
+        raise UnsupportedError(f"this std::function does not take {len(args)} arguments")
+    converted = [
+        _pass(interpreter, node, argument, signature.scope)
+        for node, argument in zip(signature.parameters, args, strict=True)
+    ]
+    result = invoke(interpreter, replace(function, wrappers=tuple(inner)), converted)
+    return _return_value(interpreter, signature, result, signature.scope)
 
-    def _call_wrapped(self, function: Function, args: Sequence[Operand]) -> Operand:
-        """A `std::function` converts the arguments and the result to the types of its own signature."""
-        *inner, signature = function.wrappers
-        if len(args) != len(signature.parameters):
-            raise UnsupportedError(f"this std::function does not take {len(args)} arguments")
-        converted = [
-            self._pass(node, argument, signature.scope)
-            for node, argument in zip(signature.parameters, args, strict=True)
-        ]
-        result = self.invoke(replace(function, wrappers=tuple(inner)), converted)
-        return self._return_value(signature, result, signature.scope)
 
-    @contextmanager
-    def _inside_call(self, overload: Overload) -> Iterator[None]:
-        self.require_complete(overload.node)
-        self.depend_on(overload.node)
-        if self.depth >= limits.CPP_CALL_DEPTH:
-            raise LimitError(f"calls are nested more than the limit of {limits.CPP_CALL_DEPTH} deep")
-        self.depth += 1
-        try:
-            yield
-        finally:
-            self.depth -= 1
+@contextmanager
+def _inside_call(interpreter: Interpreter, overload: Overload) -> Iterator[None]:
+    interpreter.require_complete(overload.node)
+    interpreter.depend_on(overload.node)
+    if interpreter.depth >= limits.CPP_CALL_DEPTH:
+        raise LimitError(f"calls are nested more than the limit of {limits.CPP_CALL_DEPTH} deep")
+    interpreter.depth += 1
+    try:
+        yield
+    finally:
+        interpreter.depth -= 1
 
-    def _return_value(self, overload: Overload, value: Operand, scope: Scope) -> Operand:
-        type_, declarator = self.return_type(overload, scope)
-        if type_.name == "void":
-            return None
-        self.site = overload.node
-        result = self.bind(type_, value, reference=declarator.reference)
-        return result if declarator.reference or isinstance(result, BitProxy) else result.get()
 
-    def _bind_arguments(
-        self, function: Function, declarations: list[Overload], args: Sequence[Operand]
-    ) -> tuple[Overload, Scope]:
-        """The definition among a function's declarations, and a scope that holds its parameters."""
-        if _is_virtual(declarations):
-            raise UnsupportedError("opgen cannot evaluate a virtual call")
-        overload = next((declaration for declaration in declarations if declaration.body), None)
-        if overload is None:
-            raise UnknownNameError(f"opgen cannot find the body of '{function.name}'")
-        if len(args) > len(overload.parameters):
-            raise UnsupportedError(f"'{function.name}' does not take {len(args)} arguments")
-        scope = Scope(function.this or overload.scope)
-        self.bind_template(function, overload, args, scope)
-        for index, parameter in enumerate(overload.parameters):
-            if index < len(args):
-                value = args[index]
-            elif default := default_argument(declarations, index):
-                value = self.evaluate(default, scope)
-            else:
-                raise UnsupportedError(f"'{function.name}' takes more than {index} arguments")
-            ref = self._pass(parameter, value, scope)
-            if text(part(parameter, "type")) == "auto":
-                scope.instantiation += (as_deduced(operand_type(ref), parameter),)
-            if name := syntax.declarator(parameter.child_by_field_name("declarator")).name:
-                scope.add(text(name), ref, name.start_byte)
-        return overload, scope
+def _return_value(interpreter: Interpreter, overload: Overload, value: Operand, scope: Scope) -> Operand:
+    type_, declarator = names.return_type(interpreter, overload, scope)
+    if type_.name == "void":
+        return None
+    interpreter.site = overload.node
+    result = statements.bind(interpreter, type_, value, reference=declarator.reference)
+    return result if declarator.reference or isinstance(result, BitProxy) else result.get()
 
-    def _pass(self, parameter: Node, argument: Operand, scope: Scope) -> Ref:
-        declarator = syntax.declarator(parameter.child_by_field_name("declarator"))
-        return self.bind(self.parameter_type(parameter, scope), argument, reference=declarator.reference)
 
-    def instantiate(self, type_: Type, cls: Class, args: Sequence[Operand], *, braced: bool) -> Instance:
-        self.require_complete(cls.node)
-        _require_plain(cls)
-        _require_single_overrides(cls.members)
-        instance = Instance(type_, cls)
-        constructor = Function(type_.name, cls.constructors, instance)
-        declarations = self._choose_constructor(constructor, args, braced=braced)
-        if not all(declaration.is_defaulted for declaration in declarations):
-            overload, scope = self._bind_arguments(constructor, declarations, args)
-            with self._inside_call(overload):
-                self._initialise_members(instance, _member_initialisers(overload.node), scope)
-                self.execute(part(overload.node, "body"), scope)
-        elif args and (not braced or len(args) > len(cls.fields) or self.base_type(cls)):
-            raise UnsupportedError(f"opgen cannot find a constructor of {type_} for these arguments")
+def _bind_arguments(
+    interpreter: Interpreter, function: Function, declarations: list[Overload], args: Sequence[Operand]
+) -> tuple[Overload, Scope]:
+    """The definition among a function's declarations, and a scope that holds its parameters."""
+    if _is_virtual(declarations):
+        raise UnsupportedError("opgen cannot evaluate a virtual call")
+    overload = next((declaration for declaration in declarations if declaration.body), None)
+    if overload is None:
+        raise UnknownNameError(f"opgen cannot find the body of '{function.name}'")
+    if len(args) > len(overload.parameters):
+        raise UnsupportedError(f"'{function.name}' does not take {len(args)} arguments")
+    scope = Scope(function.this or overload.scope)
+    overloads.bind_template(interpreter, function, overload, args, scope)
+    for index, parameter in enumerate(overload.parameters):
+        if index < len(args):
+            value = args[index]
+        elif default := overloads.default_argument(declarations, index):
+            value = expressions.evaluate(interpreter, default, scope)
         else:
-            self._initialise_aggregate(instance, args, zeroed=braced)
-        return instance
+            raise UnsupportedError(f"'{function.name}' takes more than {index} arguments")
+        ref = _pass(interpreter, parameter, value, scope)
+        if text(part(parameter, "type")) == "auto":
+            scope.instantiation += (overloads.as_deduced(operand_type(ref), parameter),)
+        if name := syntax.declarator_of(parameter).name:
+            scope.add(text(name), ref, name.start_byte)
+    return overload, scope
 
-    def _choose_constructor(self, constructor: Function, args: Sequence[Operand], *, braced: bool) -> list[Overload]:
-        """The declarations of the constructor to call. There are none for an aggregate."""
-        if all(overload.is_defaulted for overload in constructor.overloads):
-            return []
-        parameters = [node for overload in constructor.overloads for node in overload.parameters[:1]]
-        takes_list = any("initializer_list" in text(node) for node in parameters)
-        if braced and takes_list and args and not isinstance(args[0], Braces):
-            raise UnsupportedError("opgen cannot determine whether these braces call the initializer_list constructor")
-        return self.choose(constructor, args)
 
-    def base_type(self, cls: Class) -> Type | None:
-        clause = syntax.child_of_type(cls.node, "base_class_clause")
-        bases = [child for child in parts(clause) if child.type != "access_specifier"]
-        if len(bases) > 1:
-            raise UnsupportedError("opgen cannot evaluate a class with several bases", bases[1])
-        return self.type(bases[0], cls.members) if bases else None
+def _pass(interpreter: Interpreter, parameter: Node, argument: Operand, scope: Scope) -> Ref:
+    type_ = overloads.parameter_type(interpreter, parameter, scope)
+    return statements.bind(interpreter, type_, argument, reference=syntax.declarator_of(parameter).reference)
 
-    def _initialise_aggregate(self, instance: Instance, args: Sequence[Operand], *, zeroed: bool) -> None:
-        """Initialise an object of a class without constructors. The arguments go to its first fields."""
-        if base := self.base_type(instance.cls):
-            instance.base = self.construct(base, [])
-        for index, (node, declarator) in enumerate(instance.cls.fields):
-            if index < len(args):
-                type_ = self.declared_type(part(node, "type"), declarator, instance)
-                ref = self.bind(type_, args[index], reference=declarator.reference)
-            else:
-                ref = self.variable(node, declarator, instance, zeroed=zeroed)
-            instance.names[text(declarator.name or node)] = ref
 
-    def _initialise_members(self, instance: Instance, initialisers: dict[str, Node], scope: Scope) -> None:
-        """Initialise the base, then the fields in the order of their declarations."""
-        if base := self.base_type(instance.cls):
-            instance.base = self.construct(base, self._arguments(initialisers.pop(base.name, None), scope))
-        for node, declarator in instance.cls.fields:
-            name = text(declarator.name or node)
-            if name not in initialisers:
-                instance.names[name] = self.variable(node, declarator, instance)
-                continue
-            type_ = self.declared_type(part(node, "type"), declarator, instance)
-            args = self._arguments(initialisers.pop(name), scope)
-            value = args[0] if declarator.reference and args else self.construct(type_, args)
-            instance.names[name] = self.bind(type_, value, reference=declarator.reference)
-        if initialisers:
-            name, node = next(iter(initialisers.items()))
-            raise Unknown(name, node).error()
+def instantiate(
+    interpreter: Interpreter, type_: Type, args: Sequence[Operand], *, braced: bool = False, implicit: bool = False
+) -> Object:
+    """Construct an object from arguments in parentheses or braces, or by an implicit conversion."""
+    cls = type_.declared
+    if isinstance(cls, NativeClass):
+        if interpreter.site is None or len(args) not in cls.argument_counts:
+            raise UnsupportedError(f"opgen cannot make {type_} from {len(args)} arguments")
+        return cls.stand_in(interpreter, interpreter.site, *map(read, args))
+    assert isinstance(cls, Class)
+    if implicit:
+        explicit = [each.parameter_types for each in cls.constructors if each.is_explicit]
+        cls = replace(cls, constructors=[each for each in cls.constructors if each.parameter_types not in explicit])
+    interpreter.require_complete(cls.node)
+    _require_plain(cls)
+    _require_single_overrides(cls.members)
+    instance = Instance(type_, cls)
+    constructor = Function(type_.name, cls.constructors, instance)
+    declarations = _choose_constructor(interpreter, constructor, args, braced=braced)
+    if not all(declaration.is_defaulted for declaration in declarations):
+        overload, scope = _bind_arguments(interpreter, constructor, declarations, args)
+        with _inside_call(interpreter, overload):
+            _initialise_members(interpreter, instance, _member_initialisers(overload.node), scope)
+            statements.execute(interpreter, part(overload.node, "body"), scope)
+    elif args and (not braced or len(args) > len(cls.fields) or base_type(interpreter, cls)):
+        raise UnsupportedError(f"opgen cannot find a constructor of {type_} for these arguments")
+    else:
+        _initialise_aggregate(interpreter, instance, args, zeroed=braced)
+    return instance
 
-    def _arguments(self, initialiser: Node | None, scope: Scope) -> list[Operand]:
-        values = [self.evaluate(child, scope) for child in parts(initialiser)]
-        if initialiser is None or initialiser.type == "argument_list":
-            return values
-        return [Braces(values)]
+
+def _choose_constructor(
+    interpreter: Interpreter, constructor: Function, args: Sequence[Operand], *, braced: bool
+) -> list[Overload]:
+    """The declarations of the constructor to call. There are none for an aggregate."""
+    if all(overload.is_defaulted for overload in constructor.overloads):
+        return []
+    parameters = [node for overload in constructor.overloads for node in overload.parameters[:1]]
+    takes_list = any("initializer_list" in text(node) for node in parameters)
+    if braced and takes_list and args and not isinstance(args[0], Braces):
+        raise UnsupportedError("opgen cannot determine whether these braces call the initializer_list constructor")
+    return overloads.choose(interpreter, constructor, args)
+
+
+def base_type(interpreter: Interpreter, cls: Class) -> Type | None:
+    clause = syntax.child_of_type(cls.node, "base_class_clause")
+    bases = [child for child in parts(clause) if child.type != "access_specifier"]
+    if len(bases) > 1:
+        raise UnsupportedError("opgen cannot evaluate a class with several bases", bases[1])
+    return names.written_type(interpreter, bases[0], cls.members) if bases else None
+
+
+def _initialise_aggregate(
+    interpreter: Interpreter, instance: Instance, args: Sequence[Operand], *, zeroed: bool
+) -> None:
+    """Initialise an object of a class without constructors. The arguments go to its first fields."""
+    if base := base_type(interpreter, instance.cls):
+        instance.base = conversion.construct(interpreter, base, [])
+    for index, (node, declarator) in enumerate(instance.cls.fields):
+        if index < len(args):
+            type_ = names.declared_type(interpreter, node, declarator, instance)
+            ref = statements.bind(interpreter, type_, args[index], reference=declarator.reference)
+        else:
+            ref = statements.new_variable(interpreter, node, declarator, instance, zeroed=zeroed)
+        instance.names[text(declarator.name or node)] = ref
+
+
+def _initialise_members(
+    interpreter: Interpreter, instance: Instance, initialisers: dict[str, Node], scope: Scope
+) -> None:
+    """Initialise the base, then the fields in the order of their declarations."""
+    if base := base_type(interpreter, instance.cls):
+        args = _arguments(interpreter, initialisers.pop(base.name, None), scope)
+        instance.base = conversion.construct(interpreter, base, args)
+    for node, declarator in instance.cls.fields:
+        name = text(declarator.name or node)
+        if name not in initialisers:
+            instance.names[name] = statements.new_variable(interpreter, node, declarator, instance)
+            continue
+        type_ = names.declared_type(interpreter, node, declarator, instance)
+        args = _arguments(interpreter, initialisers.pop(name), scope)
+        value = args[0] if declarator.reference and args else conversion.construct(interpreter, type_, args)
+        instance.names[name] = statements.bind(interpreter, type_, value, reference=declarator.reference)
+    if initialisers:
+        name, node = next(iter(initialisers.items()))
+        raise Unknown(name, node).error()
+
+
+def _arguments(interpreter: Interpreter, initialiser: Node | None, scope: Scope) -> list[Operand]:
+    values = [expressions.evaluate(interpreter, child, scope) for child in parts(initialiser)]
+    if initialiser is None or initialiser.type == "argument_list":
+        return values
+    return [Braces(values)]
 
 
 def _member_initialisers(constructor: Node) -> dict[str, Node]:
@@ -211,7 +230,7 @@ def _require_plain(cls: Class) -> None:
             member = parts(member)[-1]
         if syntax.child_of_type(member, "bitfield_clause"):
             raise UnsupportedError("opgen cannot evaluate a bit-field", member)
-        name = syntax.declarator(member.child_by_field_name("declarator")).name
+        name = syntax.declarator_of(member).name
         does_something = member.type != "function_definition" or parts(member.child_by_field_name("body"))
         if name and name.type in ("destructor_name", "operator_name") and does_something:
             raise UnsupportedError("opgen cannot evaluate destructors or overloaded operators", member)

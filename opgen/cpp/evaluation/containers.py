@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from opgen.cpp.errors import UnsupportedError
+from opgen.cpp.evaluation import conversion
 from opgen.cpp.evaluation.budget import check_size
-from opgen.cpp.evaluation.conversion import TUPLES, Converter, as_vector, cursor
-from opgen.cpp.evaluation.operators import binary, integer
+from opgen.cpp.evaluation.interpreter import Interpreter
+from opgen.cpp.evaluation.operators import binary, cursor, integer
 from opgen.cpp.evaluation.values import (
     AUTO,
     C_STRING,
+    TUPLES,
     Braces,
     CString,
     Cursor,
@@ -22,6 +24,7 @@ from opgen.cpp.evaluation.values import (
     UInt64,
     Value,
     Vector,
+    as_vector,
     mismatch,
     read,
     type_of,
@@ -39,10 +42,10 @@ def item(container: Value, index: int) -> Ref:
     return Ref(vector.type.argument(index if vector.type.name in TUPLES else 0), vector, index)
 
 
-def subscript(converter: Converter, container: Value, key: Value) -> Ref:
+def subscript(interpreter: Interpreter, container: Value, key: Value) -> Ref:
     if isinstance(container, Dict):
-        if (stored := converter.key(container, key)) not in container:
-            converter.insert(container, Braces([key, Braces()]))
+        if (stored := conversion.to_key(interpreter, container, key)) not in container:
+            conversion.insert(interpreter, container, Braces([key, Braces()]))
         [pair] = container[stored]
         return item(pair, 1)
     if isinstance(container, Cursor):
@@ -94,7 +97,7 @@ def _entries(container: Dict) -> Iterator[Operand]:
             )
 
 
-def call_method(converter: Converter, owner: Value, name: str, args: list[Value]) -> Operand:
+def call_method(interpreter: Interpreter, owner: Value, name: str, args: list[Value]) -> Operand:
     if isinstance(owner, str | Vector | Dict) and not args:
         if name in ("size", "length"):
             return UInt64(len(owner.encode() if isinstance(owner, str) else owner))
@@ -103,20 +106,20 @@ def call_method(converter: Converter, owner: Value, name: str, args: list[Value]
     if isinstance(owner, str) and name in ("c_str", "data", "GetString"):
         return CString(owner)
     if isinstance(owner, Vector) and owner.type.args:
-        return _vector_method(converter, owner, name, args)
+        return _vector_method(interpreter, owner, name, args)
     if isinstance(owner, Dict):
-        return _dict_method(converter, owner, name, args)
+        return _dict_method(interpreter, owner, name, args)
     raise mismatch(owner, f"an object with the method {name}")
 
 
-def _vector_method(converter: Converter, vector: Vector, name: str, args: list[Value]) -> Operand:
+def _vector_method(interpreter: Interpreter, vector: Vector, name: str, args: list[Value]) -> Operand:
     item_type = vector.type.argument(0)
 
     def new_vector(*arguments: Value) -> Vector:
-        return as_vector(converter.construct(Type("vector", (item_type,)), arguments))
+        return as_vector(conversion.construct(interpreter, Type("vector", (item_type,)), arguments))
 
     def position(iterator: Value) -> int:
-        return len(converter.span(Cursor(vector, 0), cursor(iterator)))
+        return len(conversion.span(interpreter, Cursor(vector, 0), cursor(iterator)))
 
     match name, args:
         case "begin" | "cbegin" | "data", []:
@@ -134,14 +137,14 @@ def _vector_method(converter: Converter, vector: Vector, name: str, args: list[V
         case "at", [index]:
             return item(vector, integer(index))
         case "push_back", [value]:
-            vector.append(converter.convert(value, item_type))
+            vector.append(conversion.convert(interpreter, value, item_type))
         case "emplace_back", _:
-            vector.append(converter.construct(item_type, args))
+            vector.append(conversion.construct(interpreter, item_type, args))
         case "pop_back", []:
             del vector[item(vector, len(vector) - 1).index]
         case "insert", [at, Braces() as new]:
             start = position(at)
-            vector[start:start] = converter.convert_to_vector(new, item_type, "initializer_list")
+            vector[start:start] = conversion.convert_to_vector(interpreter, new, item_type, "initializer_list")
         case "insert", [at, value]:
             start = position(at)
             vector[start:start] = new_vector(1, value)
@@ -168,18 +171,18 @@ def _vector_method(converter: Converter, vector: Vector, name: str, args: list[V
     return None
 
 
-def _dict_method(converter: Converter, container: Dict, name: str, args: list[Value]) -> Operand:
+def _dict_method(interpreter: Interpreter, container: Dict, name: str, args: list[Value]) -> Operand:
     match name, args:
         case "end" | "cend", []:
             return DictCursor(container, None)
         case "find", [value]:
-            key = converter.key(container, value)
+            key = conversion.to_key(interpreter, container, value)
             return DictCursor(container, key if key in container else None)
         case "count", [value]:
-            return UInt64(converter.key(container, value) in container)
+            return UInt64(conversion.to_key(interpreter, container, value) in container)
         case "at", [value]:
-            return item(read(_entry(container, converter.key(container, value))), 1)
+            return item(read(_entry(container, conversion.to_key(interpreter, container, value))), 1)
         case "insert" | "emplace", [_] | [_, _]:
-            converter.insert(container, args[0] if len(args) == 1 else Braces(args))
+            conversion.insert(interpreter, container, args[0] if len(args) == 1 else Braces(args))
             return None
     raise UnsupportedError(f"opgen cannot evaluate this call of {container.type.name}::{name}")

@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.evaluation import operators
+from opgen.cpp.evaluation import calls, operators, overloads
 from opgen.cpp.evaluation.budget import check_size
-from opgen.cpp.evaluation.scope import Function, Instance, Signature
+from opgen.cpp.evaluation.interpreter import Interpreter
+from opgen.cpp.evaluation.operators import cursor
+from opgen.cpp.evaluation.scope import Function, FunctionType, Instance
 from opgen.cpp.evaluation.values import (
     AUTO,
     C_STRING,
+    DICTS,
     INT64,
+    SEQUENCES,
+    TUPLES,
     UNSET,
     Braces,
-    ClassInfo,
-    Context,
     CString,
     Cursor,
     Dict,
     DictCursor,
     Enumerator,
-    EnumMembers,
     Key,
     Object,
     Operand,
@@ -32,225 +35,247 @@ from opgen.cpp.evaluation.values import (
     Unknown,
     Value,
     Vector,
+    as_vector,
     mismatch,
     peek,
     read,
     type_of,
 )
-
-SEQUENCES = ("vector", "array", "initializer_list")
-TUPLES = ("pair", "tuple")
-DICTS = ("map", "unordered_map", "set", "unordered_set")
+from opgen.cpp.syntax import text
 
 
-class Converter(Context):
-    """Conversions for one file. They copy, so they count against its budget."""
-
-    def convert(self, operand: Operand, type_: Type) -> Value:
-        """Copy-initialisation. The result shares nothing with `operand`."""
-        value = read(operand)
-        name = type_.name
-        if isinstance(value, Enumerator) and value.type is type_:
-            return value
-        if isinstance(value, Braces):
-            return self._from_braces(value, type_)
-        if name == "pointer":
-            return _to_pointer(operators.decayed(value), type_)
-        if isinstance(value, Function) and type_.args and isinstance(signature := type_.args[0], Signature):
-            return replace(value, wrappers=(*value.wrappers, signature.overload))
-        if name in ("auto", "function") or _has_declared_type(value, type_):
-            return self.copy(value)
-        if name == "bool":
-            return operators.truth(value)
-        if name in operators.ARITHMETIC:
-            return operators.number(name, value)
-        if name == "string" and isinstance(value, str):
-            return str(value)
-        if type_ == C_STRING and isinstance(value, str):
-            return value if isinstance(value, CString) else CString(value)
-        if name == "char[]" and isinstance(value, str):
-            return CString(value)
-        if name in ("string", C_STRING.name) and value is None:
-            return value
-        if name in (*SEQUENCES, *TUPLES) and isinstance(value, Vector):
-            return self._from_braces(Braces(value), type_ if type_.args else value.type, as_items=True)
-        if name in DICTS and isinstance(value, Dict):
-            return self.copy(value)
-        if isinstance(type_.declared, ClassInfo) and not isinstance(value, Unknown):
-            if isinstance(value, Instance) and value.base:
-                return self.convert(value.base, type_)
-            return type_.declared.convert(self, type_, value)
-        raise mismatch(value, type_)
-
-    def convert_to_vector(self, operand: Operand, item_type: Type, container: str = "vector") -> Vector:
-        return as_vector(self.convert(operand, Type(container, (item_type,))))
-
-    def cast(self, operand: Operand, type_: Type) -> Value:
-        value = read(operand)
-        if isinstance(type_.declared, EnumMembers) and isinstance(value, int | float | Enumerator):
-            return _cast_to_enum(value, type_)
-        if type_.is_class and not isinstance(value, Object | Braces | Unknown):
-            return self.construct(type_, [value])
-        if type_.name == "void":
-            return None
-        return self.convert(value, type_)
-
-    def copy(self, value: Value) -> Value:
-        if isinstance(value, Vector):
-            self.budget.spend(items=len(value))
-            return Vector(value.type, [item if isinstance(item, Enumerator) else self.copy(item) for item in value])
-        if isinstance(value, Dict):
-            copied = Dict(value.type)
-            for key, [entry] in value.items():
-                copied[key] = [self.copy(entry)]
-            return copied
-        if isinstance(value, Instance):
-            return value.copied(self.copy)
-        if isinstance(value, Object):
-            return value.copy()
+def convert(interpreter: Interpreter, operand: Operand, type_: Type) -> Value:
+    """Copy-initialisation. The result shares nothing with `operand`."""
+    value = read(operand)
+    name = type_.name
+    if isinstance(value, Enumerator) and value.type is type_:
         return value
+    if isinstance(value, Braces):
+        return _from_braces(interpreter, value, type_)
+    if name == "pointer":
+        return _to_pointer(operators.decayed(value), type_)
+    if isinstance(value, Function) and type_.args and isinstance(signature := type_.args[0], FunctionType):
+        return replace(value, wrappers=(*value.wrappers, signature.overload))
+    if name in ("auto", "function") or _has_declared_type(value, type_):
+        return copy(interpreter, value)
+    if name == "bool":
+        return operators.truth(value)
+    if name in operators.ARITHMETIC:
+        return operators.number(name, value)
+    if name == "string" and isinstance(value, str):
+        return str(value)
+    if type_ == C_STRING and isinstance(value, str):
+        return value if isinstance(value, CString) else CString(value)
+    if name == "char[]" and isinstance(value, str):
+        return CString(value)
+    if name in ("string", C_STRING.name) and value is None:
+        return value
+    if name in (*SEQUENCES, *TUPLES) and isinstance(value, Vector):
+        return _from_braces(interpreter, Braces(value), type_ if type_.args else value.type, as_items=True)
+    if name in DICTS and isinstance(value, Dict):
+        return copy(interpreter, value)
+    if type_.is_class and not isinstance(value, Unknown):
+        if isinstance(value, Instance) and value.base:
+            return convert(interpreter, value.base, type_)
+        return calls.instantiate(interpreter, type_, [value], implicit=True)
+    raise mismatch(value, type_)
 
-    def construct(self, type_: Type, arguments: Sequence[Operand]) -> Value:
-        """Direct initialisation, with parentheses."""
-        args = [read(argument) for argument in arguments]
-        is_copy = len(args) == 1 and _has_declared_type(args[0], type_)
-        if isinstance(type_.declared, ClassInfo) and not is_copy:
-            return type_.declared.create(self, type_, arguments, braced=False)
-        if not args or (type_.name in TUPLES and len(args) > 1):
-            return self._from_braces(Braces(args), type_)
-        if type_.name == "vector" and len(args) <= 2:
-            if isinstance(args[0], int | float):
-                return self._filled_vector(type_, args[0], args[1] if len(args) == 2 else Braces())
-            if len(args) == 2:
-                first, last = cursor(args[0]), cursor(args[1])
-                items = Braces(first.container[at] for at in self.span(first, last))
-                return self._from_braces(items, type_, as_items=True)
-        if len(args) != 1:
-            raise UnsupportedError(f"opgen cannot make a {type_} from {len(args)} values")
-        return self.cast(args[0], type_)
 
-    def _filled_vector(self, type_: Type, count: Value, fill: Value) -> Value:
-        item_type = type_.argument(0) if type_.args else AUTO
-        if item_type.is_class and fill == Braces():  # each item is constructed, not copied
-            length = check_size(operators.integer(count))
-            self.budget.spend(steps=length)
-            return Vector(type_, [self.convert(fill, item_type) for _ in range(length)])
-        item = self.convert(fill, item_type)
-        if item_type == AUTO:
-            item_type = type_of(item)
-        return self.copy(Vector(Type("vector", (item_type,)), [item] * check_size(operators.integer(count))))
+def convert_to_vector(interpreter: Interpreter, operand: Operand, item_type: Type, container: str = "vector") -> Vector:
+    return as_vector(convert(interpreter, operand, Type(container, (item_type,))))
 
-    def default(self, type_: Type) -> Value:
-        """The value of a local variable that has no initialiser."""
-        if type_.name == "array":
-            return Vector(type_, [self.default(type_.argument(0)) for _ in range(self._array_length(type_, 0))])
-        if type_.name in (*operators.ARITHMETIC, "pointer", C_STRING.name) or isinstance(type_.declared, EnumMembers):
-            return UNSET
-        return self.construct(type_, [])
 
-    def span(self, first: Cursor, last: Cursor) -> range:
-        """The indices from one iterator up to another."""
-        if first.container is not last.container:
-            raise UnsupportedError("opgen cannot use these two iterators as a range")
-        indices = range(first.at, last.at, first.step)
-        valid = range(len(first.container))
-        is_backwards = (last.at - first.at) * first.step < 0
-        if is_backwards or (indices and not (indices[0] in valid and indices[-1] in valid)):
-            raise UnsupportedError("the range is outside its container")
-        self.budget.spend(items=len(indices))
-        return indices
+def cast(interpreter: Interpreter, operand: Operand, type_: Type) -> Value:
+    value = read(operand)
+    if type_.is_enum and isinstance(value, int | float | Enumerator):
+        return _cast_to_enum(value, type_)
+    if type_.is_class and not isinstance(value, Object | Braces | Unknown):
+        return construct(interpreter, type_, [value])
+    if type_.name == "void":
+        return None
+    return convert(interpreter, value, type_)
 
-    def _array_length(self, type_: Type, default: int) -> int:
-        length = check_size(operators.integer(type_.args[1])) if len(type_.args) > 1 else default
-        self.budget.spend(items=length)
-        return length
 
-    def _from_braces(self, items: Braces, type_: Type, *, as_items: bool = False) -> Value:
-        """List initialisation. With `as_items`, the list holds items and cannot be the arguments of a constructor."""
-        name = type_.name
-        self.budget.spend(items=len(items))
-        first = read(items[0]) if items else None
-        if len(items) == 1 and not as_items:
-            first_type = type_of(first)
-            if first_type.name == name and type_.args in (first_type.args, ()) and first_type.args:
-                return self.convert(first, type_) if name in TUPLES else self.copy(first)
-        if name in SEQUENCES:
-            return self._sequence(items, type_, as_items=as_items)
-        if name == "auto" and items:
-            return self._sequence(items, Type("initializer_list"), as_items=as_items)
-        if name in TUPLES:
-            return self._tuple(items, type_)
-        if name in DICTS and type_.args:
-            result = Dict(type_)
-            for item in items:
-                self.insert(result, item)
-            return result
-        is_copy = len(items) == 1 and _has_declared_type(first, type_)
-        if isinstance(type_.declared, ClassInfo) and not is_copy:
-            return type_.declared.create(self, type_, items, braced=True)
-        if len(items) == 1:
-            return self.convert(first, type_)
-        if items or name == "auto":
-            raise mismatch(items, type_)
-        if name in ("string", "char[]"):
-            return self.convert("", type_)
-        if name in ("pointer", "function", C_STRING.name):
-            return None
-        return self.cast(0, type_)
+def copy(interpreter: Interpreter, value: Value) -> Value:
+    if isinstance(value, Vector):
+        interpreter.budget.spend(items=len(value))
+        return Vector(value.type, [item if isinstance(item, Enumerator) else copy(interpreter, item) for item in value])
+    if isinstance(value, Dict):
+        copied = Dict(value.type)
+        for key, [entry] in value.items():
+            copied[key] = [copy(interpreter, entry)]
+        return copied
+    if isinstance(value, Instance):
+        return _copy_instance(interpreter, value)
+    if isinstance(value, Object):
+        return value.copy()
+    return value
 
-    def _tuple(self, items: Braces, type_: Type) -> Vector:
-        if type_.args:
-            types = [type_.argument(index) for index in range(len(type_.args))]
-        else:
-            types = [type_of(read(item)) for item in items]
+
+def _copy_instance(interpreter: Interpreter, instance: Instance) -> Instance:
+    for constructor in instance.cls.constructors:
+        if not constructor.is_defaulted and constructor.parameter_types[:1] == [instance.type.name]:
+            raise UnsupportedError("opgen cannot evaluate a copy constructor", constructor.node)
+    duplicate = Instance(instance.type, instance.cls)
+    duplicate.base = copy(interpreter, instance.base)
+    declarators = [member.declarator for member in instance.cls.fields]
+    references = {text(each.name) for each in declarators if each.name and each.reference}
+    for name, ref in instance.fields().items():
+        duplicate.names[name] = ref if name in references else Ref(ref.type, [copy(interpreter, ref.peek())])
+    return duplicate
+
+
+def construct(interpreter: Interpreter, type_: Type, arguments: Sequence[Operand]) -> Value:
+    """Direct initialisation, with parentheses."""
+    args = [read(argument) for argument in arguments]
+    is_copy = len(args) == 1 and _has_declared_type(args[0], type_)
+    if type_.is_class and not is_copy:
+        return calls.instantiate(interpreter, type_, arguments)
+    if not args or (type_.name in TUPLES and len(args) > 1):
+        return _from_braces(interpreter, Braces(args), type_)
+    if type_.name == "vector" and len(args) <= 2:
+        if isinstance(args[0], int | float):
+            return _filled_vector(interpreter, type_, args[0], args[1] if len(args) == 2 else Braces())
+        if len(args) == 2:
+            first, last = cursor(args[0]), cursor(args[1])
+            items = Braces(first.container[at] for at in span(interpreter, first, last))
+            return _from_braces(interpreter, items, type_, as_items=True)
+    if len(args) != 1:
+        raise UnsupportedError(f"opgen cannot make a {type_} from {len(args)} values")
+    return cast(interpreter, args[0], type_)
+
+
+def _filled_vector(interpreter: Interpreter, type_: Type, count: Value, fill: Value) -> Value:
+    item_type = type_.argument(0) if type_.args else AUTO
+    if item_type.is_class and fill == Braces():  # each item is constructed, not copied
+        length = check_size(operators.integer(count))
+        interpreter.budget.spend(steps=length)
+        return Vector(type_, [convert(interpreter, fill, item_type) for _ in range(length)])
+    item = convert(interpreter, fill, item_type)
+    if item_type == AUTO:
+        item_type = type_of(item)
+    return copy(interpreter, Vector(Type("vector", (item_type,)), [item] * check_size(operators.integer(count))))
+
+
+def default_value(interpreter: Interpreter, type_: Type) -> Value:
+    """The value of a local variable that has no initialiser."""
+    if type_.name == "array":
+        length = _array_length(interpreter, type_, 0)
+        return Vector(type_, [default_value(interpreter, type_.argument(0)) for _ in range(length)])
+    if type_.name in (*operators.ARITHMETIC, "pointer", C_STRING.name) or type_.is_enum:
+        return UNSET
+    return construct(interpreter, type_, [])
+
+
+def span(interpreter: Interpreter, first: Cursor, last: Cursor) -> range:
+    """The indices from one iterator up to another."""
+    if first.container is not last.container:
+        raise UnsupportedError("opgen cannot use these two iterators as a range")
+    indices = range(first.at, last.at, first.step)
+    valid = range(len(first.container))
+    is_backwards = (last.at - first.at) * first.step < 0
+    if is_backwards or (indices and not (indices[0] in valid and indices[-1] in valid)):
+        raise UnsupportedError("the range is outside its container")
+    interpreter.budget.spend(items=len(indices))
+    return indices
+
+
+def _array_length(interpreter: Interpreter, type_: Type, default: int) -> int:
+    length = check_size(operators.integer(type_.args[1])) if len(type_.args) > 1 else default
+    interpreter.budget.spend(items=length)
+    return length
+
+
+def _from_braces(interpreter: Interpreter, items: Braces, type_: Type, *, as_items: bool = False) -> Value:
+    """List initialisation. With `as_items`, the list holds items and cannot be the arguments of a constructor."""
+    name = type_.name
+    interpreter.budget.spend(items=len(items))
+    first = read(items[0]) if items else None
+    if len(items) == 1 and not as_items:
+        first_type = type_of(first)
+        if first_type.name == name and type_.args in (first_type.args, ()) and first_type.args:
+            return convert(interpreter, first, type_) if name in TUPLES else copy(interpreter, first)
+    if name in SEQUENCES:
+        return _sequence(interpreter, items, type_, as_items=as_items)
+    if name == "auto" and items:
+        return _sequence(interpreter, items, Type("initializer_list"), as_items=as_items)
+    if name in TUPLES:
+        return _tuple(interpreter, items, type_)
+    if name in DICTS and type_.args:
+        result = Dict(type_)
+        for item in items:
+            insert(interpreter, result, item)
+        return result
+    is_copy = len(items) == 1 and _has_declared_type(first, type_)
+    if type_.is_class and not is_copy:
+        return calls.instantiate(interpreter, type_, items, braced=True)
+    if len(items) == 1:
+        return convert(interpreter, first, type_)
+    if items or name == "auto":
+        raise mismatch(items, type_)
+    if name in ("string", "char[]"):
+        return convert(interpreter, "", type_)
+    if name in ("pointer", "function", C_STRING.name):
+        return None
+    return cast(interpreter, 0, type_)
+
+
+def _tuple(interpreter: Interpreter, items: Braces, type_: Type) -> Vector:
+    if type_.args:
+        types = [type_.argument(index) for index in range(len(type_.args))]
+    else:
+        types = [type_of(read(item)) for item in items]
+    if not items:
+        items = Braces(Braces() for _ in types)
+    if len(items) != len(types):
+        raise mismatch(items, type_)
+    return Vector(type_._replace(args=tuple(types)), map(partial(convert, interpreter), items, types))
+
+
+def _sequence(interpreter: Interpreter, items: Braces, type_: Type, *, as_items: bool) -> Value:
+    first = read(items[0]) if items else None
+    if not type_.args:
         if not items:
-            items = Braces(Braces() for _ in types)
-        if len(items) != len(types):
             raise mismatch(items, type_)
-        return Vector(type_._replace(args=tuple(types)), map(self.convert, items, types))
+        type_ = Type(type_.name, (type_of(first),))
+    item_type = type_.argument(0)
+    if not as_items:
+        if type_.name == "vector" and len(items) <= 2 and _selects_constructor(first, item_type):
+            return construct(interpreter, type_, items)
+        if len(items) == 1 and isinstance(first, Braces) and _has_double_braces(first, type_):
+            return _sequence(interpreter, first, type_, as_items=False)
+    values = [convert(interpreter, item, item_type) for item in items]
+    if type_.name == "array":
+        length = _array_length(interpreter, type_, len(values))
+        if length < len(values):
+            raise UnsupportedError(f"the array has {length} items, but its initialiser has {len(values)}")
+        values += [convert(interpreter, Braces(), item_type) for _ in range(length - len(values))]
+        type_ = type_._replace(args=(item_type, length))
+    return Vector(type_, values)
 
-    def _sequence(self, items: Braces, type_: Type, *, as_items: bool) -> Value:
-        first = read(items[0]) if items else None
-        if not type_.args:
-            if not items:
-                raise mismatch(items, type_)
-            type_ = Type(type_.name, (type_of(first),))
-        item_type = type_.argument(0)
-        if not as_items:
-            if type_.name == "vector" and len(items) <= 2 and _selects_constructor(first, item_type):
-                return self.construct(type_, items)
-            if len(items) == 1 and isinstance(first, Braces) and _has_double_braces(first, type_):
-                return self._sequence(first, type_, as_items=False)
-        values = [self.convert(item, item_type) for item in items]
-        if type_.name == "array":
-            length = self._array_length(type_, len(values))
-            if length < len(values):
-                raise UnsupportedError(f"the array has {length} items, but its initialiser has {len(values)}")
-            values += [self.convert(Braces(), item_type) for _ in range(length - len(values))]
-            type_ = type_._replace(args=(item_type, length))
-        return Vector(type_, values)
 
-    def key(self, container: Dict, value: Value) -> Key:
-        key = self.convert(value, container.type.argument(0))
-        self.require_builtin_operator("<", key, key)
-        if isinstance(key, CString) and not isinstance(key, StringLiteral):
-            raise UnsupportedError("opgen cannot look up a const char* key by its address")
-        if isinstance(key, Enumerator):
-            return key.number
-        if not isinstance(key, str | int):
-            raise mismatch(key, "the key of a map")
-        return key
+def to_key(interpreter: Interpreter, container: Dict, value: Value) -> Key:
+    key = convert(interpreter, value, container.type.argument(0))
+    overloads.require_builtin_operator(interpreter, "<", key, key)
+    if isinstance(key, CString) and not isinstance(key, StringLiteral):
+        raise UnsupportedError("opgen cannot look up a const char* key by its address")
+    if isinstance(key, Enumerator):
+        return key.number
+    if not isinstance(key, str | int):
+        raise mismatch(key, "the key of a map")
+    return key
 
-    def insert(self, container: Dict, item: Operand) -> Key:
-        """Add a pair to a map or a key to a set, unless the key is already there. Return the key."""
-        if container.is_set:
-            entry = self.convert(Braces([item]), Type("pair", container.type.args[:1]))
-        else:
-            entry = self.convert(item, container.type.entry)
-        key = self.key(container, as_vector(entry)[0])
-        container.setdefault(key, [entry])
-        check_size(len(container))
-        return key
+
+def insert(interpreter: Interpreter, container: Dict, item: Operand) -> Key:
+    """Add a pair to a map or a key to a set, unless the key is already there. Return the key."""
+    if container.is_set:
+        entry = convert(interpreter, Braces([item]), Type("pair", container.type.args[:1]))
+    else:
+        entry = convert(interpreter, item, container.type.entry)
+    key = to_key(interpreter, container, as_vector(entry)[0])
+    container.setdefault(key, [entry])
+    check_size(len(container))
+    return key
 
 
 def _has_declared_type(value: Value, type_: Type) -> bool:
@@ -309,17 +334,3 @@ def _has_double_braces(inner: Braces, type_: Type) -> bool:
     if type_.name == "array":
         return is_scalar or all(isinstance(item, Braces) for item in inner)
     return is_scalar and len(inner) > 1
-
-
-def as_vector(value: Value) -> Vector:
-    if not isinstance(value, Vector):
-        raise mismatch(value, "a vector or an array")
-    return value
-
-
-def cursor(value: Value) -> Cursor:
-    """An iterator, or an array as the pointer that it decays to."""
-    value = operators.decayed(value)
-    if not isinstance(value, Cursor):
-        raise mismatch(value, "an iterator of a vector or an array")
-    return value

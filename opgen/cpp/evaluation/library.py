@@ -3,11 +3,21 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from opgen.cpp.evaluation.conversion import DICTS, SEQUENCES, TUPLES
-from opgen.cpp.evaluation.operators import number
+from opgen.cpp.evaluation.operators import number, numeric_limit
 from opgen.cpp.evaluation.scope import Builtin, Scope
-from opgen.cpp.evaluation.stdlib import FUNCTIONS, numeric_limit
-from opgen.cpp.evaluation.values import BOOL, FLOAT, INT64, STRING, Enumerator, EnumMembers, Type, Value
+from opgen.cpp.evaluation.values import (
+    BOOL,
+    DICTS,
+    FLOAT,
+    INT64,
+    SEQUENCES,
+    STRING,
+    TUPLES,
+    Enumerator,
+    EnumMembers,
+    Type,
+    Value,
+)
 from opgen.model import vocabulary as cann
 from opgen.model.terms import DependScope, FollowType
 
@@ -69,16 +79,27 @@ def _constants() -> dict[str, Value]:
     }
 
 
-_FUNCTIONS = {name: Builtin(name) for name in FUNCTIONS}
+_FUNCTIONS = (
+    "begin", "end", "size", "move", "forward", "get", "make_pair", "make_tuple", "min", "max", "to_string", "strcmp",
+    "strlen", "for_each", "fill", "fill_n", "copy", "transform", "find", "reverse", "back_inserter",
+)  # fmt: skip
 _GLOBAL: dict[str, Value] = {**_constants(), **PRIMITIVES, "strcmp": Builtin("strcmp"), "strlen": Builtin("strlen")}
-_STD: dict[str, Value] = {**_FUNCTIONS, **PRIMITIVES, "string": STRING, "string_view": STRING}
+_STD: dict[str, Value] = {**PRIMITIVES, "string": STRING, "string_view": STRING}
+_STD |= {name: Builtin(name) for name in _FUNCTIONS}
 _STD |= {name: Type(name) for name in (*SEQUENCES, *TUPLES, *DICTS, "function", "numeric_limits")}
 
 
-def global_scope(classes: Iterable[Type]) -> Scope:
+def extra_enumerators(vocabulary: cann.Vocabulary) -> dict[str, Enumerator]:
+    """The members that a project adds to `ge::DataType`."""
+    numbers = {cann.enumerator(dtype): number for dtype, number in vocabulary.extra_dtypes}
+    return {name: Enumerator(DATA_TYPE, name, number) for name, number in numbers.items()}
+
+
+def global_scope(classes: Iterable[Type], vocabulary: cann.Vocabulary) -> Scope:
     """A new global namespace, with CANN's `classes` in `ops`."""
     root = Scope(names=_GLOBAL)
     ge = Scope(root, "ge::", {"DataType": DATA_TYPE, "Format": FORMAT, "AscendString": STRING, **GE_ENUMERATORS})
+    ge.names |= extra_enumerators(vocabulary)
     # CANN's headers import these into `ge`, so `using namespace ge` makes them visible.
     ge.names |= {name: _STD[name] for name in ("vector", "string", "map", "function")}
     ops = Scope(root, "ops::", OPTION.members)
@@ -87,8 +108,8 @@ def global_scope(classes: Iterable[Type]) -> Scope:
     return root
 
 
-def ge_scope() -> Scope:
+def ge_scope(vocabulary: cann.Vocabulary) -> Scope:
     """The namespace `ge`, in which prototypes are written."""
-    ge = global_scope(()).names["ge"]
+    ge = global_scope((), vocabulary).names["ge"]
     assert isinstance(ge, Scope)
     return ge

@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+import sys
 from collections.abc import Callable
 from itertools import islice
 
@@ -34,10 +35,10 @@ _RANKS = list(NUMBERS.values())
 _SAME_RANGE = {"long long": "int64", "unsigned long long": "uint64"}
 _PORTABLE_CHARS = range(128)
 _INTEGER = re.compile(r"(?P<digits>0x[0-9a-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9][0-9]{0,32})(?P<suffix>u?l{0,2}u?)")
-_COMPARISONS = {
+COMPARISONS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
-_INTEGER_OPERATORS: dict[str, Callable[[int, int], int]] = {
+INTEGER_OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -46,6 +47,10 @@ _INTEGER_OPERATORS: dict[str, Callable[[int, int], int]] = {
     "^": operator.xor,
     "/": lambda a, b: abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1),
     "%": lambda a, b: abs(a) % abs(b) * (1 if a >= 0 else -1),
+}
+_FLOAT_LIMITS = {
+    "float": {"max": (2 - 2.0**-23) * 2.0**127, "min": 2.0**-126, "epsilon": 2.0**-23},
+    "double": {"max": sys.float_info.max, "min": sys.float_info.min, "epsilon": sys.float_info.epsilon},
 }
 _FLOAT_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
@@ -79,6 +84,19 @@ def is_end_marker(member: Enumerator) -> bool:
 def range_of(name: str) -> range:
     """The values that an integer type holds on every machine."""
     return _PORTABLE_CHARS if name == "char" else integer_range(_SAME_RANGE.get(name, name))
+
+
+def numeric_limit(type_name: str, which: str) -> int | float:
+    limits: dict[str, float] = {}
+    if type_name in _FLOAT_LIMITS:
+        limits = _FLOAT_LIMITS[type_name]
+        limits = limits | {"lowest": -limits["max"], "infinity": math.inf, "quiet_NaN": math.nan}
+    elif type_name in ARITHMETIC - {"bool", "char"}:
+        span = range_of(type_name)
+        limits = {"min": span.start, "lowest": span.start, "max": span.stop - 1}
+    if which not in limits:
+        raise UnsupportedError(f"opgen does not know numeric_limits<{type_name}>::{which}")
+    return number(type_name, limits[which])
 
 
 def integer(value: Value, name: str = "int64") -> int:
@@ -156,6 +174,14 @@ def decayed(value: Value) -> Value:
     return Cursor(value, 0) if isinstance(value, Vector) and isinstance(value.type, CArray) else value
 
 
+def cursor(value: Value) -> Cursor:
+    """An iterator, or an array as the pointer that it decays to."""
+    value = decayed(value)
+    if not isinstance(value, Cursor):
+        raise mismatch(value, "an iterator of a vector or an array")
+    return value
+
+
 def unary(sign: str, operand: Value) -> int | float:
     if sign in ("!", "not"):
         return not truth(operand)
@@ -181,8 +207,8 @@ def binary(sign: str, left: Value, right: Value) -> Value:
         if sign == "+":
             check_size(len(left) + len(right))
             return left + right
-        if sign in _COMPARISONS:
-            return bool(_COMPARISONS[sign](left, right))
+        if sign in COMPARISONS:
+            return bool(COMPARISONS[sign](left, right))
     if sign in ("==", "!=") and (equal := _equal(left, right)) is not None:
         return equal if sign == "==" else not equal
     if isinstance(left, Cursor | DictCursor):
@@ -194,7 +220,7 @@ def _compare_addresses(sign: str, left: CString, right: CString) -> bool:
     are_literals = isinstance(left, StringLiteral) and isinstance(right, StringLiteral)
     if sign not in ("==", "!=") or (left == right and not are_literals):
         raise UnsupportedError(f"opgen cannot apply {sign} to the addresses in two const char*")
-    return bool(_COMPARISONS[sign](left, right))
+    return bool(COMPARISONS[sign](left, right))
 
 
 def _equal(left: Value, right: Value) -> bool | None:
@@ -202,14 +228,10 @@ def _equal(left: Value, right: Value) -> bool | None:
     if left is None or right is None:
         return truth(left) == truth(right)
     if isinstance(left, Vector) and isinstance(right, Vector):
-        return len(left) == len(right) and all(map(_items_equal, left, right))
+        return len(left) == len(right) and all(binary("==", *pair) for pair in zip(left, right, strict=True))
     if isinstance(left, DictCursor) and isinstance(right, DictCursor) and left.container is right.container:
         return left.key == right.key
     return None
-
-
-def _items_equal(left: Value, right: Value) -> bool:
-    return truth(binary("==", left, right))
 
 
 def _iterator_arithmetic(sign: str, left: Cursor | DictCursor, right: Value) -> Value:
@@ -227,15 +249,15 @@ def _arithmetic(sign: str, left: Value, right: Value) -> int | float:
     is_shift = sign in ("<<", ">>")
     name = _common_type(left) if is_shift else _common_type(left, right)
     left, right = number(name, left), number(name, right)
-    if sign in _COMPARISONS:
-        return bool(_COMPARISONS[sign](left, right))
+    if sign in COMPARISONS:
+        return bool(COMPARISONS[sign](left, right))
     if sign in ("/", "%") and right == 0:
         if isinstance(left, float) and sign == "/":
             return number(name, left * math.copysign(math.inf, right))
         raise UnsupportedError("this divides by zero")
     if isinstance(left, int) and isinstance(right, int):
-        if sign in _INTEGER_OPERATORS:
-            return number(name, _INTEGER_OPERATORS[sign](left, right))
+        if sign in INTEGER_OPERATORS:
+            return number(name, INTEGER_OPERATORS[sign](left, right))
         bits = 32 if name.endswith("32") else 64
         if is_shift and 0 <= right < bits:
             return number(name, left << right if sign == "<<" else left >> right)

@@ -3,14 +3,16 @@
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
-from opgen.cpp.evaluation.conversion import DICTS, SEQUENCES, TUPLES
 from opgen.cpp.evaluation.operators import ARITHMETIC
 from opgen.cpp.evaluation.values import (
     AUTO,
     BOOL,
     C_STRING,
+    DICTS,
     POINTER,
+    SEQUENCES,
     STRING,
+    TUPLES,
     Braces,
     CArray,
     Enumerator,
@@ -55,13 +57,13 @@ class Passing(Enum):
     RVALUE_REFERENCE = auto()
 
 
-class Parameter(NamedTuple):
+class ParameterType(NamedTuple):
     type: Type | None  # None if opgen does not know it
     passing: Passing
     pointee: Type | str = ""  # distinguishes pointers, and holds the text of a type that is not known
 
 
-def fit(parameter: Parameter, argument: Operand) -> Fit:
+def fit(parameter: ParameterType, argument: Operand) -> Fit:
     if parameter.type is None:
         return UNKNOWN_FIT
     by_value = _fit_by_value(parameter.type, argument)

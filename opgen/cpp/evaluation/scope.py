@@ -1,14 +1,13 @@
 """What names refer to, and how they are looked up."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from opgen.cpp.errors import UnsupportedError
-from opgen.cpp.evaluation.values import ClassInfo, Context, Native, Object, Operand, Pointer, Ref, Symbol, Type, Value
-from opgen.cpp.syntax import Declarator, text
+from opgen.cpp.evaluation.values import ClassInfo, Native, Object, Operand, Pointer, Ref, Symbol, Type, Value
+from opgen.cpp.syntax import Declarator, parts, text
 
 
 class Scope(Symbol):
@@ -99,6 +98,11 @@ class Lazy(Symbol):
         self.rows: set[range] = set()  # of the code that the value depends on
 
 
+def parameters_of(function: Node | None) -> list[Node]:
+    written = parts(function.child_by_field_name("parameters")) if function else []
+    return [node for node in written if text(node) != "void"]
+
+
 class Overload(NamedTuple):
     node: Node  # a definition, a prototype or a lambda
     parameters: list[Node]
@@ -133,7 +137,7 @@ class Overload(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Signature(Symbol):
+class FunctionType(Symbol):
     """The `int(long)` of a `std::function<int(long)>`."""
 
     overload: Overload
@@ -187,28 +191,15 @@ class Field(NamedTuple):
     declarator: Declarator
 
 
-class Instantiate(Protocol):
-    def __call__(self, type_: Type, cls: "Class", args: Sequence[Operand], *, braced: bool) -> "Instance": ...
-
-
 @dataclass(eq=False)
 class Class(ClassInfo):
     """One of the file's classes."""
 
     node: Node
     members: Scope  # the names that all instances share
-    instantiate: Instantiate
     fields: list[Field] = field(default_factory=list)
     constructors: list[Overload] = field(default_factory=list)
     namespace: str = ""
-
-    def create(self, context: Context, type_: Type, args: Sequence[Operand], *, braced: bool) -> "Instance":
-        return self.instantiate(type_, self, args, braced=braced)
-
-    def convert(self, context: Context, type_: Type, value: Value) -> "Instance":
-        explicit = [each.parameter_types for each in self.constructors if each.is_explicit]
-        implicit = [each for each in self.constructors if each.parameter_types not in explicit]
-        return self.instantiate(type_, replace(self, constructors=implicit), [value], braced=False)
 
 
 class Instance(Scope, Object):
@@ -234,15 +225,3 @@ class Instance(Scope, Object):
 
     def fields(self) -> dict[str, Ref]:
         return {name: ref for name, ref in self.names.items() if isinstance(ref, Ref)}
-
-    def copied(self, copy: Callable[[Value], Value]) -> "Instance":
-        for constructor in self.cls.constructors:
-            if not constructor.is_defaulted and constructor.parameter_types[:1] == [self.type.name]:
-                raise UnsupportedError("opgen cannot evaluate a copy constructor", constructor.node)
-        duplicate = Instance(self.type, self.cls)
-        duplicate.base = copy(self.base)
-        declarators = [member.declarator for member in self.cls.fields]
-        references = {text(each.name) for each in declarators if each.name and each.reference}
-        for name, ref in self.fields().items():
-            duplicate.names[name] = ref if name in references else Ref(ref.type, [copy(ref.peek())])
-        return duplicate

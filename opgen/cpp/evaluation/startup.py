@@ -12,7 +12,6 @@ from tree_sitter import Node
 from opgen.cpp import syntax
 from opgen.cpp.errors import LimitError, UnknownNameError, UnsupportedError
 from opgen.cpp.evaluation.interpreter import Global, Interpreter
-from opgen.cpp.evaluation.macro_uses import first_unknown_macro
 from opgen.cpp.lexer import IDENTIFIER
 from opgen.cpp.preprocessing.left_out import LeftOut
 from opgen.cpp.syntax import parts, text
@@ -20,6 +19,11 @@ from opgen.cpp.syntax import parts, text
 _SIDE_EFFECT = re.compile(r"\(|\+\+|--|=.*=", re.DOTALL)
 _STATIC_VARIABLE = re.compile(r"\b(?:static|thread_local)\s+(?!constexpr\b|const\b[^*=;({]*[=;({])")
 _MAY_POINT = re.compile(r"[&*(]")
+_MACRO_NAME = re.compile(r"[A-Z][A-Z0-9_]{2,}")
+# CANN's macros that only record the functions and classes that they are given.
+_CALLBACK_REGISTRATION = re.compile(r"IMPL_OP(_INFERSHAPE|_OPTILING)?|REGISTER_(OPS_)?TILING_TEMPLATE")
+_DECLARATIONS = ("declaration", "field_declaration", "function_definition", "expression_statement", "ERROR")
+_TYPES = (*syntax.CLASSES, "enum_specifier", "alias_declaration", "type_definition")
 
 
 class Startup:
@@ -64,7 +68,7 @@ class Startup:
         """`left_out` is the code that a build flag may turn on."""
         if not self.state:
             return
-        if macro := first_unknown_macro(self.tree):  # its body can name any variable, whatever its arguments are
+        if macro := _first_unknown_macro(self.tree):  # its body can name any variable, whatever its arguments are
             message = f"opgen does not know the macro '{text(macro)}', which may change a variable that the op uses"
             self._spoil(set(self.state), UnknownNameError(message, macro))
         for function in self.constructor_functions:
@@ -147,3 +151,48 @@ def _may_run_code(declaration: Node) -> bool:
         return True
     has_value = syntax.child_of_type(declaration, "init_declarator") is not None
     return has_value and _SIDE_EFFECT.search(text(declaration)) is not None
+
+
+def _first_unknown_macro(tree: Node) -> Node | None:
+    """A macro that is used outside any function, and whose definition the preprocessor did not see."""
+    nodes = list(_outside_functions(tree))
+    defined = {name for node in nodes if _defines_type_or_function(node) for name in syntax.declared_names(node)}
+    for name in filter(None, map(_possible_macro, nodes)):
+        if text(name) not in defined and not _CALLBACK_REGISTRATION.fullmatch(text(name)):
+            return name
+    return None
+
+
+def _outside_functions(node: Node) -> Iterator[Node]:
+    yield node
+    for child in parts(node):
+        if child.type not in ("compound_statement", "field_initializer_list"):
+            yield from _outside_functions(child)
+
+
+def _defines_type_or_function(node: Node) -> bool:
+    if node.type == "function_definition":
+        return node.child_by_field_name("type") is not None  # without a type, it is a macro with a body
+    return node.type in _TYPES
+
+
+def _possible_macro(node: Node) -> Node | None:
+    if node.type in _DECLARATIONS:
+        return _leading_macro(node)
+    if node.type in ("call_expression", "function_declarator") and _MACRO_NAME.fullmatch(text(node.children[0])):
+        return node.children[0]
+    return None
+
+
+def _leading_macro(declaration: Node) -> Node | None:
+    """The name that a declaration starts with, if it is in capitals or is not followed by a declarator."""
+    first = declaration
+    while first.children:
+        first = first.children[0]
+    if first.type not in syntax.NAMES:
+        return None
+    rest = text(declaration).removeprefix(text(first)).lstrip()
+    if rest.startswith(("::", "<")):
+        return None
+    is_broken = any(child.is_error or child.is_missing for child in declaration.children)
+    return first if is_broken or rest[:1] in ("", "(", ";") or _MACRO_NAME.fullmatch(text(first)) else None

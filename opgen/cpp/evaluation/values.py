@@ -4,15 +4,14 @@
 a `Value`, or a `Ref` if the expression is an lvalue.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
 from opgen.cpp.errors import UnknownNameError, UnsupportedError
-from opgen.cpp.evaluation.budget import Budget, check_size
+from opgen.cpp.evaluation.budget import check_size
 
 Value: TypeAlias = (
     "int | float | str | Enumerator | Braces | Vector | Dict | Cursor | DictCursor | Pointer | Object "
@@ -80,6 +79,10 @@ INT64 = Type("int64")
 FLOAT = Type("float")
 POINTER = Type("pointer")
 
+SEQUENCES = ("vector", "array", "initializer_list")
+TUPLES = ("pair", "tuple")
+DICTS = ("map", "unordered_map", "set", "unordered_set")
+
 
 class CString(str):
     """A `const char*` or an array of characters."""
@@ -103,18 +106,16 @@ class EnumMembers:
         self.by_name: dict[str, Enumerator] = {}
 
 
-class ClassInfo(ABC):
+class ClassInfo:
     """The definition of a class, which is either the file's own or one of CANN's."""
 
     namespace = "ops::"
 
-    @abstractmethod
-    def create(self, context: "Context", type_: Type, args: Sequence[Operand], *, braced: bool) -> "Object":
-        """Construct an instance from arguments in parentheses or in braces."""
 
-    def convert(self, context: "Context", type_: Type, value: Value) -> "Object":
-        """Construct an instance by an implicit conversion."""
-        return self.create(context, type_, [value], braced=False)
+@dataclass(eq=False)
+class NativeClass(ClassInfo):
+    stand_in: Callable[..., "Native"]  # takes the interpreter, the call's node and the arguments
+    argument_counts: tuple[int, ...]  # of the constructors that a def can call
 
 
 class UInt64(int):
@@ -301,6 +302,12 @@ def operand_type(operand: Operand) -> Type:
     return operand.type if isinstance(operand, Ref) and type_ == AUTO else type_
 
 
+def as_vector(value: Value) -> Vector:
+    if not isinstance(value, Vector):
+        raise mismatch(value, "a vector or an array")
+    return value
+
+
 def mismatch(value: Value, expected: Type | str) -> UnsupportedError:
     if isinstance(value, Unknown):
         return value.error()
@@ -311,18 +318,3 @@ def mismatch(value: Value, expected: Type | str) -> UnsupportedError:
     else:
         found = str(type_of(value))
     return UnsupportedError(f"opgen cannot use {found} as {expected}")
-
-
-class Context:
-    """The state that all evaluation in one file shares."""
-
-    def __init__(self) -> None:
-        self.budget = Budget()
-        self.site: Node | None = None  # the current declaration or call, for objects that record where they were made
-        self.rows: set[range] = set()  # of the code that the current result depends on
-
-    def require_builtin_operator(self, sign: str, *operands: Operand) -> None:
-        """Refuse an operation if the file has its own operator for it."""
-
-    def record_rows(self, node: Node) -> None:
-        self.rows.add(range(node.start_point.row, node.end_point.row + 1))

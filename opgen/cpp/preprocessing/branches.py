@@ -51,11 +51,11 @@ class Branches:
         elif directive.provides and self._macros.is_unknown(directive.provides):
             self._assume_undefined(directive, branch)
         else:
-            outcome = conditions.evaluate(directive.condition, self._macros)
-            branch.active = outcome.holds is True
-            branch.undecided = outcome.holds is None
-            branch.settled = outcome.holds is not False
-            branch.flags = merged(branch.flags, outcome.flags)
+            decision = conditions.evaluate(directive.condition, self._macros)
+            branch.active = decision.holds is True
+            branch.undecided = decision.holds is None
+            branch.settled = decision.holds is not False
+            branch.flags = merged(branch.flags, decision.flags)
 
     def _assume_undefined(self, directive: Directive, branch: Branch) -> None:
         name = directive.provides

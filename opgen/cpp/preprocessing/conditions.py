@@ -1,12 +1,11 @@
 """The condition of an `#if`, computed as a compiler does: in 64 bits, with C's rules for signedness."""
 
-import operator
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
 from opgen.base import limits
 from opgen.cpp.errors import LimitError
+from opgen.cpp.evaluation.operators import COMPARISONS, INTEGER_OPERATORS
 from opgen.cpp.lexer import IDENTIFIER, is_blank, tokens, unquoted
 from opgen.cpp.preprocessing.macros import Flags, Macros, merged
 
@@ -23,15 +22,9 @@ _PRECEDENCE = {
     "||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "==": 6, "!=": 6, "<": 7, ">": 7, "<=": 7, ">=": 7,
     "<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "%": 10,
 }  # fmt: skip
-_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge,
-}  # fmt: skip
-_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
-    "|": operator.or_, "^": operator.xor, "&": operator.and_, "+": operator.add, "-": operator.sub, "*": operator.mul,
-}  # fmt: skip
 
 
-class Outcome(NamedTuple):
+class Decision(NamedTuple):
     holds: bool | None  # None if opgen cannot tell
     flags: Flags  # the macros that the build could set to change it
 
@@ -41,7 +34,7 @@ class _Number(NamedTuple):
     unsigned: bool = False
 
 
-def evaluate(condition: str, macros: Macros) -> Outcome:
+def evaluate(condition: str, macros: Macros) -> Decision:
     flags: set[str] = set()
 
     def is_defined(match: re.Match[str]) -> str:
@@ -66,9 +59,9 @@ def evaluate(condition: str, macros: Macros) -> Outcome:
     except ValueError:  # such as __has_include, or a call of a macro from a header that was not found
         result = None
     if result is None:
-        return Outcome(None, merged(flags))
+        return Decision(None, merged(flags))
     # The unknown names made no difference, as in `0 && UNKNOWN`.
-    return Outcome(result.value != 0, merged(flags.difference(words)))
+    return Decision(result.value != 0, merged(flags.difference(words)))
 
 
 class _Parser:
@@ -162,13 +155,8 @@ def _apply(symbol: str, left: _Number | None, right: _Number | None) -> _Number 
     unsigned = left.unsigned or right.unsigned
     first = _wrap(left.value, unsigned=unsigned).value
     second = _wrap(right.value, unsigned=unsigned).value
-    if symbol in _COMPARISONS:
-        return _Number(int(_COMPARISONS[symbol](first, second)))
-    if symbol in _ARITHMETIC:
-        return _wrap(_ARITHMETIC[symbol](first, second), unsigned=unsigned)
-    if second == 0:
+    if symbol in COMPARISONS:
+        return _Number(int(COMPARISONS[symbol](first, second)))
+    if symbol in ("/", "%") and second == 0:
         return None
-    quotient = abs(first) // abs(second)
-    if (first < 0) != (second < 0):
-        quotient = -quotient
-    return _wrap(quotient if symbol == "/" else first - quotient * second, unsigned=unsigned)
+    return _wrap(INTEGER_OPERATORS[symbol](first, second), unsigned=unsigned)

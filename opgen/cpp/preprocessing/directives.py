@@ -21,8 +21,8 @@ class Directive:
 
     @property
     def macro(self) -> str:
-        """The name in a `#define` or `#undef`."""
-        return re.split(r"\W", self.rest, maxsplit=1)[0]
+        """The name in a `#define`, `#undef` or `#ifndef`."""
+        return re.split(r"\W", re.sub(_SPLICE, "", self.rest).lstrip(), maxsplit=1)[0]
 
     @property
     def condition(self) -> str:
