@@ -17,8 +17,6 @@ _CALL = 13  # the column of a call in a chain, after its dot
 _GRID = 16  # the indentation of a grid in a call, which is the deepest of all
 _SCOPE = "ge::"
 _END = "});"
-# These give every combination with the other lists, so their entries pair with nothing.
-_CROSSED = (ListKey.DTYPE_LIST, ListKey.FORMAT_LIST)
 
 
 class Lists:
@@ -47,7 +45,7 @@ class Lists:
         if table := self._style.table_names.get((*where, key)):
             return f"{key.setter}({table})"
         longest = self._longest_entries.get(len(words))
-        if key in _CROSSED or longest is None:
+        if key.is_crossed or longest is None:
             return _filled_call(key.setter, words)
         return f"{key.setter}({{\n{' ' * _GRID}{_grid(words, _SCOPE, longest, _GRID)}}})"
 
@@ -63,7 +61,7 @@ def _inline_lists(op: Op, style: CppStyle) -> Iterator[tuple[ListKey, Column]]:
     for where, owner in owners.items():
         for side, tensor in owner.tensors():
             for key, words in tensor.lists.items():
-                if key not in _CROSSED and (*where, side, tensor.name, key) not in style.table_names:
+                if not key.is_crossed and (*where, side, tensor.name, key) not in style.table_names:
                     yield key, words
 
 

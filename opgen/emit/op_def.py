@@ -13,6 +13,7 @@ from opgen.emit.layout import WIDTH, Atoms, bracketed, enclose, fill, render
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Bound, CppStyle, Definition, Where
 from opgen.model.op import Attr, Chip, InitValue, Op, Tensor, Tensors
+from opgen.model.terms import AttrType, DependScope, FollowType
 
 _STATEMENT = 8  # the indentation in the constructor
 _CHAINED = 12
@@ -40,22 +41,15 @@ class _Check(NamedTuple):
 
 def emit(definition: Definition, banner: Banner) -> str:
     op, style = definition.op, definition.style
-    taken = {op.type, *style.constants, *style.table_words}
     lists = Lists(op, style, table_indent=4, table_scope="" if style.tables == "anonymous" else "ge::")
     return render(
         "def.cpp.j2",
-        op=op.type,
         banner=banner,
         header=comment(banner.header),
         about=comment(f"\\file {banner.file_name}") + comment(f"\\brief {definition.prose.brief or op.type}", " " * 7),
         includes=_includes(op, style),
         style=style,
-        preamble=style.preamble.strip("\n"),
-        epilogue=style.epilogue.strip("\n"),
-        constants=_constants(style),
-        tables=_tables(style, lists),
-        checks=[_check(op, style, bound, taken) for bound in style.bounds],
-        blocks=[block for block in _constructor(op, style, lists, taken) if block],
+        **_class_context(op, style, lists),
     )
 
 
@@ -65,24 +59,27 @@ def emit_regions(definition: Definition, _text: str = "") -> dict[str, str]:
     Tables and the support check go inside the class, where their names cannot clash with the rest of the file.
     """
     op, style = definition.op, definition.style
-    taken = {op.type, *style.constants, *style.table_words}
     lists = Lists(op, style, table_indent=_CHAINED)
     text = render(
         "def_region.cpp.j2",
-        op=op.type,
         includes=[include for include in _includes(op, style) if include not in _INCLUDED_BY_EVERY_DEF],
-        preamble=style.preamble.strip("\n"),
-        epilogue=style.epilogue.strip("\n"),
-        constants=_constants(style),
-        tables=_tables(style, lists),
-        checks=[_check(op, style, bound, taken) for bound in style.bounds],
-        blocks=[block for block in _constructor(op, style, lists, taken) if block],
+        **_class_context(op, style, lists),
     )
     return {op.type: text}
 
 
-def _constants(style: CppStyle) -> list[_Constant]:
-    return [_Constant(_number_type(value), name, number(value)) for name, value in style.constants.items()]
+def _class_context(op: Op, style: CppStyle, lists: Lists) -> dict[str, object]:
+    """What the templates of a whole def and of a region both need."""
+    taken = {op.type, *style.constants, *style.table_words}
+    return {
+        "op": op.type,
+        "preamble": style.preamble.strip("\n"),
+        "epilogue": style.epilogue.strip("\n"),
+        "constants": [_Constant(_number_type(value), name, number(value)) for name, value in style.constants.items()],
+        "tables": _tables(style, lists),
+        "checks": [_check(op, style, bound, taken) for bound in style.bounds],
+        "blocks": [block for block in _constructor(op, style, lists, taken) if block],
+    }
 
 
 def _includes(op: Op, style: CppStyle) -> list[str]:
@@ -122,7 +119,7 @@ def _number_type(*values: float) -> str:
 def _check(op: Op, style: CppStyle, bound: Bound, taken: set[str]) -> _Check:
     variable = unique(f"attr{pascal_case(bound.attr)}", taken)
     ends = {sign: end for sign, end in (("<", bound.min), (">", bound.max)) if end is not None}
-    is_float = any(attr.name == bound.attr and attr.type == "float" for attr in op.attrs)
+    is_float = any(attr.name == bound.attr and attr.type is AttrType.FLOAT for attr in op.attrs)
     values = [style.constants[end] if isinstance(end, str) else end for end in ends.values()]
     tests = (f"{variable} {sign} {end if isinstance(end, str) else number(end)}" for sign, end in ends.items())
     return _Check(bound.attr, variable, "float" if is_float else _number_type(*values), " || ".join(tests))
@@ -166,10 +163,10 @@ def _tensors(owner: str, tensors: Tensors, lists: Lists, where: Where) -> Iterat
 
 def _tensor_settings(tensor: Tensor) -> Iterator[str]:
     if tensor.follow is not None:
-        how = [] if tensor.follow_type == "all" else [[f"FollowType::{tensor.follow_type.upper()}"]]
+        how = [] if tensor.follow_type is FollowType.ALL else [[f"FollowType::{tensor.follow_type.upper()}"]]
         yield _call("Follow", literal(tensor.follow), *how)
     if tensor.value_depend:
-        scope = "" if tensor.depend_scope == "all" else f", DependScope::{tensor.depend_scope.upper()}"
+        scope = "" if tensor.depend_scope is DependScope.ALL else f", DependScope::{tensor.depend_scope.upper()}"
         yield f"ValueDepend({tensor.value_depend.upper()}{scope})"
     for switch in tensor.switched_on:
         yield f"{switch.setter}()"
@@ -198,7 +195,7 @@ def _attr_calls(attr: Attr) -> Iterator[str]:
     yield f"AttrType({'OPTIONAL' if attr.optional else 'REQUIRED'})"
     if attr.default is None:
         yield f"{attr.type.setter}()"
-    elif attr.type == "dtype":
+    elif attr.type is AttrType.DTYPE:
         yield f"Int(ge::{cann.enumerator(str(attr.default))})"
     else:
         yield _call(attr.type.setter, literal(attr.default))

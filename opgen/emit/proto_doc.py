@@ -4,15 +4,14 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from opgen.base.words import visible
+from opgen.base.words import value_text, visible
 from opgen.base.wrapping import has_chinese, wrap
-from opgen.emit import prose
 from opgen.emit.cpp_text import comment
 from opgen.emit.layout import WIDTH
-from opgen.model.definition import Definition
-from opgen.model.op import Attr
+from opgen.model.definition import Definition, Port
+from opgen.model.op import Attr, Value
 from opgen.model.prototype import ANY_DTYPE, Prototype
-from opgen.model.terms import SIDES
+from opgen.model.terms import SIDES, AttrType
 
 _PART_TITLES = {"inputs": "Inputs", "attrs": "Attributes", "outputs": "Outputs"}
 
@@ -116,15 +115,38 @@ def _items(definition: Definition, prototype: Prototype) -> dict[str, list[str]]
             override = definition.prototype_settings.tensors.get((side, port.name))
             if override and override.param_type:
                 shown = shown._replace(param_type=override.param_type)
-            add(side, tensor.name, port.name, prose.tensor_facts(shown))
+            add(side, tensor.name, port.name, _tensor_facts(shown))
     own = {attr.name: attr for attr in definition.op.attrs}
     for attr in prototype.attrs:
         if attr.name not in definition.prototype_settings.attrs:
-            add("attrs", attr.name, attr.name, prose.attr_facts(definition, own[attr.name]))
+            add("attrs", attr.name, attr.name, _attr_facts(own[attr.name], definition.default_of(attr.name)))
         elif attr.type:
             stated = Attr(attr.name, attr.type, attr.optional)
-            add("attrs", attr.name, attr.name, prose.describe_attr(stated, attr.stated_default))
+            add("attrs", attr.name, attr.name, _attr_facts(stated, attr.stated_default))
     return items
+
+
+def _tensor_facts(port: Port) -> str:
+    if port.is_dynamic:
+        noun = "A list of tensors"
+    elif port.optional:
+        noun = "An optional tensor"
+    else:
+        noun = "A tensor"
+    formats = f", in format {_either(port.formats)}" if port.formats not in ((), ("ND",)) else ""
+    return f"{noun} of {_either(port.dtypes) if port.dtypes else 'any dtype'}{formats}."
+
+
+def _attr_facts(attr: Attr, default: Value) -> str:
+    type_ = attr.type.replace("list_", "list of ")
+    if not attr.optional:
+        return f"A required {type_}."
+    return f"An optional {type_}, {default if attr.type is AttrType.DTYPE else value_text(default)} by default."
+
+
+def _either(words: tuple[str, ...]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def _escaped(text: str) -> str:
