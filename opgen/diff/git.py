@@ -20,19 +20,19 @@ class GitError(Exception):
     """git is missing, the folder is in no repository, or the revision is unknown."""
 
 
-class Kind(Enum):
+class EntryKind(Enum):
     FILE = "file"
     FOLDER = "folder"
     LINK = "link"
     SUBMODULE = "submodule"
 
 
-_KINDS_BY_MODE = {"040000": Kind.FOLDER, "120000": Kind.LINK, "160000": Kind.SUBMODULE}
+_KINDS_BY_MODE = {"040000": EntryKind.FOLDER, "120000": EntryKind.LINK, "160000": EntryKind.SUBMODULE}
 
 
 class Entry(NamedTuple):
     path: str  # from the top of the repository
-    kind: Kind
+    kind: EntryKind
     object_id: str
 
 
@@ -73,7 +73,7 @@ class Repository:
         for line in self._list("ls-tree", "-z", "-r", "-t", tree):
             details, _, path = line.partition("\t")
             mode, _, object_id = details.split()
-            yield Entry(path, _KINDS_BY_MODE.get(mode, Kind.FILE), object_id)
+            yield Entry(path, _KINDS_BY_MODE.get(mode, EntryKind.FILE), object_id)
 
     def changed_since(self, tree: str) -> set[Path]:
         """What was added, edited or deleted, whether or not it is committed. Ignored files are left out."""

@@ -14,7 +14,7 @@ from opgen.base.progress import with_progress
 from opgen.diff.change import by_file
 from opgen.diff.comparison import Comparison
 from opgen.diff.inventory import MACROS, Inventory
-from opgen.diff.pairing import Pairing, is_experimental, pair
+from opgen.diff.pairing import Pair, Pairing, is_experimental, pair
 from opgen.diff.registrations import RegistrationChanges
 from opgen.diff.revision import Revision, UnknownPastError
 from opgen.diff.touched import Touched, is_searched
@@ -42,19 +42,17 @@ class _History:
         self.past = PastVersion(revision, project.root, flags)
         self.today = ProjectVersion(project, flags)
         self.touched = Touched(revision, project)
-        self.old_specs = self.past.specs()
-        self.new_specs = self.today.specs()
         self.unknown: list[Finding] = []  # about the paths whose history git does not know
 
     def compare(self) -> Comparison:
         # These only add to `unknown`. Ops may have been removed from them, and no current file would show it.
         hiding_places = [*self.revision.missing_submodules, *self.revision.changed.intersection(self.revision.links)]
         self._with_known_past(path for path in sorted(hiding_places) if is_searched(path, self.project))
-        if not (self.unknown or self.old_specs or self.new_specs or self.touched.all_defs):
+        if not (self.unknown or self.past.specs or self.today.specs or self.touched.all_defs):
             sources.project_specs(self.project)  # raises the error that says how to start
 
-        new_specs = self._with_known_past(self.new_specs)
-        in_both = sorted(set(new_specs).intersection(self.old_specs))
+        new_specs = self._with_known_past(self.today.specs)
+        in_both = sorted(set(new_specs).intersection(self.past.specs))
         unchanged = {path for path in with_progress(in_both) if self._is_unchanged(path)}
         then, now = self.past.project, self.project
         is_read_alike = (then.aclnn, then.vocabulary) == (now.aclnn, now.vocabulary)
@@ -62,13 +60,14 @@ class _History:
 
         new_paths = [path for path in new_specs if path not in unchanged] + _distinct(cpp_files, self.today)
         new = self.today.load(with_progress(new_paths))
-        old_paths = [path for path in self.old_specs if path not in unchanged] + _distinct(cpp_files, self.past)
+        old_paths = [path for path in self.past.specs if path not in unchanged] + _distinct(cpp_files, self.past)
         old = self.past.load(with_progress(old_paths))
 
         pairing = pair(old, new, self.project.root, self.project.root)
-        self._find_old_versions(pairing)
-        self._find_new_versions(pairing)
-        pairing.pairs = [(self._with_replaced_prototype(old, new), new) for old, new in pairing.pairs]
+        not_added, pairing.added = self._search(pairing.added, self.past)
+        not_removed, pairing.removed = self._search(pairing.removed, self.today)
+        pairs = [*pairing.pairs, *((old, new) for new, old in not_added), *not_removed]
+        pairing.pairs = [(self._with_replaced_prototype(old, new), new) for old, new in pairs]
         before, after = self._inventories(old, new)
         registrations = RegistrationChanges(before, after, pairing)
         failures = [*self.unknown, *self._failures(pairing), *map(_not_compared, after.unreadable.values())]
@@ -93,9 +92,9 @@ class _History:
         ops.update(registration.op for registration in before.registrations.keys() ^ after.registrations.keys())
         if ops:
             unchanged = sorted(set(self.touched.code_with(MACROS, ops)).difference(changed))
-            for inventory, version, specs in ((before, self.past, self.old_specs), (after, self.today, self.new_specs)):
+            for inventory, version in ((before, self.past), (after, self.today)):
                 inventory.add_files(unchanged)
-                index = _index(version, specs)
+                index = _index(version, version.specs)
                 inventory.add_outputs(version.load(path for op in sorted(ops) for path in index[op]))
         return before, after
 
@@ -142,28 +141,21 @@ class _History:
             return self.past.with_prototype_from([path], old)
         return old
 
-    def _find_old_versions(self, pairing: Pairing) -> None:
-        """An op that seems new may have been in a file that has not changed, such as a def that was just imported."""
-        if not pairing.added:
-            return
-        index = _index(self.past, [*self.old_specs, *self.touched.all_defs])
-        unpaired, pairing.added = pairing.added, []
-        for definition in with_progress(unpaired):
-            if old := self._counterpart(definition, self.past, index):
-                pairing.pairs.append((old, definition))
-            elif not self.past.may_have(definition):
-                pairing.added.append(definition)
+    def _search(self, unpaired: list[Definition], other: ProjectVersion) -> tuple[list[Pair], list[Definition]]:
+        """The ops that the other version has too, each with its counterpart, and those that it surely lacks.
 
-    def _find_new_versions(self, pairing: Pairing) -> None:
-        if not pairing.removed:
-            return
-        index = _index(self.today, [*self.new_specs, *self.touched.all_defs])
-        unpaired, pairing.removed = pairing.removed, []
+        An op that seems new may have been in a file that has not changed, such as a def that was just imported.
+        """
+        if not unpaired:
+            return [], []
+        index = _index(other, [*other.specs, *self.touched.all_defs])
+        found, lacking = [], []
         for definition in with_progress(unpaired):
-            if new := self._counterpart(definition, self.today, index):
-                pairing.pairs.append((definition, new))
-            elif not self.today.may_have(definition):
-                pairing.removed.append(definition)
+            if counterpart := self._counterpart(definition, other, index):
+                found.append((definition, counterpart))
+            elif not other.may_have(definition):
+                lacking.append(definition)
+        return found, lacking
 
     def _counterpart(
         self, definition: Definition, other: ProjectVersion, index: dict[str, list[Path]]
@@ -206,7 +198,7 @@ class _History:
             yield Finding("not-compared", Location(folder), message, hint)
 
     def _unlisted_specs(self) -> Iterator[Finding]:
-        for path in sorted(self.touched.specs().difference(map(files.real, [*self.old_specs, *self.new_specs]))):
+        for path in sorted(self.touched.specs().difference(map(files.real, [*self.past.specs, *self.today.specs]))):
             message = f"not compared because this spec does not match {', '.join(self.project.specs)}"
             hint = f"add it to 'specs' or to 'exclude' in {FILE_NAME}"
             yield Finding("not-compared", Location(files.shown(path)), message, hint)

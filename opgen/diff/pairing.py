@@ -11,6 +11,8 @@ from opgen.diff.change import Change, Delta
 from opgen.diff.ops import compare
 from opgen.model.definition import Definition
 
+Pair = tuple[Definition, Definition]
+
 # What two versions of an op have in common, given an op and its place. The best evidence comes first.
 _EVIDENCE: tuple[Callable[[Definition, Path], Hashable], ...] = (
     lambda definition, place: (place, definition.op.type),
@@ -23,7 +25,7 @@ _EVIDENCE: tuple[Callable[[Definition, Path], Hashable], ...] = (
 
 @dataclass
 class Pairing:
-    pairs: list[tuple[Definition, Definition]] = field(default_factory=list)  # old, then new
+    pairs: list[Pair] = field(default_factory=list)  # old, then new
     removed: list[Definition] = field(default_factory=list)
     added: list[Definition] = field(default_factory=list)
 

@@ -64,13 +64,16 @@ def tensor_changes(side: Side, old: Sequence[Tensor], new: Sequence[Tensor]) -> 
     noun = side.noun
     yield from list_changes(noun, old, new)
     for before, after in counterparts(old, new):
-        if before.param_type != after.param_type:
-            relaxed = before.param_type is ParamType.REQUIRED and after.param_type is ParamType.OPTIONAL
-            message = f"{noun} {after.name} is now {after.param_type}, not {before.param_type}"
-            yield Delta(noun, message, breaking=not relaxed)
+        yield from param_type_change(noun, before, after)
         for key, message in setting_changes(_settings(before), _settings(after)).items():
             changes_aclnn_type = key in (Switch.SCALAR, Switch.SCALAR_LIST)
             yield Delta(noun, f"{noun} {after.name}: {message}", breaking=changes_aclnn_type)
+
+
+def param_type_change(noun: str, old: Tensor | ProtoTensor, new: Tensor | ProtoTensor) -> Iterator[Delta]:
+    if old.param_type != new.param_type:
+        relaxed = old.param_type is ParamType.REQUIRED and new.param_type is ParamType.OPTIONAL
+        yield Delta(noun, f"{noun} {new.name} is now {new.param_type}, not {old.param_type}", breaking=not relaxed)
 
 
 def _settings(tensor: Tensor) -> Json:

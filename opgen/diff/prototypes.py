@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from opgen.base.words import listing, value_text
 from opgen.diff.change import Delta
-from opgen.diff.parameters import counterparts, list_changes
+from opgen.diff.parameters import counterparts, list_changes, param_type_change
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
 from opgen.model.prototype import ProtoAttr, ProtoTensor, Prototype, PrototypeSettings
-from opgen.model.terms import SIDES, ParamType
+from opgen.model.terms import SIDES
 
 _EMPTY = Prototype("", (), (), ())
 
@@ -69,15 +69,12 @@ def _changes(old: Prototype, new: Prototype) -> Iterator[Delta]:
     for side in SIDES:
         yield from list_changes(side.noun, old.side(side), new.side(side))
         for before, after in counterparts(old.side(side), new.side(side)):
-            subject = f"{side.noun} {after.name}"
-            if before.param_type != after.param_type:
-                relaxed = before.param_type is ParamType.REQUIRED and after.param_type is ParamType.OPTIONAL
-                yield Delta("prototype", f"{subject} is now {after.param_type}, not {before.param_type}", not relaxed)
+            yield from param_type_change(side.noun, before, after)
             if before.tie != after.tie:
                 # A tie limits an input's dtype and infers an output's, so any change to one can break a graph.
                 change = f"now tied to {after.tie}" if after.tie else f"no longer tied to {before.tie}"
                 only_renamed = before.tie in renamed_ties and renamed_ties[before.tie] == after.tie
-                yield Delta("prototype", f"{subject} is {change}", breaking=not only_renamed)
+                yield Delta("prototype", f"{side.noun} {after.name} is {change}", breaking=not only_renamed)
     yield from list_changes("attribute", old.attrs, new.attrs)
     for old_attr, new_attr in counterparts(old.attrs, new.attrs):
         yield from _attr_changes(old_attr, new_attr)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from opgen.base import files
 from opgen.base.findings import Finding, Location
-from opgen.diff.git import GitError, Kind, Repository
+from opgen.diff.git import EntryKind, GitError, Repository
 
 _MOST_LINKS = 40  # in one path, as on Linux; more means a loop
 
@@ -28,7 +28,7 @@ class UnknownPastError(Exception):
 
 @dataclass
 class _Node:
-    kind: Kind  # a submodule that could be read is a folder
+    kind: EntryKind  # a submodule that could be read is a folder
     repository: Repository
     object_id: str
     children: dict[str, "_Node"] = field(default_factory=dict)
@@ -64,7 +64,7 @@ class Revision:
         if found is None:
             self.require_known(path)
             return None
-        return found.node.repository.read(found.node.object_id) if found.node.kind is Kind.FILE else None
+        return found.node.repository.read(found.node.object_id) if found.node.kind is EntryKind.FILE else None
 
     def require_known(self, path: Path) -> None:
         """Raise `UnknownPastError` unless git knows what was at the path."""
@@ -94,14 +94,14 @@ class Revision:
         tree = repository.tree_of(revision)
         self._repositories.append(repository)
         self.changed |= repository.changed_since(tree)
-        folders = {"": _Node(Kind.FOLDER, repository, tree)}
+        folders = {"": _Node(EntryKind.FOLDER, repository, tree)}
         for entry in repository.entries(tree):
             node = _Node(entry.kind, repository, entry.object_id)
-            if entry.kind is Kind.FOLDER:
+            if entry.kind is EntryKind.FOLDER:
                 folders[entry.path] = node
-            elif entry.kind is Kind.LINK:
+            elif entry.kind is EntryKind.LINK:
                 self.links.append(repository.top / entry.path)
-            elif entry.kind is Kind.SUBMODULE:
+            elif entry.kind is EntryKind.SUBMODULE:
                 node = self._add_submodule(repository.top / entry.path, node)
             parent, _, name = entry.path.rpartition("/")
             folders[parent].children[name] = node
@@ -132,13 +132,13 @@ class Revision:
             if part not in node.children:
                 return None
             node = node.children[part]
-            if node.kind is Kind.LINK:
+            if node.kind is EntryKind.LINK:
                 if links_followed == _MOST_LINKS:
                     return None
                 target = os.fsdecode(node.repository.read(node.object_id))
                 return self._find(here.joinpath(target, *rest), links_followed + 1)
             here /= part
-            if node.kind is Kind.SUBMODULE and here in self.missing_submodules:
+            if node.kind is EntryKind.SUBMODULE and here in self.missing_submodules:
                 raise self._missing_submodule_error(here)
         return _Found(here, node)
 
@@ -163,7 +163,7 @@ class Revision:
         if found is None:
             return
         if not pattern:
-            if found.node.kind is Kind.FILE:
+            if found.node.kind is EntryKind.FILE:
                 yield path
             return
         if (found.path, len(pattern)) in seen:
@@ -176,6 +176,6 @@ class Revision:
             rest = pattern
         for name, child in found.node.children.items():
             is_hidden = name.startswith(".") and not piece.startswith(".")
-            is_dead_end = child.kind is Kind.FILE and bool(rest)
+            is_dead_end = child.kind is EntryKind.FILE and bool(rest)
             if not is_hidden and not is_dead_end and fnmatchcase(name, piece):
                 yield from self._glob(path / name, rest, seen)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from opgen.base import files, limits
@@ -56,6 +57,9 @@ class Version:
     def real(self, path: Path) -> Path:
         return files.real(path)
 
+    def glob(self, folder: Path, pattern: str) -> Iterable[Path]:
+        return folder.glob(pattern)
+
     def load(self, paths: Iterable[Path]) -> list[Definition]:
         definitions = []
         for path in paths:
@@ -90,15 +94,13 @@ class Version:
     def project_of(self, path: Path) -> Project:
         return project_of(path, self.project)
 
-    def _prototype_paths(self, definition: Definition) -> list[Path]:
-        return prototype_paths(op_folder(definition.path) / "op_graph", definition.name)
-
     def _with_prototype(self, definition: Definition) -> Definition:
         """The definition with the prototype that its spec writes, or else with the hand-written one."""
         has_kind = "proto" in self.project_of(definition.path).files or "proto" in definition.rendering.files
         if definition.is_spec and has_kind and "proto" not in definition.rendering.skip:
             return replace(definition, prototype=derive_prototype(definition))
-        return self.with_prototype_from(self._prototype_paths(definition), definition)
+        paths = prototype_paths(op_folder(definition.path) / "op_graph", definition.name, self.glob)
+        return self.with_prototype_from(paths, definition)
 
     def with_prototype_from(self, paths: list[Path], definition: Definition) -> Definition:
         if not paths:
@@ -116,6 +118,7 @@ class ProjectVersion(Version):
     The ops that were generated from its specs are left out of its C++ files.
     """
 
+    @cached_property
     def specs(self) -> list[Path]:
         return self.project.find_specs()
 
@@ -185,6 +188,10 @@ class PastVersion(ProjectVersion):
     def real(self, path: Path) -> Path:
         return self.revision.real(path)
 
+    def glob(self, folder: Path, pattern: str) -> Iterable[Path]:
+        return self.revision.glob(absolute(folder), pattern)
+
+    @cached_property
     def specs(self) -> list[Path]:
         """Like `Project.find_specs`."""
         project = self.project
@@ -200,7 +207,3 @@ class PastVersion(ProjectVersion):
 
     def _spec_text(self, path: Path) -> str:
         return files.decode(self.read(path) or b"", path)
-
-    def _prototype_paths(self, definition: Definition) -> list[Path]:
-        found = self.revision.glob(absolute(op_folder(definition.path)), "op_graph/*_proto*.h")
-        return sorted(found, key=lambda path: (path.name != f"{definition.name}_proto.h", path))

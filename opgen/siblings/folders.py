@@ -1,6 +1,7 @@
 """Where the files of one op are in CANN's layout."""
 
 import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 DEF_FOLDERS = ("op_host", "op_kernel_aicpu")
@@ -14,9 +15,9 @@ def op_folder(path: Path) -> Path:
     return path.parent.parent if path.parent.name in DEF_FOLDERS else path.parent / ".."
 
 
-def prototype_paths(folder: Path, name: str) -> list[Path]:
+def prototype_paths(folder: Path, name: str, glob: Callable[[Path, str], Iterable[Path]] = Path.glob) -> list[Path]:
     """The files in a folder that may hold a prototype. The one that is named after the op comes first."""
-    return sorted(folder.glob("*_proto*.h"), key=lambda path: (path.name != f"{name}_proto.h", path))
+    return sorted(glob(folder, "*_proto*.h"), key=lambda path: (path.name != f"{name}_proto.h", path))
 
 
 def case_csv_paths(folder: Path) -> list[Path]:
