@@ -51,8 +51,8 @@ _ATTR_TYPES = {
 }
 
 
-class Parameter(NamedTuple):
-    """A row of the parameter table, in the README's words."""
+class WrittenRow(NamedTuple):
+    """A row of the parameter table as opgen writes it, without its description."""
 
     where: Where
     role: str
@@ -100,14 +100,14 @@ def product_support(definition: Definition, table: str = "") -> dict[str, bool]:
     return {soc: soc in supported for soc in product_names(SHORT_NAMES, definition.vocabulary) if soc in listed}
 
 
-def parameters(definition: Definition) -> list[Parameter]:
+def parameter_rows(definition: Definition) -> list[WrittenRow]:
     """The inputs, the attributes and then the outputs, as in the aclnn function."""
     attrs = [
-        Parameter(("attrs", attr.name), _role("属性", optional=attr.optional), (_ATTR_TYPES[attr.type],), ())
+        WrittenRow(("attrs", attr.name), _role("属性", optional=attr.optional), (_ATTR_TYPES[attr.type],), ())
         for attr in definition.op.attrs
     ]
-    inputs = map(_tensor_parameter, definition.ports_of(Side.INPUTS))
-    outputs = map(_tensor_parameter, definition.ports_of(Side.OUTPUTS))
+    inputs = map(_tensor_row, definition.ports_of(Side.INPUTS))
+    outputs = map(_tensor_row, definition.ports_of(Side.OUTPUTS))
     return [*inputs, *attrs, *outputs]
 
 
@@ -138,9 +138,9 @@ def _cell(text: str) -> str:
     return "\n".join(["<td>", *(f"  {line}" for line in lines if line), "</td>"])
 
 
-def _tensor_parameter(port: Port) -> Parameter:
+def _tensor_row(port: Port) -> WrittenRow:
     role = _role(_ROLES[port.side], optional=port.optional)
-    return Parameter(port.where, role, tuple(map(dtype_word, port.dtypes)), port.formats or ("ND",))
+    return WrittenRow(port.where, role, tuple(map(dtype_word, port.dtypes)), port.formats or ("ND",))
 
 
 def _role(noun: str, *, optional: bool) -> str:
@@ -176,9 +176,9 @@ def _product(soc: str, group: Collection[str], names: Spelling) -> str:
 
 def _parameter_table(definition: Definition, names: Spelling) -> str:
     rows = []
-    for parameter in parameters(definition):
-        doc = definition.prose.docs_zh.get(parameter.where, "")
-        cells = [parameter.name, parameter.role, doc, "、".join(parameter.dtypes), "、".join(parameter.formats)]
+    for row in parameter_rows(definition):
+        doc = definition.prose.docs_zh.get(row.where, "")
+        cells = [row.name, row.role, doc, "、".join(row.dtypes), "、".join(row.formats)]
         rows.append([_cell(cell) for cell in cells])
     return render("readme_parameters.md.j2", rows=rows, exceptions=list(_exceptions(definition, names)))
 

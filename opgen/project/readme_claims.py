@@ -10,10 +10,9 @@ from opgen.base.words import listing, visible
 from opgen.emit import readme
 from opgen.model.definition import Definition, Where
 from opgen.model.products import ASCEND_960, product_names, spelling_of, without_spaces
-from opgen.siblings.readme import Kind, Parameter, ParameterTable, ProductTable
+from opgen.siblings.readme import ParameterRow, ParameterTable, ProductTable
 from opgen.siblings.readme_tables import Cell, Table
 
-_PARTS: dict[Kind, str] = {"input": "inputs", "output": "outputs", "attr": "attrs"}
 _COLUMNS = ("name", "role", "description", "dtypes", "formats")
 _BLANK = ("", readme.NOTHING)
 _ATTR_SYNONYMS = {"INT": "INT64", "FLOAT32": "FLOAT"}
@@ -59,7 +58,7 @@ def with_descriptions(definition: Definition, found: ParameterTable) -> Definiti
     _check_layout(found.table, columns=len(_COLUMNS))
     if set(found.headings) != set(_COLUMNS):
         raise TableDiffersError("its columns differ from the columns that opgen writes")
-    unmatched = {parameter.where: parameter for parameter in readme.parameters(definition)}
+    unmatched = {parameter.where: parameter for parameter in readme.parameter_rows(definition)}
     descriptions: dict[Where, str] = {}
     for row in found.parameters:
         parameter = _take_parameter(row, unmatched)
@@ -76,8 +75,8 @@ def with_descriptions(definition: Definition, found: ParameterTable) -> Definiti
 
 
 def _check_layout(table: Table, columns: int) -> None:
-    if table.extras:
-        raise TableDiffersError(f"it has {listing(sorted(extra.value for extra in table.extras))}")
+    if table.quirks:
+        raise TableDiffersError(f"it has {listing(sorted(quirk.value for quirk in table.quirks))}")
     if len(table.header.cells) != columns:
         raise TableDiffersError(f"it has {len(table.header.cells)} columns, and opgen writes {columns}")
     for row in table.rows:
@@ -85,9 +84,9 @@ def _check_layout(table: Table, columns: int) -> None:
             raise TableDiffersError("it has a link")
 
 
-def _take_parameter(row: Parameter, unmatched: dict[Where, readme.Parameter]) -> readme.Parameter:
+def _take_parameter(row: ParameterRow, unmatched: dict[Where, readme.WrittenRow]) -> readme.WrittenRow:
     role = row.cells["role"].text
-    parameter = unmatched.pop((_PARTS[row.role.kinds[0]], row.name or ""), None) if row.role else None
+    parameter = unmatched.pop((row.role.parts[0], row.name or ""), None) if row.role else None
     if parameter is None:
         raise TableDiffersError(f"the row '{row.name}' ({role}) matches no parameter of the def")
     if role not in (parameter.role, parameter.role.removeprefix(readme.OPTIONAL)):
@@ -95,7 +94,7 @@ def _take_parameter(row: Parameter, unmatched: dict[Where, readme.Parameter]) ->
     return parameter
 
 
-def _check_types(row: Parameter, parameter: readme.Parameter) -> None:
+def _check_types(row: ParameterRow, parameter: readme.WrittenRow) -> None:
     dtypes, formats = row.cells["dtypes"].text, row.cells["formats"].text
     if parameter.where[0] == "attrs":
         word = without_spaces(dtypes).upper().replace("_", "")

@@ -7,7 +7,7 @@ from opgen.model.definition import Definition
 from opgen.model.dtype_inference import dtype_source
 from opgen.model.terms import FollowType, Side
 from opgen.shapes.tree import Rule
-from opgen.siblings.inference import Inference, Registration, read_registrations
+from opgen.siblings.inference import Inference, InferenceSite, read_registrations
 
 _CALLBACKS = {
     "infer_shape": Inference.SHAPE,
@@ -16,7 +16,7 @@ _CALLBACKS = {
 }
 
 
-def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Registration]) -> Iterator[Finding]:
+def review_inference(definition: Definition, rule: Rule, in_files: Sequence[InferenceSite]) -> Iterator[Finding]:
     """For a spec whose rule is rendered. `in_files` are the registrations in hand-written files."""
     at_rule = definition.locate(("shapes",))
     undecided = [port for port in definition.ports_of(Side.OUTPUTS) if dtype_source(definition, port) is None]
@@ -52,11 +52,11 @@ def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Regi
             yield Finding("dtype-not-inferred", definition.locate_anywhere(port.where), message, hint)
 
 
-def _in_spec(definition: Definition) -> Iterator[Registration]:
+def _in_spec(definition: Definition) -> Iterator[InferenceSite]:
     style = definition.style
     for kind, inference in _CALLBACKS.items():
         if kind in style.callbacks:
-            yield Registration(inference, definition.locate(("cpp", "callbacks", kind)))
+            yield InferenceSite(inference, definition.locate(("cpp", "callbacks", kind)))
     for key, code in (("preamble", style.preamble), ("epilogue", style.epilogue)):
         for registration in read_registrations(code, definition.path, definition.op.type):
-            yield Registration(registration.inference, definition.locate(("cpp", key)))
+            yield InferenceSite(registration.inference, definition.locate(("cpp", key)))

@@ -13,7 +13,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from opgen.base import files, limits
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.model.terms import Side
 
@@ -47,12 +46,6 @@ class CaseFile(NamedTuple):
 
     def locate(self, row: CaseRow) -> Location:
         return Location(self.path, row.line, source=self.lines[row.line - 1])
-
-
-def read_case_text(path: Path) -> str:
-    """Remarks may be in any encoding, since a spreadsheet saves in the system's own."""
-    data = files.read_bytes(path, limits.DATA_FILE_BYTES)
-    return files.decode(data, path, "replace", limits.DATA_FILE_BYTES)
 
 
 def read_cases(text: str, path: Path) -> CaseFile:

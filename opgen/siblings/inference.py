@@ -28,7 +28,7 @@ class Inference(Enum):
 _BY_NAME = {each.value: each for each in Inference}
 
 
-class Registration(NamedTuple):
+class InferenceSite(NamedTuple):
     inference: Inference
     location: Location
 
@@ -55,7 +55,7 @@ def _is_ignored(name: str) -> bool:
     return name.startswith(".") or _TEST_NAME.fullmatch(name) is not None
 
 
-def read_registrations(source: str, path: Path, op: str) -> list[Registration]:
+def read_registrations(source: str, path: Path, op: str) -> list[InferenceSite]:
     """The first registration of each function, outside comments, strings and `#if 0`."""
     if op not in source or ("IMPL_OP" not in source and "INFER_FUNC_REG" not in source):
         return []
@@ -63,4 +63,4 @@ def read_registrations(source: str, path: Path, op: str) -> list[Registration]:
     for site in registration_sites(source):
         if site.macro and site.registered.op == op and site.registered.what in _BY_NAME:
             first.setdefault(_BY_NAME[site.registered.what], site)
-    return [Registration(each, site.locate(path, source)) for each, site in first.items()]
+    return [InferenceSite(each, site.locate(path, source)) for each, site in first.items()]

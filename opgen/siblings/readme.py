@@ -12,9 +12,8 @@ from opgen.base.findings import Location
 from opgen.model.products import chips_of
 from opgen.model.terms import WordKind
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
-from opgen.siblings.readme_tables import Cell, Extra, Row, Span, Table, find_tables
+from opgen.siblings.readme_tables import Cell, Quirk, Row, Span, Table, find_tables
 
-Kind = Literal["input", "output", "attr"]
 Heading = Literal["name", "role", "description", "dtypes", "formats"]
 
 _MARKS = dict.fromkeys(("√", "✓", "✔", "✅", "v", "是", "支持", "yes"), True)
@@ -25,8 +24,9 @@ _HEADINGS: dict[str, Heading] = {
     "描述": "description", "说明": "description",
     "数据类型": "dtypes", "数据格式": "formats",
 }  # fmt: skip
-_KINDS: dict[str, tuple[Kind, ...]] = {
-    "输入": ("input",), "输出": ("output",), "输入/输出": ("input", "output"), "属性": ("attr",), "输入属性": ("attr",),
+_PARTS = {
+    "输入": ("inputs",), "输出": ("outputs",), "输入/输出": ("inputs", "outputs"),
+    "属性": ("attrs",), "输入属性": ("attrs",),
 }  # fmt: skip
 _ROLE_DETAIL = re.compile(r"\([^()]*\)|可选|必选|动态|计算|张量")
 _SEPARATOR = re.compile(r"[、,;/\s]+")
@@ -43,12 +43,12 @@ class Product(NamedTuple):
 
 
 class Role(NamedTuple):
-    kinds: tuple[Kind, ...]  # a tensor that is changed in place is an input and an output
+    parts: tuple[str, ...]  # of the op; a tensor that is written in place is among the inputs and the outputs
     optional: bool
 
 
-class Parameter(NamedTuple):
-    """One row. A value is None if its column is missing or its cell is not understood in full."""
+class ParameterRow(NamedTuple):
+    """A value is None if its column is missing or its cell is not understood in full."""
 
     row: Row
     cells: dict[Heading, Cell]  # empty if it is not certain which column each cell is in
@@ -67,7 +67,7 @@ class ProductTable(NamedTuple):
 class ParameterTable(NamedTuple):
     table: Table
     headings: tuple[Heading | None, ...]  # the meaning of each column
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[ParameterRow, ...]
 
 
 class Readme(NamedTuple):
@@ -81,10 +81,6 @@ class Readme(NamedTuple):
     def locate(self, span: Span) -> Location:
         before = files.normalised(self.text[: span.start])
         return Location.at_offset(self.path, files.normalised(self.text), len(before))
-
-
-def read_readme(path: Path, vocabulary: Vocabulary = BUILT_IN) -> Readme:
-    return parse_readme(files.read_text(path), path, vocabulary)
 
 
 def parse_readme(text: str, path: Path, vocabulary: Vocabulary = BUILT_IN) -> Readme:
@@ -117,16 +113,16 @@ def _products(row: Row, vocabulary: Vocabulary) -> list[Product]:
 
 def _columns(table: Table, headings: Sequence[Heading | None], row: Row) -> dict[Heading, Cell]:
     cells: dict[Heading, Cell] = {}
-    if len(row.cells) == len(headings) and Extra.NESTED_TABLE not in table.extras:
+    if len(row.cells) == len(headings) and Quirk.NESTED_TABLE not in table.quirks:
         for heading, cell in zip(headings, row.cells, strict=True):
             if heading:
                 cells.setdefault(heading, cell)
     return cells
 
 
-def _parameter(row: Row, cells: dict[Heading, Cell], vocabulary: Vocabulary) -> Parameter:
+def _parameter(row: Row, cells: dict[Heading, Cell], vocabulary: Vocabulary) -> ParameterRow:
     texts = {heading: cell.text for heading, cell in cells.items()}
-    return Parameter(
+    return ParameterRow(
         row=row,
         cells=cells,
         name=texts.get("name"),
@@ -139,8 +135,8 @@ def _parameter(row: Row, cells: dict[Heading, Cell], vocabulary: Vocabulary) -> 
 
 @lru_cache(maxsize=256)  # most rows repeat a few roles and lists of words
 def _role(text: str) -> Role | None:
-    kinds = _KINDS.get(_ROLE_DETAIL.sub("", _compact(text)))
-    return Role(kinds, optional="可选" in text) if kinds else None
+    parts = _PARTS.get(_ROLE_DETAIL.sub("", _compact(text)))
+    return Role(parts, optional="可选" in text) if parts else None
 
 
 @lru_cache(maxsize=256)

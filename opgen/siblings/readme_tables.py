@@ -33,7 +33,7 @@ class Span(NamedTuple):
     end: int
 
 
-class Extra(Enum):
+class Quirk(Enum):
     """What a table can have that its rows and cells do not show."""
 
     MERGED_CELLS = "merged cells"
@@ -74,7 +74,7 @@ class Table(NamedTuple):
     span: Span  # from its first character to its last
     header: Row
     rows: tuple[Row, ...]
-    extras: frozenset[Extra]
+    quirks: frozenset[Quirk]
 
 
 def find_tables(text: str) -> Iterator[Table]:
@@ -138,21 +138,21 @@ class _Page:
         span = self.trimmed(start, end)
         return Cell(self.text[span.start : span.end], span, syntax)
 
-    def table(self, syntax: Syntax, span: Span, rows: list[Row], extras: set[Extra]) -> Table:
+    def table(self, syntax: Syntax, span: Span, rows: list[Row], quirks: set[Quirk]) -> Table:
         before, after = span.start, span.end
         while self.plain.endswith(" ", 0, before):
             before -= 1
         while self.plain.startswith(" ", after):
             after += 1
         if self.plain[before - 1 : before].strip() or self.plain[after : after + 1].strip():
-            extras.add(Extra.SHARED_LINE)
+            quirks.add(Quirk.SHARED_LINE)
         elif self.text[before : span.start].removeprefix("\ufeff"):
-            extras.add(Extra.INDENTED)
+            quirks.add(Quirk.INDENTED)
         if any(len(row.cells) != len(rows[0].cells) for row in rows):
-            extras.add(Extra.UNEVEN_ROWS)
+            quirks.add(Quirk.UNEVEN_ROWS)
         if "<!--" in self.plain[span.start : span.end]:
-            extras.add(Extra.COMMENT)
-        return Table(syntax, span, rows[0], tuple(rows[1:]), frozenset(extras))
+            quirks.add(Quirk.COMMENT)
+        return Table(syntax, span, rows[0], tuple(rows[1:]), frozenset(quirks))
 
 
 def _markdown_table(page: _Page, first: Span) -> Table | None:
@@ -196,7 +196,7 @@ class _HtmlTable(HTMLParser):
     def __init__(self, page: _Page, start: int) -> None:
         super().__init__()
         self.page = page
-        self.extras: set[Extra] = set()
+        self.quirks: set[Quirk] = set()
         self.span = Span(start, self._end(start))
         self.line_starts = [line.start() + start for line in _LINE.finditer(page.plain[start : self.span.end])]
         self.rows: list[Row] = []
@@ -209,16 +209,16 @@ class _HtmlTable(HTMLParser):
         try:
             self.feed(self.page.plain[self.span.start : self.span.end])
         except AssertionError:  # how the parser refuses a malformed `<![`
-            self.extras.add(Extra.BROKEN_HTML)
+            self.quirks.add(Quirk.BROKEN_HTML)
         if self.depth:
-            self.extras.add(Extra.BROKEN_HTML)
-        return self.page.table("html", self.span, self.rows, self.extras) if self.rows else None
+            self.quirks.add(Quirk.BROKEN_HTML)
+        return self.page.table("html", self.span, self.rows, self.quirks) if self.rows else None
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "table":
             self.depth += 1
         if self.depth > 1:
-            self.extras.add(Extra.NESTED_TABLE)
+            self.quirks.add(Quirk.NESTED_TABLE)
         elif tag == "tr":
             self._end_row()
             self.row_start = self._offset()
@@ -228,9 +228,9 @@ class _HtmlTable(HTMLParser):
                 self.row_start = self._offset()
             self.cell_start = self._offset() + len(self.get_starttag_text() or "")
             if any(name in ("rowspan", "colspan") and value != "1" for name, value in attrs):
-                self.extras.add(Extra.MERGED_CELLS)
+                self.quirks.add(Quirk.MERGED_CELLS)
         elif self.cell_start is None and tag not in _LAYOUT_TAGS:
-            self.extras.add(Extra.OUTSIDE_CELLS)
+            self.quirks.add(Quirk.OUTSIDE_CELLS)
 
     def handle_endtag(self, tag: str) -> None:
         if self.depth == 1:
@@ -245,7 +245,7 @@ class _HtmlTable(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if self.cell_start is None and not data.isspace():
-            self.extras.add(Extra.OUTSIDE_CELLS)
+            self.quirks.add(Quirk.OUTSIDE_CELLS)
 
     def _end(self, start: int) -> int:
         depth = 0

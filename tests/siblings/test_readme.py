@@ -7,7 +7,7 @@ import pytest
 from opgen.model.products import LONG_NAMES, SHORT_NAMES, chips_of
 from opgen.model.vocabulary import BUILT_IN
 from opgen.siblings.readme import Role, parse_readme
-from opgen.siblings.readme_tables import Extra
+from opgen.siblings.readme_tables import Quirk
 
 PRODUCT_TABLE = """\
 | 产品 | 是否支持 |
@@ -37,11 +37,11 @@ def test_both_tables_with_their_exact_places(old, new):
     [products], [parameters] = readme.product_tables, readme.parameter_tables
     assert text[slice(*products.table.span)] == PRODUCT_TABLE.replace(old, new)
     assert text[slice(*parameters.table.span)] == HTML.replace(old, new)
-    assert products.table.extras == parameters.table.extras == set()
+    assert products.table.quirks == parameters.table.quirks == set()
     marks = [(product.chip, product.supported) for product in products.products]
     assert marks == [("ascend950", True), ("ascend310p", False), (None, None)]
     x, y = parameters.parameters
-    assert x[2:] == ("x", Role(("input",), optional=True), "a < b\nc", ("float32", "bfloat16"), ("ND",))
+    assert x[2:] == ("x", Role(("inputs",), optional=True), "a < b\nc", ("float32", "bfloat16"), ("ND",))
     assert x.cells["description"].written == "a &lt; <b>b</b><br>c"
     assert (y.dtypes, y.formats) == (None, None)
     place = readme.locate(y.cells["dtypes"].span)
@@ -51,32 +51,32 @@ def test_both_tables_with_their_exact_places(old, new):
 def test_a_markdown_parameter_table():
     text = "参数名 | 输入 / 输出 | 描述 | 数据类型\n-|-|-|-\n`a_b` | 输入/输出 | \\|[a](b)\\<b\\> | fp16 / DT_INT8。"
     [parameter] = parse(text).parameter_tables[0].parameters
-    assert parameter[2:] == ("a_b", Role(("input", "output"), False), "|a<b>", ("float16", "int8"), None)
+    assert parameter[2:] == ("a_b", Role(("inputs", "outputs"), False), "|a<b>", ("float16", "int8"), None)
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "extra"),
+    ("old", "new", "quirk"),
     [
-        ("<td>x", '<td rowspan="2">x', Extra.MERGED_CELLS),
-        ("<td>-</td>", "", Extra.UNEVEN_ROWS),
-        ("<thead>", "<!-- </table> --><thead>", Extra.COMMENT),
-        ("<thead>", "注<thead>", Extra.OUTSIDE_CELLS),
-        ("结果", "<table><tr><td>1</td></tr></table>", Extra.NESTED_TABLE),
-        ("</table>", "", Extra.BROKEN_HTML),
-        ("</table>", "</table>注", Extra.SHARED_LINE),
-        ("<table", "  <table", Extra.INDENTED),
+        ("<td>x", '<td rowspan="2">x', Quirk.MERGED_CELLS),
+        ("<td>-</td>", "", Quirk.UNEVEN_ROWS),
+        ("<thead>", "<!-- </table> --><thead>", Quirk.COMMENT),
+        ("<thead>", "注<thead>", Quirk.OUTSIDE_CELLS),
+        ("结果", "<table><tr><td>1</td></tr></table>", Quirk.NESTED_TABLE),
+        ("</table>", "", Quirk.BROKEN_HTML),
+        ("</table>", "</table>注", Quirk.SHARED_LINE),
+        ("<table", "  <table", Quirk.INDENTED),
     ],
 )
-def test_what_the_rows_do_not_show(old, new, extra):
+def test_what_the_rows_do_not_show(old, new, quirk):
     [parameters] = parse(HTML.replace(old, new)).parameter_tables
-    assert parameters.table.extras == {extra}
+    assert parameters.table.quirks == {quirk}
     assert len(parameters.parameters) == 2
 
 
 def test_comments_around_a_row_do_not_end_the_table():
     row = "| Atlas 推理系列产品 | x |"
     [products] = parse(PRODUCT_TABLE.replace(row, f'<!-- npu="310p" id1 -->\n{row}\n<!-- end id1 -->')).product_tables
-    assert (len(products.products), products.table.extras) == (3, {Extra.COMMENT})
+    assert (len(products.products), products.table.quirks) == (3, {Quirk.COMMENT})
 
 
 @pytest.mark.parametrize("around", ["```\n{}```\n", "<!--\n{}-->\n"])

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from opgen.base import files, limits
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import read_mark
@@ -12,17 +13,17 @@ from opgen.model.definition import Definition, Where
 from opgen.model.resolve import Table
 from opgen.model.terms import SIDES, Side
 from opgen.model.vocabulary import SOC_ALIASES, canonical
-from opgen.rules.drift.common import HINT, not_compared, unreadable
-from opgen.rules.drift.matching import ANY, Cell, Pattern, SignatureIndex, explain, pattern_of
-from opgen.siblings.case_csv import CaseFile, CaseRow, CaseTensors, read_case_text, read_cases
+from opgen.rules.drift.common import HINT, folded, not_compared, unreadable
+from opgen.rules.drift.matching import ANY, Choice, Pattern, SignatureIndex, explain, pattern_of
+from opgen.siblings.case_csv import CaseFile, CaseRow, CaseTensors, read_cases
 
 
-class _Case(NamedTuple):
+class _LocatedRow(NamedTuple):
     row: CaseRow
     location: Location
 
 
-class _Chips(NamedTuple):
+class _IndexedChips(NamedTuple):
     """Chips that have the same signatures."""
 
     socs: list[str]
@@ -36,14 +37,16 @@ def case_csv_drift(definition: Definition, paths: Sequence[Path]) -> Iterator[Fi
     cases = []
     for path in paths:
         try:
-            text = read_case_text(path)
+            text = files.read_code(path, limits.DATA_FILE_BYTES)  # a spreadsheet may save remarks in any encoding
             if read_mark(text, CommentStyle.CSV):
                 continue
             file = read_cases(text, path)
         except OpgenError as error:
             yield unreadable(error)
             continue
-        cases += [_Case(row, file.locate(row)) for row in file.rows if row.is_enabled and _folded(row.op_name) in names]
+        cases += [
+            _LocatedRow(row, file.locate(row)) for row in file.rows if row.is_enabled and folded(row.op_name) in names
+        ]
         yield from _unread_rows(definition, file, names)
     if cases:
         yield from _attributes(definition, cases)
@@ -57,7 +60,7 @@ def _unread_rows(definition: Definition, file: CaseFile, names: set[str]) -> Ite
     for row in file.rows:
         if not row.is_enabled:
             continue
-        if row.op_name and _folded(row.op_name) not in names:
+        if row.op_name and folded(row.op_name) not in names:
             strangers.setdefault(row.op_name, row)
             continue
         for fault in (*row.faults, *_miscounted_dtypes(definition, row)):
@@ -66,7 +69,7 @@ def _unread_rows(definition: Definition, file: CaseFile, names: set[str]) -> Ite
     yield from findings.values()
     neighbours = _ops_beside(definition) if strangers else set()
     for name, row in strangers.items():
-        if _folded(name) not in neighbours:
+        if folded(name) not in neighbours:
             reason = f"the row is for '{name}', which is not an op in this folder"
             yield not_compared(file.locate(row), reason, "correct op_name, or move the row to that op's CSV")
 
@@ -82,20 +85,16 @@ def _miscounted_dtypes(definition: Definition, row: CaseRow) -> Iterator[str]:
 
 def _ops_beside(definition: Definition) -> set[str]:
     """The ops that share the folder, judged by the names of their defs and specs."""
-    return {_folded(path.stem.removesuffix("_def")) for path in definition.path.parent.glob("*")}
-
-
-def _folded(name: str) -> str:
-    return name.replace("_", "").lower()
+    return {folded(path.stem.removesuffix("_def")) for path in definition.path.parent.glob("*")}
 
 
 def _op_names(definition: Definition) -> set[str]:
     """What rows may call the op. Rows with another name may be for another op in the same folder."""
     interfaces = [chip.config.get("opInterface.value") for chip in definition.op.socs.values()]
-    return {_folded(name) for name in (definition.op.type, *interfaces) if name}
+    return {folded(name) for name in (definition.op.type, *interfaces) if name}
 
 
-def _attributes(definition: Definition, cases: Sequence[_Case]) -> Iterator[Finding]:
+def _attributes(definition: Definition, cases: Sequence[_LocatedRow]) -> Iterator[Finding]:
     attrs = [attr.name for attr in definition.op.attrs]
     known = {*attrs, *(port.name for port in definition.ports_of(Side.INPUTS))}  # an input's name gives its values
     unknown: dict[str, Location] = {}
@@ -118,11 +117,13 @@ def _is_for_the_kit(key: str) -> bool:
     return key == "impl_mode" or key.startswith(("#", "!", "@"))
 
 
-def _tensors(definition: Definition, cases: Sequence[_Case]) -> Iterator[Finding]:
-    groups = [_Chips(socs, table, SignatureIndex(table.signatures())) for socs, table in definition.shared_tables]
+def _tensors(definition: Definition, cases: Sequence[_LocatedRow]) -> Iterator[Finding]:
+    groups = [
+        _IndexedChips(socs, table, SignatureIndex(table.signatures())) for socs, table in definition.shared_tables
+    ]
     miscounted: dict[Side, Finding] = {}
     unmatched: dict[str, dict[Pattern, Location]] = {}  # by the chip that the rows were compared with
-    distinct: dict[object, _Case] = {}
+    distinct: dict[object, _LocatedRow] = {}
     for case in cases:
         distinct.setdefault((case.row.soc_series, *case.row.sides.values()), case)
     for row, location in distinct.values():
@@ -131,7 +132,7 @@ def _tensors(definition: Definition, cases: Sequence[_Case]) -> Iterator[Finding
         if not fitting:
             for side in _miscounted_sides(row, chips[0].table):
                 if side not in miscounted:
-                    miscounted[side] = _count_finding(definition, chips[0].table, side, _Case(row, location))
+                    miscounted[side] = _count_finding(definition, chips[0].table, side, _LocatedRow(row, location))
         elif not any(group.signatures.matches(_pattern(row, group.table)) for group in fitting):
             widest = max(fitting, key=lambda group: group.signatures.size)
             unmatched.setdefault(widest.socs[0], {}).setdefault(_pattern(row, widest.table), location)
@@ -147,7 +148,7 @@ def _tensors(definition: Definition, cases: Sequence[_Case]) -> Iterator[Finding
             )
 
 
-def _chips_of(row: CaseRow, groups: list[_Chips]) -> list[_Chips]:
+def _chips_of(row: CaseRow, groups: list[_IndexedChips]) -> list[_IndexedChips]:
     """The chips that a row may be meant for. It is right if it fits one of them."""
     named = {series.lower() for series in row.soc_series}
     named |= {SOC_ALIASES[soc] for soc in named if soc in SOC_ALIASES}
@@ -163,7 +164,7 @@ def _miscounted_sides(row: CaseRow, table: Table) -> list[Side]:
     return sides
 
 
-def _count_finding(definition: Definition, table: Table, side: Side, case: _Case) -> Finding:
+def _count_finding(definition: Definition, table: Table, side: Side, case: _LocatedRow) -> Finding:
     ours, theirs = table.side(side), case.row.sides[side].present or ()
     message = f"the op has {count(len(ours), side.noun)}, but the test CSV has {count(len(theirs), 'shape')} for them"
     hint = f"give {side.noun}_shapes one entry for each {side.noun}: None if it is absent, a tuple of shapes if dynamic"
@@ -172,15 +173,15 @@ def _count_finding(definition: Definition, table: Table, side: Side, case: _Case
 
 
 def _pattern(row: CaseRow, table: Table) -> Pattern:
-    cells = []
+    choices = []
     for side in SIDES:
         size = len(table.side(side))
         for position in range(size):
-            cells += [_dtype(row.sides[side], position, size), ANY]
-    return tuple(cells)
+            choices += [_dtype(row.sides[side], position, size), ANY]
+    return tuple(choices)
 
 
-def _dtype(tensors: CaseTensors, position: int, size: int) -> Cell:
+def _dtype(tensors: CaseTensors, position: int, size: int) -> Choice:
     """Any dtype matches where the tensor is absent, or where the row does not clearly give one."""
     present, dtypes = tensors
     if not dtypes or len(dtypes) not in (1, size) or (present and not present[position]):
@@ -188,4 +189,4 @@ def _dtype(tensors: CaseTensors, position: int, size: int) -> Cell:
     words = dtypes[position] if len(dtypes) == size else dtypes[0]  # one entry fills all
     if not words:
         return ANY
-    return Cell(words[0], frozenset(canonical("dtype", word) or word for word in words))
+    return Choice(words[0], frozenset(canonical("dtype", word) or word for word in words))

@@ -5,18 +5,28 @@ from typing import NamedTuple
 
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import listing, plural
+from opgen.model.definition import Where
+from opgen.rules.problem import NOUNS
 
 HINT = "fix the file that is wrong"
 
 
 class NamesDifference(NamedTuple):
     position: int  # the first at which the lists differ
+    here: Where  # our name at that position, or our last one
     message: str
 
 
-def compare_names(noun: str, ours: Sequence[str], theirs: Sequence[str], other_file: str) -> NamesDifference | None:
+def folded(name: str) -> str:
+    """Equal for `row_max`, `rowMax` and `RowMax`."""
+    return name.replace("_", "").lower()
+
+
+def compare_names(part: Where, ours: Sequence[str], theirs: Sequence[str], other_file: str) -> NamesDifference | None:
+    """`part` is the place of our inputs, outputs or attributes."""
     if list(ours) == list(theirs):
         return None
+    noun = NOUNS[part[-1]]
     position = 0
     while position < min(len(ours), len(theirs)) and ours[position] == theirs[position]:
         position += 1
@@ -31,7 +41,7 @@ def compare_names(noun: str, ours: Sequence[str], theirs: Sequence[str], other_f
         message = f"only the {other_file} has the {plural(noun, len(only_there))} {listing(only_there)}"
     else:
         message = f"the {noun}s are {listing(ours)} here, but {listing(theirs)} in the {other_file}"
-    return NamesDifference(position, message)
+    return NamesDifference(position, (*part, ours[min(position, len(ours) - 1)]) if ours else (), message)
 
 
 def unreadable(error: OpgenError) -> Finding:

@@ -16,7 +16,7 @@ from opgen.model.resolve import Signature, Table, signatures_of
 from opgen.model.terms import SIDES, ParamType
 from opgen.model.vocabulary import DTYPES, SOC_ALIASES, dtype_bits
 from opgen.rules.drift.common import HINT, compare_names, unreadable
-from opgen.rules.drift.matching import ANY, Cell, Pattern, SignatureIndex, explain, pattern_of
+from opgen.rules.drift.matching import ANY, Choice, Pattern, SignatureIndex, explain, pattern_of
 from opgen.siblings.kernel_list import Kernel, KernelList, KernelTensor, read_kernel_list
 
 _SUFFIX = "_binary.json"
@@ -129,16 +129,15 @@ def _tensors(soc: str, table: Table, kernels: Sequence[Kernel]) -> Iterator[_Mis
 
 
 def _tensor_names(soc: str, table: Table, kernel: Kernel) -> Iterator[_Mismatch]:
-    messages = []
-    places: list[Where] = []
+    differences = []
     for side in SIDES:
         ours = [tensor.name for tensor in table.side(side)]
         theirs = _filled(ours, (tensor.name if tensor else "" for tensor in kernel.side(side)))
-        if difference := compare_names(side.noun, ours, theirs, "kernel list"):
-            messages.append(difference.message)
-            places.append(("socs", soc, side, ours[min(difference.position, len(ours) - 1)]) if ours else ())
-    if messages:
-        yield _Mismatch("kernel-list-names", "; ".join(messages), places[0], kernel)
+        if difference := compare_names(("socs", soc, side), ours, theirs, "kernel list"):
+            differences.append(difference)
+    if differences:
+        message = "; ".join(difference.message for difference in differences)
+        yield _Mismatch("kernel-list-names", message, differences[0].here, kernel)
 
 
 def _param_types(soc: str, table: Table, kernel: Kernel) -> Iterator[_Mismatch]:
@@ -160,9 +159,8 @@ def _attrs(attrs: Sequence[Attr], kernels: Sequence[Kernel]) -> Iterator[_Mismat
             continue
         seen.add(kernel.attrs)
         theirs = _filled(ours, (attr.name for attr in kernel.attrs))
-        if difference := compare_names("attribute", ours, theirs, "kernel list"):
-            here = ("attrs", ours[min(difference.position, len(ours) - 1)]) if ours else ()
-            yield _Mismatch("kernel-list-attrs", difference.message, here, kernel)
+        if difference := compare_names(("attrs",), ours, theirs, "kernel list"):
+            yield _Mismatch("kernel-list-attrs", difference.message, difference.here, kernel)
             return
         for attr, listed in zip(attrs, kernel.attrs, strict=True):
             if listed.spelling and listed.type is not attr.type.registered:
@@ -230,21 +228,21 @@ def _lookup_keys(table: Table) -> list[Signature]:
 
 
 def _pattern(kernel: Kernel) -> Pattern:
-    return tuple(cell for tensor in kernel.inputs + kernel.outputs for cell in _cells(tensor))
+    return tuple(choice for tensor in kernel.inputs + kernel.outputs for choice in _choices(tensor))
 
 
 @lru_cache(maxsize=1024)
-def _cells(tensor: KernelTensor | None) -> Pattern:
+def _choices(tensor: KernelTensor | None) -> Pattern:
     """The dtypes and the formats that a kernel accepts for one tensor."""
     if tensor is None:
         return (ANY, ANY)
-    dtype, format_ = Cell.exactly(tensor.dtype), Cell.exactly(tensor.format)
+    dtype, format_ = Choice.exactly(tensor.dtype), Choice.exactly(tensor.format)
     if tensor.dtype_match_mode == "DtypeByte" and (bits := dtype_bits(tensor.dtype)):
-        dtype = Cell(tensor.dtype, _dtypes_of_width(bits) | {tensor.dtype})
+        dtype = Choice(tensor.dtype, _dtypes_of_width(bits) | {tensor.dtype})
     if tensor.format_match_mode == "FormatAgnostic":
         format_ = ANY
     elif tensor.format_match_mode == "FormatDefault":
-        format_ = Cell(tensor.format, _PLAIN_FORMATS | {tensor.format})
+        format_ = Choice(tensor.format, _PLAIN_FORMATS | {tensor.format})
     return (dtype, format_)
 
 

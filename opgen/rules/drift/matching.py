@@ -10,26 +10,26 @@ _MOST_CONFLICTS = 6
 _MOST_COMBINATIONS = 2
 
 
-class Cell(NamedTuple):
+class Choice(NamedTuple):
     """The dtype or the format of one tensor."""
 
     word: str
     accepted: frozenset[str] | None  # the words that it matches; None for all
 
     @classmethod
-    def exactly(cls, word: str) -> "Cell":
+    def exactly(cls, word: str) -> "Choice":
         return cls(word, frozenset([word]))
 
-    def agrees_with(self, other: "Cell") -> bool:
+    def agrees_with(self, other: "Choice") -> bool:
         return self.accepted is None or other.accepted is None or not self.accepted.isdisjoint(other.accepted)
 
 
-ANY = Cell("", None)
-Pattern = tuple[Cell, ...]  # two columns for each tensor: its dtype, then its format
+ANY = Choice("", None)
+Pattern = tuple[Choice, ...]  # two columns for each tensor: its dtype, then its format
 
 
 def pattern_of(signature: Signature) -> Pattern:
-    return tuple(Cell.exactly(word) for tensor in signature for word in tensor)
+    return tuple(Choice.exactly(word) for tensor in signature for word in tensor)
 
 
 class SignatureIndex:
@@ -89,8 +89,8 @@ def explain(table: Table, unmatched: Iterable[Pattern], candidates: Sequence[Pat
 def _conflict(pattern: Pattern, candidates: Sequence[Pattern]) -> list[int]:
     """A few columns of the pattern that no one candidate agrees with."""
     agreeing: dict[int, set[int]] = {}
-    for column, cell in enumerate(pattern):
-        agreeing[column] = {number for number, other in enumerate(candidates) if cell.agrees_with(other[column])}
+    for column, choice in enumerate(pattern):
+        agreeing[column] = {number for number, other in enumerate(candidates) if choice.agrees_with(other[column])}
     rarest, *others = sorted(agreeing, key=lambda column: len(agreeing[column]))
     left = agreeing[rarest]
     for column in others:

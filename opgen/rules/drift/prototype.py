@@ -17,10 +17,10 @@ from opgen.model.op import Attr, Value
 from opgen.model.prototype import ProtoAttr, ProtoTensor
 from opgen.model.terms import SIDES, ParamType
 from opgen.rules.drift.common import HINT, compare_names, not_compared, unreadable
+from opgen.rules.problem import subject
 from opgen.siblings.folders import prototype_paths
 from opgen.siblings.prototype import PrototypeFile, read_prototype
 
-_NOUNS = {"inputs": "input", "outputs": "output", "attrs": "attribute"}
 _REG_OP = re.compile(r"\bREG_OP\b")
 _Part = TypeVar("_Part", ProtoTensor, ProtoAttr)
 
@@ -96,9 +96,8 @@ def _names(definition: Definition, file: PrototypeFile) -> Iterator[_Mismatch]:
 
 
 def _names_of_part(part: str, ours: list[str], theirs: list[str]) -> Iterator[_Mismatch]:
-    if difference := compare_names(_NOUNS[part], ours, theirs, "prototype"):
-        index, message = difference
-        here = (part, ours[min(index, len(ours) - 1)]) if ours else ()
+    if difference := compare_names((part,), ours, theirs, "prototype"):
+        index, here, message = difference
         there = (part, theirs[index]) if index < len(theirs) else ()
         yield _Mismatch("proto-names", here, there, message)
 
@@ -141,24 +140,25 @@ def _tensors(definition: Definition, file: PrototypeFile) -> Iterator[_Mismatch]
 
 
 def _subjects(pairs: list[_Pair]) -> str:
-    return listing(f"{port.side.noun} '{port.name}'" for port, _ in pairs)
+    return listing(subject(port.where) for port, _ in pairs)
 
 
 def _attr(definition: Definition, attr: Attr, theirs: ProtoAttr) -> Iterator[_Mismatch]:
-    subject, where = f"attribute '{attr.name}'", ("attrs", attr.name)
+    where = ("attrs", attr.name)
+    name = subject(where)
     their_type = theirs.type.registered if theirs.type else "another type"
     if attr.type.registered != their_type:
-        message = f"{subject} has the type {attr.type} here, but {their_type} in the prototype"
+        message = f"{name} has the type {attr.type} here, but {their_type} in the prototype"
         yield _Mismatch("proto-attr-type", (*where, "type"), where, message)
     elif attr.optional != theirs.optional:
         kind, their_kind = ("optional", "required") if attr.optional else ("required", "optional")
-        message = f"{subject} is {kind} here, but {their_kind} in the prototype"
+        message = f"{name} is {kind} here, but {their_kind} in the prototype"
         yield _Mismatch("proto-optionality", (*where, "optional"), where, message)
     elif theirs.default is not None:
         default = attr.registered(definition.default_of(attr.name))
         if not _same(default, theirs.default):
             message = (
-                f"{subject} defaults to {value_text(default)} here, but {value_text(theirs.default)} in the prototype"
+                f"{name} defaults to {value_text(default)} here, but {value_text(theirs.default)} in the prototype"
             )
             yield _Mismatch("proto-default", (*where, "default"), where, message)
 

@@ -12,27 +12,26 @@ from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.regions import Region, find_regions
 from opgen.base.words import listing, plural
-from opgen.model.definition import Definition, Port
+from opgen.model.definition import Definition, Port, Where
 from opgen.model.products import listed_chip
-from opgen.model.terms import Side
 from opgen.model.vocabulary import Vocabulary
-from opgen.rules.drift.common import HINT, not_compared, unreadable
+from opgen.rules.drift.common import HINT, folded, not_compared, unreadable
 from opgen.rules.drift.readme_parameters import missing_parameters
-from opgen.siblings.readme import Kind, Parameter, Product, Readme, read_readme
+from opgen.rules.problem import subject
+from opgen.siblings.readme import ParameterRow, Product, Readme, parse_readme
 from opgen.siblings.readme_notes import noted_dtypes
-from opgen.siblings.readme_tables import Extra, Row, Table
+from opgen.siblings.readme_tables import Quirk, Row, Table
 
 _TITLE = re.compile(r"^#\s+(\w+)", re.MULTILINE | re.ASCII)
 _WORD = re.compile(r"\w+", re.ASCII)
 _WORD_LIST = re.compile(r"[\w\s、,;/。.\N{FULLWIDTH COMMA}]+", re.ASCII)
-_KINDS: dict[Side, Kind] = {Side.INPUTS: "input", Side.OUTPUTS: "output"}
 
 
 class _Gap(NamedTuple):
     """The dtypes of a tensor that its row lacks."""
 
     port: Port
-    parameter: Parameter
+    parameter: ParameterRow
     dtypes: tuple[str, ...]
 
 
@@ -41,34 +40,34 @@ def readme_drift(definition: Definition, op_folder: Path) -> Iterator[Finding]:
     if not path.is_file():
         return
     try:
-        readme = read_readme(path, definition.vocabulary)
+        readme = parse_readme(files.read_text(path), path, definition.vocabulary)
         regions = find_regions(readme.text, path, CommentStyle.MARKUP)
     except OpgenError as error:
         yield unreadable(error)
         return
     if not _is_about(definition, readme):
         return
-    denied = _denied_chips(definition, readme, regions)
+    by_hand = readme._replace(
+        product_tables=[found for found in readme.product_tables if not _is_generated(found.table, regions)],
+        parameter_tables=[found for found in readme.parameter_tables if not _is_generated(found.table, regions)],
+    )
+    denied = _denied_chips(definition, by_hand)
     if denied:
         yield _chip_finding(definition, readme, denied)
-    if gaps := _gaps(_without_chips(definition, denied), readme, regions):
+    if gaps := _not_noted(_gaps(_without_chips(definition, denied), by_hand), readme):
         yield _dtype_finding(definition, readme, gaps)
-    if not any(_is_generated(found.table, regions) for found in readme.parameter_tables):
+    if len(by_hand.parameter_tables) == len(readme.parameter_tables):
         yield from missing_parameters(definition, readme)
-    yield from _unread_marks(definition, readme, regions)
-    yield from _unread_rows(definition, readme, regions)
+    yield from _unread_marks(definition, by_hand)
+    yield from _unread_rows(definition, by_hand)
 
 
 def _is_about(definition: Definition, readme: Readme) -> bool:
     """Whether the page or its folder is named after the op. Several ops can share a folder."""
     title = _TITLE.search(readme.text.replace("\xa0", " "))
-    names = {_bare(title[1])} if title else set()
-    ours = {_bare(definition.op.type), _bare(definition.name)}
-    return bool(names & ours) or _bare(files.real(readme.path.parent).name) in ours
-
-
-def _bare(name: str) -> str:
-    return name.replace("_", "").lower()
+    names = {folded(title[1])} if title else set()
+    ours = {folded(definition.op.type), folded(definition.name)}
+    return bool(names & ours) or folded(files.real(readme.path.parent).name) in ours
 
 
 def _is_generated(table: Table, regions: Sequence[Region]) -> bool:
@@ -76,13 +75,12 @@ def _is_generated(table: Table, regions: Sequence[Region]) -> bool:
     return started > 0 and table.span.start < regions[started - 1].end
 
 
-def _denied_chips(definition: Definition, readme: Readme, regions: Sequence[Region]) -> dict[str, Product]:
+def _denied_chips(definition: Definition, readme: Readme) -> dict[str, Product]:
     """The op's chips of which every listed product is marked as not supported."""
     by_chip: dict[str | None, list[Product]] = {}
     for found in readme.product_tables:
-        if not _is_generated(found.table, regions):
-            for product in found.products:
-                by_chip.setdefault(product.chip, []).append(product)
+        for product in found.products:
+            by_chip.setdefault(product.chip, []).append(product)
     denied = {}
     for soc in definition.op.socs:
         products = by_chip.get(listed_chip(soc))
@@ -97,53 +95,52 @@ def _without_chips(definition: Definition, denied: Mapping[str, Product]) -> Def
     return replace(definition, op=replace(definition.op, socs=socs)) if denied and socs else definition
 
 
-def _rows(readme: Readme, regions: Sequence[Region]) -> dict[tuple[Kind, str], list[Parameter]]:
-    rows: dict[tuple[Kind, str], list[Parameter]] = {}
+def _rows(readme: Readme) -> dict[Where, list[ParameterRow]]:
+    rows: dict[Where, list[ParameterRow]] = {}
     for found in readme.parameter_tables:
-        if _is_generated(found.table, regions):
-            continue
         for parameter in found.parameters:
             if parameter.name and parameter.role:
-                for kind in parameter.role.kinds:
-                    rows.setdefault((kind, parameter.name), []).append(parameter)
+                for part in parameter.role.parts:
+                    rows.setdefault((part, parameter.name), []).append(parameter)
     return rows
 
 
-def _gaps(definition: Definition, readme: Readme, regions: Sequence[Region]) -> list[_Gap]:
+def _gaps(definition: Definition, readme: Readme) -> list[_Gap]:
     """Only a row with the tensor's exact name and a plain list of dtypes is compared."""
-    rows = _rows(readme, regions)
+    rows = _rows(readme)
     gaps = []
     for port in definition.ports:
-        parameters = rows.get((_KINDS[port.side], port.name))
+        parameters = rows.get(port.where)
         if parameters and all(parameter.dtypes for parameter in parameters):
             listed = {dtype for parameter in parameters for dtype in parameter.dtypes or ()}
             if missing := tuple(dtype for dtype in port.dtypes if dtype not in listed):
                 gaps.append(_Gap(port, parameters[0], missing))
-    return list(_not_noted(gaps, readme)) if gaps else []
+    return gaps
 
 
-def _not_noted(gaps: Sequence[_Gap], readme: Readme) -> Iterator[_Gap]:
-    noted = noted_dtypes(readme, {gap.port.name for gap in gaps})
+def _not_noted(gaps: Sequence[_Gap], readme: Readme) -> list[_Gap]:
+    noted = noted_dtypes(readme, {gap.port.name for gap in gaps}) if gaps else {}
+    left = []
     for gap in gaps:
         if missing := tuple(dtype for dtype in gap.dtypes if dtype not in noted[gap.port.name]):
-            yield gap._replace(dtypes=missing)
+            left.append(gap._replace(dtypes=missing))
+    return left
 
 
-def _unread_marks(definition: Definition, readme: Readme, regions: Sequence[Region]) -> Iterator[Finding]:
+def _unread_marks(definition: Definition, readme: Readme) -> Iterator[Finding]:
     chips = set(map(listed_chip, definition.op.socs)) - {None}
     for found in readme.product_tables:
-        unread = [product for product in found.products if product.chip in chips and product.supported is None]
-        if unread and not _is_generated(found.table, regions):
+        if unread := [product for product in found.products if product.chip in chips and product.supported is None]:
             reason = f"the mark of {listing(product.name for product in unread)} says neither yes nor no"
             yield not_compared(readme.locate(unread[0].row.span), reason, "write √ or \N{MULTIPLICATION SIGN}")
 
 
-def _unread_rows(definition: Definition, readme: Readme, regions: Sequence[Region]) -> Iterator[Finding]:
+def _unread_rows(definition: Definition, readme: Readme) -> Iterator[Finding]:
     """The rows of the op's tensors that have a slip in them. A sentence in place of the dtypes is not one."""
     tensors = {port.name for port in definition.ports}
     unread: dict[str, list[Row]] = {}
     for found in readme.parameter_tables:
-        if _is_generated(found.table, regions) or Extra.MERGED_CELLS in found.table.extras:
+        if Quirk.MERGED_CELLS in found.table.quirks:
             continue
         for parameter in found.parameters:
             cells = parameter.row.cells
@@ -154,7 +151,7 @@ def _unread_rows(definition: Definition, readme: Readme, regions: Sequence[Regio
         yield not_compared(readme.locate(rows[0].span), f"{slip}, for {names}", "correct the table")
 
 
-def _slip(parameter: Parameter, vocabulary: Vocabulary) -> str | None:
+def _slip(parameter: ParameterRow, vocabulary: Vocabulary) -> str | None:
     if not parameter.cells:
         return "the row does not have one cell for each column"
     if "dtypes" not in parameter.cells:
@@ -179,7 +176,7 @@ def _chip_finding(definition: Definition, readme: Readme, denied: Mapping[str, P
 def _dtype_finding(definition: Definition, readme: Readme, gaps: Sequence[_Gap]) -> Finding:
     by_dtypes: dict[tuple[str, ...], list[str]] = {}
     for gap in gaps:
-        by_dtypes.setdefault(gap.dtypes, []).append(f"{gap.port.side.noun} '{gap.port.name}'")
+        by_dtypes.setdefault(gap.dtypes, []).append(subject(gap.port.where))
     parts = [f"{listing(dtypes)} for {listing(tensors)}" for dtypes, tensors in by_dtypes.items()]
     message = f"the README is missing {'; '.join(parts)}"
     related = readme.locate(gaps[0].parameter.cells["dtypes"].span)

@@ -2,25 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from opgen.base.findings import Finding
 from opgen.base.words import listing
+from opgen.conventions import aclnn
 from opgen.model.definition import Definition, Where
 from opgen.model.terms import Side
-from opgen.rules.drift.common import HINT
-from opgen.siblings.readme import Parameter, Readme
+from opgen.rules.drift.common import HINT, folded
+from opgen.rules.problem import subject
+from opgen.siblings.readme import ParameterRow, Readme
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _ACLNN_SUFFIX = re.compile(r"(?:ref|out)?(?:optional)?$")
-_ADDED_BY_ACLNN = ("workspacesize", "executor")
-
-
-class _Declared(NamedTuple):
-    name: str
-    noun: str
-    where: Where
-    is_output: bool
 
 
 def missing_parameters(definition: Definition, readme: Readme) -> Iterator[Finding]:
@@ -28,8 +21,8 @@ def missing_parameters(definition: Definition, readme: Readme) -> Iterator[Findi
     rows = [row for found in readme.parameter_tables for row in found.parameters]
     if not rows:
         return
-    declared = _declared(definition)
-    known = {_folded(each.name) for each in declared}.union(_ADDED_BY_ACLNN)
+    declared = [*(port.where for port in definition.ports), *(("attrs", attr.name) for attr in definition.op.attrs)]
+    known = {folded(where[1]) for where in declared}.union(map(folded, aclnn.LAST_NAMES))
     listed = _names_in_other_tables(readme)
     strangers = []
     for row in rows:
@@ -37,35 +30,20 @@ def missing_parameters(definition: Definition, readme: Readme) -> Iterator[Findi
         listed |= names
         if names.isdisjoint(known):
             strangers.append(row)
-    missing = [
-        each
-        for each in declared
-        if _folded(each.name) not in listed and not any(_may_describe(row, each) for row in strangers)
-    ]
-    if missing:
-        subjects = listing(f"{each.noun} '{each.name}'" for each in missing)
-        message = f"the README's parameter table has no row for {subjects}"
+    unlisted = (where for where in declared if folded(where[1]) not in listed)
+    if missing := [where for where in unlisted if not any(_may_describe(row, where) for row in strangers)]:
+        message = f"the README's parameter table has no row for {listing(map(subject, missing))}"
         table = readme.locate(readme.parameter_tables[0].table.header.span)
-        yield Finding("readme-parameter", definition.locate_anywhere(missing[0].where), message, HINT, table)
-
-
-def _declared(definition: Definition) -> list[_Declared]:
-    tensors = [_Declared(port.name, port.side.noun, port.where, port.side is Side.OUTPUTS) for port in definition.ports]
-    attrs = [_Declared(attr.name, "attribute", ("attrs", attr.name), is_output=False) for attr in definition.op.attrs]
-    return [*tensors, *attrs]
-
-
-def _folded(name: str) -> str:
-    return name.replace("_", "").lower()
+        yield Finding("readme-parameter", definition.locate_anywhere(missing[0]), message, HINT, table)
 
 
 def _spellings(text: str) -> set[str]:
     """What the names in a cell may stand for: `biasOptional` may be `bias`."""
-    names = set(map(_folded, _NAME.findall(text)))
+    names = set(map(folded, _NAME.findall(text)))
     return names | {_ACLNN_SUFFIX.sub("", name) for name in names}
 
 
-def _names(row: Parameter) -> set[str]:
+def _names(row: ParameterRow) -> set[str]:
     return _spellings(row.name or (row.row.cells[0].text if row.row.cells else ""))
 
 
@@ -75,8 +53,6 @@ def _names_in_other_tables(readme: Readme) -> set[str]:
     return _spellings(" ".join(first_cells))
 
 
-def _may_describe(row: Parameter, declared: _Declared) -> bool:
+def _may_describe(row: ParameterRow, where: Where) -> bool:
     """An aclnn function takes attributes as inputs, and may write its result into an input."""
-    if row.role is None or declared.is_output:
-        return True
-    return row.role.kinds != ("output",)
+    return row.role is None or where[0] == Side.OUTPUTS or row.role.parts != (Side.OUTPUTS,)
