@@ -15,6 +15,7 @@ from opgen.diff.pairing import pair
 from opgen.diff.registrations import RegistrationChanges
 from opgen.diff.touched import CPP_SUFFIXES
 from opgen.diff.versions import Version
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.layout import Project
@@ -63,7 +64,7 @@ def _inventory(version: Version, folder: Path, definitions: list[Definition]) ->
     if not folder.is_dir():
         return None
     inventory = Inventory(version, folder)
-    defs = (inventory.outputs_of(definition).get("def", definition.path) for definition in definitions)
+    defs = (inventory.outputs_of(definition).get(Kind.DEF, definition.path) for definition in definitions)
     if not all(files.real(path).is_relative_to(inventory.folder) for path in defs):
         return None
     inventory.add_files(version.project_of(folder).walk(folder, CPP_SUFFIXES, nested=True))
@@ -73,7 +74,7 @@ def _inventory(version: Version, folder: Path, definitions: list[Definition]) ->
 
 def _skipped_prototype(old: Definition, new: Definition) -> Iterator[Change]:
     """Two specs alone show only that one of them skips its prototype, and has no hand-written one beside it."""
-    if not (old.is_spec and new.is_spec and "proto" in old.rendering.skip ^ new.rendering.skip):
+    if not (old.is_spec and new.is_spec and Kind.PROTO in old.rendering.skip ^ new.rendering.skip):
         return
     if old.prototype and not new.prototype:
         yield Change(new.op.type, new.path, Delta("prototype", "prototype removed", breaking=True))

@@ -19,6 +19,7 @@ from opgen.diff.registrations import RegistrationChanges
 from opgen.diff.revision import Revision, UnknownPastError
 from opgen.diff.touched import Touched, is_searched
 from opgen.diff.versions import PastVersion, ProjectVersion, op_names
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.layout import FILE_NAME, Project
@@ -127,7 +128,7 @@ class _History:
             return self.past.read(spec) == self.today.read(spec)
         return False
 
-    def _output_of(self, definition: Definition, kind: str) -> Path | None:
+    def _output_of(self, definition: Definition, kind: Kind) -> Path | None:
         if not definition.is_spec:
             return None
         outputs = self.project.outputs_of(self.project.relative(definition.path), definition.rendering.files)
@@ -135,7 +136,7 @@ class _History:
 
     def _with_replaced_prototype(self, old: Definition, new: Definition) -> Definition:
         """A def's prototype may have been in the file that its new spec writes, outside the op's folder."""
-        if old.is_spec or old.prototype or not (path := self._output_of(new, "proto")):
+        if old.is_spec or old.prototype or not (path := self._output_of(new, Kind.PROTO)):
             return old
         with suppress(OpgenError):  # the search for registrations reports the file
             return self.past.with_prototype_from([path], old)
@@ -161,7 +162,7 @@ class _History:
         self, definition: Definition, other: ProjectVersion, index: dict[str, list[Path]]
     ) -> Definition | None:
         """The same op in the other version, where a spec and a hand-written def may both define it."""
-        planned = self._output_of(definition, "def")
+        planned = self._output_of(definition, Kind.DEF)
         paths = [path for path in index.get(definition.op.type, []) if self._may_be_same_op(definition.path, path)]
         paths.sort(key=lambda path: path.parent != definition.path.parent)
         if planned:

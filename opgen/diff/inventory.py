@@ -13,6 +13,7 @@ from opgen.base import files
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.mark import REGION_BEGIN
 from opgen.diff.versions import Version
+from opgen.emit import Kind, emit_file
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
 from opgen.project.ownership import outputs_of
@@ -21,7 +22,7 @@ from opgen.siblings.registrations import PROTOTYPE, Site, registration_sites
 # The macros by which callers reach an op. Others, such as those for tiling data, are part of its implementation.
 MACROS = "OP_ADD|REG_OP|IMPL_OP[A-Z_]*|FUNC_REG"
 _MACRO = re.compile(rf"(?:{MACROS})\b")
-_CPP_KINDS = ("def", "proto", "infershape")
+_CPP_KINDS = (Kind.DEF, Kind.PROTO, Kind.INFERSHAPE)
 _NOT_SHIPPED = {"stub", "test", "tests", "ut", "st"}
 
 
@@ -53,7 +54,6 @@ class Inventory:
     def add_outputs(self, definitions: Iterable[Definition]) -> None:
         """Outputs need not be rendered or committed. Those that are count with their own text too."""
         for definition in definitions:
-            project = self.version.project_of(definition.path)
             for kind, path in self.outputs_of(definition).items():
                 place = self._place(path)
                 if not files.real(path).is_relative_to(self.folder):
@@ -61,11 +61,11 @@ class Inventory:
                 self.planned.add(place)
                 with suppress(OpgenError):  # `render` cannot write this output either
                     if REGION_BEGIN not in self.version.read_long_code(path):
-                        code = project.backend(kind).emit(definition, Banner("", definition.path.name, path.name))
+                        code = emit_file(kind, definition, Banner("", definition.path.name, path.name))
                         for registration, text in _read(code, place):
                             self.registrations.setdefault(registration, text)
 
-    def outputs_of(self, definition: Definition) -> dict[str, Path]:
+    def outputs_of(self, definition: Definition) -> dict[Kind, Path]:
         """A spec's C++ files, by kind."""
         if not definition.is_spec:
             return {}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from opgen.base.words import listing, value_text
 from opgen.diff.change import Delta
 from opgen.diff.parameters import counterparts, list_changes, param_type_change
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
 from opgen.model.prototype import ProtoAttr, ProtoTensor, Prototype, PrototypeSettings
@@ -18,7 +19,7 @@ def prototype_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     both_specs = old.is_spec and new.is_spec
     if old.prototype and new.prototype:
         before, after = old.prototype, new.prototype
-    elif both_specs and "proto" not in old.rendering.skip | new.rendering.skip:
+    elif both_specs and Kind.PROTO not in old.rendering.skip | new.rendering.skip:
         before, after = derive_prototype(old), derive_prototype(new)
     else:
         return

@@ -12,6 +12,7 @@ from opgen.diff.change import Change, Delta
 from opgen.diff.inventory import Inventory, Registration
 from opgen.diff.pairing import Pairing, is_experimental
 from opgen.diff.prototypes import changes_between
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.builds import build_folder
 from opgen.siblings.folders import op_folder
@@ -121,14 +122,14 @@ class RegistrationChanges:
 
 
 def _op_in_tree(definition: Definition, inventory: Inventory) -> _OpInTree:
-    code = inventory.outputs_of(definition).get("def", definition.path)
+    code = inventory.outputs_of(definition).get(Kind.DEF, definition.path)
     return _OpInTree(definition.op.type, is_experimental(Path(files.relative(code, inventory.folder))))
 
 
 def _prototype_folders(definition: Definition, inventory: Inventory) -> Iterator[Path]:
     """Where the comparison of two versions of an op looks for its prototype."""
     yield files.real(op_folder(definition.path) / "op_graph")
-    if output := inventory.outputs_of(definition).get("proto"):
+    if output := inventory.outputs_of(definition).get(Kind.PROTO):
         yield files.real(output.parent)
 
 

@@ -13,6 +13,7 @@ from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.regions import find_regions
 from opgen.diff.revision import Revision, UnknownPastError, absolute
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
 from opgen.project import sources
@@ -96,8 +97,8 @@ class Version:
 
     def _with_prototype(self, definition: Definition) -> Definition:
         """The definition with the prototype that its spec writes, or else with the hand-written one."""
-        has_kind = "proto" in self.project_of(definition.path).files or "proto" in definition.rendering.files
-        if definition.is_spec and has_kind and "proto" not in definition.rendering.skip:
+        has_kind = Kind.PROTO in self.project_of(definition.path).files or Kind.PROTO in definition.rendering.files
+        if definition.is_spec and has_kind and Kind.PROTO not in definition.rendering.skip:
             return replace(definition, prototype=derive_prototype(definition))
         paths = prototype_paths(op_folder(definition.path) / "op_graph", definition.name, self.glob)
         return self.with_prototype_from(paths, definition)
