@@ -17,7 +17,7 @@ from opgen.cpp.declarations import Effect
 from opgen.cpp.def_file import DefFile, OpCode
 from opgen.cpp.includes import read_headers
 from opgen.cpp.lexer import STRING, without_comments
-from opgen.cpp.notes import dead_code_spans, with_notes
+from opgen.cpp.notes import dead_code_spans, with_notes, without_markers
 from opgen.cpp.outline import Item, Kind, mentioned_by
 from opgen.cpp.preprocessing.preprocess import Read
 from opgen.model.definition import Definition
@@ -30,7 +30,7 @@ _USE_REGION = "use --region, which leaves the code where it is"
 
 def carry(source: str, definitions: Sequence[Definition], read: Read, flags: BuildFlags) -> list[Definition]:
     """The file's definitions, each with its share of the other code and of the comments."""
-    file = DefFile(source, definitions)
+    file = DefFile(without_markers(source), definitions)
     shares = [_share(file, op, read, flags) for op in file.ops]
     if len(shares) > 1:
         _check_separable(file, shares, read, flags)

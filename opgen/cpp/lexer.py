@@ -39,6 +39,11 @@ def without_comments(text: str) -> str:
     return _COMMENT.sub(lambda match: blank(match[0]) if match[0].startswith(("/", "\xa0")) else match[0], text)
 
 
+def blank_comments(text: str, pattern: re.Pattern[str]) -> str:
+    """Blank only the comments that the pattern matches whole."""
+    return _COMMENT.sub(lambda match: blank(match[0]) if pattern.fullmatch(match[0]) else match[0], text)
+
+
 def comments(text: str) -> Iterator[re.Match[str]]:
     return (match for match in _COMMENT.finditer(text) if match[0].startswith("/"))
 

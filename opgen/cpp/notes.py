@@ -7,16 +7,17 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from opgen.base.findings import Finding, Location
-from opgen.base.mark import marked_spec
+from opgen.base.mark import MARK_START, REGION_BEGIN, REGION_END, marked_spec
 from opgen.base.words import count, listing, plain_spaces, plural
 from opgen.base.wrapping import single_spaced
-from opgen.cpp.lexer import STRING, comments, without_comments
+from opgen.cpp.lexer import STRING, blank_comments, comments, without_comments
 from opgen.cpp.remarks import CommentSubjects
 from opgen.model.definition import Definition, Where
 
 LICENCE = re.compile(r"copyright|licen[sc]e|版权", re.IGNORECASE)
 _DOXYGEN = re.compile(r"^\s*[\\@]file\b.*|[\\@]brief\b:?(?P<brief>(?:.|\n(?!\s*[\\@]|\s*$))*)", re.MULTILINE)
 _SAYS_NOTHING = re.compile(r"(end\s*(of)?\s*)?namespace\b[\s\w:]{0,40}|clang-format o(n|ff)|\W*", re.IGNORECASE)
+_REGION_LINE = re.compile(rf"(?://|/\*)\s*(?:(?:{REGION_BEGIN}|{REGION_END}|opgen:imported)(?![\w-])|{MARK_START}).*")
 _NOT_UTF_8 = "\ufffd"
 _NAME = r"[A-Za-z_][\w:]*"
 _CODE_LINE = re.compile(
@@ -54,7 +55,7 @@ class _FileNotes:
 
 def with_notes(source: str, definitions: Sequence[Definition], carried: Sequence[range]) -> list[Definition]:
     """The file's definitions with its comments. `carried` has the parts of the file that are kept as they are."""
-    notes = _file_notes(source, carried)
+    notes = _file_notes(without_markers(source), carried)
     header = "\n\n".join(notes.notices)
     remaining = notes.others
     result = []
@@ -70,6 +71,13 @@ def with_notes(source: str, definitions: Sequence[Definition], carried: Sequence
     if remaining:
         findings.append(_not_carried(source, result[0], remaining))
     return [replace(result[0], findings=tuple(findings)), *result[1:]]
+
+
+def without_markers(source: str) -> str:
+    """Blank the lines that opgen puts around a region and at its top. Offsets stay as they were."""
+    if REGION_BEGIN not in source and REGION_END not in source:
+        return source
+    return blank_comments(source, _REGION_LINE)
 
 
 def dead_code_spans(source: str) -> list[range]:
