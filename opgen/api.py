@@ -12,13 +12,11 @@ from opgen.model.call_reading import read_call
 from opgen.model.registration import registration
 from opgen.model.shape_inference import output_shapes
 from opgen.project import sources
-from opgen.project.cases import cases_findings
-from opgen.project.gate import Gate
-from opgen.project.inference import inference_findings
-from opgen.project.linter import all_findings, lint_files
-from opgen.project.plan import plan_definition
+from opgen.project.known_findings import BaselineFilter
+from opgen.project.linter import lint_files
+from opgen.project.plan import plan_for_spec
+from opgen.project.review import review_spec
 from opgen.project.settings import project_of
-from opgen.rules import review
 from opgen.shapes.evaluator import ShapeError
 
 __all__ = ["ShapeError", "Spec", "infer_shapes", "lint", "load", "render"]
@@ -28,19 +26,16 @@ class Spec:
     """A spec without errors, as `load` returns it."""
 
     def __init__(self, path: Path) -> None:
-        self._project = project_of(path)
-        self._definition = sources.load_spec(path, self._project)
-        findings = review(self._definition, self._project.extra_socs)
-        if errors(findings):
-            raise OpgenError(*findings)
-        self.path = path
-        self.op = self._definition.op.type
-        findings += inference_findings(self._definition, self._project)
-        of_cases = cases_findings(self._definition, self._project)
-        if errors(of_cases):
-            raise OpgenError(*of_cases)
-        reported = self._project.lint.reported(findings + of_cases)
+        project = project_of(path)
+        self._reviewed = spec = review_spec(path, project, project.spec_name(path))
+        self._definition = spec.definition
         # An error in the inference concerns only that output, and `render` raises it.
+        for findings in (spec.about_op, spec.about_cases):
+            if errors(findings):
+                raise OpgenError(*findings)
+        self.path = path
+        self.op = spec.definition.op.type
+        reported = project.lint.reported(spec.findings)
         self.warnings = tuple(finding for finding in reported if finding.severity == "warning")
 
     def registration(self) -> dict[str, Any]:
@@ -62,7 +57,7 @@ def render(spec: Spec) -> dict[str, str]:
     Raises `OpgenError` if `opgen render` could not write them, as when two outputs clash. A hand-written file at an
     output's path is not an error here, because nothing is written.
     """
-    plan = plan_definition(spec._definition, spec._project)
+    plan = plan_for_spec(spec._reviewed)
     if found := [finding for finding in errors(plan.findings) if finding.rule != "foreign-file"]:
         raise OpgenError(*found)
     return {output.name: output.text for output in [*plan.outputs, *plan.blocked]}
@@ -94,10 +89,10 @@ def lint(
     """What `opgen lint` reports for a spec, a def or a folder of them. A file that cannot be read is a finding too."""
     flags = BuildFlags.parse(map(Path, include_dirs), defines, undefines)
     paths = [Path(path)]
-    gate = Gate(paths, NO_SELECTION)
+    baselines = BaselineFilter(paths, NO_SELECTION)
     try:
         project = project_of(Path(path))
-        results = (result for file in sources.select(paths, project) for result in lint_files([file], project, flags))
-        return [*all_findings(results, gate, flags), *gate.unused_entries()]
+        findings = lint_files(sources.select(paths, project), project, baselines, flags, in_parallel=False)
+        return [*findings, *baselines.unused_entries()]
     except OpgenError as error:
         return list(error.findings)

@@ -4,7 +4,6 @@ import os
 import signal
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from itertools import chain
 from typing import TypeVar
 
 from opgen.base.progress import counted
@@ -19,24 +18,12 @@ _MOST_PROCESSES = 4  # each takes memory, and more would wait for the one that p
 
 def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Like `map`, and in the same order. Everything that goes in or comes out must be picklable."""
-    with closing(_results(function, items, _workers_for(len(items)), chunk=_BATCH)) as results:
+    with closing(_results(function, items)) as results:
         yield from counted(results, len(items))
 
 
-def mapped_in_batches(function: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]) -> Iterator[Result]:
-    """Like `mapped`, for a function that takes several items and gives a result for each."""
-    batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
-    with closing(_results(function, batches, _workers_for(len(items)), chunk=1)) as results:
-        yield from counted(chain.from_iterable(results), len(items))
-
-
-def _workers_for(items: int) -> int:
-    return min(os.cpu_count() or 1, items // _WORTH_A_PROCESS, _MOST_PROCESSES)
-
-
-def _results(
-    function: Callable[[Item], Result], items: Sequence[Item], workers: int, chunk: int
-) -> Generator[Result, None, None]:
+def _results(function: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
+    workers = min(os.cpu_count() or 1, len(items) // _WORTH_A_PROCESS, _MOST_PROCESSES)
     if workers < 2:
         yield from map(function, items)
         return
@@ -45,7 +32,7 @@ def _results(
 
     pool = ProcessPoolExecutor(workers, initializer=_start_worker)
     try:
-        yield from pool.map(function, items, chunksize=chunk)
+        yield from pool.map(function, items, chunksize=_BATCH)
     except BrokenExecutor:
         raise ChildProcessError("a worker process was killed, perhaps because memory ran out") from None
     finally:

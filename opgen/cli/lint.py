@@ -57,13 +57,10 @@ def lint(
       opgen lint math/ -I common/inc --format github
       opgen lint . --write-baseline
     """
-    from opgen.base import files
-    from opgen.base.workers import mapped_in_batches
     from opgen.cli.project import current_project
     from opgen.project import sources
-    from opgen.project.baseline import baseline_text
-    from opgen.project.gate import Gate
-    from opgen.project.linter import all_findings, lint_files
+    from opgen.project.known_findings import BaselineFilter
+    from opgen.project.linter import lint_files
 
     if statistics and style == "github":
         raise click.UsageError("--statistics prints only text or json. It cannot be used with --format github.")
@@ -71,16 +68,13 @@ def lint(
     with Report(style, strict=strict, statistics=statistics) as report:
         project = current_project(report, all_specs=not paths, selection=selection)
         selected = sources.select(paths, project)
-        gate = Gate(paths, selection, accept_all=write_baseline)
-        results = mapped_in_batches(partial(lint_files, project=project, flags=flags), selected)
-        report.add(all_findings(results, gate, flags))
+        baselines = BaselineFilter(paths, selection, accept_all=write_baseline)
+        report.add(lint_files(selected, project, baselines, flags, in_parallel=True))
         if write_baseline:
-            texts = {path: baseline_text(entries) for path, entries in gate.updated_baselines().items()}
-            files.write(texts)
-            for path in texts:
+            for path in baselines.write_baselines():
                 report.progress(f"wrote {path}")
         else:
-            report.add(gate.unused_entries())
+            report.add(baselines.unused_entries())
         report.closing = f"{count(len(selected), 'file')} checked"
-        if gate.held:
-            report.closing += f", {count(gate.held, 'known finding')} in the baseline"
+        if baselines.hidden:
+            report.closing += f", {count(baselines.hidden, 'known finding')} in the baseline"

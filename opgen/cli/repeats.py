@@ -6,7 +6,7 @@ from dataclasses import replace
 from opgen.base.catalog import WARNINGS
 from opgen.base.findings import Finding
 from opgen.base.words import count
-from opgen.project.gate import KnownWarnings
+from opgen.project.known_findings import KnownWarnings
 from opgen.project.layout import Project
 
 _MANY_FILES = 3  # from here on, a warning is printed once

@@ -27,14 +27,14 @@ class Entry(NamedTuple):
     other_file: str = ""  # such as the prototype that disagrees with it
 
 
-class Home(NamedTuple):
+class BaselineFile(NamedTuple):
     """Where a baseline is, and the folder at which the paths in it start."""
 
     path: Path
     root: Path
 
     @classmethod
-    def of(cls, linted: Path, project: Project) -> "Home":
+    def of(cls, linted: Path, project: Project) -> "BaselineFile":
         """If there is no project file, the folder of the nearest baseline is the root."""
         name = project.lint.baseline
         root = project.root

@@ -26,14 +26,14 @@ class Orphans:
     regions: list[Finding] = field(default_factory=list)  # opgen never deletes these
 
 
-def find_orphans(project: Project, home: Path, claims: Sequence[Claim], broken: set[str]) -> Orphans:
+def find_orphans(project: Project, destination: Path, claims: Sequence[Claim], broken: set[str]) -> Orphans:
     """`claims` are those of all the project's specs. The outputs of the `broken` specs are not known."""
     orphans = Orphans()
     live = {claim.path for claim in claims}
     with_regions = {files.real(claim.spec) for claim in claims if claim.bodies}
-    for path, text in _marked_files(project, home, live):
+    for path, text in _marked_files(project, destination, live):
         if mark := _any_mark(text):
-            is_in_place = any(files.real(home / output) == path for output in marked_outputs(mark, project))
+            is_in_place = any(files.real(destination / output) == path for output in marked_outputs(mark, project))
             if is_in_place and mark.spec not in broken:
                 if finding := _hand_written_part(project, mark, files.shown(path), text):
                     orphans.regions.append(finding)
@@ -61,10 +61,10 @@ def _hand_written_part(project: Project, mark: Mark, path: Path, text: str) -> F
     return None
 
 
-def _marked_files(project: Project, home: Path, live: set[Path]) -> Iterator[tuple[Path, str]]:
+def _marked_files(project: Project, destination: Path, live: set[Path]) -> Iterator[tuple[Path, str]]:
     """Each file that is not an output now but contains the mark, under its real path."""
     seen = set(map(str, live))
-    for candidate in _candidates(project, home):
+    for candidate in _candidates(project, destination):
         if os.path.abspath(candidate) in seen:
             continue
         try:
@@ -76,7 +76,7 @@ def _marked_files(project: Project, home: Path, live: set[Path]) -> Iterator[tup
         path = files.real(candidate)
         if (
             str(path) not in seen
-            and files.is_inside(path, home)
+            and files.is_inside(path, destination)
             and not project.excludes(path)
             and not is_in_git(path, project)
         ):
@@ -84,17 +84,17 @@ def _marked_files(project: Project, home: Path, live: set[Path]) -> Iterator[tup
             yield path, data.decode(errors="surrogateescape")
 
 
-def _candidates(project: Project, home: Path) -> list[Path]:
+def _candidates(project: Project, destination: Path) -> list[Path]:
     found: list[Path] = []
     patterns = list(project.files.values())
-    if home == project.root:
+    if destination == project.root:
         # A spec's own `files` can point anywhere, and once the spec is gone, only the file itself says so.
         suffixes = {suffix for kind in project.kinds for suffix in project.backend(kind).comments.suffixes}
-        found += project.walk(files.shown(home), tuple(suffixes), nested=False)
+        found += project.walk(files.shown(destination), tuple(suffixes), nested=False)
         patterns = [pattern for pattern in patterns if _is_hidden(pattern) or not pattern.endswith(tuple(suffixes))]
     for pattern in patterns:
         wild = glob.escape(pattern).replace("{name}", "*")
-        found += replace(project, root=home).glob(re.sub(r"\{spec_dir\}(/\.\.)*", "**", wild))
+        found += replace(project, root=destination).glob(re.sub(r"\{spec_dir\}(/\.\.)*", "**", wild))
     return sorted(found, key=str)
 
 

@@ -10,22 +10,22 @@ from opgen.project.globs import covers
 from opgen.project.layout import FILE_NAME, Project
 
 
-def checked_path(project: Project, home: Path, spec: Path, kind: str, output: str) -> Path:
-    """The file that `output` names under `home`, with links followed."""
+def checked_path(project: Project, destination: Path, spec: Path, kind: str, output: str) -> Path:
+    """The file that `output` names under `destination`, with links followed."""
     if "\0" in output:
         message = f"the path of the {kind} contains a NUL character"
         raise OpgenError(Finding("invalid-value", Location(spec), message, "remove it from 'files'"))
-    path = files.real(os.path.join(home, output))
+    path = files.real(os.path.join(destination, output))
     hint = f"change 'files' in the spec or in {FILE_NAME}, or move the spec"
-    if not files.is_inside(path, home) or output.startswith("../"):
-        message = f"the output {output} is outside {files.shown(home)}{os.sep}"
+    if not files.is_inside(path, destination) or output.startswith("../"):
+        message = f"the output {output} is outside {files.shown(destination)}{os.sep}"
         hint += "; a symbolic link to a path outside also counts as outside"
         raise OpgenError(Finding("output-outside", Location(spec), message, hint))
     if _names_git(output) or is_in_git(path, project):
         message = f"the output {output} would be written into .git"
         hint = f"change 'files' in the spec or in {FILE_NAME}, or the folder of -o; a symbolic link also counts"
         raise OpgenError(Finding("output-outside", Location(spec), message, hint))
-    if home == project.root and project.is_nested_folder(os.path.dirname(path)):
+    if destination == project.root and project.is_nested_folder(os.path.dirname(path)):
         message = f"the output {output} is in another project, which has its own {FILE_NAME}"
         raise OpgenError(Finding("output-outside", Location(spec), message, hint))
     if sources.is_spec(path):

@@ -19,12 +19,11 @@ from opgen.base.regions import (
     marker_lines,
     markers_in_generated_file,
 )
-from opgen.emit import REGION_KINDS, Backend, Kind, emit_file, emit_regions
-from opgen.emit.banner import Banner
+from opgen.emit import Backend, Kind
 from opgen.model.definition import Definition
-from opgen.project import copies, removals, sources
+from opgen.project import removals, sources
 from opgen.project.layout import Project
-from opgen.project.output_path import checked_path, clash
+from opgen.project.output_path import clash
 from opgen.project.region_registration import lacks_registration, unregistered
 from opgen.project.removals import Removal
 from opgen.siblings.registrations import registered_in
@@ -50,64 +49,28 @@ class Target:
     """One output of one spec."""
 
     project: Project
-    home: Path  # the project's root, or the folder of -o
+    destination: Path  # the project's root, or the folder of -o
     definition: Definition
     spec: str  # relative to the root
     kind: str
-    output: str  # relative to `home`
+    output: str  # relative to `destination`
+
+    @property
+    def backend(self) -> Backend:
+        return self.project.backend(self.kind)
+
+    @property
+    def home(self) -> Path:
+        return self.destination
 
     def claim(self) -> Claim:
-        backend = self.project.backend(self.kind)
-        path = checked_path(self.project, self.home, self.definition.path, self.kind, self.output)
-        old = files.read_output(files.shown(path))
-        if self.home == self.project.root:
-            return self._claim_in_place(backend, path, old)
-        return self._claim_elsewhere(backend, path, old)
+        from importlib import import_module
 
-    def _claim_in_place(self, backend: Backend, path: Path, old: str | None) -> Claim:
-        kept = old
-        if kept is None and backend.starts_once:
-            kept = self._text(backend)
-        if kept is not None and _is_for_regions(kept, files.shown(path), backend):
-            return self._claim_regions(backend, path, old, kept, files.shown(path))
-        return self._claim_file(backend, path, old)
+        claim: Claim = import_module("opgen.project.rendering").render_output(self)
+        return claim
 
-    def _claim_elsewhere(self, backend: Backend, path: Path, old: str | None) -> Claim:
-        """With -o, a hand-written file is copied, and copied again when it has changed."""
-        style = backend.comments
-        source_path = files.shown(self.project.root / self.output)
-        source = files.read_output(source_path)
-        is_unedited = old is not None and copies.is_unedited(old, style)
-        if source is None or not _is_for_regions(source, source_path, backend):
-            return self._claim_in_place(backend, path, None if is_unedited else old)._replace(old=old)
-        if old is not None and copies.is_copy_of(old, source, style):
-            return self._claim_in_place(backend, path, old)
-        claim = self._claim_regions(backend, path, old, copies.new_copy(source, style), source_path)
-        if old is None or is_unedited:
-            return claim
-        objection = self._objection(read_mark(old, style), path)
-        if has_markers(old, style):
-            what = f"this file, which differs from {source_path} outside its regions"
-            objection = self._foreign(Location(files.shown(path)), what)
-        copied = registered_in(source)
-        removes = [each for each in self._removals(backend, path, old) if each.registered not in copied]
-        return claim._replace(objection=objection or claim.objection, removes=[*claim.removes, *removes])
-
-    def _text(self, backend: Backend) -> str:
-        if template := self.project.templates.get(self.kind):
-            from opgen.emit import custom
-
-            return custom.emit(self.project.root / template, backend.comments, self.definition, self._banner())
-        return emit_file(Kind(self.kind), self.definition, self._banner())
-
-    def _banner(self) -> Banner:
-        rendering = self.definition.rendering
-        header = self.project.header if rendering.header is None else rendering.header
-        own_path = self.output if self.kind in rendering.files else ""
-        return Banner(header, self.spec, posixpath.basename(self.output), own_path, self.project.header)
-
-    def _claim_file(self, backend: Backend, path: Path, old: str | None) -> Claim:
-        text = self._text(backend)
+    def claim_file(self, path: Path, old: str | None, text: str) -> Claim:
+        backend = self.backend
         is_current = old is not None and files.is_same_text(old, text)
         claim = Claim(self.definition.path, self.output, path, text, is_current, old=old)
         if old is None or is_current:
@@ -116,12 +79,22 @@ class Target:
         if has_markers(old, backend.comments) and (backend.starts_once or not has_markers(text, backend.comments)):
             raise OpgenError(markers_in_generated_file(old, files.shown(path), backend.comments))
         objection = self._objection(read_mark(old, backend.comments), path)
-        return claim._replace(objection=objection, removes=self._removals(backend, path, old))
+        return claim._replace(objection=objection, removes=self._removals(path, old))
 
-    def _removals(self, backend: Backend, path: Path, old: str) -> list[Removal]:
-        if CommentStyle.CPP not in (backend.comments, CommentStyle.of_file(path.name)):
+    def over_edited_copy(self, claim: Claim, old: str, source: str, source_path: Path) -> Claim:
+        """`claim` replaces a file under the folder of -o with a new copy of `source`."""
+        objection = self._objection(read_mark(old, self.backend.comments), claim.path)
+        if has_markers(old, self.backend.comments):
+            what = f"this file, which differs from {source_path} outside its regions"
+            objection = self._foreign(Location(files.shown(claim.path)), what)
+        copied = registered_in(source)
+        removes = [each for each in self._removals(claim.path, old) if each.registered not in copied]
+        return claim._replace(objection=objection or claim.objection, removes=[*claim.removes, *removes])
+
+    def _removals(self, path: Path, old: str) -> list[Removal]:
+        if CommentStyle.CPP not in (self.backend.comments, CommentStyle.of_file(path.name)):
             return []
-        if read_mark(old, backend.comments) is None:
+        if read_mark(old, self.backend.comments) is None:
             return removals.in_hand_written(old, files.shown(path))
         if self.kind in self.project.templates:  # it can have written anything
             return []
@@ -131,7 +104,7 @@ class Target:
         if mark is None:
             return self._foreign(Location(files.shown(path)), "this file, which opgen did not write")
         written_to = marked_outputs(mark, self.project)
-        is_in_place = any(files.real(self.home / output) == path for output in written_to)
+        is_in_place = any(files.real(self.destination / output) == path for output in written_to)
         if self._is_other_spec(mark.spec):
             if self._also_writes(mark.spec, path):
                 return clash(self.definition.path, self.output, f"for {files.shown(self.project.root / mark.spec)}")
@@ -143,15 +116,10 @@ class Target:
             return None  # the spec in the mark is gone, and the file has kept its name: the op's folder was moved
         return self._foreign(Location(files.shown(path)), f"this file, which is a copy of an output of {mark.spec}")
 
-    def _claim_regions(self, backend: Backend, path: Path, old: str | None, kept: str, origin: Path) -> Claim:
-        """`kept` is the text around the regions, and `origin` is the file that it comes from."""
+    def claim_regions(self, path: Path, old: str | None, kept: str, origin: Path, wanted: Mapping[str, str]) -> Claim:
+        """`wanted` has the new text of each region of `kept`, which comes from the file `origin`."""
+        backend = self.backend
         regions = find_regions(kept, origin, backend.comments)
-        kind = next((kind for kind in REGION_KINDS if kind == self.kind), None)
-        if kind is None:
-            message = f"{self.definition.path} writes its {self.kind} here, and that kind cannot be a region"
-            hint = f"remove the markers, or list {self.kind} under 'skip' in the spec"
-            raise OpgenError(Finding("invalid-region", regions[0].location, message, hint))
-        wanted = emit_regions(kind, self.definition, kept)
         mark = backend.comments.line(str(Mark(self.spec)))
         bodies = {}
         objection = None
@@ -164,13 +132,13 @@ class Target:
                 )
             if region := self._find_region(name, regions, is_only=len(wanted) == 1):
                 bodies[region] = f"{mark}\n{body}"
-                if kind is Kind.DEF and lacks_registration(self.definition, kept):
+                if self.kind == Kind.DEF and lacks_registration(self.definition, kept):
                     raise OpgenError(unregistered(self.definition, region))
                 objection = objection or self._region_objection(region, path)
                 start = removals.start_of_hand_written(kept, region, self.kind)
                 if start < region.end:
                     objection = objection or self._text_objection(kept, region, body)
-                if kind is Kind.DEF:
+                if self.kind == Kind.DEF:
                     removes += removals.in_region(kept, region, start)
         if not bodies:
             markers = marker_lines(next(iter(wanted), ""), backend.comments)
@@ -229,16 +197,11 @@ class Target:
             outputs = outputs_of(sources.load_spec(self.project.root / spec, self.project), spec, self.project)
         except OpgenError:
             outputs = self.project.outputs_of(spec)
-        return any(files.real(self.home / output) == path for output in outputs.values())
+        return any(files.real(self.destination / output) == path for output in outputs.values())
 
     def _foreign(self, location: Location, what: str) -> Finding:
         hint = f"to replace it, run 'opgen render --force'; to keep it, list {self.kind} under 'skip' in the spec"
         return Finding("foreign-file", location, f"{self.definition.path} would replace {what}", hint)
-
-
-def _is_for_regions(text: str, path: Path, backend: Backend) -> bool:
-    style = backend.comments
-    return read_mark(text, style) is None and (bool(find_regions(text, path, style)) or backend.starts_once)
 
 
 def outputs_of(definition: Definition, spec: str, project: Project) -> dict[str, str]:

@@ -13,16 +13,17 @@ from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.regions import Region, fill_regions, find_regions
-from opgen.base.workers import mapped_in_batches
-from opgen.model.definition import Definition
+from opgen.base.words import listing
+from opgen.base.workers import mapped
 from opgen.project import sources
 from opgen.project.duplicates import duplicate_ops
 from opgen.project.layout import FILE_NAME, Project
-from opgen.project.losses import lost_registrations
 from opgen.project.orphans import find_orphans
 from opgen.project.output_path import clash
 from opgen.project.ownership import Claim
-from opgen.project.spec_plan import SpecPlan, plan_files, plan_outputs
+from opgen.project.review import ReviewedSpec
+from opgen.project.spec_plan import SpecPlan, plan_file, plan_spec
+from opgen.siblings.registrations import Registered, registered_in
 
 
 class Output(NamedTuple):
@@ -52,22 +53,22 @@ class Plan:
 
 def make_plan(project: Project, paths: Sequence[Path], folder: Path | None = None, *, force: bool = False) -> Plan:
     """The plan for some specs, or for all of them. With `folder`, the outputs go there instead of under the root."""
-    home = files.real(folder) if folder else None
+    destination = files.real(folder) if folder else None
     specs = sources.select(paths, project, sources.Search.SPECS)
-    parts = list(mapped_in_batches(partial(plan_files, project=project, home=home, are_given=bool(paths)), specs))
+    parts = list(mapped(partial(plan_file, project=project, destination=destination, is_given=bool(paths)), specs))
     plan = _combine(parts, force=force)
     if not paths:
         claims = [claim for part in parts for claim in part.claims]
         broken = {part.name for part in parts if errors(part.findings)}
-        orphans = find_orphans(project, home or project.root, claims, broken)
+        orphans = find_orphans(project, destination or project.root, claims, broken)
         plan.orphans = orphans.files
         plan.findings += orphans.regions
     return plan
 
 
-def plan_definition(definition: Definition, project: Project) -> Plan:
-    """The plan for one spec that has been read and has no errors."""
-    return _combine([plan_outputs(definition, project)], force=False)
+def plan_for_spec(spec: ReviewedSpec) -> Plan:
+    """The plan for one spec that has been read. It keeps the text of every output."""
+    return _combine([plan_spec(spec, spec.project.root)], force=False)
 
 
 def carry_out(plan: Plan, project: Project, *, prune: bool) -> None:
@@ -111,7 +112,7 @@ def _combine(parts: Sequence[SpecPlan], *, force: bool) -> Plan:
             (plan.blocked if objections else plan.outputs).append(_output(claims))
         except OpgenError as error:
             plan.findings += error.findings
-    plan.findings += lost_registrations(parts)
+    plan.findings += _lost_registrations(parts)
     for duplicate in duplicate_ops([part.op for part in parts if part.op]):
         if duplicate.op.location.path not in clashing:  # the clash has the same cause
             plan.findings += duplicate.op.project.lint.reported([duplicate.finding])
@@ -152,3 +153,38 @@ def _filled(text: str, regions: Sequence[Region], claims: Sequence[Claim]) -> st
             if found != claim.text[then.start : then.end] and not files.is_same_text(found, bodies[now]):
                 raise OpgenError(files.changed_meanwhile(claim.path))
     return fill_regions(text, bodies)
+
+
+def _lost_registrations(parts: Sequence[SpecPlan]) -> Iterator[Finding]:
+    """Those that the run would delete, and that none of its specs generates. Even --force does not delete them."""
+    hint = (
+        "move that code to another file, state it in a spec, or list this output under 'skip'; "
+        "if another spec generates it, render both; if nothing needs it, delete it by hand"
+    )
+    for part in parts:
+        for claim in part.claims:
+            lost = [each for each in claim.removes if not _is_generated(each.registered, part, parts)]
+            if lost:
+                names = listing(list(dict.fromkeys(str(each.registered) for each in lost)))
+                message = f"{claim.spec} would delete what this file registers and nothing else generates: {names}"
+                yield Finding("foreign-file", lost[0].location, message, hint)
+
+
+def _is_generated(registered: Registered, remover: SpecPlan, parts: Sequence[SpecPlan]) -> bool:
+    """An op in a folder such as experimental/ does not stand in for the usual op of that name."""
+    return any(
+        registered in registered_in(text)
+        for part in parts
+        if part.op and remover.op and part.op.build.variants == remover.op.build.variants
+        if part is remover or part.op.type == registered.op
+        for claim in part.claims
+        for text in _generated_code(claim)
+    )
+
+
+def _generated_code(claim: Claim) -> list[str]:
+    if CommentStyle.of_file(claim.output) is not CommentStyle.CPP:
+        return []
+    if claim.bodies:
+        return list(claim.bodies.values())
+    return [claim.text or files.read_output(claim.path) or ""]  # a claim that is up to date does not keep its text

@@ -44,14 +44,6 @@ def for_inference(definition: Definition, project: Project, spec_name: str) -> D
     return replace(definition, shapes=positions.placed_rule())
 
 
-def position_findings(definition: Definition, project: Project, spec_name: str) -> list[Finding]:
-    try:
-        for_inference(definition, project, spec_name)
-    except OpgenError as error:
-        return list(error.findings)
-    return []
-
-
 def _hand_written_prototype(definition: Definition, project: Project, spec_name: str) -> "PrototypeFile | None":
     outputs = outputs_of(definition, spec_name, project)
     if Kind.PROTO in outputs:

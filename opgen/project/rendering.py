@@ -1,0 +1,109 @@
+"""Render one output: as a whole file, or into the regions of a hand-written one."""
+
+import posixpath
+import re
+from pathlib import Path
+
+from opgen.base import files
+from opgen.base.comments import CommentStyle
+from opgen.base.findings import Finding, OpgenError
+from opgen.base.mark import checksum, read_mark
+from opgen.base.regions import fill_regions, find_regions
+from opgen.emit import REGION_KINDS, Kind, emit_file, emit_regions
+from opgen.emit.banner import Banner
+from opgen.project.output_path import checked_path
+from opgen.project.ownership import Claim, Target
+
+# `render -o` copies a hand-written file with regions. The copy's last line has a checksum of the hand-written text,
+# which shows whether the copy or its source has changed since.
+_COPIED = "opgen:copied"
+_LAST_LINE = re.compile(rf"^.*{_COPIED} (\w+).*\n?\Z", re.MULTILINE)
+
+
+def render_output(target: Target) -> Claim:
+    """What the spec wants in the file. Nothing is written yet."""
+    path = checked_path(target.project, target.destination, target.definition.path, target.kind, target.output)
+    old = files.read_output(files.shown(path))
+    if target.destination == target.project.root:
+        return _render_in_place(target, path, old)
+    return _render_elsewhere(target, path, old)
+
+
+def _render_in_place(target: Target, path: Path, old: str | None) -> Claim:
+    kept = _file_text(target) if old is None and target.backend.starts_once else old
+    if kept is not None and _is_for_regions(target, kept, files.shown(path)):
+        return _render_regions(target, path, old, kept, files.shown(path))
+    return target.claim_file(path, old, _file_text(target))
+
+
+def _render_elsewhere(target: Target, path: Path, old: str | None) -> Claim:
+    """With -o, a hand-written file is copied, and copied again when it has changed."""
+    style = target.backend.comments
+    source_path = files.shown(target.project.root / target.output)
+    source = files.read_output(source_path)
+    is_unedited = old is not None and _is_unedited(old, style)
+    if source is None or not _is_for_regions(target, source, source_path):
+        return _render_in_place(target, path, None if is_unedited else old)._replace(old=old)
+    if old is not None and _is_copy_of(old, source, style):
+        return _render_in_place(target, path, old)
+    claim = _render_regions(target, path, old, _new_copy(source, style), source_path)
+    return claim if old is None or is_unedited else target.over_edited_copy(claim, old, source, source_path)
+
+
+def _is_for_regions(target: Target, text: str, path: Path) -> bool:
+    style = target.backend.comments
+    return read_mark(text, style) is None and (bool(find_regions(text, path, style)) or target.backend.starts_once)
+
+
+def _render_regions(target: Target, path: Path, old: str | None, kept: str, origin: Path) -> Claim:
+    """`kept` is the text around the regions, and `origin` is the file that it comes from."""
+    regions = find_regions(kept, origin, target.backend.comments)
+    kind = next((kind for kind in REGION_KINDS if kind == target.kind), None)
+    if kind is None:
+        message = f"{target.definition.path} writes its {target.kind} here, and that kind cannot be a region"
+        hint = f"remove the markers, or list {target.kind} under 'skip' in the spec"
+        raise OpgenError(Finding("invalid-region", regions[0].location, message, hint))
+    return target.claim_regions(path, old, kept, origin, emit_regions(kind, target.definition, kept))
+
+
+def _file_text(target: Target) -> str:
+    project, definition = target.project, target.definition
+    if target.kind not in project.templates:
+        return emit_file(Kind(target.kind), definition, _banner(target))
+
+    from opgen.emit import custom  # it brings Jinja2's sandbox with it
+
+    template = project.root / project.templates[target.kind]
+    return custom.emit(template, target.backend.comments, definition, _banner(target))
+
+
+def _banner(target: Target) -> Banner:
+    project, rendering = target.project, target.definition.rendering
+    header = project.header if rendering.header is None else rendering.header
+    own_path = target.output if target.kind in rendering.files else ""
+    return Banner(header, target.spec, posixpath.basename(target.output), own_path, project.header)
+
+
+def _new_copy(source: str, style: CommentStyle) -> str:
+    line_end = "\r\n" if "\r\n" in source else "\n"
+    stamp = style.line(f"{_COPIED} {_hand_written_checksum(source, style)}")
+    return source + ("" if source.endswith("\n") else line_end) + stamp + line_end
+
+
+def _is_copy_of(copy: str, source: str, style: CommentStyle) -> bool:
+    """Whether the copy was made from the source as it is now."""
+    stamp = _LAST_LINE.search(copy)
+    return _hand_written_checksum(source, style) == (stamp[1] if stamp else _hand_written_checksum(copy, style))
+
+
+def _is_unedited(copy: str, style: CommentStyle) -> bool:
+    stamp = _LAST_LINE.search(copy)
+    return stamp is not None and stamp[1] == _hand_written_checksum(copy[: stamp.start()], style)
+
+
+def _hand_written_checksum(text: str, style: CommentStyle) -> str:
+    try:
+        regions = find_regions(text, Path(), style)
+    except OpgenError:
+        regions = ()  # a copy with broken markers has been edited
+    return checksum(files.normalised(fill_regions(text, dict.fromkeys(regions, ""))).removesuffix("\n"))
