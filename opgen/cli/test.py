@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opgen.base.findings import Finding, OpgenError, errors
+from opgen.base.findings import Finding, OpgenError
 from opgen.base.words import count
 from opgen.cli import options
 from opgen.cli.report import Report
 
 if TYPE_CHECKING:
-    from opgen.model.definition import Definition
-    from opgen.project.layout import Project
-    from opgen.run.tester import Outcome
+    from opgen.run.tester import SpecResult
 
 
 @click.command(context_settings=options.SETTINGS)
@@ -55,23 +53,22 @@ def test(specs: tuple[Path, ...], torch: bool | None, strict: bool, style: str) 
         project = current_project(report, all_specs=not specs)
         paths = sources.select(specs, project, sources.Search.SPECS)
         passed = not_compared = 0
-        without_code: list[Finding] = []
+        without_tests: list[Finding] = []
         for path in report.tracked(paths):
-            definition = _load(path, project, report)
-            if definition is None:
+            try:
+                result = run_tests(path, project, allow_torch=torch is not False)
+            except OpgenError as error:
+                report.add(error.findings)
                 continue
-            has_torch = definition.testing.torch is not None
-            use_torch = has_torch and torch is not False and not pytorch.import_problem()
-            not_compared += has_torch and not use_torch
-            outcome = run_tests(definition, use_torch=use_torch)
-            if definition.testing.reference is None and not definition.testing.cases:
-                without_code += outcome.findings
+            not_compared += result.skipped_torch
+            if not result.has_tests:
+                without_tests += result.findings
                 continue
-            report.add(outcome.findings)
-            report.progress(f"{path}: {_verdict(outcome)} ({', '.join(_figures(outcome))})")
-            passed += outcome.passed
+            report.add(result.findings)
+            report.progress(f"{path}: {_verdict(result)} ({', '.join(_figures(result))})")
+            passed += result.passed
         # Many projects have reference functions for only some of their ops, and must still be able to pass.
-        report.add(replace(finding, lenient=passed > 0) for finding in without_code)
+        report.add(replace(finding, lenient=passed > 0) for finding in without_tests)
 
         report.closing = f"{passed:,} of {count(len(paths), 'spec')} passed"
         if not_compared:
@@ -79,36 +76,19 @@ def test(specs: tuple[Path, ...], torch: bool | None, strict: bool, style: str) 
             report.closing += f". {reason}, 'torch' was not run in {count(not_compared, 'spec')}"
 
 
-def _load(path: Path, project: "Project", report: Report) -> "Definition | None":
-    """The spec, unless it has errors. Its warnings are left to `opgen lint`."""
-    from opgen.project.settings import project_of
-    from opgen.project.sources import load_spec
-    from opgen.rules import review
-
-    try:
-        project = project_of(path, project)
-        definition = load_spec(path, project)
-    except OpgenError as error:
-        report.add(error.findings)
-        return None
-    mistakes = errors(review(definition, project.extra_socs))
-    report.add(mistakes)
-    return None if mistakes else definition
-
-
-def _verdict(outcome: "Outcome") -> str:
-    if not outcome.has_run:
+def _verdict(result: "SpecResult") -> str:
+    if not result.has_run:
         return "nothing ran"
-    return "passed" if outcome.passed else "failed"
+    return "passed" if result.passed else "failed"
 
 
-def _figures(outcome: "Outcome") -> Iterator[str]:
-    yield count(outcome.cases, "case")
-    yield count(outcome.generated, "generated call")
-    if outcome.refused:
-        yield f"{outcome.refused:,} rejected"
-    yield f"{outcome.signatures_run:,} of {count(outcome.signatures, 'signature')}"
-    if outcome.compared is not None:
-        yield f"{outcome.compared:,} equal to PyTorch"
-    if outcome.refused_by_torch:
-        yield f"{outcome.refused_by_torch:,} rejected by PyTorch"
+def _figures(result: "SpecResult") -> Iterator[str]:
+    yield count(result.cases, "case")
+    yield count(result.generated, "generated call")
+    if result.refused:
+        yield f"{result.refused:,} rejected"
+    yield f"{result.signatures_run:,} of {count(result.signatures, 'signature')}"
+    if result.compared is not None:
+        yield f"{result.compared:,} equal to PyTorch"
+    if result.refused_by_torch:
+        yield f"{result.refused_by_torch:,} rejected by PyTorch"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.model.op import Column, Op, Tensor, Tensors, Value
 from opgen.model.prototype import Prototype, PrototypeSettings
-from opgen.model.resolve import Table, TooLargeError, as_sets, resolve
+from opgen.model.resolve import Table, TableTooLargeError, as_sets, resolve
 from opgen.model.terms import SIDES, ListKey, ParamType, Side
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
@@ -66,6 +66,11 @@ class Testing:
     torch: str | None = None
     cases: "tuple[Case, ...]" = ()
     tolerance: "Mapping[str, Standard]" = field(default_factory=dict)  # by dtype
+
+    @property
+    def runnable_cases(self) -> "list[Case]":
+        """Those that a kernel can run, and must accept."""
+        return [case for case in self.cases if case.is_runnable and not case.fails]
 
 
 @dataclass(frozen=True)
@@ -142,7 +147,7 @@ class Definition:
     def tables(self) -> Mapping[str, Table]:
         try:
             return resolve(self.op)
-        except TooLargeError as error:
+        except TableTooLargeError as error:
             hint = "shorten each dtype_list and format_list, or split the op"
             raise OpgenError(Finding("limit-exceeded", self.locate(("socs", error.soc)), str(error), hint)) from None
 

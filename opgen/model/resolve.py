@@ -10,6 +10,7 @@ whether it is broken.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from math import prod
 from typing import NamedTuple
 
@@ -17,7 +18,15 @@ from opgen.base import limits
 from opgen.model.op import Chip, Column, Op, Tensor, Tensors
 from opgen.model.terms import SIDES, WORD_KINDS, ListKey, Side, WordKind
 
-Signature = tuple[tuple[str, str], ...]  # a dtype and a format for each tensor
+
+class DtypeAndFormat(NamedTuple):
+    dtype: str
+    format: str
+
+
+Signature = tuple[DtypeAndFormat, ...]  # one for each tensor, inputs first
+
+_shared_pair = cache(DtypeAndFormat)  # a large table has many cells, but few different ones
 
 
 class ListId(NamedTuple):
@@ -28,7 +37,7 @@ class ListId(NamedTuple):
     kind: WordKind
 
 
-class TooLargeError(Exception):
+class TableTooLargeError(Exception):
     """A chip's table would exceed a limit."""
 
     def __init__(self, soc: str, message: str) -> None:
@@ -55,7 +64,7 @@ class Table(Tensors):
 
 
 def signatures_of(tensors: Iterable[Tensor]) -> list[Signature]:
-    columns = [zip(tensor.dtype or (), tensor.format or (), strict=False) for tensor in tensors]
+    columns = [map(_shared_pair, tensor.dtype or (), tensor.format or ()) for tensor in tensors]
     return list(zip(*columns, strict=False))
 
 
@@ -72,9 +81,9 @@ def resolve(op: Op) -> dict[str, Table]:
         size = _zipped_length(merged) * prod(len(words) for words in _crossed_lists(merged).values())
         cells += size * (len(merged.inputs) + len(merged.outputs))
         if size > limits.SIGNATURES:
-            raise TooLargeError(soc, f"{soc} has more than the limit of {limits.SIGNATURES:,} signatures")
+            raise TableTooLargeError(soc, f"{soc} has more than the limit of {limits.SIGNATURES:,} signatures")
         if cells > limits.TABLE_CELLS:
-            raise TooLargeError(soc, f"the chips' tables exceed the limit of {limits.TABLE_CELLS:,} cells")
+            raise TableTooLargeError(soc, f"the chips' tables exceed the limit of {limits.TABLE_CELLS:,} cells")
         if table is None:
             table = by_overrides[overrides] = _Crossing(merged, followed.tracking, size).table()
         tables[soc] = table

@@ -3,52 +3,50 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import cached_property
+from itertools import cycle
 
 from opgen.base.widths import integer_range
 from opgen.model.cases import UNDEFINED_DTYPE
 from opgen.model.definition import Definition, Port, Where
+from opgen.model.resolve import DtypeAndFormat, Signature
 from opgen.model.terms import Side
 from opgen.model.vocabulary import INTEGER_DTYPES
 from opgen.shapes.call import Call, TensorCase, TensorOrList, are_integers, members
 
 
-class TensorType(NamedTuple):
-    dtype: str
-    format: str
-
-
 @dataclass(frozen=True)
 class Supported:
-    tensors: Mapping[Where, TensorType]  # without a tensor that these chips lack
-    socs: tuple[str, ...]  # empty for an op that runs on a CPU only
+    """A signature, with the tensors that it describes and the chips that have it."""
+
+    types: Signature
+    places: tuple[Where, ...]  # without a tensor that these chips lack
+    socs: tuple[str, ...] = ()  # empty for an op that runs on a CPU only
+
+    @cached_property
+    def tensors(self) -> Mapping[Where, DtypeAndFormat]:
+        return dict(zip(self.places, self.types, strict=True))
 
 
 def supported_signatures(definition: Definition) -> list[Supported]:
     """Each distinct signature once, in order."""
     if not definition.op.socs:
         return _covering_signatures(definition.ports)
-    chips: dict[tuple[tuple[Where, TensorType], ...], dict[str, None]] = {}
+    chips: dict[tuple[Signature, tuple[Where, ...]], dict[str, None]] = {}
     for socs, table in definition.shared_tables:
-        places: list[Where] = [(side, tensor.name) for side, tensor in table.tensors()]
+        places = tuple((side, tensor.name) for side, tensor in table.tensors())
         for signature in table.signatures():
-            row = tuple(zip(places, map(TensorType._make, signature), strict=True))
-            chips.setdefault(row, {}).update(dict.fromkeys(socs))
-    return [Supported(dict(row), tuple(socs)) for row, socs in chips.items()]
+            chips.setdefault((signature, places), {}).update(dict.fromkeys(socs))
+    return [Supported(signature, places, tuple(socs)) for (signature, places), socs in chips.items()]
 
 
 def _covering_signatures(ports: list[Port]) -> list[Supported]:
     """On a CPU each list is a set. A few signatures use every entry, and tensors with equal lists stay equal."""
     ports = [port for port in ports if port.dtypes]
     size = max((max(len(port.dtypes), len(port.formats)) for port in ports), default=1)
-    signatures = []
-    for number in range(size):
-        tensors = {}
-        for port in ports:
-            formats = port.formats or ("ND",)
-            tensors[port.where] = TensorType(port.dtypes[number % len(port.dtypes)], formats[number % len(formats)])
-        signatures.append(Supported(tensors, ()))
-    return signatures
+    columns = [map(DtypeAndFormat, cycle(port.dtypes), cycle(port.formats or ("ND",))) for port in ports]
+    places = tuple(port.where for port in ports)
+    return [Supported(tuple(next(column) for column in columns), places) for _ in range(size)]
 
 
 def fits(
@@ -84,7 +82,7 @@ def _bound_dtypes(signature: Supported, definition: Definition) -> Iterator[tupl
                 yield name, type_.dtype
 
 
-def _can_have(tensor: TensorCase, type_: TensorType) -> bool:
+def _can_have(tensor: TensorCase, type_: DtypeAndFormat) -> bool:
     # A kernel for ND takes a tensor in any plain layout, and the tensor keeps that as its origin format.
     if tensor.dtype not in (None, type_.dtype) or (tensor.format and type_.format not in (tensor.format, "ND")):
         return False

@@ -19,10 +19,9 @@ from opgen.model.values import InvalidValueError
 from opgen.run.compare import FLOAT32_EPSILON, difference, magnitude, shape_matches
 from opgen.run.data import Arrays, input_arrays
 from opgen.run.dtypes import Array, Family, cann_name, family, is_inexact
-from opgen.run.failure import CallError, CaseMismatchError, RefusedError, TooLargeError
+from opgen.run.failure import CallError, CallTooLargeError, CaseMismatchError, RefusedError
 from opgen.run.module import ReferenceModule
 from opgen.run.pytorch import TorchBody
-from opgen.run.reference import Reference
 from opgen.shapes.call import Call, TensorCase, members
 from opgen.shapes.evaluator import ShapeError
 from opgen.shapes.tree import Assign
@@ -42,7 +41,7 @@ class Checker:
         self._rule = definition.shapes
         self._dtype_sources = dtype_sources(definition) if self._rule else None
         module = None if definition.testing.reference is None else ReferenceModule(definition)
-        self._reference = Reference(module) if module else None
+        self._module = module
         self.torch = TorchBody(module) if module and use_torch and definition.testing.torch is not None else None
 
     def check_rule(self, call: Call, case: Case | None = None) -> Shapes:
@@ -69,14 +68,14 @@ class Checker:
 
     def check(self, call: Call, signature: Supported, case: Case | None = None) -> None:
         """Run the rule and the reference on a call that has the signature's dtypes. A case with `fails` stops there."""
-        assert self._reference is not None
+        assert self._module is not None
         shapes = self.check_rule(call, case)
         self._check_size(call, shapes, case)
         inputs = input_arrays(call)
         if (constant := self._with_values(call, inputs)) != call:
             shapes = self.check_rule(constant)
             self._check_size(call, shapes, case)
-        outputs = self._reference.run(call, inputs)
+        outputs = self._module.run_reference(call, inputs)
         if case and case.fails:
             return
 
@@ -99,7 +98,7 @@ class Checker:
         if elements > limits.TEST_ELEMENTS:
             place = self._definition.locate(("cases", case.name) if case else ("shapes",))
             message = f"the tensors exceed the limit of {limits.TEST_ELEMENTS:,} elements"
-            raise TooLargeError(Finding("limit-exceeded", place, message, "use smaller shapes"))
+            raise CallTooLargeError(Finding("limit-exceeded", place, message, "use smaller shapes"))
 
     def _with_values(self, call: Call, arrays: Arrays) -> Call:
         """The call with its random data as values, where the rule reads those."""
@@ -181,7 +180,7 @@ class Checker:
             stated = [tensor.shape for tensor in members(case.outputs[port.name])]
             inferred = shapes.get(port.name)
             # If the reference runs too, it decides what the rule leaves unknown.
-            if case.is_runnable and self._reference:
+            if case.is_runnable and self._module:
                 agrees = inferred is None or _all_match(inferred, stated)
             else:
                 agrees = inferred is not None and [tuple(shape) for shape in inferred] == stated

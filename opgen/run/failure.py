@@ -38,5 +38,5 @@ class CaseMismatchError(CallError):
     """A result is not what the case states, so no other call can show the fault."""
 
 
-class TooLargeError(CallError):
+class CallTooLargeError(CallError):
     """The call was not run, because its tensors exceed the limit."""

@@ -7,7 +7,7 @@ from opgen.base.words import count, listing
 from opgen.model.definition import Definition, Where
 from opgen.model.terms import Side
 from opgen.run.checks import Checker
-from opgen.run.signatures import Signatures, missing_dtypes
+from opgen.run.coverage import SignatureCoverage, missing_dtypes
 
 _IN_EN_DTYPES = frozenset({"hifloat8", "float4_e1m2"})
 
@@ -16,7 +16,7 @@ def not_tested(definition: Definition, where: Where, message: str, hint: str = "
     return Finding("not-tested", definition.locate_anywhere(where), message, hint)
 
 
-def signature_gaps(definition: Definition, signatures: Signatures, *, has_run: bool) -> Iterator[Finding]:
+def signature_gaps(definition: Definition, signatures: SignatureCoverage, *, has_run: bool) -> Iterator[Finding]:
     if missing := missing_dtypes(signatures.all):
         number = count(len(signatures.all) - len(signatures.usable), "signature")
         message = f"{number} did not run: no installed package has {listing(missing)}"

@@ -6,12 +6,15 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Literal
 
-from opgen.base.findings import Location
+from opgen.base.findings import Finding, Location
 from opgen.conventions import python
 from opgen.emit import reference
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
 from opgen.model.terms import Side
+from opgen.run.data import Arrays
+from opgen.run.dtypes import Array
+from opgen.run.failure import CallError, IncidentalRefusalError, RefusedError
 from opgen.shapes.call import Call
 
 BodyKey = Literal["reference", "torch"]
@@ -28,10 +31,40 @@ class ReferenceModule:
         self.inputs = definition.ports_of(Side.INPUTS)
         self.outputs = definition.ports_of(Side.OUTPUTS)
         self.parameters = [argument.name for argument in python.arguments(definition)]
+        self._takes_formats = python.uses_format_of(self.text("reference"), self.parameters)
         self._file_name = f"<reference of {definition.name}>"
         self._tree = ast.parse(reference.emit(definition, Banner("", definition.path.name, self._file_name)))
         self._globals: dict[str, Any] = {"__name__": f"{definition.name}_ref"}
         exec(compile(self._tree, self._file_name, "exec", dont_inherit=True), self._globals)
+
+    def run_reference(self, call: Call, arrays: Arrays) -> Arrays:
+        """Call the public function, as users do. The outputs leave out those for which the body returned None."""
+        keywords = self.attributes(call)
+        if self._takes_formats:
+            keywords[python.formats_keyword(self.parameters)] = self.formats(call)
+        try:
+            returned = self.function("reference")(*(arrays.get(port.name) for port in self.inputs), **keywords)
+        except (Exception, SystemExit) as error:
+            raise self._failure(error) from error
+
+        outputs: dict[str, Array | tuple[Array, ...]] = {}
+        for port, result in zip(self.outputs, [returned] if len(self.outputs) == 1 else returned, strict=True):
+            if result is not None:
+                outputs[port.name] = tuple(result) if port.is_dynamic else result
+        return outputs
+
+    def _failure(self, error: BaseException) -> CallError:
+        topic = type(error).__name__
+        place = self.place_of(error, "reference")
+        if place is None:
+            message = f"the reference file raised {describe(error)}"
+            return CallError(Finding("kernel-error", self.definition.locate(("reference",)), message), topic)
+        message = f"the reference raised {describe(error)}"
+        if isinstance(error, ValueError):
+            refusal = RefusedError if self._is_raised_on_purpose(error) else IncidentalRefusalError
+            return refusal(Finding("call-rejected", place, message), topic)
+        hint = "if the call is not valid, reject it in 'shapes' or raise ValueError"
+        return CallError(Finding("kernel-error", place, message, hint), topic)
 
     def function(self, name: str) -> Callable[..., Any]:
         function: Callable[..., Any] = self._globals[name]
@@ -61,7 +94,7 @@ class ReferenceModule:
                 return self.definition.locate_in_text(key, number, len(line) - len(line.lstrip()) + 1)
         return None
 
-    def is_raised_on_purpose(self, error: BaseException) -> bool:
+    def _is_raised_on_purpose(self, error: BaseException) -> bool:
         """Whether a `raise` statement of this module raised the exception, and not a function of a library."""
         *_, (frame, line) = traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename != self._file_name:

@@ -1,24 +1,33 @@
 """Test one spec: its cases, then generated calls, then the signatures that are left."""
 
 import math
-from collections.abc import Iterable, Sequence
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from pathlib import Path
+
+import numpy as np
 
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.words import count, listing
 from opgen.model.cases import Case
 from opgen.model.definition import Definition, Where
 from opgen.model.supported import with_signature
-from opgen.rules import unsilenced
-from opgen.run import gaps
+from opgen.project.layout import Project
+from opgen.project.settings import project_of
+from opgen.project.sources import load_spec
+from opgen.rules import review, unsilenced
+from opgen.run import gaps, pytorch
 from opgen.run.case_text import case_text
 from opgen.run.checks import Checker
-from opgen.run.failure import CallError, CaseMismatchError, IncidentalRefusalError, RefusedError, TooLargeError
+from opgen.run.coverage import SignatureCoverage, has_data, missing_dtypes
+from opgen.run.failure import CallError, CallTooLargeError, CaseMismatchError, IncidentalRefusalError, RefusedError
 from opgen.run.generate import generate_calls
-from opgen.run.isolation import isolated
 from opgen.run.shrink import shrink
-from opgen.run.signatures import Signatures, has_data, missing_dtypes
 from opgen.shapes.call import Call, TensorCase, members
 
 _TRIES_OF_A_CASE = 32  # signatures, if the body refuses the first
@@ -26,10 +35,13 @@ _TRIES_OF_A_CALL = 3
 _MANY_REFUSALS = 2000  # after these, a signature is no longer tried with every call
 _ENOUGH_ELEMENTS = 24  # to show that a signature works
 _GENERATED = "a generated call"
+_STDOUT, _STDERR = 1, 2
 
 
 @dataclass
-class Outcome:
+class SpecResult:
+    has_tests: bool  # whether the spec has a reference function or cases
+    skipped_torch: bool  # it has a `torch` body, and PyTorch was not used
     findings: list[Finding] = field(default_factory=list)
     cases: int = 0
     generated: int = 0
@@ -48,10 +60,32 @@ class Outcome:
         return self.has_run and not errors(self.findings)
 
 
-def run_tests(definition: Definition, *, use_torch: bool) -> Outcome:
-    """The definition must have no errors. With `use_torch`, PyTorch must be installed."""
-    with isolated():
+def run_tests(path: Path, project: Project, *, allow_torch: bool) -> SpecResult:
+    """Raises `OpgenError` if the spec has errors. Its warnings are left to `opgen lint`."""
+    project = project_of(path, project)
+    definition = load_spec(path, project)
+    if mistakes := errors(review(definition, project.extra_socs)):
+        raise OpgenError(*mistakes)
+    use_torch = definition.testing.torch is not None and allow_torch and not pytorch.import_problem()
+    with _isolated():
         return _Tester(definition, use_torch).run()
+
+
+@contextmanager
+def _isolated() -> Iterator[None]:
+    """Drop warnings, and send prints to standard error, even those of compiled code. This is not a sandbox."""
+    stdout = sys.stdout
+    stdout.flush()
+    saved = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        with redirect_stdout(sys.stderr), warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        stdout.flush()
+        os.dup2(saved, _STDOUT)
+        os.close(saved)
 
 
 class _Tester:
@@ -59,20 +93,24 @@ class _Tester:
         self._definition = definition
         self._testing = definition.testing
         self._has_reference = self._testing.reference is not None
-        self._signatures = Signatures(definition)
+        self._signatures = SignatureCoverage(definition)
         self._checker = Checker(definition, self._signatures.all, use_torch=use_torch)
         self._torch = self._checker.torch
-        self._outcome = Outcome(signatures=len(self._signatures.all))
+        self._result = SpecResult(
+            has_tests=self._has_reference or bool(self._testing.cases),
+            skipped_torch=self._testing.torch is not None and not use_torch,
+            signatures=len(self._signatures.all),
+        )
         self._reported: set[object] = set()
         self._last_refusal: Finding | None = None
 
-    def run(self) -> Outcome:
+    def run(self) -> SpecResult:
         try:
             self._run_calls()
         except OpgenError as error:  # the shape rule takes too many steps
-            self._outcome.findings += error.findings
-        self._outcome.findings = unsilenced(self._definition, self._outcome.findings)
-        return self._outcome
+            self._result.findings += error.findings
+        self._result.findings = unsilenced(self._definition, self._result.findings)
+        return self._result
 
     def _run_calls(self) -> None:
         for case in self._testing.cases:
@@ -81,17 +119,17 @@ class _Tester:
             calls = self._generated_calls()
             for call in calls:
                 self._run_generated(call)
-            calls += [case.call for case in self._testing.cases if case.is_runnable and not case.fails]
+            calls += [case.call for case in self._testing.runnable_cases]
             self._run_other_signatures(calls)
-            self._outcome.signatures_run = len(self._signatures.reached)
-            has_run = self._outcome.has_run
-            self._outcome.findings += gaps.signature_gaps(self._definition, self._signatures, has_run=has_run)
-            self._outcome.findings += gaps.tensor_gaps(self._definition, self._checker)
+            self._result.signatures_run = len(self._signatures.reached)
+            has_run = self._result.has_run
+            self._result.findings += gaps.signature_gaps(self._definition, self._signatures, has_run=has_run)
+            self._result.findings += gaps.tensor_gaps(self._definition, self._checker)
         elif self._testing.torch is not None:
             self._not_tested(("torch",), "'torch' was not run: the spec has no 'reference' to compare it with")
         self._report_torch()
-        if not self._outcome.has_run:
-            self._outcome.findings.append(gaps.nothing_tested(self._definition, self._last_refusal))
+        if not self._result.has_run:
+            self._result.findings.append(gaps.nothing_tested(self._definition, self._last_refusal))
 
     def _generated_calls(self) -> list[Call]:
         generated = generate_calls(self._definition)
@@ -105,7 +143,7 @@ class _Tester:
         where = ("cases", case.name)
         fitting = self._signatures.fitting(case.call, case.outputs)
         if case.fails and not fitting:
-            self._outcome.cases += 1  # CANN rejects a call without a signature
+            self._result.cases += 1  # CANN rejects a call without a signature
         elif case.is_runnable and self._has_reference and set(fitting).intersection(self._signatures.usable):
             self._run_reference_case(case)
         elif self._definition.shapes is None:
@@ -127,12 +165,12 @@ class _Tester:
         return f"no installed package has {listing(missing_dtypes(self._signatures.all[index] for index in fitting))}"
 
     def _run_rule_case(self, case: Case, call: Call, obstacle: str) -> None:
-        self._outcome.cases += 1
+        self._result.cases += 1
         try:
             self._checker.check_rule(call, case)
         except CallError as error:
             if not (case.fails and isinstance(error, RefusedError)):
-                self._outcome.findings.append(error.found_by(f"case '{case.name}'"))
+                self._result.findings.append(error.found_by(f"case '{case.name}'"))
             return
         if case.fails and not (case.is_runnable and self._has_reference):
             self._not_rejected(case)
@@ -142,7 +180,7 @@ class _Tester:
             )
 
     def _run_reference_case(self, case: Case) -> None:
-        self._outcome.cases += 1
+        self._result.cases += 1
         choose = self._signatures.most_precise if case.fails or _states_values(case) else self._signatures.in_turn
         refusals: list[CallError] = []
         for index in islice(choose(case.call, case.outputs), _TRIES_OF_A_CASE):
@@ -163,13 +201,13 @@ class _Tester:
                 self._signatures.mark(index, call)
             return
         hint = "correct the case, or add 'fails: true' to it"
-        self._outcome.findings.append(refusals[0].found_by(f"case '{case.name}'", hint))
+        self._result.findings.append(refusals[0].found_by(f"case '{case.name}'", hint))
 
     def _not_rejected(self, case: Case) -> None:
         place = self._definition.locate(("cases", case.name, "fails"))
         message = f"case '{case.name}' should fail, but the call is accepted"
         hint = "reject it with 'assert' in 'shapes', or with ValueError in 'reference'"
-        self._outcome.findings.append(Finding("call-accepted", place, message, hint))
+        self._result.findings.append(Finding("call-accepted", place, message, hint))
 
     # Generated calls
 
@@ -179,7 +217,7 @@ class _Tester:
             return
         narrowed = _with_lowest_data(call)
         if narrowed == call or not self._run_call(narrowed, indices):
-            self._outcome.refused += 1
+            self._result.refused += 1
 
     def _run_call(self, untyped: Call, indices: Iterable[int]) -> bool:
         """Run a call on the first of the signatures with which it is not refused, if there is one."""
@@ -187,14 +225,14 @@ class _Tester:
             call = with_signature(untyped, self._signatures.all[index], self._definition)
             try:
                 self._checker.check(call, self._signatures.all[index])
-            except (RefusedError, TooLargeError) as error:
+            except (RefusedError, CallTooLargeError) as error:
                 self._last_refusal = error.finding
                 if isinstance(error, IncidentalRefusalError):
                     self._report(error, _GENERATED, call, index)
                 continue
             except CallError as error:
                 self._report(error, _GENERATED, call, index)
-            self._outcome.generated += 1
+            self._result.generated += 1
             self._signatures.mark(index, call)
             return True
         return False
@@ -221,8 +259,8 @@ class _Tester:
         if error.identity in self._reported:
             return
         self._reported.add(error.identity)
-        if isinstance(error, CaseMismatchError | TooLargeError):
-            self._outcome.findings.append(error.found_by(f"{caller} {self._signatures.describe([index])}"))
+        if isinstance(error, CaseMismatchError | CallTooLargeError):
+            self._result.findings.append(error.found_by(f"{caller} {self._signatures.describe([index])}"))
             return
         latest = error
 
@@ -243,22 +281,22 @@ class _Tester:
         if isinstance(error, IncidentalRefusalError):
             advice = "if the call is not valid, reject it in 'shapes' or with 'raise ValueError'"
             finding = latest.found_by(f"{caller} was skipped", f"{advice}; {hint}")
-            self._outcome.findings.append(replace(finding, rule="not-tested"))
+            self._result.findings.append(replace(finding, rule="not-tested"))
         else:
-            self._outcome.findings.append(latest.found_by(caller, hint))
+            self._result.findings.append(latest.found_by(caller, hint))
 
     def _not_tested(self, where: Where, message: str, hint: str = "") -> None:
-        self._outcome.findings.append(gaps.not_tested(self._definition, where, message, hint))
+        self._result.findings.append(gaps.not_tested(self._definition, where, message, hint))
 
     def _report_torch(self) -> None:
         if self._torch is None:
             return
-        self._outcome.compared = self._torch.compared
-        self._outcome.refused_by_torch = len(self._torch.refusals)
+        self._result.compared = self._torch.compared
+        self._result.refused_by_torch = len(self._torch.refusals)
         for reason, number in self._torch.missing.items():
             self._not_tested(("torch",), f"{count(number, 'call')} could not be compared: {reason}")
-        if self._torch.refusals and not self._torch.compared and not errors(self._outcome.findings):
-            self._outcome.findings.append(self._torch.refusals[0])
+        if self._torch.refusals and not self._torch.compared and not errors(self._result.findings):
+            self._result.findings.append(self._torch.refusals[0])
 
 
 def _with_lowest_data(call: Call) -> Call:

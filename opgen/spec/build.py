@@ -6,22 +6,23 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from opgen.base.findings import OpgenError
+from opgen.base.findings import Location, OpgenError
 from opgen.base.words import pascal_case
-from opgen.model.definition import Definition
+from opgen.model.definition import Definition, Where
 from opgen.model.op import Op
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 from opgen.spec.attrs import Attrs, read_attrs
-from opgen.spec.chips import Chips, read_chips, report_unused_axes
-from opgen.spec.extras import read_allowed_warnings, read_op_prose, read_other_chips, read_rendering, read_testing
+from opgen.spec.chips import Chips, ChipSource, read_chips, read_other_chips, report_unused_groups
+from opgen.spec.handling import read_allowed_warnings, read_rendering
 from opgen.spec.lexicon import Lexicon
-from opgen.spec.locate import locate, locate_in_code
 from opgen.spec.op_settings import read_callbacks, read_comments, read_cpus, read_server_types
+from opgen.spec.prose import read_op_prose
 from opgen.spec.prototype import read_prototype_settings
+from opgen.spec.reference import read_testing
 from opgen.spec.schema import spec_schema
-from opgen.spec.signatures import as_sets, multiply, read_axes
+from opgen.spec.signatures import as_sets, multiply, read_groups
 from opgen.spec.style import read_style
-from opgen.spec.tensors import View, ViewReader
+from opgen.spec.tensors import View, ViewReader, find_key
 from opgen.yamldoc.document import Keys
 from opgen.yamldoc.node import Node
 from opgen.yamldoc.parser import parse
@@ -44,25 +45,27 @@ def read_spec(
     spec = _validated(text, path)
     lexicon = Lexicon(sets, vocabulary)
     cpu_only = bool(read_cpus(spec)) and spec["aicore"].is_empty
-    axes = read_axes(lexicon, spec["signatures"], multiplied=not cpu_only)
-    signatures = as_sets(axes) if cpu_only else multiply(axes, spec["signatures"])
+    groups = read_groups(lexicon, spec["signatures"], multiplied=not cpu_only)
+    variables = as_sets(groups) if cpu_only else multiply(groups, spec["signatures"])
 
-    own = ViewReader(spec, lexicon, signatures, cpu_only=cpu_only).read()
-    chips = read_chips(spec, lexicon, axes, own)
+    own = ViewReader(spec, lexicon, variables, cpu_only=cpu_only).read()
+    chips = read_chips(spec, lexicon, groups, own)
     views = [own, *chips.views.values()]
-    report_unused_axes(axes, views)
+    report_unused_groups(groups, views)
     attrs = read_attrs(spec, views, vocabulary)
 
     op = _op(spec, lexicon, own, chips, attrs)
-    style = read_style(spec, op, axes, own, chips.views)
+    style = read_style(spec, op, groups, own, chips.views)
+    inputs = dict.fromkeys(tensor.name for view in views for tensor in view.tensors.inputs)
+    tensor_docs = {where: doc for view in reversed(views) for where, doc in view.docs.items()}  # the first view wins
     definition = Definition(
         op,
         path,
         name=path.stem,
-        locate=partial(locate, spec, chips.sources),
+        locate=partial(_locate, spec, chips.sources),
         style=style,
-        prose=read_op_prose(spec, views, attrs),
-        testing=read_testing(spec, views, attrs),
+        prose=read_op_prose(spec, tensor_docs | attrs.docs),
+        testing=read_testing(spec, [*inputs, *(attr.name for attr in op.attrs)]),
         rendering=read_rendering(spec, kinds, header),
         prototype_settings=read_prototype_settings(spec["prototype"], views, attrs.attrs, header, vocabulary),
         constants=style.constants,
@@ -72,7 +75,7 @@ def read_spec(
         aclnn=spec["aclnn"].flag() if "aclnn" in spec else None,
         allow=read_allowed_warnings(spec["allow"]),
         findings=tuple(spec.document.findings),
-        locate_in_code=partial(locate_in_code, spec),
+        locate_in_code=lambda key, line, column: spec[key].locate_in_text(line, column),
         vocabulary=vocabulary,
         is_spec=True,
         partial=bool(spec.document.left_out),
@@ -109,6 +112,27 @@ def _op(spec: Node, lexicon: Lexicon, own: View, chips: Chips, attrs: Attrs) -> 
     )
 
 
+def _locate(spec: Node, chips: Mapping[str, ChipSource], where: Where) -> Location:
+    """Where the spec defines a part of its op."""
+    document = spec.document
+    match where:
+        case ():
+            return spec["op"].locate()
+        case ("inputs" | "outputs" as side, name, *key):
+            return find_key(spec, None, side, name, *key).locate()
+        case ("socs", soc):
+            return chips[soc].name.locate()
+        case ("socs", soc, "inputs" | "outputs" as side, name, *key):
+            return find_key(spec, chips[soc].entry, side, name, *key).locate()
+        case ("socs", soc, "config", *key):
+            return document.locate((*chips[soc].entry.keys, "config", *key), at_key=True)
+        case ("hccl_groups" | "hccl_server_types", *_):
+            return document.locate(("mc2", *where))
+        case ("attrs" | "aicpu" | "hostcpu", _):
+            return document.locate(where, at_key=True)
+    return document.locate(where)
+
+
 @cache
 def _validator() -> Validator:
     return Validator(spec_schema())
@@ -127,7 +151,7 @@ def _validated(text: str, path: Path) -> Node:
 
 
 def _is_in_signatures(keys: Keys) -> bool:
-    """Every tensor depends on the axes, so an invalid one would cause many false findings."""
+    """Every tensor depends on the variables, so an invalid one would cause many false findings."""
     match keys:
         case ("signatures", *_) | ("aicore", _, "signatures", *_):
             return True

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from opgen.base import limits
-from opgen.base.words import listing
+from opgen.base.words import listing, suggest
 from opgen.model.op import Chip, Tensors
 from opgen.model.terms import SIDES
 from opgen.model.vocabulary import DEFAULT_CONFIG, FLAGS
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.overrides import Overrides
-from opgen.spec.signatures import Axis, multiply, read_axes, rebind
+from opgen.spec.signatures import VariableGroup, multiply, read_groups, rebind
 from opgen.spec.tensors import View, ViewReader, find_key
 from opgen.yamldoc.node import Node
 
@@ -27,7 +27,7 @@ class Chips:
     views: dict[str, View] = field(default_factory=dict)  # for the first chip of each entry that changes the tensors
 
 
-def read_chips(spec: Node, lexicon: Lexicon, axes: list[Axis], own: View) -> Chips:
+def read_chips(spec: Node, lexicon: Lexicon, groups: list[VariableGroup], own: View) -> Chips:
     chips = Chips()
     for number, entry in enumerate(spec["aicore"].items(), 1):
         socs = lexicon.words(entry["socs"])
@@ -38,7 +38,7 @@ def read_chips(spec: Node, lexicon: Lexicon, axes: list[Axis], own: View) -> Chi
 
         overrides = Tensors()
         if socs and any(not entry[key].is_empty for key in ("signatures", *SIDES)):
-            view = _read_view(spec, lexicon, axes, entry)
+            view = _read_view(spec, lexicon, groups, entry)
             chips.views[socs[0].text] = view
             overrides = _overrides(spec, entry, own, view)
         config = _config(entry["config"], has_support_check=not spec["check_support"].is_empty)
@@ -54,22 +54,30 @@ def read_chips(spec: Node, lexicon: Lexicon, axes: list[Axis], own: View) -> Chi
     return chips
 
 
-def report_unused_axes(axes: list[Axis], views: list[View]) -> None:
+def read_other_chips(lexicon: Lexicon, also_on: Node) -> tuple[str, ...]:
+    words = lexicon.words(also_on)
+    for soc, node in words:
+        if soc not in lexicon.vocabulary.socs:
+            node.report("unknown-soc", f"unknown chip '{soc}'", suggest(soc, [*lexicon.vocabulary.socs, *lexicon.sets]))
+    return tuple(dict.fromkeys(word.text for word in words))
+
+
+def report_unused_groups(groups: list[VariableGroup], views: list[View]) -> None:
     used: set[str] = set()
     for view in views:
         for _, tensor in view.tensors.tensors():
             used.update(tensor.variables.values())
-    for axis in axes:
-        if used.isdisjoint(axis.kinds):
+    for group in groups:
+        if used.isdisjoint(group.kinds):
             hint = "use it for a tensor, or remove it from 'signatures'"
-            axis.node.report("unused-axis", f"no tensor uses {listing(axis.kinds)}", hint, at_key=True)
+            group.node.report("unused-axis", f"no tensor uses {listing(group.kinds)}", hint, at_key=True)
 
 
-def _read_view(spec: Node, lexicon: Lexicon, axes: list[Axis], entry: Node) -> View:
-    new_axes = read_axes(lexicon, entry["signatures"])
-    signatures = multiply(rebind(axes, new_axes), entry["signatures"], for_chip=True)
-    view = ViewReader(spec, lexicon, signatures, entry).read()
-    report_unused_axes(new_axes, [view])
+def _read_view(spec: Node, lexicon: Lexicon, groups: list[VariableGroup], entry: Node) -> View:
+    new_groups = read_groups(lexicon, entry["signatures"])
+    variables = multiply(rebind(groups, new_groups), entry["signatures"], for_chip=True)
+    view = ViewReader(spec, lexicon, variables, entry).read()
+    report_unused_groups(new_groups, [view])
     return view
 
 

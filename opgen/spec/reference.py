@@ -1,4 +1,4 @@
-"""Check the body of a reference function. It is parsed and compiled, and never run."""
+"""The keys `reference` and `torch`. Their code is parsed and compiled, and never run."""
 
 import ast
 import builtins
@@ -6,13 +6,22 @@ import warnings
 
 from opgen.base.findings import Finding
 from opgen.base.words import suggest
-from opgen.conventions.python import FORMAT_OF, global_names
+from opgen.conventions.python import FORMAT_OF, argument_names, global_names
+from opgen.model.definition import Testing
 from opgen.yamldoc.node import Node
 
 _OLDEST_PYTHON = (3, 8)
 
 
-def check_reference(body: Node, parameters: list[str], module: str = "np") -> None:
+def read_testing(spec: Node, names: list[str]) -> Testing:
+    """The Python code, which sees the inputs and attributes in `names`. Cases need the finished op, and come later."""
+    for key, module in (("reference", "np"), ("torch", "torch")):
+        if key in spec:
+            _check_body(spec[key], argument_names(names), module)
+    return Testing(reference=spec["reference"].text_or_none(), torch=spec["torch"].text_or_none())
+
+
+def _check_body(body: Node, parameters: list[str], module: str) -> None:
     """`module` is the name under which the body sees NumPy or PyTorch."""
     head = f"def _({', '.join(parameters)}):\n"
     try:

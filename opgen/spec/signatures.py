@@ -1,4 +1,4 @@
-"""The axes under `signatures`, and the column of dtypes or formats that their product gives each variable."""
+"""The variables under `signatures`, and the column of dtypes or formats that each has in their combinations."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,9 @@ from opgen.yamldoc.node import Node
 
 
 @dataclass(frozen=True)
-class Axis:
+class VariableGroup:
+    """One key of `signatures`, such as `T` or `X, Y`: variables that take their values together, row by row."""
+
     kinds: Mapping[str, WordKind]  # its variables, in order
     rows: list[Column]
     node: Node
@@ -26,14 +28,14 @@ class Variable(NamedTuple):
     column: Column
 
 
-class Signatures(NamedTuple):
-    size: int | None  # None without axes, where the tensors' own lists decide
-    variables: Mapping[str, Variable]
+class Variables(NamedTuple):
+    signature_count: int | None  # None without variables, where the tensors' own lists decide
+    by_name: Mapping[str, Variable]
 
 
-def read_axes(lexicon: Lexicon, signatures: Node, *, multiplied: bool = True) -> list[Axis]:
-    """The axes under one `signatures` key. Nothing can be built on a broken axis, so that ends the reading."""
-    axes: list[Axis] = []
+def read_groups(lexicon: Lexicon, signatures: Node, *, multiplied: bool = True) -> list[VariableGroup]:
+    """The groups under one `signatures` key. Nothing can be built on a broken group, so that ends the reading."""
+    groups: list[VariableGroup] = []
     seen: set[str] = set()
     room = limits.SIGNATURES
     for key, node in signatures.entries():
@@ -47,14 +49,14 @@ def read_axes(lexicon: Lexicon, signatures: Node, *, multiplied: bool = True) ->
             if lexicon.vocabulary.kind_of(name) or name in lexicon.sets:
                 message = f"'{name}' is already the name of a {lexicon.vocabulary.kind_of(name) or 'set'}"
                 node.report("reserved-name", message, "rename the variable", at_key=True)
-        axis = _axis(lexicon, names, node, room)
-        axes.append(axis)
+        group = _group(lexicon, names, node, room)
+        groups.append(group)
         if multiplied:
-            room //= len(axis.rows)
-    return axes
+            room //= len(group.rows)
+    return groups
 
 
-def _axis(lexicon: Lexicon, names: list[str], node: Node, room: int) -> Axis:
+def _group(lexicon: Lexicon, names: list[str], node: Node, room: int) -> VariableGroup:
     written_rows = [[node]] if len(names) == 1 else [_cells(row, names) for row in node.items()]
     kinds = {name: lexicon.kind(row[index] for row in written_rows) for index, name in enumerate(names)}
     rows: list[Column] = []
@@ -66,7 +68,7 @@ def _axis(lexicon: Lexicon, names: list[str], node: Node, room: int) -> Axis:
         rows += expand(cells)
     if not rows:
         node.refuse("empty-list", "the list is empty", "add at least one value")
-    return Axis(kinds, rows, node)
+    return VariableGroup(kinds, rows, node)
 
 
 def _cells(row: Node, names: list[str]) -> list[Node]:
@@ -82,53 +84,53 @@ def expand(cells: Sequence[Column]) -> list[Column]:
     return [row[::-1] for row in product(*reversed(cells))]
 
 
-def rebind(axes: list[Axis], new: list[Axis]) -> list[Axis]:
-    """The op's axes, with a chip's `new` axes in place of those that have the same variables."""
-    new_axis_of = {name: axis for axis in new for name in axis.kinds}
-    kept: list[Axis] = []
-    position = None  # of the first axis that is replaced
-    for axis in axes:
-        rebound = [name for name in axis.kinds if name in new_axis_of]
+def rebind(groups: list[VariableGroup], new: list[VariableGroup]) -> list[VariableGroup]:
+    """The op's groups, with a chip's `new` groups in place of those that have the same variables."""
+    new_group_of = {name: group for group in new for name in group.kinds}
+    kept: list[VariableGroup] = []
+    position = None  # of the first group that is replaced
+    for group in groups:
+        rebound = [name for name in group.kinds if name in new_group_of]
         if not rebound:
-            kept.append(axis)
+            kept.append(group)
             continue
         if position is None:
             position = len(kept)
-        if missing := [name for name in axis.kinds if name not in new_axis_of]:
-            message = f"this chip replaces some variables of '{', '.join(axis.kinds)}', but not {listing(missing)}"
+        if missing := [name for name in group.kinds if name not in new_group_of]:
+            message = f"this chip replaces some variables of '{', '.join(group.kinds)}', but not {listing(missing)}"
             hint = f"give values for {listing(missing)} here too"
-            new_axis_of[rebound[0]].node.refuse("invalid-axis", message, hint, at_key=True)
+            new_group_of[rebound[0]].node.refuse("invalid-axis", message, hint, at_key=True)
     position = position or 0
     return kept[:position] + new + kept[position:]
 
 
-def multiply(axes: list[Axis], node: Node, *, for_chip: bool = False) -> Signatures:
-    """The product of the axes. The first varies fastest."""
+def multiply(groups: list[VariableGroup], node: Node, *, for_chip: bool = False) -> Variables:
+    """The product of the groups. The first varies fastest."""
     purpose = "chips' variables" if for_chip else "variables"
-    size = prod(len(axis.rows) for axis in axes)
+    size = prod(len(group.rows) for group in groups)
     _check_size(node, size, limits.SIGNATURES)
-    node.document.spend_cells(size * sum(len(axis.kinds) for axis in axes), node.keys, purpose)
+    node.document.spend_cells(size * sum(len(group.kinds) for group in groups), node.keys, purpose)
     variables = {}
-    run = 1  # how many signatures in a row share one row of this axis
-    for axis in axes:
-        repeats = size // (run * len(axis.rows))
-        for index, (name, kind) in enumerate(axis.kinds.items()):
-            period = tuple(row[index] for row in axis.rows for _ in range(run))
+    run = 1  # how many signatures in a row share one row of this group
+    for group in groups:
+        repeats = size // (run * len(group.rows))
+        for index, (name, kind) in enumerate(group.kinds.items()):
+            period = tuple(row[index] for row in group.rows for _ in range(run))
             variables[name] = Variable(kind, period * repeats)
-        run *= len(axis.rows)
-    return Signatures(size if axes else None, variables)
+        run *= len(group.rows)
+    return Variables(size if groups else None, variables)
 
 
-def as_sets(axes: list[Axis]) -> Signatures:
+def as_sets(groups: list[VariableGroup]) -> Variables:
     """The variables of an op that runs on a CPU only, where nothing is multiplied."""
     variables = {}
-    for axis in axes:
-        for index, (name, kind) in enumerate(axis.kinds.items()):
-            column = tuple(row[index] for row in axis.rows)
-            if len(axis.kinds) > 1:
+    for group in groups:
+        for index, (name, kind) in enumerate(group.kinds.items()):
+            column = tuple(row[index] for row in group.rows)
+            if len(group.kinds) > 1:
                 column = tuple(dict.fromkeys(column))
             variables[name] = Variable(kind, column)
-    return Signatures(1, variables)
+    return Variables(1, variables)
 
 
 def _check_size(node: Node, size: int, room: int) -> None:

@@ -6,7 +6,7 @@ from opgen.base.words import is_identifier
 from opgen.model.definition import CppStyle, TableStyle, Where
 from opgen.model.op import Column, Op
 from opgen.model.vocabulary import CPP_KEYWORDS, ENUMERATORS, GE_NAMES, OPDEF_NAMES, SUPPORT_CHECK_NAMES
-from opgen.spec.signatures import Axis
+from opgen.spec.signatures import VariableGroup
 from opgen.spec.support_check import read_bounds, read_constants
 from opgen.spec.tensors import View
 from opgen.yamldoc.node import Node
@@ -16,7 +16,7 @@ _TAKEN_WITH_NAMESPACE_GE = _TAKEN | GE_NAMES | SUPPORT_CHECK_NAMES | set(ENUMERA
 _TABLE_STYLES: dict[str, TableStyle] = {"inline": "inline", "static": "static", "anonymous": "anonymous"}
 
 
-def read_style(spec: Node, op: Op, axes: list[Axis], own: View, chips: Mapping[str, View]) -> CppStyle:
+def read_style(spec: Node, op: Op, groups: list[VariableGroup], own: View, chips: Mapping[str, View]) -> CppStyle:
     cpp = spec["cpp"]
     tables = _TABLE_STYLES[cpp["tables"].text("inline").lower()]
     table_words, table_names = ({}, {}) if tables == "inline" else _tables(op, own, chips)
@@ -33,13 +33,13 @@ def read_style(spec: Node, op: Op, axes: list[Axis], own: View, chips: Mapping[s
         constants=constants,
         bounds=read_bounds(spec, op, constants),
     )
-    _check_names(spec, op, style, axes)
+    _check_names(spec, op, style, groups)
     return style
 
 
 def _tables(op: Op, own: View, chips: Mapping[str, View]) -> tuple[dict[str, Column], dict[Where, str]]:
     """A C++ vector for each variable, and another where a chip's overrides need the variable with other values."""
-    words = {name: variable.column for name, variable in own.signatures.variables.items()}
+    words = {name: variable.column for name, variable in own.variables.by_name.items()}
     names: dict[Where, str] = {}
     for side, tensor in own.tensors.tensors():
         for key, name in tensor.variables.items():
@@ -48,7 +48,7 @@ def _tables(op: Op, own: View, chips: Mapping[str, View]) -> tuple[dict[str, Col
         for side, tensor in view.tensors.tensors():
             if op.socs[soc].find(side, tensor.name):
                 for key, name in tensor.variables.items():
-                    column = view.signatures.variables[name].column
+                    column = view.variables.by_name[name].column
                     names["socs", soc, side, tensor.name, key] = _add_table(words, name, soc, column)
     return words, names
 
@@ -62,7 +62,7 @@ def _add_table(tables: dict[str, Column], name: str, soc: str, column: Column) -
     return name
 
 
-def _check_names(spec: Node, op: Op, style: CppStyle, axes: list[Axis]) -> None:
+def _check_names(spec: Node, op: Op, style: CppStyle, groups: list[VariableGroup]) -> None:
     """Reject names that would hide or redeclare something in the def."""
     declared = {op.type}
 
@@ -79,6 +79,6 @@ def _check_names(spec: Node, op: Op, style: CppStyle, axes: list[Axis]) -> None:
         declare(name, node, _TAKEN_WITH_NAMESPACE_GE, at_key=True)
     if style.tables != "inline":
         taken = _TAKEN_WITH_NAMESPACE_GE if style.tables == "anonymous" else _TAKEN
-        for axis in axes:
-            for name in axis.kinds:
-                declare(name, axis.node, taken, at_key=True)
+        for group in groups:
+            for name in group.kinds:
+                declare(name, group.node, taken, at_key=True)

@@ -12,7 +12,7 @@ from opgen.model.vocabulary import INIT_VALUE_TYPES, INTEGER_DTYPES, canonical
 from opgen.spec.layers import TensorKeys, effective, layer, with_defaults
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.prose import Bilingual, read_prose
-from opgen.spec.signatures import Signatures
+from opgen.spec.signatures import Variables
 from opgen.yamldoc.node import Node
 
 _REQUIRES = {"follow_type": "follow", "depend_scope": "value_depend"}
@@ -26,7 +26,7 @@ _TensorId = tuple[Side, str]
 class View:
     """The tensors that a spec means for some chips, before they are turned into CANN's overrides."""
 
-    signatures: Signatures
+    variables: Variables
     tensors: Tensors = field(default_factory=Tensors)
     docs: dict[Where, Bilingual] = field(default_factory=dict)
     proto_dtypes: dict[Where, Column] = field(default_factory=dict)
@@ -58,13 +58,13 @@ def _keys_of(tensor: Node) -> TensorKeys:
 
 class ViewReader:
     def __init__(
-        self, spec: Node, lexicon: Lexicon, signatures: Signatures, entry: Node | None = None, *, cpu_only: bool = False
+        self, spec: Node, lexicon: Lexicon, variables: Variables, entry: Node | None = None, *, cpu_only: bool = False
     ) -> None:
         self.spec = spec
         self.lexicon = lexicon
         self.entry = entry
         self.cpu_only = cpu_only
-        self.view = View(signatures)
+        self.view = View(variables)
         self.written = self._layered_keys()
 
     def read(self) -> View:
@@ -75,7 +75,7 @@ class ViewReader:
             tensor_id: effective(keys, cpu_only=self.cpu_only, crossed=crossed)
             for tensor_id, keys in self.written.items()
         }
-        size = self.view.signatures.size or self._size_without_axes(list(tensors.values()))
+        size = self.view.variables.signature_count or self._size_without_variables(list(tensors.values()))
         purpose = "tensors" if self.entry is None else "chips' tensors"
         self.spec.document.spend_cells(size * len(tensors), (self.entry or self.spec).keys, purpose)
         sides: dict[Side, list[Tensor]] = {side: [] for side in SIDES}
@@ -101,7 +101,7 @@ class ViewReader:
     def _length(self, words: object) -> int:
         return len(self.lexicon.words(self.spec.with_value(words))) if words else 0
 
-    def _size_without_axes(self, tensors: list[dict[str, object]]) -> int:
+    def _size_without_variables(self, tensors: list[dict[str, object]]) -> int:
         """The number of signatures is the length of the first list. CANN ignores some formats, so dtypes go first."""
         for key in ("dtype", "format"):
             for keys in tensors:
@@ -181,7 +181,7 @@ class ViewReader:
         """A tensor's lists, and the variables that give them."""
         lists: dict[ListKey, Column] = {}
         used_variables: dict[ListKey, str] = {}
-        variables = self.view.signatures.variables
+        variables = self.view.variables.by_name
         for key in filter(keys.__contains__, LIST_KEYS):
             node = self._node(side, name, key, keys[key])
             if node.text() in variables and not key.is_crossed:

@@ -13,7 +13,8 @@ from opgen.model.case_table.outputs import Outputs
 from opgen.model.cases import Case
 from opgen.model.definition import Definition, Port
 from opgen.model.op import Value
-from opgen.model.supported import Supported, TensorType
+from opgen.model.resolve import DtypeAndFormat
+from opgen.model.supported import Supported
 from opgen.model.terms import Side
 from opgen.model.vocabulary import INTEGER_DTYPES
 from opgen.shapes.call import Call, Element, TensorCase, TensorOrList, members
@@ -53,7 +54,7 @@ class _Argument(NamedTuple):
     """An input or an output in one row."""
 
     name: str
-    type: TensorType
+    type: DtypeAndFormat
     entry: TensorOrList | None  # None if it is absent
 
 
@@ -95,7 +96,7 @@ def make_row(definition: Definition, case: Case, target: Target, call: Call, out
 
 def _name(case: Case, target: Target) -> str:
     """It depends on no other row. The kit evaluates it, so it is a single word."""
-    types = list(target.signature.tensors.values())
+    types = target.signature.types
     checksum = zlib.crc32(ascii([case.name, *map(tuple, types)]).encode())
     words = [target.op_name, re.sub(r"\W+", "_", case.name[:_NAME_LENGTH]), *(each.dtype for each in types[:1])]
     return f"{'_'.join(words)}_{checksum:08x}"
@@ -127,7 +128,7 @@ def _shapes(arguments: Sequence[_Argument]) -> str:
     return literal(tuple(shapes))
 
 
-def _column(arguments: Sequence[_Argument], describe: Callable[[TensorCase, TensorType], Data]) -> str:
+def _column(arguments: Sequence[_Argument], describe: Callable[[TensorCase, DtypeAndFormat], Data]) -> str:
     """An item for each tensor, nested like the shapes. An absent tensor has one too."""
     items: list[Data] = []
     for _, type_, entry in arguments:
@@ -140,7 +141,7 @@ def _column(arguments: Sequence[_Argument], describe: Callable[[TensorCase, Tens
     return literal(tuple(items))
 
 
-def _range(tensor: TensorCase, type_: TensorType) -> Data:
+def _range(tensor: TensorCase, type_: DtypeAndFormat) -> Data:
     if tensor.range is None:
         return (None, None)
     low, high = tensor.range

@@ -65,7 +65,7 @@ _TABLES: dict[int, CaseTable] = {}  # by the id of the definition, which is not 
 
 
 def runnable_cases(definition: Definition) -> list[Case]:
-    return [case for case in definition.testing.cases if case.is_runnable and not case.fails]
+    return definition.testing.runnable_cases
 
 
 def case_table(definition: Definition) -> CaseTable:
@@ -82,7 +82,7 @@ def _make_table(definition: Definition) -> CaseTable:
     targets = list(_targets(definition, table))
     if not targets:
         return table
-    cases = runnable_cases(definition)
+    cases = definition.testing.runnable_cases
     stand_ins = list(_with_free_dtypes(definition, cases))
     chooser = _Chooser(definition, targets, table)
     with shared_budget():

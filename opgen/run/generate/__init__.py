@@ -37,7 +37,7 @@ def generate_calls(definition: Definition, seed: int = 0) -> Generated:
 def _search(definition: Definition, rule: tree.Rule, seed: int) -> Generated:
     rng = random.Random(f"{definition.op.type} {seed}")
     chooser = Chooser(definition, rule, rng)
-    examples = [case.call for case in definition.testing.cases if case.is_runnable and not case.fails]
+    examples = [case.call for case in definition.testing.runnable_cases]
     branches = _branches(rule)
     wanted: set[Hashable] = {*branches, Goal.RANK_0, Goal.EMPTY, *_presences(definition)}
 

@@ -1,4 +1,4 @@
-"""Choose the signatures on which a call runs."""
+"""Choose the signatures on which a call runs, so that all of them are covered."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -13,7 +13,7 @@ from opgen.shapes.call import Call, TensorOrList, members
 _FULL_BITS = 32
 
 
-class Signatures:
+class SignatureCoverage:
     """The signatures of an op, and which of them have run. Each is known by its index."""
 
     def __init__(self, definition: Definition) -> None:
@@ -37,8 +37,9 @@ class Signatures:
                 for tensor in members(entries.get(port.name, ())):
                     if tensor.dtype and tensor.dtype in port.dtypes:
                         tensors[port.where] = tensors[port.where]._replace(dtype=tensor.dtype)
-            if fits(Supported(tensors, ()), self._definition, case.call, case.outputs):
-                self.all.append(Supported(tensors, ()))
+            signature = Supported(tuple(tensors.values()), tuple(tensors))
+            if fits(signature, self._definition, case.call, case.outputs):
+                self.all.append(signature)
 
     def fit(self, index: int, call: Call, outputs: Mapping[str, TensorOrList] | None = None) -> bool:
         return fits(self.all[index], self._definition, call, outputs)
@@ -83,9 +84,9 @@ def has_data(call: Call) -> bool:
 
 def missing_dtypes(signatures: Iterable[Supported]) -> list[str]:
     """The dtypes that no installed package has."""
-    names = dict.fromkeys(type_.dtype for signature in signatures for type_ in signature.tensors.values())
+    names = dict.fromkeys(type_.dtype for signature in signatures for type_ in signature.types)
     return [name for name in names if numpy_dtype(name) is None]
 
 
 def _lost_bits(signature: Supported) -> int:
-    return sum(max(_FULL_BITS - (dtype_bits(type_.dtype) or 0), 0) for type_ in signature.tensors.values())
+    return sum(max(_FULL_BITS - (dtype_bits(type_.dtype) or 0), 0) for type_ in signature.types)
