@@ -1,5 +1,6 @@
 """Comparisons suit the dtype."""
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -32,3 +33,19 @@ def test_two_numbers(actual, expected, dtype, agrees):
 def test_the_first_wrong_element_is_named():
     text = difference(np.array([[1, 2], [3, 4]]), np.array([[1, 2], [0, 0]]), "the case", exact=True)
     assert text == "3 in the reference and 0 in the case, at [1, 0] (2 of 4 elements differ)"
+
+
+@pytest.mark.parametrize(
+    ("dtype", "ulp", "allowed"),
+    [
+        (np.float16, 2.0**-10, 4),
+        (ml_dtypes.bfloat16, 2.0**-7, 4),
+        (ml_dtypes.float8_e4m3fn, 2.0**-3, 1),
+        (np.float32, 2.0**-23, 8),
+    ],
+)
+def test_a_float_may_differ_by_the_documented_number_of_ulps_and_no_more(dtype, ulp, allowed):
+    expected = np.array(64, dtype)
+    assert not difference(np.array(64 * (1 + allowed * ulp), dtype), expected, "", exact=False)
+    assert difference(np.array(64 * (1 + (allowed + 1) * ulp), dtype), expected, "", exact=False)
+    assert difference(np.array(64 * (1 + ulp), dtype), expected, "", exact=True)
