@@ -21,6 +21,7 @@ from opgen.base.regions import find_regions
 from opgen.base.workers import mapped
 from opgen.cpp.carry import carry
 from opgen.cpp.read import read_defs
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.layout import Project
@@ -149,7 +150,7 @@ class Importer:
             if definition.op.type in generated:
                 results.append(AlreadyGenerated())
             else:
-                rendering = replace(definition.rendering, files={**definition.rendering.files, "def": path})
+                rendering = replace(definition.rendering, files={**definition.rendering.files, Kind.DEF: path})
                 results.append(self._convert_op(replace(definition, rendering=rendering), job.folder, readmes, marked))
         edits = {source: marked.text} if marked.text != text else {}
         return Conversion(results, edits | readmes.edits, {source: text} | readmes.originals)

@@ -10,6 +10,7 @@ from opgen.adopt.writer import scalar
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import listing
+from opgen.emit import Kind
 from opgen.project import sources
 from opgen.project.layout import Project
 from opgen.project.ownership import is_hand_written, outputs_of
@@ -42,26 +43,23 @@ class NextRender:
             return list(error.findings)
         names = outputs_of(definition, project.relative(spec), project)
         outputs = {kind: project.root / name for kind, name in names.items()}
-        self.imports.append(Imported(source, spec, outputs.get("proto")))
+        self.imports.append(Imported(source, spec, outputs.get(Kind.PROTO)))
         findings = []
-        may_move = self.may_move_defs and project.holds(source) and "def" not in definition.rendering.files
-        if "def" in outputs and may_move and is_only_op and _would_leave_build(source, outputs["def"], project):
-            outputs["def"] = source
-            _set_def_path(spec, source, "keeps the def at the path that the build knows")
-        elif "def" in outputs and (headers := _lost_headers(spec, source, outputs["def"])):
-            if may_move:
-                outputs["def"] = source if is_only_op else source.with_name(f"{spec.stem}_def.cpp")
-                _set_def_path(spec, outputs["def"], "keeps the def next to the headers that it includes")
-            else:
-                message = (
-                    f"the def will be written to {files.shown(outputs['def'])}, where it cannot find its headers: "
-                    f"{listing(headers)}"
-                )
+        if output := outputs.get(Kind.DEF):
+            may_move = self.may_move_defs and project.holds(source) and Kind.DEF not in definition.rendering.files
+            if may_move and is_only_op and _would_leave_build(source, output, project):
+                output = source
+                _set_def_path(spec, output, "keeps the def at the path that the build knows")
+            elif (headers := _lost_headers(spec, source, output)) and may_move:
+                output = source if is_only_op else source.with_name(f"{spec.stem}_def.cpp")
+                _set_def_path(spec, output, "keeps the def next to the headers that it includes")
+            elif headers:
+                message = f"the def will be written to {files.shown(output)}, where it cannot find its headers"
                 hint = f"add {source.parent} to the build's include path, or set 'files' in the spec"
-                findings.append(Finding("not-carried-over", Location(spec), message, hint))
+                findings.append(Finding("not-carried-over", Location(spec), f"{message}: {listing(headers)}", hint))
+            outputs[Kind.DEF] = output
+            self._compare(files.real(output), files.real(source))
         self.needs_force = self.needs_force or any(map(is_hand_written, outputs.values()))
-        if "def" in outputs:
-            self._compare(files.real(outputs["def"]), files.real(source))
         return findings
 
     def _compare(self, output: Path, source: Path) -> None:
@@ -95,7 +93,7 @@ def _would_leave_build(source: Path, output: Path, project: Project) -> bool:
     """Whether the def would get another path, in a project that does not collect its defs in a folder of their own."""
     if sources.is_json(source) or files.real(source) == files.real(output):
         return False
-    return "{spec_dir}" in project.files.get("def", "") or files.real(source.parent) == files.real(output.parent)
+    return "{spec_dir}" in project.files.get(Kind.DEF, "") or files.real(source.parent) == files.real(output.parent)
 
 
 def _lost_headers(spec: Path, source: Path, output: Path) -> list[str]:

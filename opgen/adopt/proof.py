@@ -71,14 +71,8 @@ def _siblings_mismatch(original: Definition, built: Definition) -> str | None:
 
 def _prose(definition: Definition) -> list[object]:
     settings = definition.prototype_settings
-    return [
-        definition.prose.brief.split(),
-        definition.prose.docs,
-        settings.doc,
-        settings.notes,
-        settings.header or None,
-        settings.has_project_header,
-    ]
+    header = (settings.header or None, settings.has_project_header)
+    return [definition.prose.brief.split(), definition.prose.docs, settings.doc, settings.notes, header]
 
 
 def _differences(old: object, new: object, where: tuple[str, ...]) -> Iterator[str]:

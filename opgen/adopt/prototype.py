@@ -77,9 +77,8 @@ def _pairs(definition: Definition, prototype: Prototype, side: Side) -> list[_Pa
     ours, theirs = [port.name for port in ports], [tensor.name for tensor in tensors]
     is_moved = any(name in ours and name != own for own, name in zip(ours, theirs, strict=False))
     if len(ours) != len(theirs) or is_moved:
-        raise NotAdoptedError(
-            f"its {side} are {listing(theirs) or 'none'}, and the def's are {listing(ours) or 'none'}"
-        )
+        reason = f"its {side} are {listing(theirs) or 'none'}, and the def's are {listing(ours) or 'none'}"
+        raise NotAdoptedError(reason)
     return list(zip(ports, tensors, strict=True))
 
 

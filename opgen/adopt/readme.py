@@ -11,6 +11,7 @@ from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.regions import find_regions, marker_lines, stamp_imported
+from opgen.emit import Kind
 from opgen.emit.readme import PARAMETER_REGION, PRODUCT_REGION
 from opgen.model.definition import Definition
 from opgen.project.layout import Project
@@ -20,7 +21,6 @@ from opgen.siblings.folders import DEF_FOLDERS, op_folder
 from opgen.siblings.readme import ParameterTable, ProductTable, parse_readme
 from opgen.siblings.readme_tables import Span
 
-_KIND = "readme"
 _NOUNS = {PRODUCT_REGION: "product table", PARAMETER_REGION: "parameter table"}
 _Found = TypeVar("_Found", ProductTable, ParameterTable)
 
@@ -37,19 +37,19 @@ class Readmes:
 
     def adopt(self, definition: Definition, spec: Path) -> Definition:
         """The definition with what its README adds to it, or with `readme` under `skip`."""
-        output = outputs_of(definition, self.project.spec_name(spec), self.project).get(_KIND)
+        output = outputs_of(definition, self.project.spec_name(spec), self.project).get(Kind.README)
         if output is None:
             return definition
         path = files.shown(self.project.root / output)
         if owner := self._other_def(definition, spec, output) or self.owners.get(path):
-            return skip_output(definition, _KIND, definition.locate(()), f"{path} belongs to the spec of {owner}")
+            return skip_output(definition, Kind.README, definition.locate(()), f"{path} belongs to the spec of {owner}")
         self.owners[path] = definition.op.type
         try:
             return self._adopt_page(definition, spec, path)
         except NotAdoptedError as error:
-            return skip_output(definition, _KIND, Location(path), str(error))
+            return skip_output(definition, Kind.README, Location(path), str(error))
         except OpgenError as error:
-            return skip_output(definition, _KIND, error.findings[0].location, error.findings[0].message)
+            return skip_output(definition, Kind.README, error.findings[0].location, error.findings[0].message)
 
     def _other_def(self, definition: Definition, spec: Path, output: str) -> str | None:
         """The def that owns the README, unless it is this one: the def that is named after the folder, or the first."""
@@ -61,7 +61,7 @@ class Readmes:
         if not paths or files.real(paths[0]) == files.real(definition.path):
             return None
         theirs = self.project.outputs_of(self.project.spec_name(spec.with_name(f"{_stem(paths[0])}.yaml")))
-        return paths[0].name if theirs.get(_KIND) == output else None
+        return paths[0].name if theirs.get(Kind.README) == output else None
 
     def _adopt_page(self, definition: Definition, spec: Path, path: Path) -> Definition:
         text = files.read_output(path)
@@ -76,7 +76,10 @@ class Readmes:
         if not page.regions and not self.may_add_markers:
             raise NotAdoptedError("it is hand-written, and only 'import --region' takes over its tables")
 
-        page.take_tables(may_add_markers=self.may_add_markers)
+        if self.may_add_markers or PRODUCT_REGION in page.regions:
+            page.take(PRODUCT_REGION, page.readme.product_tables, with_products)
+        if self.may_add_markers or PARAMETER_REGION in page.regions:
+            page.take(PARAMETER_REGION, page.readme.parameter_tables, with_descriptions)
         if not page.new_regions and page.regions.keys().isdisjoint(_NOUNS):
             reasons = "; ".join(finding.message for finding in page.left_alone)
             raise NotAdoptedError(reasons or "it has no region for a table")
@@ -97,13 +100,7 @@ class _Page:
         self.new_regions: dict[str, Span] = {}
         self.left_alone: list[Finding] = []
 
-    def take_tables(self, *, may_add_markers: bool) -> None:
-        if may_add_markers or PRODUCT_REGION in self.regions:
-            self._take(PRODUCT_REGION, self.readme.product_tables, with_products)
-        if may_add_markers or PARAMETER_REGION in self.regions:
-            self._take(PARAMETER_REGION, self.readme.parameter_tables, with_descriptions)
-
-    def _take(self, name: str, tables: Sequence[_Found], adopt: Callable[[Definition, _Found], Definition]) -> None:
+    def take(self, name: str, tables: Sequence[_Found], adopt: Callable[[Definition, _Found], Definition]) -> None:
         region = self.regions.get(name)
         if region:
             tables = [found for found in tables if region.start <= found.table.span.start < region.end]

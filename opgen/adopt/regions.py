@@ -126,19 +126,11 @@ def _markers(source: str, span: range, name: str) -> dict[int, str]:
 
 def _inserted(text: str, source: str, insertions: Mapping[int, str]) -> str:
     """`text` with insertions at offsets of its `source`, which has no byte-order mark and only LF for line ends."""
-    line_ends = LINE_END.findall(text)
-    lines = LINE_END.split(text)
-    pending = sorted(insertions, reverse=True)
-    pieces = []
-    start = len(source.partition("\n")[0]) - len(lines[0])  # -1 with a byte-order mark
-    for number, line in enumerate(lines):
-        own_end = line_ends[number] if number < len(line_ends) else ""
-        new_end = own_end or next(reversed(line_ends), "\n")
-        column = 0
-        while pending and pending[-1] <= start + len(line):
-            offset = pending.pop()
-            pieces += [line[column : offset - start], insertions[offset].replace("\n", new_end)]
-            column = offset - start
-        pieces += [line[column:], own_end]
-        start += len(line) + 1
-    return "".join(pieces)
+    line_starts = [int(text.startswith("\ufeff")), *(match.end() for match in LINE_END.finditer(text))]
+    line_ends = LINE_END.findall(text) or ["\n"]
+    for offset in sorted(insertions, reverse=True):
+        *lines_above, line = source[:offset].split("\n")
+        position = line_starts[len(lines_above)] + len(line)
+        line_end = line_ends[min(len(lines_above), len(line_ends) - 1)]
+        text = text[:position] + insertions[offset].replace("\n", line_end) + text[position:]
+    return text

@@ -13,6 +13,7 @@ from opgen.base import files
 from opgen.base.findings import OpgenError
 from opgen.base.workers import mapped
 from opgen.cpp.notes import with_notes
+from opgen.emit import Kind
 from opgen.project import sources
 from opgen.project.layout import DEFAULT_FILES, Project
 from opgen.siblings.folders import DEF_FOLDERS
@@ -34,23 +35,23 @@ class RepoLayout:
 STANDALONE = RepoLayout("specs in specs/ and outputs in generated/", DEFAULT_FILES)
 IN_PLACE = RepoLayout(
     "specs next to their defs",
-    {**DEFAULT_FILES, "def": "{spec_dir}/{name}_def.cpp", "infershape": _INFERSHAPE_BESIDE_SPEC},
+    {**DEFAULT_FILES, Kind.DEF: "{spec_dir}/{name}_def.cpp", Kind.INFERSHAPE: _INFERSHAPE_BESIDE_SPEC},
     specs=("**/op_host/*.yaml", *Project.specs),
 )
 MSOPGEN = RepoLayout(
     "an msopgen project",
-    {**DEFAULT_FILES, "def": "{spec_dir}/{name}.cpp", "infershape": _INFERSHAPE_BESIDE_SPEC},
+    {**DEFAULT_FILES, Kind.DEF: "{spec_dir}/{name}.cpp", Kind.INFERSHAPE: _INFERSHAPE_BESIDE_SPEC},
     exclude=("build_out",),
 )
 HUAWEI = RepoLayout(
     "a repo in the layout of Huawei's ops-math",
     {
-        "def": "{spec_dir}/{name}_def.cpp",
-        "proto": "{spec_dir}/../op_graph/{name}_proto.h",
-        "infershape": "{spec_dir}/../op_host/{name}_infershape.cpp",
-        "reference": "{spec_dir}/../tests/assets/golden.py",
-        "cases": "{spec_dir}/../tests/st/ttk_kernel_{name}_st.csv",
-        "readme": "{spec_dir}/../README.md",
+        Kind.DEF: "{spec_dir}/{name}_def.cpp",
+        Kind.PROTO: "{spec_dir}/../op_graph/{name}_proto.h",
+        Kind.INFERSHAPE: "{spec_dir}/../op_host/{name}_infershape.cpp",
+        Kind.REFERENCE: "{spec_dir}/../tests/assets/golden.py",
+        Kind.CASES: "{spec_dir}/../tests/st/ttk_kernel_{name}_st.csv",
+        Kind.README: "{spec_dir}/../README.md",
     },
     specs=tuple(f"*/*/{folder}/*.yaml" for folder in DEF_FOLDERS),
     exclude=("build", "build_out", "examples", "scripts", "third_party"),
@@ -130,7 +131,7 @@ def _msopgen_project(root: Path) -> Draft | None:
     folders = sorted(path.parent for path in lists)
     # Where a def is called add_def.cpp, add.cpp is its tiling code.
     if any(path.stem.endswith("_def") for path in _defs_in(folders, draft.project)):
-        draft = Draft(MSOPGEN, replace(draft.project, files={**MSOPGEN.files, "def": IN_PLACE.files["def"]}))
+        draft = Draft(MSOPGEN, replace(draft.project, files={**MSOPGEN.files, Kind.DEF: IN_PLACE.files[Kind.DEF]}))
     return draft.with_specs(_pattern_for(folder, draft.project) for folder in folders)
 
 

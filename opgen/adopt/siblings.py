@@ -12,6 +12,7 @@ from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import marked_spec
 from opgen.base.words import listing
+from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.layout import Project
 from opgen.project.ownership import Target, outputs_of
@@ -19,14 +20,14 @@ from opgen.siblings.folders import DEF_FOLDERS, op_folder, prototype_paths
 from opgen.siblings.prototype import PrototypeFile, find_prototype
 from opgen.siblings.prototype_text import read_comments
 
-_ONE_FOR_EACH_OP = ("proto", "docs", "readme")
+_ONE_FOR_EACH_OP = (Kind.PROTO, Kind.DOCS, Kind.README)
 
 
 def adopt_siblings(definition: Definition, spec: Path, project: Project) -> Definition:
     """The definition to write to `spec`, with what the op's other files add to it. `adopt.readme` reads the README."""
     spec_name = project.spec_name(spec)
     definition = _skip_outputs_of_main_def(definition, spec_name, project)
-    planned = outputs_of(definition, spec_name, project).get("proto")
+    planned = outputs_of(definition, spec_name, project).get(Kind.PROTO)
     output = files.shown(project.root / planned) if planned else None
     try:
         found = _find_prototype(definition, output)
@@ -36,16 +37,14 @@ def adopt_siblings(definition: Definition, spec: Path, project: Project) -> Defi
             definition = _with_prototype(definition, found, output, spec, project)
     except OpgenError as error:
         if output:
-            definition = skip_output(definition, "proto", error.findings[0].location, error.findings[0].message)
+            definition = skip_output(definition, Kind.PROTO, error.findings[0].location, error.findings[0].message)
         found = None
     for kind, path in outputs_of(definition, spec_name, project).items():
-        is_adopted = kind in ("def", "readme") or (kind == "proto" and found is not None)
+        is_adopted = kind in (Kind.DEF, Kind.README) or (kind == Kind.PROTO and found is not None)
         if not is_adopted and _is_foreign(Target(project, project.root, definition, spec_name, kind, path)):
-            reason = (
-                f"it does not declare {definition.op.type}"
-                if kind == "proto"
-                else "opgen would write different content"
-            )
+            reason = "opgen would write different content"
+            if kind == Kind.PROTO:
+                reason = f"it does not declare {definition.op.type}"
             definition = skip_output(definition, kind, Location(files.shown(project.root / path)), reason)
     return definition
 
@@ -56,10 +55,10 @@ def skip_absent(definition: Definition, spec: Path, project: Project) -> Definit
     Its prototype may be in a header that many ops share, and a second one would register the op twice.
     """
     outputs = outputs_of(definition, project.spec_name(spec), project)
-    if "proto" in outputs and definition.prototype is None:
-        definition = with_skipped(definition, ["proto"], "the op's folder has none")
-    if "readme" in outputs and not os.path.lexists(project.root / outputs["readme"]):
-        definition = with_skipped(definition, ["readme"], "the op has none")
+    if Kind.PROTO in outputs and definition.prototype is None:
+        definition = with_skipped(definition, [Kind.PROTO], "the op's folder has none")
+    if Kind.README in outputs and not os.path.lexists(project.root / outputs[Kind.README]):
+        definition = with_skipped(definition, [Kind.README], "the op has none")
     return definition
 
 
@@ -74,17 +73,17 @@ def _with_prototype(
 ) -> Definition:
     owner = marked_spec(found.source)
     if is_other_spec(owner, spec, project):
-        return skip_output(definition, "proto", found.locate(), f"{owner} writes it")
+        return skip_output(definition, Kind.PROTO, found.locate(), f"{owner} writes it")
     is_elsewhere = files.real(found.path.parent) != files.real(output.parent)
     if is_elsewhere and output.exists():
-        return skip_output(definition, "proto", Location(output), f"it does not declare {definition.op.type}")
+        return skip_output(definition, Kind.PROTO, Location(output), f"it does not declare {definition.op.type}")
     try:
         adopted = adopt_prototype(definition, found, project.header)
     except NotAdoptedError as error:
-        return skip_output(definition, "proto", found.locate(), str(error))
+        return skip_output(definition, Kind.PROTO, found.locate(), str(error))
     own_files = dict(adopted.rendering.files)
     if found.path.name != output.name and not is_elsewhere:  # a second file in that folder would declare the op twice
-        own_files["proto"] = Path(os.path.relpath(found.path, spec.parent)).as_posix()
+        own_files[Kind.PROTO] = Path(os.path.relpath(found.path, spec.parent)).as_posix()
     return replace(adopted, prototype=found.prototype, rendering=replace(adopted.rendering, files=own_files))
 
 
@@ -97,7 +96,7 @@ def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: P
     shared = [
         kind
         for kind, path in project.outputs_of(spec_name, definition.rendering.files).items()
-        if kind != "def" and (kind in _ONE_FOR_EACH_OP or path == theirs.get(kind))
+        if kind != Kind.DEF and (kind in _ONE_FOR_EACH_OP or path == theirs.get(kind))
     ]
     if not shared:
         return definition

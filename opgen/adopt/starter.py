@@ -14,7 +14,7 @@ from opgen.adopt.writer import scalar
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.words import is_identifier, nearest, pascal_case, snake_case
-from opgen.emit import BACKENDS
+from opgen.emit import BACKENDS, Kind
 from opgen.emit.layout import render
 from opgen.model.vocabulary import CPP_KEYWORDS, OPDEF_NAMES
 from opgen.project.builtin_names import builtin_name_findings
@@ -55,7 +55,7 @@ def create_spec(op: str, like: str | None, folder: Path | None, project: Project
         console.say(f"wrote {path}")
     console.report(list(builtin_name_findings(pascal_case(op), Location(spec))))
     list_specs([spec], project, None if project.has_file else Draft.of(STANDALONE, project.root), console)
-    output = project.outputs_of(project.relative(spec)).get("def")
+    output = project.outputs_of(project.relative(spec)).get(Kind.DEF)
     if output and is_hand_written(project.root / output):
         existing = files.shown(project.root / output)
         return (

@@ -48,11 +48,7 @@ class TensorWriter:
         if len(tensors) > 1 and len(extra_dtypes) == 1 and None not in extra_dtypes:
             for keys in tensors.values():
                 defaults["proto_extra_dtypes"] = keys.pop("proto_extra_dtypes")
-        return {
-            "signatures": written_groups(self.naming.groups, self.sets),
-            "defaults": defaults,
-            **_by_side(tensors),
-        }
+        return {"signatures": written_groups(self.naming.groups, self.sets), "defaults": defaults, **_by_side(tensors)}
 
     def chip_keys(self, soc: str) -> dict[str, object]:
         if soc not in self.views:
@@ -67,10 +63,8 @@ class TensorWriter:
                 patches[side, name] = {**keys, **self._extra_keys((side, name))}
             elif keys:
                 patches[side, name] = keys
-        return {
-            "signatures": written_groups(changed_groups(self.naming.groups, naming.groups), self.sets),
-            **_by_side(patches),
-        }
+        groups = changed_groups(self.naming.groups, naming.groups)
+        return {"signatures": written_groups(groups, self.sets), **_by_side(patches)}
 
     def _extra_keys(self, tensor: Where) -> dict[str, object]:
         """The keys that come from the prototype and the README."""
