@@ -4,7 +4,7 @@ import pytest
 import yaml
 from support.workspace import BODY, cpp_def
 
-from opgen.cpp.dead_code import code_start
+from opgen.cpp.notes import code_start
 
 OLD_CONFIG = """\
 OpAICoreConfig old;
