@@ -36,11 +36,6 @@ class Entry(NamedTuple):
     object_id: str
 
 
-class Match(NamedTuple):
-    path: str  # from the top of the repository
-    text: str
-
-
 def _is_in_working_tree(folder: Path) -> bool:
     return any((place / ".git").exists() for place in (folder, *folder.parents))
 
@@ -81,14 +76,16 @@ class Repository:
         untracked = self._list("ls-files", "-z", "--others", "--exclude-standard")
         return {self.top / path for path in tracked + untracked}
 
-    def search(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[Match]:
-        """The matches of an extended regular expression in the tracked files of the working tree."""
+    def search(self, pattern: str, suffixes: tuple[str, ...]) -> dict[str, list[str]]:
+        """Each tracked file of the working tree that matches an extended regular expression, with the matches."""
         options = ["-z", "-o", "-a", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"]
         names = [f"*{suffix}" for suffix in suffixes]
         found = self._run("grep", *options, "-e", pattern, "--", *names, may_find_nothing=True)
+        matches: dict[str, list[str]] = {}
         for line in found.split("\n")[:-1]:
             path, _, text = line.partition("\0")
-            yield Match(path, text)
+            matches.setdefault(path, []).append(text)
+        return matches
 
     def read(self, object_id: str) -> bytes:
         requests, answers = self._object_reader.stdin, self._object_reader.stdout

@@ -87,9 +87,7 @@ class _History:
         ops: set[str] = set()
         for inventory, definitions in ((before, old), (after, new)):
             inventory.add_files(with_progress(changed))
-            ops.update(
-                definition.op.type for definition in definitions if self._has_outputs_outside_git(definition, inventory)
-            )
+            ops.update(each.op.type for each in definitions if self._has_outputs_outside_git(each, inventory))
         ops.update(registration.op for registration in before.registrations.keys() ^ after.registrations.keys())
         if ops:
             unchanged = sorted(set(self.touched.code_with(MACROS, ops)).difference(changed))

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from glob import has_magic
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,12 +82,8 @@ class Revision:
     def search_today(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, list[str]]]:
         """Each currently tracked file that matches a regular expression, with the matches."""
         for repository in self._repositories:
-            for path, matches in groupby(repository.search(pattern, suffixes), lambda match: match.path):
-                yield repository.top / path, [match.text for match in matches]
-
-    def _missing_submodule_error(self, path: Path) -> UnknownPastError:
-        reason = f"the commit that this submodule had at {self.name} is not available locally"
-        return UnknownPastError(path, reason, "check out the submodule with its history, or list it under 'exclude'")
+            for path, matches in repository.search(pattern, suffixes).items():
+                yield repository.top / path, matches
 
     def _add_repository(self, repository: Repository, revision: str) -> _Node:
         tree = repository.tree_of(revision)
@@ -139,7 +134,9 @@ class Revision:
                 return self._find(here.joinpath(target, *rest), links_followed + 1)
             here /= part
             if node.kind is EntryKind.SUBMODULE and here in self.missing_submodules:
-                raise self._missing_submodule_error(here)
+                reason = f"the commit that this submodule had at {self.name} is not available locally"
+                hint = "check out the submodule with its history, or list it under 'exclude'"
+                raise UnknownPastError(here, reason, hint)
         return _Found(here, node)
 
     def _find_if_known(self, path: Path) -> _Found | None:

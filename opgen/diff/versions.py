@@ -130,13 +130,8 @@ class ProjectVersion(Version):
         if path.suffix.lower() in sources.DEF_SUFFIXES:
             definitions = self._hand_written_ops(path)
         else:
-            project = self.project
-            text = self._spec_text(path)
-            definitions = [
-                read_spec(
-                    text, path, project.sets, kinds=project.kinds, vocabulary=project.vocabulary, header=project.header
-                )
-            ]
+            text, project = self._spec_text(path), self.project
+            definitions = [read_spec(text, path, project.sets, project.kinds, project.header, project.vocabulary)]
         return [sources.with_aclnn(definition, self.project, self.read_code) for definition in definitions]
 
     def _spec_text(self, path: Path) -> str:

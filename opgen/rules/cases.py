@@ -44,9 +44,8 @@ def _missing_words(definition: Definition, table: CaseTable) -> Iterator[Finding
         message = f"the CSV has no rows with {dtype}, because the test kit does not know that dtype"
         yield _incomplete(definition, where, message, "list cases-incomplete under 'allow'")
     for where in table.untyped:
-        yield _incomplete(
-            definition, where, f"the CSV has no rows, because '{where[-1]}' has no dtype", "give it a dtype"
-        )
+        message = f"the CSV has no rows, because '{where[-1]}' has no dtype"
+        yield _incomplete(definition, where, message, "give it a dtype")
 
 
 def _described(signature: Supported) -> str:

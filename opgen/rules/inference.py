@@ -6,14 +6,9 @@ from opgen.base.findings import Finding
 from opgen.model.definition import Definition
 from opgen.model.dtype_inference import dtype_source
 from opgen.model.terms import FollowType, Side
+from opgen.model.vocabulary import OP_CALLBACKS
 from opgen.shapes.tree import Rule
 from opgen.siblings.inference import Inference, InferenceSite, read_registrations
-
-_CALLBACKS = {
-    "infer_shape": Inference.SHAPE,
-    "infer_shape_range": Inference.SHAPE_RANGE,
-    "infer_data_type": Inference.DTYPE,
-}
 
 
 def review_inference(definition: Definition, rule: Rule, in_files: Sequence[InferenceSite]) -> Iterator[Finding]:
@@ -25,7 +20,7 @@ def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Infe
 
     for inference, location in by_hand:
         if inference in generated:
-            message = f"{inference.value} of {definition.op.type} is registered here, and also generated from 'shapes'"
+            message = f"{inference} of {definition.op.type} is registered here, and also generated from 'shapes'"
             hint = (
                 "CANN silently uses only one of them; "
                 "remove this registration, or list infershape under 'skip' in the spec"
@@ -54,9 +49,9 @@ def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Infe
 
 def _in_spec(definition: Definition) -> Iterator[InferenceSite]:
     style = definition.style
-    for kind, inference in _CALLBACKS.items():
+    for kind, setter in OP_CALLBACKS.items():
         if kind in style.callbacks:
-            yield InferenceSite(inference, definition.locate(("cpp", "callbacks", kind)))
+            yield InferenceSite(Inference(setter.removeprefix("Set")), definition.locate(("cpp", "callbacks", kind)))
     for key, code in (("preamble", style.preamble), ("epilogue", style.epilogue)):
         for registration in read_registrations(code, definition.path, definition.op.type):
             yield InferenceSite(registration.inference, definition.locate(("cpp", key)))

@@ -35,9 +35,8 @@ def _follow_fault(op: Op, side: Side, tensor: Tensor) -> Fault | None:
     if target.follow is None:
         return None
     if side is Side.INPUTS and op.inputs.index(target) > op.inputs.index(tensor):
-        return Fault(
-            f"'{target.name}', which comes later and also follows an input", "follow an input that has its own dtypes"
-        )
+        what = f"'{target.name}', which comes later and also follows an input"
+        return Fault(what, "follow an input that has its own dtypes")
     if target.follow_type != tensor.follow_type:
         what = (
             f"'{target.name}' with follow type {tensor.follow_type}, "

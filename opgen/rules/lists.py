@@ -19,18 +19,13 @@ def declared_lists(definition: Definition) -> Problems:
                 yield Problem("rival-lists", declared.where(f"{kind}_list"), message, hint)
             elif crossed and len(set(crossed)) < len(crossed):
                 message = f"the {kind}_list of '{tensor.name}' repeats {most_common(crossed)}"
-                yield Problem(
-                    "repeated-list-entry", declared.where(f"{kind}_list"), message, "list each entry only once"
-                )
+                hint = "list each entry only once"
+                yield Problem("repeated-list-entry", declared.where(f"{kind}_list"), message, hint)
             for_bin, words = tensor.for_bin_query(kind), zipped or crossed
             if for_bin and words and len(for_bin) != len(words):
                 message = f"'{tensor.name}' has {count(len(words), kind)}, but {len(for_bin)} for the bin query"
-                yield Problem(
-                    "bin-query-length",
-                    declared.where(f"{kind}_for_bin_query"),
-                    message,
-                    f"give the bin query one entry for each {kind}",
-                )
+                hint = f"give the bin query one entry for each {kind}"
+                yield Problem("bin-query-length", declared.where(f"{kind}_for_bin_query"), message, hint)
 
 
 def tables(definition: Definition) -> Problems:

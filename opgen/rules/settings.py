@@ -1,9 +1,10 @@
 """Rules about init values, defaults, comments and falling back."""
 
 from opgen.base.words import count
+from opgen.conventions import aclnn
 from opgen.model.definition import Definition
 from opgen.model.op import Tensor
-from opgen.model.terms import AttrType, ParamType, Side
+from opgen.model.terms import ParamType, Side
 from opgen.rules.problem import Fault, Problem, Problems, each_declared
 
 
@@ -12,18 +13,15 @@ def init_values(definition: Definition) -> Problems:
         tensor = declared.tensor
         if tensor.init_value is None:
             continue
+        where = declared.where("init_value")
         if fault := _init_fault(tensor):
-            yield Problem(
-                "invalid-init-value", declared.where("init_value"), f"'{tensor.name}' has {fault.what}", fault.hint
-            )
+            yield Problem("invalid-init-value", where, f"'{tensor.name}' has {fault.what}", fault.hint)
         elif declared.side is Side.INPUTS and definition.op.socs:
-            message = f"input '{tensor.name}' has an init value, which CANN's build rejects"
-            yield Problem(
-                "input-init-value", declared.where("init_value"), message, "remove it; only outputs can have one"
-            )
+            message = f"{declared} has an init value, which CANN's build rejects"
+            yield Problem("input-init-value", where, message, "remove it; only outputs can have one")
         elif declared.side is Side.INPUTS:
-            message = f"input '{tensor.name}' has an init value, which only outputs use"
-            yield Problem("ignored-setting", declared.where("init_value"), message, "remove it")
+            message = f"{declared} has an init value, which only outputs use"
+            yield Problem("ignored-setting", where, message, "remove it")
 
 
 def _init_fault(tensor: Tensor) -> Fault | None:
@@ -39,9 +37,8 @@ def _init_fault(tensor: Tensor) -> Fault | None:
     first: dict[str, str] = {}
     for dtype, value in zip(dtypes, map(repr, values), strict=True):
         if first.setdefault(dtype, value) != value:
-            return Fault(
-                f"two different init values for {dtype}", "give the same value for every occurrence of a dtype"
-            )
+            hint = "give the same value for every occurrence of a dtype"
+            return Fault(f"two different init values for {dtype}", hint)
     return None
 
 
@@ -67,13 +64,8 @@ def fall_back(definition: Definition) -> Problems:
     op = definition.op
     if not op.enable_fall_back:
         return
-    obstacles = []
-    for tensor in op.outputs:
-        if tensor.param_type is ParamType.OPTIONAL:
-            obstacles.append(f"output '{tensor.name}' is optional")
-    for attr in op.attrs:
-        if attr.type is AttrType.LIST_LIST_INT:
-            obstacles.append(f"attribute '{attr.name}' is a list_list_int")
+    obstacles = [f"output '{each.name}' is optional" for each in op.outputs if each.param_type is ParamType.OPTIONAL]
+    obstacles += [f"attribute '{attr.name}' is a {attr.type}" for attr in op.attrs if aclnn.attr_type(attr) is None]
     for obstacle in obstacles:
         message = f"the op cannot fall back, because {obstacle}"
         yield Problem("invalid-fall-back", ("enable_fall_back",), message, "change that, or turn off enable_fall_back")

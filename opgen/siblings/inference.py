@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
-from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.findings import Location
+from opgen.model.terms import Term
 from opgen.siblings.folders import DEF_FOLDERS, op_folder
 from opgen.siblings.registrations import Site, registration_sites
 
@@ -17,15 +17,12 @@ _USUAL_FILES = ("{}.cpp", "{}_infershape.cpp", "{}_graph_infer.cpp")
 _TEST_NAME = re.compile(r"(?:tests?|ut|st)(?:_.*)?|.*_(?:tests?|unittest|ut)")
 
 
-class Inference(Enum):
+class Inference(Term):
     """Each value is the function's name in CANN."""
 
     SHAPE = "InferShape"
     SHAPE_RANGE = "InferShapeRange"
     DTYPE = "InferDataType"
-
-
-_BY_NAME = {each.value: each for each in Inference}
 
 
 class InferenceSite(NamedTuple):
@@ -59,8 +56,8 @@ def read_registrations(source: str, path: Path, op: str) -> list[InferenceSite]:
     """The first registration of each function, outside comments, strings and `#if 0`."""
     if op not in source or ("IMPL_OP" not in source and "INFER_FUNC_REG" not in source):
         return []
-    first: dict[Inference, Site] = {}
+    first: dict[str, Site] = {}
     for site in registration_sites(source):
-        if site.macro and site.registered.op == op and site.registered.what in _BY_NAME:
-            first.setdefault(_BY_NAME[site.registered.what], site)
-    return [InferenceSite(each, site.locate(path, source)) for each, site in first.items()]
+        if site.macro and site.registered.op == op and site.registered.what in Inference.words():
+            first.setdefault(site.registered.what, site)
+    return [InferenceSite(Inference(what), site.locate(path, source)) for what, site in first.items()]

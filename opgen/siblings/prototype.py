@@ -175,13 +175,8 @@ def _is_known(word: str, vocabulary: Vocabulary) -> bool:
 def _attr(call: _Call, vocabulary: Vocabulary) -> ProtoAttr:
     written, _, default = (piece.strip() for piece in call.rest.partition(","))
     type_ = _ATTR_TYPES.get(written)
-    return ProtoAttr(
-        call.name,
-        type_,
-        optional=call.macro == "ATTR",
-        default=_default(type_, default, vocabulary),
-        vocabulary=vocabulary,
-    )
+    value = _default(type_, default, vocabulary)
+    return ProtoAttr(call.name, type_, optional=call.macro == "ATTR", default=value, vocabulary=vocabulary)
 
 
 @lru_cache(maxsize=1024)  # the same few defaults are in most prototypes, and each needs the C++ parser

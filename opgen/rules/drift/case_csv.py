@@ -143,9 +143,8 @@ def _tensors(definition: Definition, cases: Sequence[_LocatedRow]) -> Iterator[F
         if signatures := table.signatures():
             explanation = explain(table, patterns, list(map(pattern_of, signatures)))
             message = f"the test CSV uses {explanation.text}, but no signature does"
-            yield Finding(
-                "csv-signature", definition.locate(("socs", soc)), message, HINT, next(iter(patterns.values()))
-            )
+            first_row = next(iter(patterns.values()))
+            yield Finding("csv-signature", definition.locate(("socs", soc)), message, HINT, first_row)
 
 
 def _chips_of(row: CaseRow, groups: list[_IndexedChips]) -> list[_IndexedChips]:

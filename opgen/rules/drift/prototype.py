@@ -64,9 +64,8 @@ def _unread_parts(file: PrototypeFile) -> Iterator[Finding]:
     hint = "check the spelling; opgen knows CANN's own names and constants, but not those of other headers"
     if unknown := file.unknown_dtypes:
         location = Location.at_offset(file.path, file.source, min(unknown.values()))
-        yield not_compared(
-            location, f"opgen does not know the {plural('dtype', len(unknown))} {listing(unknown)}", hint
-        )
+        reason = f"opgen does not know the {plural('dtype', len(unknown))} {listing(unknown)}"
+        yield not_compared(location, reason, hint)
     for attr in file.prototype.attrs:
         if attr.type and attr.optional and attr.default is None:
             reason = f"cannot read the default of attribute '{attr.name}'"

@@ -12,11 +12,12 @@ from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.regions import Region, find_regions
 from opgen.base.words import listing, plural
+from opgen.conventions import aclnn
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.products import listed_chip
+from opgen.model.terms import Side
 from opgen.model.vocabulary import Vocabulary
 from opgen.rules.drift.common import HINT, folded, not_compared, unreadable
-from opgen.rules.drift.readme_parameters import missing_parameters
 from opgen.rules.problem import subject
 from opgen.siblings.readme import ParameterRow, Product, Readme, parse_readme
 from opgen.siblings.readme_notes import noted_dtypes
@@ -24,6 +25,8 @@ from opgen.siblings.readme_tables import Quirk, Row, Table
 
 _TITLE = re.compile(r"^#\s+(\w+)", re.MULTILINE | re.ASCII)
 _WORD = re.compile(r"\w+", re.ASCII)
+_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_ACLNN_SUFFIX = re.compile(r"(?:ref|out)?(?:optional)?$")
 _WORD_LIST = re.compile(r"[\w\s、,;/。.\N{FULLWIDTH COMMA}]+", re.ASCII)
 
 
@@ -57,7 +60,7 @@ def readme_drift(definition: Definition, op_folder: Path) -> Iterator[Finding]:
     if gaps := _not_noted(_gaps(_without_chips(definition, denied), by_hand), readme):
         yield _dtype_finding(definition, readme, gaps)
     if len(by_hand.parameter_tables) == len(readme.parameter_tables):
-        yield from missing_parameters(definition, readme)
+        yield from _missing_parameters(definition, readme)
     yield from _unread_marks(definition, by_hand)
     yield from _unread_rows(definition, by_hand)
 
@@ -127,6 +130,48 @@ def _not_noted(gaps: Sequence[_Gap], readme: Readme) -> list[_Gap]:
     return left
 
 
+def _missing_parameters(definition: Definition, readme: Readme) -> Iterator[Finding]:
+    """Many tables use the aclnn function's names, so a row with an unknown name may be for any parameter."""
+    rows = [row for found in readme.parameter_tables for row in found.parameters]
+    if not rows:
+        return
+    declared = [*(port.where for port in definition.ports), *(("attrs", attr.name) for attr in definition.op.attrs)]
+    known = {folded(where[1]) for where in declared}.union(map(folded, aclnn.LAST_NAMES))
+    listed = _names_in_other_tables(readme)
+    strangers = []
+    for row in rows:
+        names = _names(row)
+        listed |= names
+        if names.isdisjoint(known):
+            strangers.append(row)
+    unlisted = (where for where in declared if folded(where[1]) not in listed)
+    if missing := [where for where in unlisted if not any(_may_describe(row, where) for row in strangers)]:
+        message = f"the README's parameter table has no row for {listing(map(subject, missing))}"
+        table = readme.locate(readme.parameter_tables[0].table.header.span)
+        yield Finding("readme-parameter", definition.locate_anywhere(missing[0]), message, HINT, table)
+
+
+def _spellings(text: str) -> set[str]:
+    """What the names in a cell may stand for: `biasOptional` may be `bias`."""
+    names = set(map(folded, _NAME.findall(text)))
+    return names | {_ACLNN_SUFFIX.sub("", name) for name in names}
+
+
+def _names(row: ParameterRow) -> set[str]:
+    return _spellings(row.name or (row.row.cells[0].text if row.row.cells else ""))
+
+
+def _names_in_other_tables(readme: Readme) -> set[str]:
+    """Some pages have the attributes in a table with other headings."""
+    first_cells = (row.cells[0].text for table in readme.other_tables for row in table.rows if row.cells)
+    return _spellings(" ".join(first_cells))
+
+
+def _may_describe(row: ParameterRow, where: Where) -> bool:
+    """An aclnn function takes attributes as inputs, and may write its result into an input."""
+    return row.role is None or where[0] == Side.OUTPUTS or row.role.parts != (Side.OUTPUTS,)
+
+
 def _unread_marks(definition: Definition, readme: Readme) -> Iterator[Finding]:
     chips = set(map(listed_chip, definition.op.socs)) - {None}
     for found in readme.product_tables:
@@ -168,9 +213,8 @@ def _chip_finding(definition: Definition, readme: Readme, denied: Mapping[str, P
     first = next(iter(denied))
     chips = listing(f"{soc} ({product.name})" for soc, product in denied.items())
     message = f"the op supports {chips}, which the README marks as not supported"
-    return Finding(
-        "readme-chip", definition.locate(("socs", first)), message, HINT, readme.locate(denied[first].row.span)
-    )
+    related = readme.locate(denied[first].row.span)
+    return Finding("readme-chip", definition.locate(("socs", first)), message, HINT, related)
 
 
 def _dtype_finding(definition: Definition, readme: Readme, gaps: Sequence[_Gap]) -> Finding:
