@@ -20,7 +20,7 @@ from opgen.base import files
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.words import count
 from opgen.project import sources
-from opgen.project.gate import KnownWarnings
+from opgen.project.known_findings import KnownWarnings
 from opgen.project.layout import Project
 from opgen.project.settings import project_of
 
