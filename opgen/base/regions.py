@@ -72,7 +72,7 @@ def find_regions(text: str, path: Path, style: CommentStyle) -> tuple[Region, ..
         else:
             start, end = begin.line.end(), marker.line.start()
             mark = read_mark(text[start:end], style)
-            spec = mark.spec if mark else None
+            spec = mark.spec if mark and mark.spec else None
             regions[begin.name or start] = Region(begin.name, spec, start, end, begin.line[2], begin.location)
             begin = None
     if begin:

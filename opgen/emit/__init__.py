@@ -42,9 +42,9 @@ class Backend:
     on_by_default: bool = False  # whether a project without `files` gets it
     # If set, opgen only starts a missing file, with region markers in it. After that, the file is hand-written.
     starts_once: bool = False
-
-    def emit(self, definition: Definition, banner: Banner) -> str:
-        return emit_file(next(kind for kind in Kind if BACKENDS[kind] is self), definition, banner)
+    # If set, this is a shared output: it has the same text for every spec, and the files of that kind include it.
+    included_by: Kind | None = None
+    template: str = ""  # for a team's own kind, relative to the project's root
 
 
 BACKENDS: Mapping[Kind, Backend] = {
@@ -92,6 +92,7 @@ BACKENDS: Mapping[Kind, Backend] = {
         starts_once=True,
     ),
 }
+SHARED_KINDS = {kind: backend.included_by for kind, backend in BACKENDS.items() if backend.included_by}
 
 
 def emit_file(kind: Kind, definition: Definition, banner: Banner) -> str:

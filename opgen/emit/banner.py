@@ -7,10 +7,11 @@ from opgen.base.mark import Mark
 
 class Banner(NamedTuple):
     header: str
-    spec: str  # relative to the project's root
+    spec: str  # relative to the project's root; empty for a shared output
     file_name: str
-    own_path: str = ""  # the output's path, if the spec's own `files` chose it
+    own_path: str = ""  # the output's path, if it does not follow from the project file
     project_header: str = ""  # `header` is the spec's own, if it has one
+    shared_file: str = ""  # the shared output that this file includes, relative to this file
 
     @property
     def mark(self) -> str:

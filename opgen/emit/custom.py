@@ -31,7 +31,8 @@ def emit(template: Path, comments: CommentStyle, definition: Definition, banner:
         raise OpgenError(Finding("invalid-template", location, str(error.message), "fix the Jinja2 syntax")) from None
     except Exception as error:  # a template is a program, and can fail in any way
         raise OpgenError(_failure(error, _line(path, source, _failed_line(error)), definition)) from None
-    if read_mark(text, comments) is None:
+    mark = read_mark(text, comments)
+    if mark is None or not mark.spec:
         message = "the output does not start with the mark, so opgen would not recognise the file later"
         hint = f"start the template with '{comments.line('{{ mark }}')}'"
         if comments is CommentStyle.CSV:

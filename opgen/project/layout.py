@@ -12,7 +12,7 @@ from pathlib import Path
 from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.selection import LintSettings
-from opgen.emit import BACKENDS, Backend, Kind
+from opgen.emit import BACKENDS, SHARED_KINDS, Backend, Kind
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 from opgen.project.globs import covers, matches
 
@@ -46,10 +46,13 @@ class Project:
         return (*BACKENDS, *self.templates)
 
     def backend(self, kind: str) -> Backend:
-        if kind not in self.templates:
+        """A name means the team's own template if there is one, even if opgen has a kind of that name."""
+        if isinstance(kind, Kind) or kind not in self.templates:
             return BACKENDS[Kind(kind)]
-        pattern = self.files[kind]
-        return Backend(summary=self.templates[kind], default_path=pattern, comments=CommentStyle.of_file(pattern))
+        pattern, template = self.files[kind], self.templates[kind]
+        return Backend(
+            summary=template, default_path=pattern, comments=CommentStyle.of_file(pattern), template=template
+        )
 
     def glob(self, pattern: str) -> list[Path]:
         """The files that match, as the user would type them. Hidden, excluded and nested ones are left out."""
@@ -125,7 +128,25 @@ class Project:
         return self.relative(place if place.is_relative_to(self.root) else spec)
 
     def outputs_of(self, spec: str, own_files: Mapping[str, str] | None = None) -> dict[str, str]:
-        """The path of each kind of output for a spec with these `files`. All are relative to the root."""
+        """The path of each kind of output that a spec with these `files` has to itself, relative to the root."""
+        paths = self._paths(spec, own_files)
+        return {kind: path for kind, path in paths.items() if kind not in SHARED_KINDS or kind in self.templates}
+
+    def shared_outputs_of(self, spec: str, own_files: Mapping[str, str] | None = None) -> dict[Kind, str]:
+        """The same for shared outputs. One that is not listed lies beside the file that includes it."""
+        paths = self._paths(spec, own_files)
+        listed = {kind: paths[kind] for kind in SHARED_KINDS if kind in paths and kind not in self.templates}
+        return _beside_includers(paths) | listed
+
+    def is_usual_shared_output(self, output: str) -> bool:
+        """Whether a shared output can have this path without any spec's own `files`, listed or not."""
+        for specs in self.specs:
+            patterns = [*self.shared_outputs_of(specs).values(), *_beside_includers(self.outputs_of(specs)).values()]
+            if matches(patterns, output):
+                return True
+        return False
+
+    def _paths(self, spec: str, own_files: Mapping[str, str] | None) -> dict[str, str]:
         patterns = dict(self.files)
         for kind, path in (own_files or {}).items():
             patterns[kind] = posixpath.join("{spec_dir}", path.removeprefix("{spec_dir}/"))
@@ -134,6 +155,14 @@ class Project:
             kind: posixpath.normpath(PLACEHOLDER.sub(lambda match: values[match[1]], pattern))
             for kind, pattern in patterns.items()
         }
+
+
+def _beside_includers(paths: Mapping[str, str]) -> dict[Kind, str]:
+    return {
+        kind: posixpath.join(posixpath.dirname(paths[includer]), posixpath.basename(BACKENDS[kind].default_path))
+        for kind, includer in SHARED_KINDS.items()
+        if includer in paths
+    }
 
 
 def find_root(start: Path) -> Path | None:

@@ -4,13 +4,14 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError
-from opgen.base.mark import MARK_START, Mark, read_mark
+from opgen.base.mark import MARK_START, SHARED_MARK_START, Mark, read_mark
 from opgen.base.regions import Region, find_regions, has_markers, markers_in_generated_file
 from opgen.base.words import listing
 from opgen.emit import BACKENDS, REGION_KINDS
@@ -19,11 +20,19 @@ from opgen.project.output_path import is_in_git
 from opgen.project.ownership import Claim, marked_outputs
 from opgen.project.removals import added_to_generated
 
+_INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n\0]+)')
+
 
 @dataclass
 class Orphans:
     files: dict[Path, str] = field(default_factory=dict)  # each with the text that it was judged by
-    regions: list[Finding] = field(default_factory=list)  # opgen never deletes these
+    findings: list[Finding] = field(default_factory=list)  # about regions and files that opgen never deletes
+
+    def add(self, project: Project, mark: Mark, path: Path, text: str) -> None:
+        if finding := _hand_written_part(project, mark, files.shown(path), text):
+            self.findings.append(finding)
+        else:
+            self.files[files.shown(path)] = text
 
 
 def find_orphans(project: Project, destination: Path, claims: Sequence[Claim], broken: set[str]) -> Orphans:
@@ -31,19 +40,44 @@ def find_orphans(project: Project, destination: Path, claims: Sequence[Claim], b
     orphans = Orphans()
     live = {claim.path for claim in claims}
     with_regions = {files.real(claim.spec) for claim in claims if claim.bodies}
+    shared = {}
     for path, text in _marked_files(project, destination, live):
         if mark := _any_mark(text):
-            is_in_place = any(files.real(destination / output) == path for output in marked_outputs(mark, project))
-            if is_in_place and mark.spec not in broken:
-                if finding := _hand_written_part(project, mark, files.shown(path), text):
-                    orphans.regions.append(finding)
-                else:
-                    orphans.files[files.shown(path)] = text
+            if not _is_in_place(mark, path, project, destination) or mark.spec in broken:
+                continue
+            if mark.spec:
+                orphans.add(project, mark, path, text)
+            elif not broken:
+                shared[path] = mark, text
         elif not broken:
-            orphans.regions += _abandoned_regions(project, path, text, with_regions)
+            orphans.findings += _abandoned_regions(project, path, text, with_regions)
+    if shared:
+        included = set(_included_files(project, destination, claims, orphans))
+        for path, (mark, text) in shared.items():
+            if included.isdisjoint([path, Path(path.name)]):
+                orphans.add(project, mark, path, text)
     if not broken:
-        orphans.regions += _unclaimed_regions(claims)
+        orphans.findings += _unclaimed_regions(claims)
     return orphans
+
+
+def _is_in_place(mark: Mark, path: Path, project: Project, destination: Path) -> bool:
+    """Whether opgen wrote the file at this path. At any other, it is a copy."""
+    if mark.spec or mark.output:
+        return any(files.real(destination / output) == path for output in marked_outputs(mark, project))
+    return project.is_usual_shared_output(path.relative_to(destination).as_posix())
+
+
+def _included_files(project: Project, destination: Path, claims: Sequence[Claim], orphans: Orphans) -> Iterator[Path]:
+    """What the C++ files include after this run: a real path, or only a name if the compiler has to search for it."""
+    new_texts = {claim.path: claim.text for claim in claims}
+    for path in project.walk(destination, CommentStyle.CPP.suffixes, nested=True):
+        if files.shown(path) in orphans.files or not os.path.isfile(path):
+            continue
+        with suppress(OpgenError):
+            for name in _INCLUDE.findall(new_texts.get(path) or files.read_output(path) or ""):
+                beside = files.real(path.parent / name)
+                yield beside if beside in new_texts or os.path.exists(beside) else Path(beside.name)
 
 
 def _hand_written_part(project: Project, mark: Mark, path: Path, text: str) -> Finding | None:
@@ -71,7 +105,7 @@ def _marked_files(project: Project, destination: Path, live: set[Path]) -> Itera
             data = files.read_bytes(candidate) if os.path.isfile(candidate) else b""
         except OpgenError:
             continue  # a file that cannot be read cannot be shown to be opgen's
-        if MARK_START.encode() not in data:
+        if MARK_START.encode() not in data and SHARED_MARK_START.encode() not in data:
             continue
         path = files.real(candidate)
         if (
@@ -86,7 +120,7 @@ def _marked_files(project: Project, destination: Path, live: set[Path]) -> Itera
 
 def _candidates(project: Project, destination: Path) -> list[Path]:
     found: list[Path] = []
-    patterns = list(project.files.values())
+    patterns = [*project.files.values(), *project.shared_outputs_of("{spec_dir}/{name}").values()]
     if destination == project.root:
         # A spec's own `files` can point anywhere, and once the spec is gone, only the file itself says so.
         suffixes = {suffix for kind in project.kinds for suffix in project.backend(kind).comments.suffixes}

@@ -19,7 +19,7 @@ from opgen.base.regions import (
     marker_lines,
     markers_in_generated_file,
 )
-from opgen.emit import Backend, Kind
+from opgen.emit import SHARED_KINDS, Backend, Kind
 from opgen.model.definition import Definition
 from opgen.project import removals, sources
 from opgen.project.layout import Project
@@ -42,6 +42,7 @@ class Claim(NamedTuple):
     objection: Finding | None = None  # why it may only be written with --force
     old: str | None = None  # the file as it was read, or None if it was missing
     removes: Sequence[Removal] = ()  # the hand-written registrations in the text that it replaces
+    is_shared: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Target:
     spec: str  # relative to the root
     kind: str
     output: str  # relative to `destination`
+    shared_output: str = ""  # the one that this file includes, also relative to `destination`
 
     @property
     def backend(self) -> Backend:
@@ -72,7 +74,9 @@ class Target:
     def claim_file(self, path: Path, old: str | None, text: str) -> Claim:
         backend = self.backend
         is_current = old is not None and files.is_same_text(old, text)
-        claim = Claim(self.definition.path, self.output, path, text, is_current, old=old)
+        claim = Claim(
+            self.definition.path, self.output, path, text, is_current, old=old, is_shared=bool(backend.included_by)
+        )
         if old is None or is_current:
             return claim
         # A spec or a template can put markers into a generated file. Any others show code that someone wants to keep.
@@ -96,13 +100,17 @@ class Target:
             return []
         if read_mark(old, self.backend.comments) is None:
             return removals.in_hand_written(old, files.shown(path))
-        if self.kind in self.project.templates:  # it can have written anything
+        if self.backend.template:  # it can have written anything
             return []
         return removals.added_to_generated(old, files.shown(path), self.definition.op.type)
 
     def _objection(self, mark: Mark | None, path: Path) -> Finding | None:
         if mark is None:
             return self._foreign(Location(files.shown(path)), "this file, which opgen did not write")
+        if self.backend.included_by and not mark.spec:
+            return None
+        if self.backend.included_by or not mark.spec:
+            return self._foreign(Location(files.shown(path)), "this file, which is another kind of output")
         written_to = marked_outputs(mark, self.project)
         is_in_place = any(files.real(self.destination / output) == path for output in written_to)
         if self._is_other_spec(mark.spec):
@@ -211,6 +219,16 @@ def outputs_of(definition: Definition, spec: str, project: Project) -> dict[str,
         kind: path
         for kind, path in paths.items()
         if kind not in definition.rendering.skip and project.backend(kind).applies(definition)
+    }
+
+
+def needed_shared_outputs(definition: Definition, spec: str, project: Project) -> dict[Kind, str]:
+    """The path of each shared output that one of a spec's outputs includes, even if the spec skips it."""
+    outputs = outputs_of(definition, spec, project)
+    return {
+        kind: path
+        for kind, path in project.shared_outputs_of(spec, definition.rendering.files).items()
+        if SHARED_KINDS[kind] in outputs and SHARED_KINDS[kind] not in project.templates
     }
 
 

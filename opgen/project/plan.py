@@ -62,7 +62,7 @@ def make_plan(project: Project, paths: Sequence[Path], folder: Path | None = Non
         broken = {part.name for part in parts if errors(part.findings)}
         orphans = find_orphans(project, destination or project.root, claims, broken)
         plan.orphans = orphans.files
-        plan.findings += orphans.regions
+        plan.findings += orphans.findings
     return plan
 
 
@@ -99,7 +99,9 @@ def _combine(parts: Sequence[SpecPlan], *, force: bool) -> Plan:
     by_file: dict[str, list[Claim]] = {}
     for part in parts:
         for claim in part.claims:
-            by_file.setdefault(str(claim.path).casefold(), []).append(claim)  # some file systems ignore letter case
+            claims = by_file.setdefault(str(claim.path).casefold(), [])  # some file systems ignore letter case
+            if not claims or not _is_same_shared_output(claim, claims[0]):
+                claims.append(claim)
     clashing: set[Path] = set()
     for claims in by_file.values():
         objections = [claim.objection for claim in claims if claim.objection and not force]
@@ -119,8 +121,12 @@ def _combine(parts: Sequence[SpecPlan], *, force: bool) -> Plan:
     return plan
 
 
+def _is_same_shared_output(claim: Claim, other: Claim) -> bool:
+    return claim.is_shared and other.is_shared and (claim.path, claim.text) == (other.path, other.text)
+
+
 def _clashes(claims: Iterable[Claim]) -> Iterator[Finding]:
-    """Several specs can share a file only if each has its own regions in it."""
+    """Different claims can be on one file only if each has its own regions in it."""
     first, *others = claims
     owners = dict.fromkeys(first.bodies, first)
     for claim in others:

@@ -1,12 +1,13 @@
 """Render one output: as a whole file, or into the regions of a hand-written one."""
 
+import os
 import posixpath
 import re
 from pathlib import Path
 
 from opgen.base import files
 from opgen.base.comments import CommentStyle
-from opgen.base.findings import Finding, OpgenError
+from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import checksum, read_mark
 from opgen.base.regions import fill_regions, find_regions
 from opgen.emit import REGION_KINDS, Kind, emit_file, emit_regions
@@ -67,21 +68,39 @@ def _render_regions(target: Target, path: Path, old: str | None, kept: str, orig
 
 
 def _file_text(target: Target) -> str:
-    project, definition = target.project, target.definition
-    if target.kind not in project.templates:
-        return emit_file(Kind(target.kind), definition, _banner(target))
+    backend = target.backend
+    if not backend.template:
+        return emit_file(Kind(target.kind), target.definition, _banner(target))
 
     from opgen.emit import custom  # it brings Jinja2's sandbox with it
 
-    template = project.root / project.templates[target.kind]
-    return custom.emit(template, target.backend.comments, definition, _banner(target))
+    return custom.emit(target.project.root / backend.template, backend.comments, target.definition, _banner(target))
 
 
 def _banner(target: Target) -> Banner:
     project, rendering = target.project, target.definition.rendering
+    name = posixpath.basename(target.output)
+    if target.backend.included_by:  # nothing in it may depend on the spec
+        own_path = "" if project.is_usual_shared_output(target.output) else target.output
+        return Banner(project.header, "", name, own_path, project.header)
     header = project.header if rendering.header is None else rendering.header
     own_path = target.output if target.kind in rendering.files else ""
-    return Banner(header, target.spec, posixpath.basename(target.output), own_path, project.header)
+    return Banner(header, target.spec, name, own_path, project.header, _include_path(target))
+
+
+def _include_path(target: Target) -> str:
+    """The way from a file to its shared output. A compiler follows `..` from the real folder, not back along a link."""
+    if not target.shared_output:
+        return ""
+    path = target.shared_output
+    if "\0" not in path:
+        folder = files.real(target.destination / posixpath.dirname(target.output))
+        path = files.relative(files.real_place(target.destination / path), folder).replace(os.sep, "/")
+    if not path.isprintable() or re.search(r'["\\]|\?\?', path):
+        message = f"the path {path!r} cannot be written in an #include"
+        hint = "use a path without quotes, backslashes, '??' or control characters in 'files'"
+        raise OpgenError(Finding("invalid-value", Location(target.definition.path), message, hint))
+    return path
 
 
 def _new_copy(source: str, style: CommentStyle) -> str:

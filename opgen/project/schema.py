@@ -1,11 +1,13 @@
 """The JSON Schema of the project file."""
 
 from opgen.base.catalog import OFF_BY_DEFAULT, WARNINGS
-from opgen.emit import BACKENDS
+from opgen.emit import BACKENDS, Kind
 from opgen.yamldoc.schemas import DIALECT, END, IDENTIFIER, named, record, typed, word_list
 from opgen.yamldoc.validate import Schema
 
 _PLACEHOLDERS = "{name} is the spec's file name without the extension, and {spec_dir} is its folder."
+# No template has ever had one of these names. A team may have used the name of any kind that opgen adds.
+_RESERVED_KINDS = (Kind.DEF, Kind.REFERENCE, Kind.PROTO, Kind.INFERSHAPE, Kind.CASES, Kind.DOCS, Kind.README)
 
 
 def project_schema() -> Schema:
@@ -100,15 +102,6 @@ def _lint() -> Schema:
 
 
 def _files() -> Schema:
-    built_in: Schema = {
-        kind: typed(
-            ["string", "null"],
-            f"Where to write {backend.summary}. {_PLACEHOLDERS}",
-            minLength=1,
-            examples=[backend.default_path],
-        )
-        for kind, backend in BACKENDS.items()
-    }
     template_keys = {
         "path": typed("string", f"Where to write the file. {_PLACEHOLDERS}", minLength=1),
         "template": typed("string", "The path of the Jinja2 template, relative to the project file.", minLength=1),
@@ -116,6 +109,13 @@ def _files() -> Schema:
     own = record(
         "A file that is generated from your own Jinja2 template.", template_keys, required=["path", "template"]
     )
+    built_in: Schema = {}
+    for kind, backend in BACKENDS.items():
+        description = f"Where to write {backend.summary}. {_PLACEHOLDERS}"
+        if backend.included_by:
+            description = f"Where to write {backend.summary}. Default: beside the {backend.included_by} file."
+        path = typed(["string", "null"], description, minLength=1, examples=[backend.default_path])
+        built_in[kind] = path if kind in _RESERVED_KINDS else own | path | {"type": ["string", "null", "object"]}
     return record(
         "The path of each kind of generated file, relative to this file. A kind that is not listed is not generated. "
         "Example: {def: 'op_host/{name}_def.cpp'}.",

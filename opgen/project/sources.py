@@ -148,7 +148,8 @@ def _may_be_new_def(path: Path, project: Project, specs: set[Path]) -> bool:
 
 def generating_specs(code: str, path: Path, project: Project) -> list[Path]:
     """The specs that all the ops in a C++ file come from. It is empty if any op is hand-written."""
-    if mark := read_mark(code, CommentStyle.CPP):
+    mark = read_mark(code, CommentStyle.CPP)
+    if mark and mark.spec:
         spec = files.real(project.root / mark.spec)
         output = mark.output or project.outputs_of(mark.spec).get(Kind.DEF, path.name)
         # Under another name, it is a copy that was made to start another op.

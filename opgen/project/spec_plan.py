@@ -1,13 +1,14 @@
 """What each spec asks for by itself: its findings, and its claims on files."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from opgen.base.findings import Finding, OpgenError, errors
-from opgen.emit import Kind
+from opgen.emit import SHARED_KINDS, Kind
 from opgen.project.duplicates import StatedOp
 from opgen.project.layout import Project
-from opgen.project.ownership import Claim, Target, outputs_of
+from opgen.project.ownership import Claim, Target, needed_shared_outputs, outputs_of
 from opgen.project.rendering import render_output
 from opgen.project.review import ReviewedSpec, review_spec
 from opgen.project.settings import project_of
@@ -47,10 +48,21 @@ def plan_spec(spec: ReviewedSpec, destination: Path) -> SpecPlan:
     plan = SpecPlan(spec.name, project.lint.reported(spec.findings))
     if errors(plan.findings):
         return plan
-    for kind, output in outputs_of(spec.definition, spec.name, project).items():
-        definition = spec.as_in_prototype if kind == Kind.INFERSHAPE and spec.as_in_prototype else spec.definition
+    for target in _targets(spec, destination):
         try:
-            plan.claims.append(render_output(Target(project, destination, definition, spec.name, kind, output)))
+            plan.claims.append(render_output(target))
         except OpgenError as error:
             plan.findings += error.findings
     return plan
+
+
+def _targets(spec: ReviewedSpec, destination: Path) -> Iterator[Target]:
+    definition, project = spec.definition, spec.project
+    shared = needed_shared_outputs(definition, spec.name, project)
+    included: dict[str, str] = {SHARED_KINDS[kind]: output for kind, output in shared.items()}
+    for name, output in outputs_of(definition, spec.name, project).items():
+        source = spec.as_in_prototype if name == Kind.INFERSHAPE and spec.as_in_prototype else definition
+        yield Target(project, destination, source, spec.name, name, output, included.get(name, ""))
+    for kind, output in shared.items():
+        if kind not in definition.rendering.skip or kind in project.templates:  # then `skip` means the template
+            yield Target(project, destination, definition, spec.name, kind, output)

@@ -18,7 +18,10 @@ def out_of_date(output: Output) -> Finding:
     lines, wanted = _lines(old), _lines(output.text)
     last = min(len(lines), len(wanted)) - 1
     row = next((row for row in range(last) if lines[row] != wanted[row]), last)
-    hint = "run 'opgen render'; if you edited this file by hand, make that change in the spec first"
+    hint = (
+        "run 'opgen render'; an upgrade of opgen can also cause this; "
+        "if you edited this file by hand, make that change in the spec first"
+    )
     location = Location(output.path, row + 1, 1, lines[row])
     return Finding("stale-output", location, f"this file differs from what {output.spec} generates", hint)
 
