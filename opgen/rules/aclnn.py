@@ -87,8 +87,7 @@ def _first_without_int64_version(signatures: list[Signature], positions: list[in
     for number, signature in enumerate(signatures, 1):
         with_int64 = list(signature)
         for position in positions:
-            _, format_ = signature[position]
-            with_int64[position] = ("int64", format_)
+            with_int64[position] = signature[position]._replace(dtype="int64")
         if tuple(with_int64) not in known:
             return number
     return None

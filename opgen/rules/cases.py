@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from opgen.base.findings import Finding
 from opgen.base.words import count, listing
-from opgen.model.case_table.table import CaseTable, case_table, runnable_cases
+from opgen.model.case_table.table import CaseTable, case_table
 from opgen.model.definition import Definition, Where
 from opgen.model.supported import Supported
 
 
 def review_cases(definition: Definition) -> Iterator[Finding]:
     """For a spec whose cases are rendered."""
-    if not runnable_cases(definition):
+    if not definition.testing.runnable_cases:
         hint = "add a case that has no unknown dimension and no 'fails: true', or add 'cases' to 'skip'"
         yield _incomplete(definition, ("cases",), "the test kit cannot run any of the cases", hint)
         return
