@@ -35,17 +35,16 @@ def render(specs: tuple[Path, ...], folder: Path | None, force: bool, prune: boo
         raise click.UsageError("--prune needs to read all specs, so it cannot be used with SPEC.")
     with Report(style, strict=strict) as report:
         project = current_project(report, all_specs=not specs)
-        plan = make_plan(project, specs, folder, force=force)
+        plan = make_plan(project, specs, folder, force=force, prune=prune)
         report.add(news(plan.findings, project, style))
-        if not prune:
-            report.add(orphaned(path, lenient=True) for path in plan.orphans)
+        report.add(orphaned(path, lenient=True) for path in plan.orphans)
         if report.failed:
             report.closing = "Nothing was written"
             return
         changes = plan.changes
-        carry_out(plan, project, prune=prune)
+        carry_out(plan, project)
         for change in changes:
             report.progress(f"wrote {change.path}")
-        for path in plan.orphans if prune else ():
+        for path in plan.deletions:
             report.progress(f"deleted {path}")
         report.closing = f"{count(len(changes), 'file')} written, {len(plan.outputs) - len(changes):,} unchanged"

@@ -118,17 +118,10 @@ def _defs_beside(ops: Sequence[StatedOp], flags: BuildFlags) -> Iterator[StatedO
 
 def _hand_written(path: Path, names: set[str], project: Project, flags: BuildFlags) -> Iterable[Definition]:
     """The text is searched first, because parsing C++ is slow and hardly ever needed."""
-    text = _text_of(path)
-    if marked_spec(text) or names.isdisjoint(_REGISTERED_NAME.findall(text)):
-        return []
     try:
+        text = files.read_header(path) or ""
+        if marked_spec(text) or names.isdisjoint(_REGISTERED_NAME.findall(text)):
+            return []
         return [definition for definition in sources.load(path, project, flags) if definition.op.type in names]
     except OpgenError:
         return []  # linting that file says why it cannot be read
-
-
-def _text_of(path: Path) -> str:
-    try:
-        return files.read_header(path) or ""
-    except OpgenError:
-        return ""

@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from opgen.base import files
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.workers import mapped
@@ -54,28 +55,29 @@ def _lint_file(path: Path, project: Project, flags: BuildFlags) -> _Linted:
         return _Linted(path, None, list(error.findings), [])
     try:
         if sources.is_spec(path):
-            spec = review_spec(path, project, project.spec_name(path))
-            definitions = [spec.definition]
-            findings = [
-                *_op_findings(spec.definition, project, spec.about_op),
-                *spec.about_inference,
-                *spec.about_cases,
-            ]
-        else:
-            definitions = sources.load(path, project, flags)
-            findings = []
-            for definition in definitions:
-                findings += _op_findings(definition, project, review(definition, project.extra_socs))
+            return _lint_spec(path, project)
+        definitions = sources.load(path, project, flags)
     except OpgenError as error:
         return _Linted(path, project, list(error.findings), [])
+    findings: list[Finding] = []
+    for definition in definitions:
+        findings += _op_findings(definition, review(definition, project.extra_socs))
     return _Linted(path, project, findings, [StatedOp.of(definition, project) for definition in definitions])
 
 
-def _op_findings(definition: Definition, project: Project, reviewed: list[Finding]) -> Iterator[Finding]:
+def _lint_spec(path: Path, project: Project) -> _Linted:
+    spec = review_spec(path, project, project.spec_name(path))
+    op = StatedOp.of(spec.definition, project, spec.name)
+    findings = [*_op_findings(spec.definition, spec.about_op), *spec.about_inference]
+    if op.code and not errors(spec.about_op):
+        findings += region_findings(spec.definition, files.shown(op.code))
+    return _Linted(path, project, findings + spec.about_cases, [op])
+
+
+def _op_findings(definition: Definition, reviewed: list[Finding]) -> Iterator[Finding]:
     """The findings of the review, and those that only `lint` looks for."""
     yield from reviewed
     name = definition.locate(("op",) if definition.is_spec else ())
     yield from unsilenced(definition, builtin_name_findings(definition.op.type, name))
     if not errors(reviewed):
         yield from unsilenced(definition, drift(definition))
-        yield from region_findings(definition, project)

@@ -24,7 +24,7 @@ from opgen.model.definition import Definition
 from opgen.project import removals, sources
 from opgen.project.layout import Project
 from opgen.project.output_path import clash
-from opgen.project.region_registration import lacks_registration, unregistered
+from opgen.project.region_registration import missing_registration
 from opgen.project.removals import Removal
 from opgen.siblings.registrations import registered_in
 
@@ -61,22 +61,11 @@ class Target:
     def backend(self) -> Backend:
         return self.project.backend(self.kind)
 
-    @property
-    def home(self) -> Path:
-        return self.destination
-
-    def claim(self) -> Claim:
-        from importlib import import_module
-
-        claim: Claim = import_module("opgen.project.rendering").render_output(self)
-        return claim
-
     def claim_file(self, path: Path, old: str | None, text: str) -> Claim:
         backend = self.backend
         is_current = old is not None and files.is_same_text(old, text)
-        claim = Claim(
-            self.definition.path, self.output, path, text, is_current, old=old, is_shared=bool(backend.included_by)
-        )
+        is_shared = backend.included_by is not None
+        claim = Claim(self.definition.path, self.output, path, text, is_current, old=old, is_shared=is_shared)
         if old is None or is_current:
             return claim
         # A spec or a template can put markers into a generated file. Any others show code that someone wants to keep.
@@ -140,8 +129,8 @@ class Target:
                 )
             if region := self._find_region(name, regions, is_only=len(wanted) == 1):
                 bodies[region] = f"{mark}\n{body}"
-                if self.kind == Kind.DEF and lacks_registration(self.definition, kept):
-                    raise OpgenError(unregistered(self.definition, region))
+                if self.kind == Kind.DEF and (missing := missing_registration(self.definition, kept, region)):
+                    raise OpgenError(*missing)
                 objection = objection or self._region_objection(region, path)
                 start = removals.start_of_hand_written(kept, region, self.kind)
                 if start < region.end:

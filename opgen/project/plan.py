@@ -44,6 +44,7 @@ class Plan:
     outputs: list[Output] = field(default_factory=list)
     blocked: list[Output] = field(default_factory=list)  # those that need --force; each has a finding
     orphans: dict[Path, str] = field(default_factory=dict)  # each with its text
+    deletions: dict[Path, str] = field(default_factory=dict)  # with --prune, the orphans are here instead
 
     @property
     def changes(self) -> list[Output]:
@@ -51,7 +52,9 @@ class Plan:
         return [output for output in self.outputs if not output.is_current]
 
 
-def make_plan(project: Project, paths: Sequence[Path], folder: Path | None = None, *, force: bool = False) -> Plan:
+def make_plan(
+    project: Project, paths: Sequence[Path], folder: Path | None = None, *, force: bool = False, prune: bool = False
+) -> Plan:
     """The plan for some specs, or for all of them. With `folder`, the outputs go there instead of under the root."""
     destination = files.real(folder) if folder else None
     specs = sources.select(paths, project, sources.Search.SPECS)
@@ -61,7 +64,7 @@ def make_plan(project: Project, paths: Sequence[Path], folder: Path | None = Non
         claims = [claim for part in parts for claim in part.claims]
         broken = {part.name for part in parts if errors(part.findings)}
         orphans = find_orphans(project, destination or project.root, claims, broken)
-        plan.orphans = orphans.files
+        (plan.deletions if prune else plan.orphans).update(orphans.files)
         plan.findings += orphans.findings
     return plan
 
@@ -71,16 +74,15 @@ def plan_for_spec(spec: ReviewedSpec) -> Plan:
     return _combine([plan_spec(spec, spec.project.root)], force=False)
 
 
-def carry_out(plan: Plan, project: Project, *, prune: bool) -> None:
+def carry_out(plan: Plan, project: Project) -> None:
     """Raises `OpgenError`, and changes nothing, if that would lose an edit that was made after the plan."""
-    pruned = plan.orphans if prune else {}
     with files.locked(project.root):
         changes = [_with_edits_around_regions(change) for change in plan.changes]
         expected = {change.path: change.old for change in changes}
-        files.write({change.path: change.text for change in changes}, {**expected, **pruned})
-        files.delete(pruned)
+        files.write({change.path: change.text for change in changes}, {**expected, **plan.deletions})
+        files.delete(plan.deletions)
     beside = (path for output in plan.outputs for path in (output.path, output.spec))
-    files.remove_leftovers(path.parent for path in (*beside, *plan.orphans, project.root / FILE_NAME))
+    files.remove_leftovers(path.parent for path in (*beside, *plan.orphans, *plan.deletions, project.root / FILE_NAME))
 
 
 def _with_edits_around_regions(output: Output) -> Output:

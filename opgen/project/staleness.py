@@ -11,11 +11,10 @@ from opgen.project.plan import Output
 
 def out_of_date(output: Output) -> Finding:
     """A finding at the first line that differs."""
-    old = files.read_output(output.path)
-    if old is None:
+    if output.old is None:
         message = f"this file has not been generated from {output.spec} yet"
         return Finding("missing-output", Location(output.path), message, "run 'opgen render'")
-    lines, wanted = _lines(old), _lines(output.text)
+    lines, wanted = _lines(output.old), _lines(output.text)
     last = min(len(lines), len(wanted)) - 1
     row = next((row for row in range(last) if lines[row] != wanted[row]), last)
     hint = (
@@ -33,10 +32,9 @@ def orphaned(path: Path, *, lenient: bool = False) -> Finding:
 
 def unified_diff(output: Output) -> Iterator[str]:
     """The lines of a patch that brings a stale file up to date."""
-    old = files.read_output(output.path)
-    if old is not None:
+    if output.old is not None:
         name = output.path.as_posix()
-        yield from difflib.unified_diff(_lines(old), _lines(output.text), f"a/{name}", f"b/{name}", lineterm="")
+        yield from difflib.unified_diff(_lines(output.old), _lines(output.text), f"a/{name}", f"b/{name}", lineterm="")
 
 
 def _lines(text: str) -> list[str]:

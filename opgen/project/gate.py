@@ -1,3 +1,0 @@
-from opgen.project.known_findings import KnownWarnings
-
-__all__ = ["KnownWarnings"]
