@@ -82,8 +82,8 @@ def without_markers(source: str) -> str:
 
 def dead_code_spans(source: str) -> list[range]:
     """Where the commented-out code is."""
-    spans = _comment_spans(source)
-    return [range(start, end) for start, end in spans if code_start(_without_signs(source[start:end])) is not None]
+    spans = comment_spans(source)
+    return [range(start, end) for start, end in spans if code_start(without_signs(source[start:end])) is not None]
 
 
 def _file_notes(source: str, carried: Sequence[range]) -> _FileNotes:
@@ -131,15 +131,15 @@ def _remarks(
 
 def _uncarried_comments(source: str, carried: Sequence[range]) -> Iterator[_Comment]:
     spans = sorted(carried, key=lambda span: span.start, reverse=True)
-    for start, end in _comment_spans(source):
+    for start, end in comment_spans(source):
         while spans and spans[-1].stop <= start:
             spans.pop()
         is_carried = bool(spans) and start in spans[-1]
         if not is_carried and not marked_spec(source[start:end]):
-            yield _Comment(start, end, _without_signs(source[start:end]))
+            yield _Comment(start, end, without_signs(source[start:end]))
 
 
-def _comment_spans(source: str) -> list[tuple[int, int]]:
+def comment_spans(source: str) -> list[tuple[int, int]]:
     """Consecutive lines that hold only a `//` comment count as one comment."""
     spans: list[tuple[int, int]] = []
     last_is_own_line = False
@@ -154,7 +154,7 @@ def _comment_spans(source: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _without_signs(comment: str) -> str:
+def without_signs(comment: str) -> str:
     if comment.startswith("//"):
         inside = re.sub(r"(?m)^[ \t\xa0]*//+!?", "", comment)
     else:

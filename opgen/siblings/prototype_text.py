@@ -1,17 +1,16 @@
 """What a prototype's file holds around the chain of macros: comments, guards and other code."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from opgen.base.mark import MARK_START
-from opgen.base.words import plain_spaces
-from opgen.cpp.lexer import blank, comments, without_comments
-from opgen.cpp.notes import LICENCE
+from opgen.cpp.lexer import blank, blank_comments, without_comments
+from opgen.cpp.notes import LICENCE, comment_spans, without_markers, without_signs
 from opgen.siblings.prototype import PrototypeFile
 
 _FILE_COMMAND = re.compile(r"[\\@]file\b[ \t]*\S*")
+_NOT_PROSE = re.compile(rf"// (?:{MARK_START}|clang-format o).*")
 _SAYS_NOTHING = re.compile(r"(?i:(end\s*(of)?\s*)?namespace(\s+ge)?|ge|clang-format o(n|ff))|\W*")
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(.*)", re.MULTILINE)
 _GUARD = re.compile(r"^[ \t]*#[ \t]*ifndef[ \t]+(\w+)\s+#[ \t]*define[ \t]+\1[ \t]*$", re.MULTILINE)
@@ -79,21 +78,7 @@ def _with_subject(text: str, start: int, file: PrototypeFile, *, follows_code: b
 
 
 def _comment_blocks(source: str) -> Iterator[tuple[int, str]]:
-    """The offset and the text of each comment. Whole lines of `//` that follow one another are one comment."""
-    blocks: list[tuple[int, list[str]]] = []
-    end_of_line_comment = None
-    for match in comments(source):
-        comment = match[0]
-        if not comment.startswith("//"):
-            inside = re.sub(r"\A/\*+!?|\*+/\Z", "", comment.replace("\xa0", " "))
-            blocks.append((match.start(), [re.sub(r"^[ \t]*\*+", "", line) for line in inside.split("\n")]))
-            end_of_line_comment = None
-        elif not comment.startswith((f"// {MARK_START}", "// clang-format o")):
-            if end_of_line_comment is None or source[end_of_line_comment : match.start()].strip(" \t") != "\n":
-                blocks.append((match.start(), []))
-            blocks[-1][1].append(re.sub(r"^//+!?", "", comment))
-            starts_line = not source[source.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
-            end_of_line_comment = match.end() if starts_line else None
-    for start, lines in blocks:
-        text = textwrap.dedent(plain_spaces("\n".join(lines)))
-        yield start, re.sub(r"(?m)^ (?=\S)", "", text).strip()
+    """The offset and the text of each comment."""
+    source = blank_comments(without_markers(source), _NOT_PROSE)
+    for start, end in comment_spans(source):
+        yield start, re.sub(r"(?m)^ (?=\S)", "", without_signs(source[start:end])).strip()
