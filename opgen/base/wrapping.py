@@ -76,11 +76,6 @@ def single_spaced(prose: str) -> str:
     return " ".join(unwrap(prose).split())
 
 
-def has_same_words(first: str, second: str) -> bool:
-    """Whether two texts differ in nothing but their spaces and line breaks."""
-    return "".join(first.split()) == "".join(second.split())
-
-
 def cut(text: str, width: int) -> list[str]:
     """Pieces of at most `width` columns that add up to exactly the text. There is at least one."""
     if display_width(text) <= width:

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+from typing_extensions import assert_never
+
 from opgen.model.definition import Definition, Where
-from opgen.model.dtype_inference import CopyOfInput, DtypeSource, FromAttribute, Lookup, dtype_sources
+from opgen.model.dtype_inference import CopyOfInput, DtypeSource, FixedDtype, FromAttribute, Lookup, dtype_sources
 from opgen.model.prototype import Prototype, TensorOverride
 from opgen.model.terms import SIDES, Side
 from opgen.shapes import tree
@@ -100,6 +102,10 @@ class Positions:
                 yield interface.inputs[copied.index]
             case Lookup(inputs=inputs):
                 yield from (interface.inputs[each.index] for each in inputs)
+            case FixedDtype() | None:
+                pass
+            case _:
+                assert_never(source)
 
 
 def _pair_by_name(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, int]:

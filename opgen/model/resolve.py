@@ -8,7 +8,7 @@ Each step copies the runtime's behaviour, quirks included, and gives an answer f
 whether it is broken.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from math import prod
@@ -153,22 +153,20 @@ def override(own: Tensor, new: Tensor) -> Tensor:
 
 def zipped_lists(tensors: Tensors) -> dict[ListId, Column]:
     """The lists that must all have the same length."""
-    lists = {}
-    for side, tensor in tensors.tensors():
-        if tensor.dtype and not (tensor.to and tensor.is_scalar):
-            lists[ListId(side, tensor.name, "dtype")] = tensor.dtype
-        if tensor.format and not tensor.always_nd:
-            lists[ListId(side, tensor.name, "format")] = tensor.format
-    return lists
+    return _lists_in_effect(tensors, Tensor.zipped)
 
 
 def _crossed_lists(tensors: Tensors) -> dict[ListId, Column]:
+    return _lists_in_effect(tensors, Tensor.crossed)
+
+
+def _lists_in_effect(tensors: Tensors, list_of: Callable[[Tensor, WordKind], Column | None]) -> dict[ListId, Column]:
     lists = {}
     for side, tensor in tensors.tensors():
-        if tensor.dtype_list and not (tensor.to and tensor.is_scalar):
-            lists[ListId(side, tensor.name, "dtype")] = tensor.dtype_list
-        if tensor.format_list and not tensor.always_nd:
-            lists[ListId(side, tensor.name, "format")] = tensor.format_list
+        if (dtypes := list_of(tensor, "dtype")) and not (tensor.to and tensor.is_scalar):
+            lists[ListId(side, tensor.name, "dtype")] = dtypes
+        if (formats := list_of(tensor, "format")) and not tensor.always_nd:
+            lists[ListId(side, tensor.name, "format")] = formats
     return lists
 
 

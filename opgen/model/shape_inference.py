@@ -1,16 +1,18 @@
 """Run an op's shape rule on one call."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import cast
 
 from opgen.base.findings import Finding, OpgenError
 from opgen.model.definition import Definition
 from opgen.model.values import InvalidValueError
 from opgen.model.vocabulary import INTEGER_DTYPES
 from opgen.shapes.budget import TooMuchWorkError
-from opgen.shapes.call import Call, TensorCase, are_integers, members
+from opgen.shapes.call import Call, TensorCase, TensorOrList, are_integers, members
 from opgen.shapes.evaluator import OutputShapes, evaluate
+from opgen.shapes.interface import Arity
 from opgen.shapes.tree import Rule
 
 
@@ -22,6 +24,18 @@ def output_shapes(rule: Rule, definition: Definition, call: Call) -> dict[str, O
     _check_values(rule, call)
     with limit_reported(definition):
         return evaluate(rule, registered_call(definition, call))
+
+
+def output_tensors(rule: Rule, shapes: Mapping[str, OutputShapes]) -> dict[str, TensorOrList]:
+    """The rule's results as a case would state them, without a dynamic output whose number of tensors is unknown."""
+    tensors: dict[str, TensorOrList] = {}
+    for output in rule.interface.outputs:
+        result = shapes[output.name]
+        if output.arity is not Arity.DYNAMIC:
+            tensors[output.name] = TensorCase(tuple(cast(list[int], result)))
+        elif result is not None:
+            tensors[output.name] = tuple(TensorCase(tuple(shape)) for shape in cast(list[list[int]], result))
+    return tensors
 
 
 @contextmanager

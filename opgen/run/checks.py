@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from opgen.base.findings import Finding, Location
 from opgen.model.cases import Case, Standard
 from opgen.model.definition import Definition, Port
 from opgen.model.dtype_inference import DtypeError, dtype_sources, infer_dtypes
-from opgen.model.shape_inference import output_shapes
+from opgen.model.shape_inference import output_shapes, output_tensors
 from opgen.model.supported import Supported, fits
 from opgen.model.terms import Side
 from opgen.model.values import InvalidValueError
@@ -49,7 +48,7 @@ class Checker:
         if self._rule is None:
             return {}
         try:
-            inferred = output_shapes(self._rule, self._definition, call)
+            inferred = output_tensors(self._rule, output_shapes(self._rule, self._definition, call))
         except ShapeError as error:
             place = self._definition.locate(("shapes",))
             if error.source:
@@ -58,10 +57,7 @@ class Checker:
         except InvalidValueError as error:
             raise RefusedError(Finding("call-rejected", self._definition.locate(("shapes",)), str(error))) from None
 
-        shapes: dict[str, Sequence[Shape]] = {}
-        for port in self._outputs:
-            if (result := inferred[port.name]) is not None:
-                shapes[port.name] = cast("Sequence[Shape]", result if port.is_dynamic else [result])
+        shapes = {name: [each.shape for each in members(given)] for name, given in inferred.items()}
         if case:
             self._compare_rule_with_case(shapes, case)
         return shapes
@@ -103,12 +99,12 @@ class Checker:
     def _with_values(self, call: Call, arrays: Arrays) -> Call:
         """The call with its random data as values, where the rule reads those."""
         inputs = dict(call.inputs)
-        for parameter in self._rule.value_inputs if self._rule else ():
-            tensor, array = inputs.get(parameter.name), arrays.get(parameter.name)
+        for declared in self._rule.value_inputs if self._rule else ():
+            tensor, array = inputs.get(declared.name), arrays.get(declared.name)
             if not isinstance(tensor, TensorCase) or not isinstance(array, np.ndarray):
                 continue
             if tensor.value is None and family(array.dtype) is Family.INTEGER:
-                inputs[parameter.name] = replace(tensor, value=tuple(array.ravel().tolist()))
+                inputs[declared.name] = replace(tensor, value=tuple(array.ravel().tolist()))
         return replace(call, inputs=inputs)
 
     def _check_shapes(self, outputs: Arrays, shapes: Shapes) -> None:

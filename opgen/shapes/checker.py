@@ -211,10 +211,10 @@ class _RuleChecker:
         for name in names:
             if scope.is_set(name):
                 continue
-            parameter = self.in_place[name]
-            value: Expression = tree.ReadInput(parameter.type, parameter)
-            if parameter.arity is Arity.OPTIONAL:  # leaving it out must not reject the call
-                value = tree.Choice(Type.INTS, tree.IsAbsent(Type.BOOL, parameter), tree.ListOf(Type.INTS, ()), value)
+            declared = self.in_place[name]
+            value: Expression = tree.ReadInput(declared.type, declared)
+            if declared.arity is Arity.OPTIONAL:  # leaving it out must not reject the call
+                value = tree.Choice(Type.INTS, tree.IsAbsent(Type.BOOL, declared), tree.ListOf(Type.INTS, ()), value)
             scope.variables[name] = self.outputs[name]
             statements.append(tree.Assign(tree.Source(f"{name} = {name}", 1, 1), (self.outputs[name],), value))
         return statements

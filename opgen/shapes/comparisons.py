@@ -39,10 +39,10 @@ def _is_absent(context: ExpressionContext, left: ast.expr, right: ast.expr, scop
     if not (isinstance(right, ast.Constant) and right.value is None):
         context.text.fail(right, "'is' can only test for None", "use '==' or '!='")
     match context.check(left, scope):
-        case tree.ReadInput(input=parameter) if parameter.arity is Arity.OPTIONAL:
-            return tree.IsAbsent(Type.BOOL, parameter)
-        case tree.ReadInput(input=parameter) if parameter.arity is Arity.DYNAMIC:
-            hint = f"write 'len({parameter.name}) == 0'"
+        case tree.ReadInput(input=declared) if declared.arity is Arity.OPTIONAL:
+            return tree.IsAbsent(Type.BOOL, declared)
+        case tree.ReadInput(input=declared) if declared.arity is Arity.DYNAMIC:
+            hint = f"write 'len({declared.name}) == 0'"
         case tree.ReadInput():
             hint = "give the input 'param_type: optional', or remove the test"
         case _:

@@ -88,12 +88,12 @@ class Computation:
                 return value
             case tree.ReadVariable(variable=variable):
                 return self.variables.get(variable)
-            case tree.ReadInput(input=parameter):
-                return self._input(parameter)
+            case tree.ReadInput(input=declared):
+                return self._input(declared)
             case tree.ReadAttribute(attribute=attribute):
                 return self._attribute(attribute)
-            case tree.IsAbsent(input=parameter):
-                return not self.call.tensors_of(parameter.name)
+            case tree.IsAbsent(input=declared):
+                return not self.call.tensors_of(declared.name)
             case tree.ValuesOf(tensor=reference):
                 return _values_of(self._tensor(reference))
             case tree.FormatOf(tensor=reference):
@@ -130,12 +130,12 @@ class Computation:
             case _:
                 assert_never(expression)
 
-    def _input(self, parameter: DeclaredTensor) -> Value:
-        if parameter.arity is Arity.DYNAMIC:
+    def _input(self, declared: DeclaredTensor) -> Value:
+        if declared.arity is Arity.DYNAMIC:
             return _ListBuilder(Type.SHAPES).extend(
-                [known_shape(tensor) for tensor in self.call.tensors_of(parameter.name)]
+                [known_shape(tensor) for tensor in self.call.tensors_of(declared.name)]
             )
-        return known_shape(self._tensor(tree.TensorReference(parameter)))
+        return known_shape(self._tensor(tree.TensorReference(declared)))
 
     def _tensor(self, reference: tree.TensorReference) -> TensorCase:
         tensors = self.call.tensors_of(reference.input.name)

@@ -85,9 +85,7 @@ class Run(Computation):
         try:
             yield
         except RejectedError as error:
-            raise ShapeError(
-                f"'{' '.join(source.text.split())}' failed: {error} ({self._describe_call()})", source
-            ) from None
+            raise ShapeError(f"'{source.on_one_line}' failed: {error} ({self._describe_call()})", source) from None
         except TooMuchWorkError as error:
             error.source = error.source or source
             raise
@@ -109,8 +107,8 @@ class Run(Computation):
         match statement:
             case tree.Assign(targets=targets, value=value):
                 self.variables |= dict.fromkeys(targets, self.value(value))
-            case tree.MatchInput(input=parameter, pattern=pattern):
-                for tensor in self.call.tensors_of(parameter.name):
+            case tree.MatchInput(input=declared, pattern=pattern):
+                for tensor in self.call.tensors_of(declared.name):
                     self._match(known_shape(tensor), pattern)
             case tree.MatchList(value=value, pattern=pattern):
                 self._match(self.as_list(value), pattern)

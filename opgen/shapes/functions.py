@@ -114,10 +114,10 @@ def _builtin(context: ExpressionContext, node: ast.Call, name: str, scope: Scope
 def _tensor(context: ExpressionContext, node: ast.Call, name: str, scope: Scope) -> TensorReference:
     """The argument of `values` or `format`, which is a tensor and not just its shape."""
     match [context.check(argument, scope) for argument in node.args]:
-        case [tree.ReadInput(input=parameter)] if parameter.arity is not Arity.DYNAMIC:
-            return TensorReference(parameter)
-        case [tree.Index(items=tree.ReadInput(Type.SHAPES, parameter), index=tree.Constant() as position)]:
-            return TensorReference(parameter, position)
+        case [tree.ReadInput(input=declared)] if declared.arity is not Arity.DYNAMIC:
+            return TensorReference(declared)
+        case [tree.Index(items=tree.ReadInput(Type.SHAPES, declared), index=tree.Constant() as position)]:
+            return TensorReference(declared, position)
         case [tree.ReadVariable(variable=variable)] if variable in scope.tensors:
             return scope.tensors[variable]
     hint = f"write '{name}(x)'; for a dynamic input, write '{name}(x[0])' or '[{name}(t) for t in x]'"

@@ -260,6 +260,10 @@ class Source:
     line: int
     column: int
 
+    @property
+    def on_one_line(self) -> str:
+        return " ".join(self.text.split())
+
 
 @dataclass(frozen=True)
 class Assign:

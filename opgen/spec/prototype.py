@@ -7,7 +7,7 @@ from opgen.model.op import Attr
 from opgen.model.prototype import AttrOverride, PrototypeSettings, TensorOverride
 from opgen.model.terms import SIDES, AttrType, ParamType, Side
 from opgen.model.vocabulary import Vocabulary
-from opgen.spec.header import read_header
+from opgen.spec.handling import read_header
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.tensors import View
 from opgen.spec.values import read_value

@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import cast
 
 from opgen.model.case_table.kit import UnwritableError
 from opgen.model.cases import Case
-from opgen.model.definition import Definition, Port
-from opgen.model.shape_inference import output_shapes
-from opgen.model.terms import Side, Switch
+from opgen.model.definition import Definition
+from opgen.model.shape_inference import output_shapes, output_tensors
+from opgen.model.terms import Switch
 from opgen.model.values import InvalidValueError
 from opgen.shapes import tree
-from opgen.shapes.call import Call, TensorCase, TensorOrList, members
-from opgen.shapes.evaluator import OutputShapes, ShapeError
+from opgen.shapes.call import Call, TensorOrList, members
+from opgen.shapes.evaluator import ShapeError
 
 
 @dataclass(frozen=True)
@@ -43,16 +42,7 @@ def _inferred(rule: tree.Rule, definition: Definition, call: Call) -> dict[str, 
     except (ShapeError, InvalidValueError) as error:
         hint = "correct the case, or give it 'fails: true'"
         raise UnwritableError(f"the shape rule rejects it: {error}", hint) from None
-    entries = {port.name: _entry(port, shapes.get(port.name)) for port in definition.ports_of(Side.OUTPUTS)}
-    return {name: entry for name, entry in entries.items() if entry is not None and _is_known(entry)}
-
-
-def _entry(port: Port, shapes: OutputShapes) -> TensorOrList | None:
-    if shapes is None:
-        return None
-    if port.is_dynamic:
-        return tuple(TensorCase(tuple(shape)) for shape in cast(list[list[int]], shapes))
-    return TensorCase(tuple(cast(list[int], shapes)))
+    return {name: entry for name, entry in output_tensors(rule, shapes).items() if _is_known(entry)}
 
 
 def _is_known(entry: TensorOrList) -> bool:

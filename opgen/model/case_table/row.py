@@ -42,7 +42,7 @@ class Row(NamedTuple):
     remark: str = ""
 
 
-class Target(NamedTuple):
+class RowTarget(NamedTuple):
     """A signature, on chips that can share its rows."""
 
     signature: Supported
@@ -58,7 +58,7 @@ class _Argument(NamedTuple):
     entry: TensorOrList | None  # None if it is absent
 
 
-def make_row(definition: Definition, case: Case, target: Target, call: Call, outputs: Outputs) -> Row:
+def make_row(definition: Definition, case: Case, target: RowTarget, call: Call, outputs: Outputs) -> Row:
     """`call` is the case's, with the target's signature."""
     types = target.signature.tensors
     inputs = []
@@ -94,7 +94,7 @@ def make_row(definition: Definition, case: Case, target: Target, call: Call, out
     return row
 
 
-def _name(case: Case, target: Target) -> str:
+def _name(case: Case, target: RowTarget) -> str:
     """It depends on no other row. The kit evaluates it, so it is a single word."""
     types = target.signature.types
     checksum = zlib.crc32(ascii([case.name, *map(tuple, types)]).encode())

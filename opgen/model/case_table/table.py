@@ -14,7 +14,7 @@ from opgen.base.words import is_identifier, snake_case, unique
 from opgen.model.case_table import kit
 from opgen.model.case_table.kit import UnwritableError
 from opgen.model.case_table.outputs import Outputs, outputs_of
-from opgen.model.case_table.row import Row, Target, make_row
+from opgen.model.case_table.row import Row, RowTarget, make_row
 from opgen.model.cases import UNDEFINED_DTYPE, Case
 from opgen.model.definition import Definition, Where
 from opgen.model.op import Value
@@ -114,7 +114,7 @@ def _with_free_dtypes(definition: Definition, cases: Sequence[Case]) -> Iterator
             yield replace(case, name=unique(f"like_{case.name}", names), call=call, outputs={})
 
 
-def _targets(definition: Definition, table: CaseTable) -> Iterator[Target]:
+def _targets(definition: Definition, table: CaseTable) -> Iterator[RowTarget]:
     """The signatures and chips that the kit has names for. The others are noted in the table."""
     op = definition.op
     if not op.socs:
@@ -135,17 +135,17 @@ def _targets(definition: Definition, table: CaseTable) -> Iterator[Target]:
             table.unknown_dtypes = unknown | table.unknown_dtypes
             continue
         if not op.socs:
-            yield Target(signature, snake_case(op.type), frozenset())
+            yield RowTarget(signature, snake_case(op.type), frozenset())
         groups: dict[tuple[str, frozenset[str]], list[str]] = {}
         for soc in signature.socs:
             if soc in names and soc not in table.unnamed_socs:
                 groups.setdefault((names[soc], required[soc]), []).append(soc)
         for (name, inputs), socs in groups.items():
-            yield Target(replace(signature, socs=tuple(socs)), name, inputs)
+            yield RowTarget(replace(signature, socs=tuple(socs)), name, inputs)
 
 
 class _Chooser:
-    def __init__(self, definition: Definition, targets: Sequence[Target], table: CaseTable) -> None:
+    def __init__(self, definition: Definition, targets: Sequence[RowTarget], table: CaseTable) -> None:
         self.rows: dict[_Choice, Row] = {}
         self._definition = definition
         self._targets = targets
@@ -227,7 +227,7 @@ def _has_empty_input(case: Case) -> bool:
     return () in case.call.inputs.values() or any(0 in tensor.shape for tensor in case.call.tensors)
 
 
-def _socs_of(target: Target) -> tuple[str, ...]:
+def _socs_of(target: RowTarget) -> tuple[str, ...]:
     return target.signature.socs or ("cpu",)
 
 

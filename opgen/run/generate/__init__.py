@@ -87,15 +87,10 @@ def _branches(rule: tree.Rule) -> dict[Decision, str]:
         for holds in (True, False):
             result = "true" if holds else "false"
             if isinstance(node, tree.Branch):
-                source = node.condition.source
-                branches[Decision(id(node.condition.test), holds)] = f"'{_one_line(source)}' {result}"
+                branches[Decision(id(node.condition.test), holds)] = f"'{node.condition.source.on_one_line}' {result}"
             if isinstance(node, tree.Assign | tree.MatchInput | tree.MatchList | tree.Condition):
                 for choice in tree.walk(node):
                     if isinstance(choice, tree.Choice):
-                        description = f"a condition in '{_one_line(node.source)}' {result}"
+                        description = f"a condition in '{node.source.on_one_line}' {result}"
                         branches[Decision(id(choice.condition), holds)] = description
     return branches
-
-
-def _one_line(source: tree.Source) -> str:
-    return " ".join(source.text.split())

@@ -11,10 +11,11 @@ from typing import NamedTuple, cast
 
 from opgen.model import op
 from opgen.model.definition import Definition
+from opgen.model.shape_inference import output_tensors
 from opgen.model.terms import Side
 from opgen.run.generate.choices import Chooser, Shape
 from opgen.shapes import tree
-from opgen.shapes.call import Call, TensorCase, TensorOrList, are_integers
+from opgen.shapes.call import Call, TensorCase, TensorOrList, are_integers, members
 from opgen.shapes.evaluator import Run, ShapeError
 from opgen.shapes.interface import Arity, DeclaredTensor
 from opgen.shapes.operations import Bool, RejectedError, Value
@@ -41,11 +42,11 @@ class Explorer(Run):
 
     def start_from(self, example: Call, keep: float) -> None:
         """Take over some of the example's inputs and attributes."""
-        for parameter in self.rule.interface.inputs:
+        for declared in self.rule.interface.inputs:
             if self.chooser.chance(keep):
-                given = example.tensors_of(parameter.name)
-                is_read = parameter in self.rule.value_inputs
-                self.tensors[parameter.name] = tuple(_from_case(tensor, is_read=is_read) for tensor in given)
+                given = example.tensors_of(declared.name)
+                is_read = declared in self.rule.value_inputs
+                self.tensors[declared.name] = tuple(_from_case(tensor, is_read=is_read) for tensor in given)
         for attr in self.definition.op.attrs:
             if self.chooser.chance(keep):
                 self._set_attr(attr, example.attrs[attr.name])
@@ -59,24 +60,24 @@ class Explorer(Run):
     def find_call(self) -> Call:
         """Raises `ShapeError` if this attempt has failed."""
         self.block(self.rule.body)
-        for parameter in self.rule.interface.inputs:
-            self._choose_input(parameter)
+        for declared in self.rule.interface.inputs:
+            self._choose_input(declared)
         for attr in self.definition.op.attrs:
             self._choose_attr(attr, is_read=False)
 
         shapes = self._shapes()
-        for output, written in zip(self.rule.interface.outputs, self.outputs().values(), strict=True):
-            shapes += cast(list[Shape], (written or []) if output.arity is Arity.DYNAMIC else [written])
+        for given in output_tensors(self.rule, self.outputs()).values():
+            shapes += [list(tensor.shape) for tensor in members(given)]
         if any(prod(max(dimension, 1) for dimension in shape) > _MOST_ELEMENTS for shape in shapes):
             raise ShapeError("the call is too large")
 
         inputs: dict[str, TensorOrList] = {}
-        for parameter in self.rule.interface.inputs:
-            tensors = self.tensors[parameter.name]
-            if parameter.arity is Arity.DYNAMIC:
-                inputs[parameter.name] = tensors
+        for declared in self.rule.interface.inputs:
+            tensors = self.tensors[declared.name]
+            if declared.arity is Arity.DYNAMIC:
+                inputs[declared.name] = tensors
             elif tensors:
-                inputs[parameter.name] = tensors[0]
+                inputs[declared.name] = tensors[0]
         call = Call(inputs, {attr.name: self.attrs[attr.name] for attr in self.definition.op.attrs})
         return call.with_each_tensor(self._with_range)
 
@@ -119,10 +120,10 @@ class Explorer(Run):
 
     def value(self, expression: tree.Expression) -> Value:
         match expression:
-            case tree.ReadInput(input=parameter):
-                self._choose_input(parameter, is_needed=True)
-            case tree.IsAbsent(input=parameter):
-                self._choose_input(parameter)
+            case tree.ReadInput(input=declared):
+                self._choose_input(declared, is_needed=True)
+            case tree.IsAbsent(input=declared):
+                self._choose_input(declared)
             case tree.ReadAttribute(attribute=attribute):
                 self._choose_attr(self.definition.op.attrs[attribute.index], is_read=True)
             case tree.ValuesOf(tensor=reference):
@@ -134,34 +135,34 @@ class Explorer(Run):
     def _shapes(self) -> list[Shape]:
         return [list(tensor.shape) for tensors in self.tensors.values() for tensor in tensors]
 
-    def _is_absent(self, parameter: DeclaredTensor) -> bool:
-        return parameter.arity is Arity.OPTIONAL and self.chooser.chance(0.4)
+    def _is_absent(self, declared: DeclaredTensor) -> bool:
+        return declared.arity is Arity.OPTIONAL and self.chooser.chance(0.4)
 
-    def _choose_input(self, parameter: DeclaredTensor, *, is_needed: bool = False) -> None:
-        if parameter.name in self.tensors:
+    def _choose_input(self, declared: DeclaredTensor, *, is_needed: bool = False) -> None:
+        if declared.name in self.tensors:
             return
-        if parameter.arity is Arity.DYNAMIC:
+        if declared.arity is Arity.DYNAMIC:
             lists = [each.name for each in self.rule.interface.inputs if each.arity is Arity.DYNAMIC]
             earlier = [[list(tensor.shape) for tensor in self.tensors[name]] for name in lists if name in self.tensors]
             shapes = self.chooser.shapes(self._shapes(), earlier)
-        elif not is_needed and self._is_absent(parameter):
+        elif not is_needed and self._is_absent(declared):
             shapes = []
-        elif parameter in self.rule.value_inputs:
+        elif declared in self.rule.value_inputs:
             shapes = [self.chooser.shape_of_values(self._shapes())]
         else:
             shapes = [self.chooser.shape(self._shapes())]
-        self.tensors[parameter.name] = tuple(TensorCase(tuple(shape)) for shape in shapes)
+        self.tensors[declared.name] = tuple(TensorCase(tuple(shape)) for shape in shapes)
 
     def _build_input(self, statement: tree.MatchInput) -> None:
-        parameter = statement.input
-        if parameter.name in self.tensors:
+        declared = statement.input
+        if declared.name in self.tensors:
             return
-        if parameter.arity is Arity.DYNAMIC:
+        if declared.arity is Arity.DYNAMIC:
             count = self.chooser.tensor_count()
         else:
-            count = 0 if self._is_absent(parameter) else 1
+            count = 0 if self._is_absent(declared) else 1
         shapes = [self._shape_for(statement.pattern) for _ in range(count)]
-        self.tensors[parameter.name] = tuple(TensorCase(tuple(shape)) for shape in shapes)
+        self.tensors[declared.name] = tuple(TensorCase(tuple(shape)) for shape in shapes)
 
     def _shape_for(self, pattern: tree.Pattern) -> Shape:
         shape: Shape = []
@@ -177,25 +178,25 @@ class Explorer(Run):
             raise RejectedError("a dimension is negative")
         return shape
 
-    def _choose_values(self, parameter: DeclaredTensor) -> None:
-        self._choose_input(parameter, is_needed=True)
+    def _choose_values(self, declared: DeclaredTensor) -> None:
+        self._choose_input(declared, is_needed=True)
         others = [
-            list(each.shape) for name, tensors in self.tensors.items() if name != parameter.name for each in tensors
+            list(each.shape) for name, tensors in self.tensors.items() if name != declared.name for each in tensors
         ]
         tensors = []
-        for tensor in self.tensors[parameter.name]:
+        for tensor in self.tensors[declared.name]:
             if prod(tensor.shape) > _MOST_ELEMENTS:
                 raise RejectedError("the tensor is too large")
             value = self.chooser.ints(prod(tensor.shape), others) if tensor.value is None else tensor.value
             tensors.append(replace(tensor, value=tuple(value)))
-        self.tensors[parameter.name] = tuple(tensors)
+        self.tensors[declared.name] = tuple(tensors)
 
-    def _choose_format(self, parameter: DeclaredTensor) -> None:
-        self._choose_input(parameter, is_needed=True)
-        tensors = self.tensors[parameter.name]
+    def _choose_format(self, declared: DeclaredTensor) -> None:
+        self._choose_input(declared, is_needed=True)
+        tensors = self.tensors[declared.name]
         if not all(tensor.format for tensor in tensors):
-            format_ = self.chooser.format(self.definition.ports_of(Side.INPUTS)[parameter.index])
-            self.tensors[parameter.name] = tuple(replace(each, format=each.format or format_) for each in tensors)
+            format_ = self.chooser.format(self.definition.ports_of(Side.INPUTS)[declared.index])
+            self.tensors[declared.name] = tuple(replace(each, format=each.format or format_) for each in tensors)
 
     def _choose_attr(self, attr: op.Attr, *, is_read: bool) -> None:
         if attr.name not in self.attrs:
