@@ -64,10 +64,6 @@ class _RuleInput(NamedTuple):
 _TABLES: dict[int, CaseTable] = {}  # by the id of the definition, which is not hashable
 
 
-def runnable_cases(definition: Definition) -> list[Case]:
-    return definition.testing.runnable_cases
-
-
 def case_table(definition: Definition) -> CaseTable:
     """The rule and the emitter both need the table, so it is kept for as long as the definition lives."""
     key = id(definition)
