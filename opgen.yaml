@@ -6,5 +6,6 @@ files:
   reference: generated/reference/{name}_ref.py
   proto: generated/op_graph/{name}_proto.h
   infershape: generated/op_host/{name}_infershape.cpp
+  shape_helpers: generated/op_host/opgen_shapes.h
   cases: generated/cases/ttk_kernel_{name}_st.csv
   docs: generated/docs/{name}.md

@@ -5,615 +5,27 @@
  * \file attention_infershape.cpp
  * \brief The shape and dtype inference of Attention.
  */
-// InferShapeForAttention, after the boilerplate, implements this rule:
-//
-//     if layout == "BNSD":
-//         query: [B, N, S, D]
-//         key: [B, N, L, D]
-//         value: [B, N, L, E]
-//         y = [B, N, S, E]
-//     else:
-//         assert layout == "BSND", "layout must be BNSD or BSND"
-//         query: [B, S, N, D]
-//         key: [B, L, N, D]
-//         value: [B, L, N, E]
-//         y = [B, S, N, E]
-//     if mask is not None:
-//         assert broadcast(mask, [B, N, S, L]) == [B, N, S, L], "mask must broadcast to [B, N, S, L]"
+#include "opgen_shapes.h"
+static_assert(OPGEN_SHAPES_VERSION == 1, "the header is from another version of opgen; run 'opgen render'");
 
-#include <cstddef>
-#include <cstdint>
-#include <cstdio>
-#include <cstring>
-#include <new>
-#include <type_traits>
-
-#include "register/op_impl_registry.h"
-#if defined(__has_include)
-#if __has_include("log/log.h")
-#include "log/log.h"
-#endif
-#endif
-
-namespace ops {
-namespace {
-const char *const kInputNames[] = {"query", "key", "value", "mask", nullptr};
-
-// ---- Boilerplate from opgen. It is the same for every op that uses it. ----
-
-__attribute__((cold)) inline ge::graphStatus Fail(
-    const gert::ExtendedKernelContext *context, const char *what, const char *reason, const char *inputs = "")
+namespace opgen_shapes_v1 {
+// if layout == "BNSD":
+//     query: [B, N, S, D]
+//     key: [B, N, L, D]
+//     value: [B, N, L, E]
+//     y = [B, N, S, E]
+// else:
+//     assert layout == "BSND", "layout must be BNSD or BSND"
+//     query: [B, S, N, D]
+//     key: [B, L, N, D]
+//     value: [B, L, N, E]
+//     y = [B, S, N, E]
+// if mask is not None:
+//     assert broadcast(mask, [B, N, S, L]) == [B, N, S, L], "mask must broadcast to [B, N, S, L]"
+static ge::graphStatus InferShapeForAttention(gert::InferShapeContext *context)
 {
-    const char *node = context->GetNodeName() == nullptr ? "unnamed node" : context->GetNodeName();
-#ifdef OP_LOGE
-    OP_LOGE(node, "'%s' failed: %s%s", what, reason, inputs);
-#else
-    static_cast<void>(std::fprintf(stderr, "[ERROR] %s: '%s' failed: %s%s\n", node, what, reason, inputs));
-#endif
-    return ge::GRAPH_FAILED;
-}
-
-// Null if the output has no such tensor.
-inline gert::Shape *OutputShape(gert::InferShapeContext *context, size_t output, size_t position = 0)
-{
-    const auto *tensors = context->GetIrOutputInstanceInfo(output);
-    if (tensors == nullptr || position >= tensors->GetInstanceNum()) {
-        return nullptr;
-    }
-    return context->GetOutputShape(tensors->GetInstanceStart() + position);
-}
-
-// Sets the dtype of each tensor that the output has.
-inline bool SetDataType(gert::InferDataTypeContext *context, size_t output, ge::DataType dtype)
-{
-    const auto *tensors = context->GetIrOutputInstanceInfo(output);
-    bool isSet = tensors != nullptr && dtype != ge::DT_UNDEFINED;
-    for (size_t i = 0; isSet && i < tensors->GetInstanceNum(); ++i) {
-        isSet = context->SetOutputDataType(tensors->GetInstanceStart() + i, dtype) == ge::GRAPH_SUCCESS;
-    }
-    return isSet;
-}
-
-constexpr size_t kMaxRank = 25;
-
-constexpr size_t kMaxItems = 1048576; // in a list, and in all the shapes of a list together
-
-// Every value is known, unknown or failed. A result takes the worst state of its operands, so a statement is checked
-// once, at its end. The items of a list can be unknown, but a failed item makes the whole list fail.
-enum class State {
-    kKnown, kUnknown, kMissing, kMismatch, kWrongLength, kNoBroadcast, kOutOfRange, kZero, kOverflow, kEmpty,
-    kNotInteger, kTooLong, kNoMemory, kNegative, kRankTooHigh, kWrongCount
-};
-
-inline const char *Reason(State state)
-{
-    switch (state) {
-        case State::kMissing: return "a tensor or an attribute is absent";
-        case State::kMismatch: return "two values that must agree differ";
-        case State::kWrongLength: return "a shape or a list has the wrong length";
-        case State::kNoBroadcast: return "the shapes do not broadcast";
-        case State::kOutOfRange: return "an index or an axis is out of range";
-        case State::kZero: return "a divisor or a step is zero";
-        case State::kOverflow: return "a number does not fit in 64 bits";
-        case State::kEmpty: return "the list is empty";
-        case State::kNotInteger: return "the tensor does not have an integer dtype";
-        case State::kTooLong: return "a list exceeds the limit on its length";
-        case State::kNoMemory: return "there is not enough memory";
-        case State::kNegative: return "the output has a negative dimension";
-        case State::kRankTooHigh: return "the output has a rank above 25";
-        case State::kWrongCount: return "the output has another number of tensors";
-        default: return "it is false";
-    }
-}
-
-inline bool Usually(bool condition)
-{
-    return __builtin_expect(condition, true);
-}
-
-inline State Worst(State a, State b)
-{
-    return a < b ? b : a;
-}
-
-template <typename Value>
-inline bool Known(const Value &value)
-{
-    return Usually(value.state == State::kKnown);
-}
-
-template <typename Value>
-inline bool Failed(const Value &value)
-{
-    return !Usually(value.state <= State::kUnknown);
-}
-
-// Text of a fixed size. What does not fit is left out.
-struct Message {
-    char text[768] = "";
-
-    void Add(const char *piece)
-    {
-        const size_t used = std::strlen(text);
-        for (size_t i = 0; piece[i] != '\0' && used + i + 1 < sizeof(text); ++i) {
-            text[used + i] = piece[i];
-        }
-    }
-
-    void Add(const gert::Shape &shape)
-    {
-        Add("[");
-        for (size_t i = 0; i < shape.GetDimNum() && i < kMaxRank; ++i) {
-            char extent[24];
-            static_cast<void>(std::snprintf(extent, sizeof(extent), "%lld", static_cast<long long>(shape.GetDim(i))));
-            Add(i == 0 ? "" : ", ");
-            Add(extent);
-        }
-        Add("]");
-    }
-};
-
-// Logs what failed and why, with the shapes of all inputs.
-__attribute__((cold, noinline)) ge::graphStatus Reject(
-    const gert::InferShapeContext *context, const char *what, State state, const char *ifFalse = nullptr)
-{
-    Message inputs;
-    for (size_t input = 0; kInputNames[input] != nullptr; ++input) {
-        inputs.Add(input == 0 ? " (" : ", ");
-        inputs.Add(kInputNames[input]);
-        inputs.Add(context->GetDynamicInputShape(input, 0) == nullptr ? " is absent" : " is");
-        for (size_t i = 0; context->GetDynamicInputShape(input, i) != nullptr; ++i) {
-            inputs.Add(" ");
-            inputs.Add(*context->GetDynamicInputShape(input, i));
-        }
-        inputs.Add(kInputNames[input + 1] == nullptr ? ")" : "");
-    }
-    return Fail(context, what, state == State::kKnown && ifFalse != nullptr ? ifFalse : Reason(state), inputs.text);
-}
-
-struct Int {
-    int64_t value; // -1 unless it is known
-    State state;
-
-    Int(int64_t known) : value(known), state(State::kKnown) {}
-    Int(State notKnown = State::kUnknown) : value(-1), state(notKnown) {}
-};
-
-using Bool = Int; // 0 or 1
-
-inline bool IsTrue(Bool condition)
-{
-    return condition.value == 1;
-}
-
-inline bool IsFalse(Bool condition)
-{
-    return condition.value == 0;
-}
-
-// An assert rejects the call only if it fails or is known to be false.
-inline bool Violated(Bool condition)
-{
-    return IsFalse(condition) || Failed(condition);
-}
-
-// The result of an operation on two values, which counts only if both are known.
-template <typename A, typename B>
-inline Int IfKnown(const A &a, const B &b, Int result)
-{
-    return Known(a) && Known(b) ? result : Int(Worst(a.state, b.state));
-}
-
-inline Bool operator!(Bool a)
-{
-    return Known(a) ? Bool(a.value == 0) : a;
-}
-
-struct String {
-    const char *value;
-    State state;
-
-    String(const char *text) : value(text == nullptr ? "" : text), state(text ? State::kKnown : State::kMissing) {}
-};
-
-inline Bool StringEqual(String a, String b)
-{
-    return IfKnown(a, b, std::strcmp(a.value, b.value) == 0);
-}
-
-// Memory for up to kMost items. The first kInline need no allocation, and are not initialised.
-template <typename T, size_t kInline, size_t kMost>
-class Buffer {
-public:
-    Buffer() : items_(inline_), capacity_(kInline) {}
-    Buffer(const Buffer &) = delete;
-    Buffer &operator=(const Buffer &) = delete;
-    ~Buffer() { Release(); }
-
-    T *Items() const { return items_; }
-
-    // Stores an item after the first `size`, and counts it.
-    State Push(size_t &size, T item)
-    {
-        const State room = size < capacity_ ? State::kKnown : Grow();
-        if (room == State::kKnown) {
-            new (items_ + size++) T(item);
-        }
-        return room;
-    }
-
-private:
-    __attribute__((cold, noinline)) State Grow()
-    {
-        if (capacity_ == kMost) {
-            return State::kTooLong;
-        }
-        const size_t capacity = capacity_ < kMost / 4 ? capacity_ * 4 : kMost;
-        void *memory = ::operator new(capacity * sizeof(T), std::nothrow);
-        if (memory == nullptr) {
-            return State::kNoMemory;
-        }
-        std::memcpy(memory, items_, capacity_ * sizeof(T));
-        Release();
-        items_ = static_cast<T *>(memory);
-        capacity_ = capacity;
-        return State::kKnown;
-    }
-
-    void Release()
-    {
-        if (capacity_ > kInline) {
-            ::operator delete(items_);
-        }
-    }
-
-    T *items_;
-    size_t capacity_;
-    union {
-        T inline_[kInline];
-    };
-};
-
-template <typename Result, typename List>
-inline void Extend(Result &result, const List &list)
-{
-    if (!Known(list)) {
-        result.state = Worst(result.state, list.state);
-        return;
-    }
-    for (size_t i = 0; i < list.size; ++i) {
-        result.Append(list[i]);
-    }
-}
-
-// A list of ints or bools. Every kind of list has a state, a size, operator[], and two types that can outlive it:
-// Copy for the whole list and Item for one item.
-class Ints {
-public:
-    using Copy = Ints;
-    using Item = Int;
-    State state;
-    size_t size = 0;
-
-    Ints(State initial = State::kUnknown) : state(initial) {}
-    Ints(const Ints &list) : state(State::kKnown) { Extend(*this, list); }
-    template <typename List, typename = typename List::Copy>
-    Ints(const List &list) : state(State::kKnown) { Extend(*this, list); }
-
-    Ints &operator=(const Ints &list)
-    {
-        state = State::kKnown;
-        size = 0;
-        Extend(*this, list);
-        return *this;
-    }
-
-    Int operator[](size_t i) const { return items_.Items()[i]; }
-    void Append(Int item) { state = Worst(state, Failed(item) ? item.state : items_.Push(size, item)); }
-
-private:
-    Buffer<Int, kMaxRank, kMaxItems> items_;
-};
-
-// The shape of an input, read in place. An extent of -1 is unknown, and so is the shape [-2].
-struct Input {
-    using Copy = Ints;
-    using Item = Int;
-    State state;
-    size_t size = 0;
-    const gert::Shape *shape = nullptr;
-
-    Input(State notKnown) : state(notKnown) {}
-    explicit Input(const gert::Shape *given) : state(State::kMissing), shape(given)
-    {
-        if (Usually(given != nullptr && given->GetDimNum() <= kMaxRank)) {
-            size = given->GetDimNum();
-            state = Usually(size != 1 || (*given)[0] != -2) ? State::kKnown : State::kUnknown;
-        }
-    }
-
-    Int operator[](size_t i) const { return Usually((*shape)[i] >= 0) ? Int((*shape)[i]) : Int(); }
-};
-
-inline Bool IsAbsent(const Input &input)
-{
-    return input.shape == nullptr;
-}
-
-template <typename T>
-inline const T *Attribute(const gert::InferShapeContext *context, size_t index)
-{
-    const gert::RuntimeAttrs *attributes = context->GetAttrs();
-    return attributes == nullptr ? nullptr : attributes->GetAttrPointer<T>(index);
-}
-
-// How one list refers to another. A view is copied, which lets the compiler keep it in registers.
-template <typename List>
-using Held = typename std::conditional<std::is_trivially_destructible<List>::value, List, const List &>::type;
-
-template <typename List>
-struct SpreadOf {
-    Held<List> list;
-};
-
-template <typename Result, typename List>
-inline void AppendPart(Result &result, const SpreadOf<List> &part)
-{
-    Extend(result, part.list);
-}
-
-template <typename Result, typename Item>
-inline void AppendPart(Result &result, const Item &item)
-{
-    result.Append(item);
-}
-
-template <typename Result, typename... Parts>
-inline void AppendAll(Result &result, const Parts &...parts)
-{
-    const bool inOrder[] = {Known(result), (AppendPart(result, parts), true)...};
-    static_cast<void>(inOrder);
-}
-
-// `[a, *b, c]`
-template <typename Result, typename... Parts>
-inline Result ListOf(const Parts &...parts)
-{
-    Result result(State::kKnown);
-    AppendAll(result, parts...);
-    return result;
-}
-
-inline Bool Equal(Int a, Int b)
-{
-    return IfKnown(a, b, a.value == b.value);
-}
-
-// One known difference makes two lists unequal, wherever it is.
-template <typename A, typename B, typename = typename A::Copy>
-Bool Equal(const A &a, const B &b)
-{
-    if (!Known(a) || !Known(b) || a.size != b.size) {
-        return IfKnown(a, b, false);
-    }
-    Bool result = true;
-    for (size_t i = 0; i < a.size && !IsFalse(result); ++i) {
-        Bool same = Equal(a[i], b[i]);
-        result = IsTrue(same) ? result : same;
-    }
-    return result;
-}
-
-// The value that two things must share, with all that is known of either.
-inline Int Same(Int a, Int b)
-{
-    if (a.state == State::kUnknown || b.state == State::kUnknown) {
-        return a.state == State::kUnknown ? b : a;
-    }
-    return IfKnown(a, b, a.value == b.value ? a : Int(State::kMismatch));
-}
-
-template <typename A, typename B>
-typename A::Copy Same(const A &a, const B &b)
-{
-    typename A::Copy result(State::kKnown);
-    if (a.state == State::kUnknown) {
-        Extend(result, b);
-    } else if (b.state == State::kUnknown) {
-        Extend(result, a);
-    } else {
-        result.state = Known(a) && Known(b) && a.size != b.size ? State::kWrongLength : Worst(a.state, b.state);
-        for (size_t i = 0; Known(result) && i < a.size; ++i) {
-            result.Append(Same(a[i], b[i]));
-        }
-    }
-    return result;
-}
-
-// An unknown extent broadcasts with 1 to an unknown, and with any other n to n.
-template <typename Result, typename A, typename B>
-inline void AppendBroadcast(Result &result, const A &a, const B &b)
-{
-    if (!Known(a) || !Known(b)) {
-        result.state = Worst(result.state, Worst(a.state, b.state));
-        return;
-    }
-    for (size_t fromEnd = a.size < b.size ? b.size : a.size; fromEnd > 0; --fromEnd) {
-        Int left = fromEnd > a.size ? Int(1) : a[a.size - fromEnd];
-        Int right = fromEnd > b.size ? Int(1) : b[b.size - fromEnd];
-        if (right.value == 1) {
-            result.Append(left);
-        } else if (left.value == 1 || !Known(left)) {
-            result.Append(right);
-        } else if (left.value == right.value || !Known(right)) {
-            result.Append(left);
-        } else {
-            result.state = State::kNoBroadcast;
-            return;
-        }
-    }
-}
-
-template <typename A, typename B>
-inline Ints Broadcast(const A &a, const B &b)
-{
-    Ints result(State::kKnown);
-    AppendBroadcast(result, a, b);
-    return result;
-}
-
-// Some consecutive items of a list.
-template <typename List>
-struct Run {
-    using Copy = typename List::Copy;
-    using Item = typename List::Item;
-    State state;
-    size_t size;
-    Held<List> list;
-    size_t start;
-
-    auto operator[](size_t i) const -> decltype(list[i]) { return list[start + i]; }
-};
-
-// Matches a list against the parts of a pattern, from left to right. While its state is unknown, it does nothing.
-template <typename List>
-struct Pattern {
-    Held<List> list;
-    State state;
-    size_t spare; // the number of items for the starred part whose length is not known
-    size_t position;
-
-    void Skip() { ++position; }
-
-    template <typename Value>
-    void Expect(const Value &value)
-    {
-        if (Known(*this)) {
-            Require(Equal(list[position++], value));
-        }
-    }
-
-    template <typename Variable>
-    void Bind(Variable &variable)
-    {
-        if (Known(*this)) {
-            Note(variable = Same(list[position++], variable));
-        }
-    }
-
-    Run<List> TakeRun() { return Take(spare); }
-
-    template <typename Value>
-    void ExpectRun(const Value &value)
-    {
-        if (Known(*this)) {
-            Require(Equal(Take(Known(value) ? value.size : spare), value));
-        }
-    }
-
-    template <typename Variable>
-    void BindRun(Variable &variable)
-    {
-        if (Known(*this)) {
-            Note(variable = Same(Take(Known(variable) ? variable.size : spare), variable));
-        }
-    }
-
-    Run<List> Take(size_t count)
-    {
-        position += count;
-        return Run<List>{state, count, list, position - count};
-    }
-
-    void Require(Bool isEqual) { Note(IsFalse(isEqual) ? Bool(State::kMismatch) : isEqual); }
-
-    template <typename Value>
-    void Note(const Value &value)
-    {
-        state = Failed(value) ? value.state : state;
-    }
-};
-
-// Starts a pattern that has `singles` plain parts and these starred ones, and checks the length of the list.
-template <typename List, typename... Runs>
-inline Pattern<List> Match(const List &list, size_t singles, const Runs &...runs)
-{
-    State worst = State::kKnown;
-    size_t needed = singles;
-    size_t open = 0;
-    const bool inOrder[] = {
-        true, (worst = Worst(worst, runs.state), Known(runs) ? needed += runs.size : ++open, true)...};
-    static_cast<void>(inOrder);
-    if (!Known(list) || worst > State::kUnknown || open > 1) {
-        return Pattern<List>{list, Known(list) ? worst : list.state, 0, 0};
-    }
-    if (open == 0 ? list.size != needed : list.size < needed) {
-        return Pattern<List>{list, State::kWrongLength, 0, 0};
-    }
-    return Pattern<List>{list, State::kKnown, list.size - needed, 0};
-}
-
-// A list that is written straight to an output's shape, with -1 for an unknown extent and [-2] for an unknown list.
-class Output {
-public:
-    State state = State::kKnown;
-
-    explicit Output(gert::Shape *shape) : shape_(shape), room_(shape == nullptr ? 0 : kMaxRank) {}
-
-    void Append(Int extent)
-    {
-        if (!Usually(extent.value >= 0)) {
-            state = Failed(extent) ? extent.state : state;
-            hasNegative_ = hasNegative_ || Known(extent);
-        }
-        if (Usually(rank_ < room_)) {
-            (*shape_)[rank_] = extent.value;
-        }
-        ++rank_;
-    }
-
-    void Finish()
-    {
-        if (Failed(*this) || shape_ == nullptr) {
-            state = Failed(*this) ? state : State::kMissing;
-        } else if (!Known(*this)) {
-            shape_->SetDimNum(1);
-            (*shape_)[0] = -2;
-            state = rank_ > kMaxItems ? State::kTooLong : state;
-        } else if (hasNegative_ || rank_ > kMaxRank) {
-            state = hasNegative_ ? State::kNegative : State::kRankTooHigh;
-        } else {
-            shape_->SetDimNum(rank_);
-        }
-    }
-
-private:
-    gert::Shape *shape_;
-    size_t room_;
-    size_t rank_ = 0;
-    bool hasNegative_ = false;
-};
-
-template <typename List>
-inline bool WriteOutput(
-    gert::InferShapeContext *context, size_t output, const char *what, const List &shape, size_t position = 0)
-{
-    Output result(OutputShape(context, output, position));
-    Extend(result, shape);
-    result.Finish();
-    if (Failed(result)) {
-        Reject(context, what, result.state);
-    }
-    return !Failed(result);
-}
-
-// ---- End of the boilerplate. ----
-
-ge::graphStatus InferShapeForAttention(gert::InferShapeContext *context)
-{
-    if (context == nullptr) {
-        return ge::GRAPH_FAILED;
-    }
+    OPGEN_CHECK_CONTEXT(context);
+    static const char *const kInputNames[] = {"query", "key", "value", "mask", nullptr};
     auto query = Input(context->GetRequiredInputShape(0));
     auto key = Input(context->GetRequiredInputShape(1));
     auto value = Input(context->GetRequiredInputShape(2));
@@ -622,131 +34,53 @@ ge::graphStatus InferShapeForAttention(gert::InferShapeContext *context)
 
     Int B, N, S, L;
     Ints y;
-    // if layout == "BNSD":
-    Bool condition = StringEqual(layout, "BNSD");
-    if (Failed(condition)) {
-        return Reject(context, "layout == \"BNSD\"", condition.state);
-    }
-    if (IsTrue(condition)) {
-        // query: [B, N, S, D]
+    Bool layout_is_BNSD = StringEqual(layout, "BNSD");
+    OPGEN_CHECK(layout_is_BNSD, "layout == \"BNSD\"");
+    if (IsTrue(layout_is_BNSD)) {
         Int D;
-        auto pattern = Match(query, 4);
-        pattern.Bind(B);
-        pattern.Bind(N);
-        pattern.Bind(S);
-        pattern.Bind(D);
-        if (Failed(pattern)) {
-            return Reject(context, "query: [B, N, S, D]", pattern.state);
-        }
+        OPGEN_CHECK(Match(query, &B, &N, &S, &D), "query: [B, N, S, D]");
+        OPGEN_CHECK(Match(key, &B, &N, &L, &D), "key: [B, N, L, D]");
 
-        // key: [B, N, L, D]
-        auto pattern2 = Match(key, 4);
-        pattern2.Bind(B);
-        pattern2.Bind(N);
-        pattern2.Bind(L);
-        pattern2.Bind(D);
-        if (Failed(pattern2)) {
-            return Reject(context, "key: [B, N, L, D]", pattern2.state);
-        }
-
-        // value: [B, N, L, E]
         Int E;
-        auto pattern3 = Match(value, 4);
-        pattern3.Bind(B);
-        pattern3.Bind(N);
-        pattern3.Bind(L);
-        pattern3.Bind(E);
-        if (Failed(pattern3)) {
-            return Reject(context, "value: [B, N, L, E]", pattern3.state);
-        }
+        OPGEN_CHECK(Match(value, &B, &N, &L, &E), "value: [B, N, L, E]");
 
-        // y = [B, N, S, E]
         y = ListOf<Ints>(B, N, S, E);
-        if (Failed(y)) {
-            return Reject(context, "y = [B, N, S, E]", y.state);
-        }
-    } else if (IsFalse(condition)) {
-        // else:
-        // assert layout == "BSND", "layout must be BNSD or BSND"
-        Bool holds = StringEqual(layout, "BSND");
-        if (Violated(holds)) {
-            return Reject(context, "layout == \"BSND\"", holds.state, "layout must be BNSD or BSND");
-        }
+        OPGEN_CHECK(y, "y = [B, N, S, E]");
+    } else if (IsFalse(layout_is_BNSD)) {
+        OPGEN_ASSERT(StringEqual(layout, "BSND"), "layout == \"BSND\"", "layout must be BNSD or BSND");
 
-        // query: [B, S, N, D]
         Int D;
-        auto pattern4 = Match(query, 4);
-        pattern4.Bind(B);
-        pattern4.Bind(S);
-        pattern4.Bind(N);
-        pattern4.Bind(D);
-        if (Failed(pattern4)) {
-            return Reject(context, "query: [B, S, N, D]", pattern4.state);
-        }
+        OPGEN_CHECK(Match(query, &B, &S, &N, &D), "query: [B, S, N, D]");
+        OPGEN_CHECK(Match(key, &B, &L, &N, &D), "key: [B, L, N, D]");
 
-        // key: [B, L, N, D]
-        auto pattern5 = Match(key, 4);
-        pattern5.Bind(B);
-        pattern5.Bind(L);
-        pattern5.Bind(N);
-        pattern5.Bind(D);
-        if (Failed(pattern5)) {
-            return Reject(context, "key: [B, L, N, D]", pattern5.state);
-        }
-
-        // value: [B, L, N, E]
         Int E;
-        auto pattern6 = Match(value, 4);
-        pattern6.Bind(B);
-        pattern6.Bind(L);
-        pattern6.Bind(N);
-        pattern6.Bind(E);
-        if (Failed(pattern6)) {
-            return Reject(context, "value: [B, L, N, E]", pattern6.state);
-        }
+        OPGEN_CHECK(Match(value, &B, &L, &N, &E), "value: [B, L, N, E]");
 
-        // y = [B, S, N, E]
         y = ListOf<Ints>(B, S, N, E);
-        if (Failed(y)) {
-            return Reject(context, "y = [B, S, N, E]", y.state);
-        }
+        OPGEN_CHECK(y, "y = [B, S, N, E]");
     }
 
-    // if mask is not None:
-    Bool condition2 = !IsAbsent(mask);
-    if (Failed(condition2)) {
-        return Reject(context, "mask is not None", condition2.state);
-    }
-    if (IsTrue(condition2)) {
-        // assert broadcast(mask, [B, N, S, L]) == [B, N, S, L], "mask must broadcast to [B, N, S, L]"
-        Bool holds2 = Equal(Broadcast(mask, ListOf<Ints>(B, N, S, L)), ListOf<Ints>(B, N, S, L));
-        if (Violated(holds2)) {
-            return Reject(context, "broadcast(mask, [B, N, S, L]) == [B, N, S, L]", holds2.state,
-                "mask must broadcast to [B, N, S, L]");
-        }
+    Bool mask_is_not_None = !IsAbsent(mask);
+    OPGEN_CHECK(mask_is_not_None, "mask is not None");
+    if (IsTrue(mask_is_not_None)) {
+        OPGEN_ASSERT(Equal(Broadcast(mask, ListOf<Ints>(B, N, S, L)), ListOf<Ints>(B, N, S, L)),
+            "broadcast(mask, [B, N, S, L]) == [B, N, S, L]", "mask must broadcast to [B, N, S, L]");
     }
 
-    if (!WriteOutput(context, 0, "writing y", y)) {
-        return ge::GRAPH_FAILED;
-    }
+    OPGEN_CHECK(WriteOutput(context, 0, y), "writing y");
     return ge::GRAPH_SUCCESS;
 }
 
-ge::graphStatus InferDataTypeForAttention(gert::InferDataTypeContext *context)
+static ge::graphStatus InferDataTypeForAttention(gert::InferDataTypeContext *context)
 {
-    if (context == nullptr) {
-        return ge::GRAPH_FAILED;
-    }
+    OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype of query.
-    if (!SetDataType(context, 0, context->GetRequiredInputDataType(0))) {
-        return Fail(context, "setting the dtype of y", "a tensor is absent");
-    }
+    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "a tensor is absent");
     return ge::GRAPH_SUCCESS;
 }
-} // namespace
 
 IMPL_OP_INFERSHAPE(Attention)
     .InferShape(InferShapeForAttention)
     .InferDataType(InferDataTypeForAttention);
-} // namespace ops
+} // namespace opgen_shapes_v1

@@ -5,102 +5,64 @@
  * \file cast_infershape.cpp
  * \brief The shape and dtype inference of Cast.
  */
-// InferShapeForCast, after the boilerplate, implements this rule:
-//
-//     y = x
+#include "opgen_shapes.h"
+static_assert(OPGEN_SHAPES_VERSION == 1, "the header is from another version of opgen; run 'opgen render'");
 
-#include <cstddef>
-#include <cstdint>
-#include <cstdio>
-
-#include "register/op_impl_registry.h"
-#if defined(__has_include)
-#if __has_include("log/log.h")
-#include "log/log.h"
-#endif
-#endif
-
-namespace ops {
-namespace {
-// ---- Boilerplate from opgen. It is the same for every op that uses it. ----
-
-__attribute__((cold)) inline ge::graphStatus Fail(
-    const gert::ExtendedKernelContext *context, const char *what, const char *reason, const char *inputs = "")
+namespace opgen_shapes_v1 {
+// y = x
+static ge::graphStatus InferShapeForCast(gert::InferShapeContext *context)
 {
-    const char *node = context->GetNodeName() == nullptr ? "unnamed node" : context->GetNodeName();
-#ifdef OP_LOGE
-    OP_LOGE(node, "'%s' failed: %s%s", what, reason, inputs);
-#else
-    static_cast<void>(std::fprintf(stderr, "[ERROR] %s: '%s' failed: %s%s\n", node, what, reason, inputs));
-#endif
-    return ge::GRAPH_FAILED;
-}
+    OPGEN_CHECK_CONTEXT(context);
+    static const char *const kInputNames[] = {"x", nullptr};
 
-// Null if the output has no such tensor.
-inline gert::Shape *OutputShape(gert::InferShapeContext *context, size_t output, size_t position = 0)
-{
-    const auto *tensors = context->GetIrOutputInstanceInfo(output);
-    if (tensors == nullptr || position >= tensors->GetInstanceNum()) {
-        return nullptr;
-    }
-    return context->GetOutputShape(tensors->GetInstanceStart() + position);
-}
-
-// Sets the dtype of each tensor that the output has.
-inline bool SetDataType(gert::InferDataTypeContext *context, size_t output, ge::DataType dtype)
-{
-    const auto *tensors = context->GetIrOutputInstanceInfo(output);
-    bool isSet = tensors != nullptr && dtype != ge::DT_UNDEFINED;
-    for (size_t i = 0; isSet && i < tensors->GetInstanceNum(); ++i) {
-        isSet = context->SetOutputDataType(tensors->GetInstanceStart() + i, dtype) == ge::GRAPH_SUCCESS;
-    }
-    return isSet;
-}
-
-// DT_UNDEFINED if the attribute is missing or is not the number of a dtype.
-inline ge::DataType DataTypeAttribute(
-    const gert::InferDataTypeContext *context, size_t index, ge::DataType ifUndefined = ge::DT_UNDEFINED)
-{
-    const int64_t *number = context->GetAttrs() == nullptr ? nullptr : context->GetAttrs()->GetInt(index);
-    if (number == nullptr || *number < 0 || *number >= ge::DT_MAX) {
-        return ge::DT_UNDEFINED;
-    }
-    return *number == ge::DT_UNDEFINED ? ifUndefined : static_cast<ge::DataType>(*number);
-}
-
-// ---- End of the boilerplate. ----
-
-ge::graphStatus InferShapeForCast(gert::InferShapeContext *context)
-{
-    if (context == nullptr) {
-        return ge::GRAPH_FAILED;
-    }
-
-    // y = x
-    const gert::Shape *x = context->GetRequiredInputShape(0);
-    gert::Shape *y = OutputShape(context, 0);
-    if (x == nullptr || y == nullptr) {
-        return Fail(context, "y = x", "a tensor is absent");
-    }
-    *y = *x;
+    OPGEN_CHECK(WriteCopy(context, 0, context->GetRequiredInputShape(0)), "y = x");
     return ge::GRAPH_SUCCESS;
 }
 
-ge::graphStatus InferDataTypeForCast(gert::InferDataTypeContext *context)
+static ge::graphStatus InferDataTypeForCast(gert::InferDataTypeContext *context)
 {
-    if (context == nullptr) {
-        return ge::GRAPH_FAILED;
-    }
+    OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype in the attribute dst_type.
-    if (!SetDataType(context, 0, DataTypeAttribute(context, 0))) {
-        return Fail(context, "setting the dtype of y", "the attribute dst_type gives no dtype");
-    }
+    static const ge::DataType allowed[][2] = {
+        {ge::DT_FLOAT16, ge::DT_FLOAT16},
+        {ge::DT_FLOAT, ge::DT_FLOAT16},
+        {ge::DT_BF16, ge::DT_FLOAT16},
+        {ge::DT_FLOAT16, ge::DT_FLOAT},
+        {ge::DT_FLOAT, ge::DT_FLOAT},
+        {ge::DT_BF16, ge::DT_FLOAT},
+        {ge::DT_FLOAT16, ge::DT_BF16},
+        {ge::DT_FLOAT, ge::DT_BF16},
+        {ge::DT_BF16, ge::DT_BF16},
+        {ge::DT_FLOAT16, ge::DT_INT32},
+        {ge::DT_FLOAT, ge::DT_INT32},
+        {ge::DT_BF16, ge::DT_INT32},
+        {ge::DT_FLOAT16, ge::DT_BOOL},
+        {ge::DT_FLOAT, ge::DT_BOOL},
+        {ge::DT_BF16, ge::DT_BOOL},
+        {ge::DT_INT8, ge::DT_FLOAT16},
+        {ge::DT_INT32, ge::DT_FLOAT16},
+        {ge::DT_INT64, ge::DT_FLOAT16},
+        {ge::DT_BOOL, ge::DT_FLOAT16},
+        {ge::DT_INT8, ge::DT_FLOAT},
+        {ge::DT_INT32, ge::DT_FLOAT},
+        {ge::DT_INT64, ge::DT_FLOAT},
+        {ge::DT_BOOL, ge::DT_FLOAT},
+        {ge::DT_INT8, ge::DT_INT32},
+        {ge::DT_INT32, ge::DT_INT32},
+        {ge::DT_INT64, ge::DT_INT32},
+        {ge::DT_BOOL, ge::DT_INT32},
+        {ge::DT_INT8, ge::DT_INT64},
+        {ge::DT_INT32, ge::DT_INT64},
+        {ge::DT_INT64, ge::DT_INT64},
+        {ge::DT_BOOL, ge::DT_INT64},
+    };
+    OPGEN_SET_DTYPE(0, "y", LookUp(allowed, {context->GetRequiredInputDataType(0), DataTypeAttribute(context, 0)}),
+        "the attribute dst_type gives no dtype that is allowed for these inputs");
     return ge::GRAPH_SUCCESS;
 }
-} // namespace
 
 IMPL_OP_INFERSHAPE(Cast)
     .InferShape(InferShapeForCast)
     .InferDataType(InferDataTypeForCast);
-} // namespace ops
+} // namespace opgen_shapes_v1

@@ -22,6 +22,7 @@ class Kind(Term):
     REFERENCE = "reference"
     PROTO = "proto"
     INFERSHAPE = "infershape"
+    SHAPE_HELPERS = "shape_helpers"
     CASES = "cases"
     DOCS = "docs"
     README = "readme"
@@ -73,6 +74,12 @@ BACKENDS: Mapping[Kind, Backend] = {
         applies=lambda definition: definition.shapes is not None,
         comments=CommentStyle.CPP,
     ),
+    Kind.SHAPE_HELPERS: Backend(
+        summary="the header that all generated inference shares",
+        default_path="generated/op_host/opgen_shapes.h",
+        comments=CommentStyle.CPP,
+        included_by=Kind.INFERSHAPE,
+    ),
     Kind.CASES: Backend(
         summary="the cases for CANN's test kit",
         default_path="generated/cases/ttk_kernel_{name}_st.csv",
@@ -113,6 +120,10 @@ def emit_file(kind: Kind, definition: Definition, banner: Banner) -> str:
             from opgen.emit import infershape
 
             return infershape.emit(definition, banner)
+        case Kind.SHAPE_HELPERS:
+            from opgen.emit.infershape import header
+
+            return header.emit(banner)
         case Kind.CASES:
             from opgen.emit import cases
 

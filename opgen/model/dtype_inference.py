@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import chain, combinations, islice, product
 from typing import TypeAlias
 
+from typing_extensions import assert_never
+
 from opgen.model.definition import Definition, Port
 from opgen.model.derive_prototype import derive_prototype
 from opgen.model.op import Column, Tensors, Value
@@ -21,11 +23,20 @@ LookupKey: TypeAlias = tuple[str | None, ...]  # a dtype for each input, or None
 
 
 @dataclass(frozen=True)
+class AllowedDtypes:
+    """Each row has a dtype for each of some required inputs, and then one that the output can have with them."""
+
+    inputs: tuple["InputReference", ...]
+    rows: tuple[LookupKey, ...]
+
+
+@dataclass(frozen=True)
 class FromAttribute:
     """The value of the dtype attribute that `binds` the output's variable."""
 
     attribute: str
     index: int  # among the attributes
+    allowed: AllowedDtypes | None  # None if the prototype accepts every dtype
     if_undefined: "DtypeSource | None" = None  # for the value `undefined`. Without it, that value rejects the call.
 
 
@@ -83,7 +94,7 @@ def dtype_source(definition: Definition, output: Port) -> DtypeSource | None:
     source = _source_in_signatures(definition, output)
     for index, attr in enumerate(definition.op.attrs):
         if output.name in definition.binds.get(attr.name, ()):
-            return FromAttribute(attr.name, index, if_undefined=source)
+            return FromAttribute(attr.name, index, _allowed_dtypes(definition, output), if_undefined=source)
     return source
 
 
@@ -96,7 +107,7 @@ def _apply(source: DtypeSource, inputs: Mapping[str, str], attrs: Mapping[str, V
     match source:
         case FromAttribute(attribute=name, if_undefined=fallback):
             if attrs[name] != UNDEFINED:
-                return str(attrs[name])
+                return _checked_attribute(source, str(attrs[name]), inputs)
             if fallback is None:
                 raise DtypeError(f"the attribute '{name}' is undefined")
             return _apply(fallback, inputs, attrs)
@@ -109,14 +120,61 @@ def _apply(source: DtypeSource, inputs: Mapping[str, str], attrs: Mapping[str, V
         case Lookup(inputs=deciding, rows=rows):
             key = tuple(inputs.get(each.name) for each in deciding)
             if key not in rows:
-                given = ", ".join(f"{each.name} is {inputs.get(each.name, 'absent')}" for each in deciding)
+                given = _given(deciding, inputs)
                 raise DtypeError(f"the signatures do not determine a unique output dtype when {given}")
             return rows[key]
+        case _:
+            assert_never(source)
+
+
+def _checked_attribute(source: FromAttribute, dtype: str, inputs: Mapping[str, str]) -> str:
+    allowed = source.allowed
+    if allowed and (*(inputs.get(each.name) for each in allowed.inputs), dtype) not in allowed.rows:
+        condition = f" when {_given(allowed.inputs, inputs)}" if allowed.inputs else ""
+        raise DtypeError(f"the attribute '{source.attribute}' is {dtype}, which no signature allows{condition}")
+    return dtype
+
+
+def _given(deciding: Sequence[InputReference], inputs: Mapping[str, str]) -> str:
+    return ", ".join(f"{each.name} is {inputs.get(each.name, 'absent')}" for each in deciding)
+
+
+def _allowed_dtypes(definition: Definition, output: Port) -> AllowedDtypes | None:
+    """The signatures say nothing about a tensor to which the prototype adds dtypes: other kernels serve those."""
+    prototype = derive_prototype(definition)
+
+    def extra_dtypes(port: Port) -> Column:
+        type_ = prototype.side(port.side)[definition.ports_of(port.side).index(port)].type
+        return tuple(dtype for dtype in type_.dtypes if dtype not in port.dtypes) if type_ else ()
+
+    extra = extra_dtypes(output)
+    if ANY_DTYPE in extra:
+        return None
+    if extra or not definition.shared_tables:
+        return AllowedDtypes((), tuple((dtype,) for dtype in output.dtypes + extra))
+
+    ports = definition.ports_of(Side.INPUTS)
+    required = [each for each in _inputs(definition) if each.param_type is ParamType.REQUIRED]
+    candidates = [each for each in required if not extra_dtypes(ports[each.index])]
+    columns, results = _columns(candidates, output, [group.table for group in definition.shared_tables])
+    limiting = [each for each in candidates if _limits(columns[each], results)]
+    rows = zip(*(columns[each] for each in limiting), results, strict=True)
+    return AllowedDtypes(tuple(limiting), tuple(dict.fromkeys(rows)))
+
+
+def _limits(column: Sequence[str | None], results: Sequence[str]) -> bool:
+    """Whether some dtype of an input rules out some dtype of the output."""
+    return len(set(zip(column, results, strict=True))) < len(set(column)) * len(set(results))
+
+
+def _inputs(definition: Definition) -> list[InputReference]:
+    ports = definition.ports_of(Side.INPUTS)
+    return [InputReference(port.name, index, port.caller_param_type) for index, port in enumerate(ports)]
 
 
 def _source_in_signatures(definition: Definition, output: Port) -> DtypeSource | None:
     ports = definition.ports_of(Side.INPUTS)
-    inputs = [InputReference(port.name, index, port.caller_param_type) for index, port in enumerate(ports)]
+    inputs = _inputs(definition)
     views: list[Tensors] = [group.table for group in definition.shared_tables] or [as_sets(definition.op)]
     tied = [each for each in inputs if _is_tied(output, ports[each.index], views)]
     for each in tied:
@@ -171,7 +229,8 @@ def _is_tied(output: Port, input_: Port, views: Sequence[Tensors]) -> bool:
 _Columns: TypeAlias = Mapping[InputReference, Sequence[str | None]]  # with one entry for each signature of any chip
 
 
-def _lookup(inputs: Sequence[InputReference], output: Port, tables: Sequence[Tensors]) -> Lookup | None:
+def _columns(inputs: Sequence[InputReference], output: Port, tables: Sequence[Tensors]) -> tuple[_Columns, list[str]]:
+    """The dtypes of the inputs, and those of the output."""
     results: list[str] = []
     columns: dict[InputReference, list[str | None]] = {each: [] for each in inputs}
     for table in tables:
@@ -180,6 +239,11 @@ def _lookup(inputs: Sequence[InputReference], output: Port, tables: Sequence[Ten
         for each, column in columns.items():
             own = _dtypes(table, Side.INPUTS, each.name)
             column += own if len(own) == len(dtypes) else [None] * len(dtypes)
+    return columns, results
+
+
+def _lookup(inputs: Sequence[InputReference], output: Port, tables: Sequence[Tensors]) -> Lookup | None:
+    columns, results = _columns(inputs, output, tables)
     if not results:
         return None
 

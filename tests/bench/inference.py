@@ -38,9 +38,9 @@ def build(folder):
     for op, rule in RULES.items():
         spec = folder / f"{op}.yaml"
         spec.write_text(yaml.safe_dump({"op": op, **SPEC, "shapes": rule}, sort_keys=False), encoding="utf-8")
-        [code] = [text for name, text in opgen.render(opgen.load(spec)).items() if name.endswith("_infershape.cpp")]
-        sources.append(spec.with_suffix(".cpp"))
-        sources[-1].write_text(code, encoding="utf-8")
+        for name, text in opgen.render(opgen.load(spec)).items():
+            (folder / Path(name).name).write_text(text, encoding="utf-8")
+    sources += sorted(folder.glob("*_infershape.cpp"))
     subprocess.run(["g++", "-std=c++17", "-O2", f"-I{SOURCES}", *sources, "-o", folder / "main"], check=True)
     return folder / "main"
 

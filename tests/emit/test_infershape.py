@@ -14,7 +14,7 @@ from support.random_rules import INTERFACE, SPEC, hidden, random_call, random_ru
 
 from opgen.base import limits
 from opgen.model.vocabulary import DTYPES
-from opgen.shapes.call import ShapeCall, Tensor
+from opgen.shapes.call import Call, TensorCase
 from opgen.shapes.checker import check_rule
 from opgen.shapes.evaluator import ShapeError, evaluate
 
@@ -34,6 +34,14 @@ ys = []
     "Wide": """\
 y = reduce(broadcast(x, w, replace(x, n, 1)), axes, flag)
 ys = [[u * v for u, v in zip(x, w)][::-1], [abs(v) for v in values(index)]]
+""",
+    "Patterns": """\
+x: [*batch, K, 2 * K, len(batch), _]
+[first, *rest] = [*w, 1]
+parts: [*batch, *_, first]
+bias: [*rest]
+y = [*batch, K, *rest]
+ys = []
 """,
     "Values": "y = values(index)\nys = [values(t) for t in parts]",
     "Formats": """\
@@ -122,6 +130,12 @@ FromAttributeOrInput:
   outputs: {y: T}
   attrs: {other: int, to: {type: dtype, binds: T}}
   shapes: y = x
+FromAttributeAndInput:
+  signatures: {"X, Y": [[float16, [float16, float32]], [float32, float32]]}
+  inputs: {x: X}
+  outputs: {y: Y}
+  attrs: {other: int, to: {type: dtype, binds: Y}}
+  shapes: y = x
 Free:
   signatures: {T: [float16, float32], Y: [int8, int32]}
   inputs: {x: T}
@@ -129,6 +143,20 @@ Free:
   shapes: y = x
 """)
 SPECS |= {name: {"op": name, "aicore": SPEC["aicore"], **spec} for name, spec in DTYPE_SPECS.items()}
+
+LAYOUT_SPECS = yaml.safe_load("""
+InPlace:
+  inputs: {x: float32, state: int32, cache: float16}
+  outputs: {cache: float16, state: int32, y: float32}
+  shapes: "y = state\\nstate = [*state, *x]"
+Reordered:
+  inputs: {x: float32}
+  outputs: {y: float32}
+  attrs: {rows: int, columns: int}
+  prototype: {attrs: {columns: {}, rows: {}}}
+  shapes: y = [rows, columns]
+""")
+SPECS |= {name: {"op": name, "aicore": SPEC["aicore"], **spec} for name, spec in LAYOUT_SPECS.items()}
 
 ATTRIBUTES = {"n": 0, "flag": False, "axes": [], "mode": "", "rate": 0.5, "masks": [], "table": []}
 
@@ -145,14 +173,14 @@ def program(build):
 
 def request(op, ys=0, **given):
     """A call of one of `RULES`. An input may be given as its shape."""
-    inputs = {"x": Tensor([2, 16]), "parts": [], "w": Tensor([16, 3]), "index": Tensor([0], [])}
+    inputs = {"x": TensorCase([2, 16]), "parts": [], "w": TensorCase([16, 3]), "index": TensorCase([0], [])}
     attributes = dict(ATTRIBUTES)
     for name, value in given.items():
         if name in attributes:
             attributes[name] = value
         else:
-            inputs[name] = value if name == "parts" or isinstance(value, Tensor) else Tensor(value)
-    return Request(SPECS[op], ShapeCall(inputs, attributes, {"ys": ys}))
+            inputs[name] = value if name == "parts" or isinstance(value, TensorCase) else TensorCase(value)
+    return Request(SPECS[op], Call(inputs, attributes, {"ys": ys}))
 
 
 def agreed_answers(program, requests):
@@ -212,7 +240,7 @@ def test_both_reject_a_list_past_its_limit(program, mode, limit):
 
 def test_too_many_values_are_rejected_only_if_they_are_constant(program):
     limit = limits.RULE_LIST_ITEMS
-    tensors = [Tensor([limit]), Tensor([limit + 1]), Tensor([limit + 1], [0] * (limit + 1))]
+    tensors = [TensorCase([limit]), TensorCase([limit + 1]), TensorCase([limit + 1], [0] * (limit + 1))]
     requests = [replace(request("Limits", mode="values", index=tensor), dtypes={"index": "int8"}) for tensor in tensors]
     answers = agreed_answers(program, requests)
     assert [answer.outputs and answer.outputs["y"] for answer in answers] == [[limit], [-1], None]
@@ -221,10 +249,10 @@ def test_too_many_values_are_rejected_only_if_they_are_constant(program):
 def test_lists_of_25_entries_need_no_allocation(program):
     shape = [1] * 24 + [16]
     requests = [
-        request("Copy", x=shape, parts=[Tensor(shape)] * 25, ys=25),
+        request("Copy", x=shape, parts=[TensorCase(shape)] * 25, ys=25),
         request("Matmul", x=shape, bias=[3]),
-        request("Wide", x=shape, w=shape, axes=list(range(25)), flag=True, index=Tensor([25], shape), ys=2),
-        request("Values", index=[25], parts=[Tensor([25], shape)] * 25, ys=25),
+        request("Wide", x=shape, w=shape, axes=list(range(25)), flag=True, index=TensorCase([25], shape), ys=2),
+        request("Values", index=[25], parts=[TensorCase([25], shape)] * 25, ys=25),
     ]
     answers = agreed_answers(program, requests)
     assert [(answer.log, answer.allocations) for answer in answers] == [("", 0)] * 4
@@ -244,22 +272,48 @@ def test_a_rejection_logs_the_condition_and_the_shapes(program, given, parts):
     assert [part for part in parts if part not in answer.log] == [], answer.log
 
 
+def test_a_pattern_can_use_the_names_that_it_sets(program):
+    shapes = [[5, 3, 6, 1, 9], [5, 3, 7, 1, 9], [5, 3, 6, 2, 9], [5, -1, 7, 1, 9], [-2]]
+    given = {"w": [4, 8], "bias": [8, 1], "parts": [TensorCase([5, 2, 2, 4])]}
+    answers = agreed_answers(program, [request("Patterns", x=shape, **given) for shape in shapes])
+    assert [answer.outputs and answer.outputs["y"] for answer in answers[:4]] == [
+        [5, 3, 8, 1],
+        None,
+        None,
+        [5, -1, 8, 1],
+    ]
+
+
+def test_an_output_with_the_name_of_an_input(program):
+    call = Call({"x": TensorCase([2]), "state": TensorCase([3, 4]), "cache": TensorCase([5])}, {}, {})
+    dtypes = {"x": "float32", "state": "int32", "cache": "float16"}
+    shapes, types = program.run([Request(SPECS["InPlace"], call, function, dtypes) for function in ("shape", "dtype")])
+    assert shapes.outputs == {"cache": [5], "state": [3, 4, 2], "y": [3, 4]}
+    assert types.outputs == {"cache": "float16", "state": "int32", "y": "float32"}
+
+
+def test_attributes_are_read_in_the_order_of_the_prototype(program):
+    as_cann_passes_them = SPECS["Reordered"] | {"attrs": {"columns": "int", "rows": "int"}}
+    call = Call({"x": TensorCase([1])}, {"rows": 2, "columns": 7}, {})
+    assert program.answer(Request(as_cann_passes_them, call)).outputs == {"y": [2, 7]}
+
+
 def test_a_long_log_is_cut_safely(program):
-    parts = [Tensor([2**62] * 25)] * 300
+    parts = [TensorCase([2**62] * 25)] * 300
     [answer] = agreed_answers(program, [request("Matmul", x=[1], parts=parts)])
     assert "x: [*batch, M, K]" in answer.log
 
 
 def test_the_caller_fixes_the_number_of_output_tensors(program):
-    requests = [request("Copy", parts=[Tensor([4]), Tensor([-2])], ys=count) for count in (1, 2, 3)]
+    requests = [request("Copy", parts=[TensorCase([4]), TensorCase([-2])], ys=count) for count in (1, 2, 3)]
     outputs = [answer.outputs for answer in agreed_answers(program, requests)]
     assert outputs == [None, {"ys": [[4], [-2]], "y": [2, 16]}, None]
 
 
 @pytest.mark.parametrize("missing", ["attrs", "attr_values", "inputs", "descs", "outputs", "instances"])
 def test_a_null_part_of_the_context_fails_the_call(program, missing):
-    complete = request("Formats", parts=[Tensor([1])], ys=1)
-    others = [request(op, parts=[Tensor([1], [1])], bias=[3], axes=[1, 1], ys=1) for op in RULES]
+    complete = request("Formats", parts=[TensorCase([1])], ys=1)
+    others = [request(op, parts=[TensorCase([1], [1])], bias=[3], axes=[1, 1], ys=1) for op in RULES]
     others += [dtype_request(op, dict.fromkeys(SPECS[op]["inputs"], "int8")) for op in DTYPE_SPECS]
     answers = program.run([complete, *(replace(each, missing=missing) for each in [complete, *others])])
     assert answers[0].outputs is not None
@@ -274,9 +328,9 @@ def test_values_are_registered_as_data_dependencies(program):
 @pytest.mark.parametrize("bits", [8, 16, 32, 64])
 def test_values_are_read_in_their_own_dtype(program, bits):
     largest = 2 ** (bits - 1) - 1
-    signed = request("Values", index=Tensor([2], [largest, 3]))
-    negative = request("Values", index=Tensor([2], [-1, 3]))
-    unsigned = request("Values", index=Tensor([2], [largest + 1, 3]))
+    signed = request("Values", index=TensorCase([2], [largest, 3]))
+    negative = request("Values", index=TensorCase([2], [-1, 3]))
+    unsigned = request("Values", index=TensorCase([2], [largest + 1, 3]))
     answers = program.run(
         [
             replace(signed, dtypes={"index": f"int{bits}"}),
@@ -289,8 +343,8 @@ def test_values_are_read_in_their_own_dtype(program, bits):
 
 
 def dtype_request(op, dtypes, to="undefined"):
-    inputs = {name: [Tensor([1])] * (3 if name == "list" else 1) for name in dtypes}
-    call = ShapeCall(inputs, {"other": 1, "to": DTYPES[to]}, {"copies": 2})
+    inputs = {name: [TensorCase([1])] * (3 if name == "list" else 1) for name in dtypes}
+    call = Call(inputs, {"other": 1, "to": DTYPES[to]}, {"copies": 2})
     return Request(SPECS[op], call, "dtype", dtypes)
 
 
@@ -318,7 +372,11 @@ def test_dtypes_are_copied_fixed_or_looked_up(program, earlier):
         ("FromOptional", {"x": "int8"}, "undefined", None),
         ("FromAttribute", {"x": "float16"}, "int8", "int8"),
         ("FromAttribute", {"x": "float16"}, "undefined", None),
-        ("FromAttributeOrInput", {"x": "float16"}, "float32", "float32"),
+        ("FromAttribute", {"x": "float16"}, "bool", None),
+        ("FromAttributeAndInput", {"x": "float16"}, "float32", "float32"),
+        ("FromAttributeAndInput", {"x": "float32"}, "float16", None),
+        ("FromAttributeOrInput", {"x": "float32"}, "float32", "float32"),
+        ("FromAttributeOrInput", {"x": "float16"}, "bool", None),
         ("FromAttributeOrInput", {"x": "float16"}, "undefined", "float16"),
     ],
 )
@@ -331,7 +389,7 @@ def test_a_dtype_from_what_may_be_absent(program, op, dtypes, to, expected):
 @pytest.mark.parametrize("number", [-1, 1000, 2**32])
 def test_an_attribute_that_is_no_dtype_is_rejected(program, number):
     valid = dtype_request("FromAttribute", {"x": "float16"})
-    invalid = replace(valid, call=replace(valid.call, attributes={"other": 1, "to": number}))
+    invalid = replace(valid, call=replace(valid.call, attrs={"other": 1, "to": number}))
     assert program.answer(invalid).outputs is None
 
 
@@ -342,8 +400,8 @@ def test_no_dtype_inference_is_registered_for_a_free_output(program):
 
 def recorded_tensor(given):
     if isinstance(given, dict):
-        return Tensor(given["shape"], given.get("value"), given.get("format", "ND"))
-    return Tensor(given)
+        return TensorCase(given["shape"], given.get("value"), given.get("format", "ND"))
+    return TensorCase(given)
 
 
 def dynamic_names(tensors):
@@ -360,7 +418,7 @@ def recorded_requests(spec, recorded):
     stated = {name: len(shapes) for name, shapes in recorded.get("outputs", {}).items() if name in dynamic}
     counts = range(9) if dynamic and not stated else [max(stated.values(), default=1)]
     attributes = recorded.get("attrs", {})
-    return [Request(spec, ShapeCall(inputs, attributes, dict.fromkeys(dynamic, count) | stated)) for count in counts]
+    return [Request(spec, Call(inputs, attributes, dict.fromkeys(dynamic, count) | stated)) for count in counts]
 
 
 def test_the_recorded_answers(reference_data, build):

@@ -4,23 +4,25 @@ import re
 import subprocess
 
 import pytest
-from support.inference import STAND_IN, generate
-from support.workspace import ROOT
+from support.compiler import gcc
+from support.inference import HEADER, STAND_IN, generate
 
 from opgen.base import limits
-from opgen.emit.infershape.boilerplate import for_names, helper_names
+from opgen.base.mark import checksum
+from opgen.emit.infershape import header
 from opgen.emit.infershape.names import Names
 
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wfloat-equal", "-Wold-style-cast", "-Werror"]
-HELPERS = ROOT / "templates/infershape_helpers.cpp"
 NAMES_IN_CPP = "new new_ int this EOF I NULL INT64_MAX errno linux stderr size_t int64_t _GNU_SOURCE __cplusplus std ge"
-NAMES_IN_BOILERPLATE = "context pattern holds holds2 items index Int Known Reject kMaxRank kInputNames"
-AWKWARD_NAMES = [*NAMES_IN_CPP.split(), *NAMES_IN_BOILERPLATE.split(), "高", "é", "u9ad8"]
+NAMES_IN_HEADER = "context opgenChecked items i j Int Known Reject Star kMaxRank kInputNames OPGEN_CHECK"
+AWKWARD_NAMES = [*NAMES_IN_CPP.split(), *NAMES_IN_HEADER.split(), "高", "é", "u9ad8"]
 MESSAGE = '100% of %s%n "quoted" */ \\ ??/'
 
 RULES = {
     "Matmul": 'x: [*batch, M, K]\nw: [K, N]\nassert K % 16 == 0, "K must be a multiple of 16"\ny = [*batch, M, N]\n',
     "Copy": "y = x",
+    "Branch": 'if mode == "rows":\n    y = x\nelif rank(x) + 1 > 2:\n    y = w\nelse:\n    y = []\n',
+    "Lists": "".join(f"a{number} = [x]\n" for number in range(33)) + "y = x",
     "Names": "\n".join(
         [
             *(f"{name} = rank(x)" for name in AWKWARD_NAMES),
@@ -56,41 +58,38 @@ def paths(tmp_path_factory):
 
 
 def own_code(path):
-    return path.read_text("utf-8").partition("End of the boilerplate")[2]
+    return path.read_text("utf-8").partition("static ge::graphStatus")[2]
 
 
 @pytest.mark.parametrize("standard", ["c++11", "c++17"])
 def test_each_file_compiles_alone_without_warnings(paths, standard):
-    command = ["g++", f"-std={standard}", "-fsyntax-only", *WARNINGS, f"-I{STAND_IN}", HELPERS, *paths.values()]
-    built = subprocess.run(command, capture_output=True, text=True)
-    assert built.returncode == 0, built.stderr[:3000]
+    gcc(f"-std={standard}", "-fsyntax-only", *WARNINGS, f"-I{STAND_IN}", *paths.values())
 
 
-def test_a_copy_is_one_assignment_in_a_short_file(paths):
+def test_a_copy_is_one_statement_in_a_short_file(paths):
     text = paths["Copy"].read_text("utf-8")
-    assert "    *y = *x;\n" in text
-    assert len(text.splitlines()) < 100
+    assert '    OPGEN_CHECK(WriteCopy(context, 0, context->GetRequiredInputShape(0)), "y = x");\n' in text
+    assert len(text.splitlines()) < 40
 
 
-def test_each_statement_is_a_comment_above_its_code(paths):
-    statements = RULES["Matmul"].splitlines()
-    paragraphs = [each.strip() for each in own_code(paths["Matmul"]).split("\n\n")]
-    commented = [each for each in paragraphs if each.startswith("// ")][: len(statements)]
-    assert [each.splitlines()[0] for each in commented] == [f"// {statement}" for statement in statements]
-    assert "Modulo(K, 16) == 0" in commented[2]
-    assert "Spread(batch), M, N" in commented[3]
+def test_each_statement_is_one_check_that_quotes_it(paths):
+    assert re.findall(r"OPGEN_(?:CHECK|ASSERT)\((.*)\);", own_code(paths["Matmul"])) == [
+        'Match(x, Star(&batch), &M, &K), "x: [*batch, M, K]"',
+        'Match(w, &K, &N), "w: [K, N]"',
+        'Modulo(K, 16) == 0, "K % 16 == 0", "K must be a multiple of 16"',
+        'WriteList(context, 0, Spread(batch), M, N), "y = [*batch, M, N]"',
+    ]
 
 
-def test_a_file_has_only_the_helpers_that_it_uses(paths):
-    text = paths["Matmul"].read_text("utf-8")
-    assert "inline Int Modulo(" in text
-    assert not re.search("FloorDiv|AppendBroadcast|class Shapes", text)
+def test_a_condition_is_named_after_its_words(paths):
+    assert re.findall(r"Bool (\w+) =", own_code(paths["Branch"])) == ["mode_is_rows", "condition"]
 
 
-@pytest.mark.parametrize(("lists", "extents"), [(1, 625), (32, 625), (200, 100), (1000, 25)])
+@pytest.mark.parametrize(("lists", "extents"), [(1, []), (32, []), (200, ["100"]), (1000, ["25"])])
 def test_many_lists_of_shapes_share_the_room_on_the_stack(tmp_path, lists, extents):
     rule = "".join(f"a{number} = [x]\n" for number in range(lists)) + "y = x"
-    assert f"kInlineExtents = {extents};" in generate(tmp_path, spec("Lists", rule)).read_text("utf-8")
+    text = generate(tmp_path, spec("Lists", rule)).read_text("utf-8")
+    assert re.findall(r"#define OPGEN_INLINE_EXTENTS (\d+)", text) == extents
 
 
 def test_a_message_stays_text(paths):
@@ -104,12 +103,42 @@ def test_an_ordinary_name_is_kept(name):
     assert Names().take(name) == name
 
 
-def test_every_helper_can_be_selected():
-    source = HELPERS.read_text("utf-8")
-    assert f"start here.\n\n{for_names(helper_names()).code}\n\n// The helpers end" in source
+@pytest.fixture
+def two_versions(tmp_path, monkeypatch):
+    """The inference of two ops, each in a folder with its own version of the header."""
+    paths = []
+    for op in ("Old", "New"):
+        (tmp_path / op).mkdir()
+        paths.append(generate(tmp_path / op, spec(op, RULES["Matmul"])))
+        monkeypatch.setattr(header, "VERSION", header.VERSION + 1)
+        header.emit.cache_clear()
+    return paths
 
 
-def test_the_helpers_have_the_limits_of_the_evaluator():
-    constants = dict(re.findall(r"constexpr size_t (kMax\w+) = (\d+);", HELPERS.read_text("utf-8")))
+def test_two_versions_link_into_one_library_and_share_no_symbol(two_versions, tmp_path):
+    gcc("-shared", "-fPIC", f"-I{STAND_IN}", *two_versions, "-o", tmp_path / "both.so")
+    symbols = subprocess.check_output(["nm", "-DC", "--defined-only", tmp_path / "both.so"], text=True)
+    own = re.findall(r"opgen_shapes_v(\d+)::(.*)", symbols)
+    assert sorted(own) == [
+        (str(header.VERSION - 2), "op_impl_register_infershape_Old"),
+        (str(header.VERSION - 1), "op_impl_register_infershape_New"),
+    ]
+
+
+def test_a_file_does_not_compile_with_another_version(two_versions):
+    old, new = two_versions
+    new.with_name(HEADER).replace(old.with_name(HEADER))
+    built = subprocess.run(["g++", "-fsyntax-only", f"-I{STAND_IN}", old], capture_output=True, text=True)
+    first_error = next(line for line in built.stderr.splitlines() if "error" in line)
+    assert "the header is from another version of opgen" in first_error
+
+
+def test_the_version_stands_for_the_code():
+    """Give this test the new checksum, and raise the version if the present one has been released."""
+    assert (header.VERSION, checksum(header.code())) == (1, "79836ce0")
+
+
+def test_the_header_has_the_limits_of_the_evaluator():
+    constants = dict(re.findall(r"constexpr size_t (kMax\w+) = (\d+);", header.code()))
     expected = {"kMaxRank": limits.RANK, "kMaxItems": limits.RULE_LIST_ITEMS, "kMaxShapes": limits.RULE_LIST_SHAPES}
     assert {name: int(value) for name, value in constants.items()} == expected

@@ -117,5 +117,36 @@ def test_a_bound_attribute_comes_first():
 
 def test_an_undefined_attribute_gives_way_to_the_next_source():
     bound = sources("attrs: {to: {type: dtype, binds: T}}")
-    assert infer_dtypes(bound, {"x": "float16"}, {"to": "float32"}) == ["float32"]
+    assert infer_dtypes(bound, {"x": "float32"}, {"to": "float32"}) == ["float32"]
     assert infer_dtypes(bound, {"x": "float16"}, {"to": "undefined"}) == ["float16"]
+
+
+WIDEN = """\
+signatures: {"X, Y": [[float16, [float16, float32]], [float32, float32]]}
+attrs: {to: {type: dtype, binds: Y}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("x_extras", "y_extras", "x", "to", "is_allowed"),
+    [
+        ("", "", "float16", "float32", True),
+        ("", "", "float16", "bool", False),
+        ("", "", "float32", "float16", False),
+        ("double", "", "double", "float16", True),
+        ("double", "", "double", "double", False),
+        ("", "double", "float32", "double", True),
+        ("", "double", "float32", "bool", False),
+        ("", "ALL", "float32", "bool", True),
+    ],
+)
+def test_a_bound_dtype_must_be_in_a_signature_or_the_prototype(x_extras, y_extras, x, to, is_allowed):
+    bound = sources(
+        f"{WIDEN}inputs: {{x: {{dtype: X, proto_extra_dtypes: [{x_extras}]}}}}\n"
+        f"outputs: {{y: {{dtype: Y, proto_extra_dtypes: [{y_extras}]}}}}"
+    )
+    if is_allowed:
+        assert infer_dtypes(bound, {"x": x}, {"to": to}) == [to]
+    else:
+        with pytest.raises(DtypeError, match=f"'to' is {to}, which no signature allows"):
+            infer_dtypes(bound, {"x": x}, {"to": to})

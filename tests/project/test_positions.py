@@ -47,8 +47,8 @@ def positions(ws):
         "x": r"x = Input\(context->GetRequiredInputShape\((\d)",
         "size": r"InputsDataDependency\(\{(\d)",
         "bias": r"GetOptionalInputShape\((\d)",
-        "y": r"SetDataType\(context, (\d), context",
-        "z": r"SetDataType\(context, (\d), DataTypeAttribute",
+        "y": r'OPGEN_SET_DTYPE\((\d), "y", context',
+        "z": r'OPGEN_SET_DTYPE\((\d), "z", LookUp',
         "rows": r"rows = ScalarAttribute<int64_t>\(context, (\d)",
         "numCols": r"numCols = ScalarAttribute<int64_t>\(context, (\d)",
         "kind": r"DataTypeAttribute\(context, (\d)",
@@ -56,7 +56,7 @@ def positions(ws):
     found = {name: int(re.search(pattern, code)[1]) for name, pattern in patterns.items()}
     assert f"GetRequiredInputDataType({found['x']})" in code
     assert re.search(r"kInputNames\[\] = \{(.*?)\}", code)[1].split(", ")[found["x"]] == '"x"'
-    assert re.search(rf'\(context, {found["y"]}(\)\)|, "writing y")', code)
+    assert re.search(rf"Write(Output|List)\(context, {found['y']}, (y\)|rows)", code)
     return found
 
 

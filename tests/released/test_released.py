@@ -55,14 +55,15 @@ def test_each_spec_registers_the_same(ws, release):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_render_replaces_old_outputs_without_force_and_adds_no_files(ws, release):
+def test_render_replaces_old_outputs_without_force_and_adds_only_the_header(ws, release):
     copy(release, ws)
     before = ws.files()
     for name in whole_outputs(ws):
         ws.write(name, before[name] + b"out of date\n")
     ws.run("render")
     after = ws.files()
-    assert after.keys() == before.keys()
+    headers = {Path(name).with_name("opgen_shapes.h").as_posix() for name in before if name.endswith("_infershape.cpp")}
+    assert after.keys() == before.keys() | headers
     assert [name for name, text in after.items() if b"out of date" in text] == []
     ws.run("check")
 

@@ -15,10 +15,11 @@ import yaml
 
 import opgen
 from opgen.model.vocabulary import DTYPE_NAMES, DTYPES
-from opgen.shapes.call import Tensor
-from support.compiler import INCLUDE, gcc, in_own_namespaces
+from opgen.shapes.call import TensorCase
+from support.compiler import INCLUDE, gcc
 
 STAND_IN = INCLUDE / "infershape"
+HEADER = "opgen_shapes.h"
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wpedantic", "-Werror"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
@@ -40,7 +41,7 @@ class Answer:
 @dataclass(frozen=True)
 class Request:
     spec: dict
-    call: object  # a ShapeCall
+    call: object  # a Call
     function: str = "shape"  # or "dtype"
     dtypes: dict | None = None  # of the inputs; otherwise int64 where a tensor has values, and float32 elsewhere
     missing: str = "nothing"  # the part of the context to make null: see `Remove` in stand_in.cpp
@@ -51,7 +52,7 @@ class Request:
         attributes = []
         for name, declared in self.spec.get("attrs", {}).items():
             attribute_type = declared if isinstance(declared, str) else declared["type"]
-            attributes.append(_attribute(attribute_type, self.call.attributes[name]))
+            attributes.append(_attribute(attribute_type, self.call.attrs[name]))
         return f"{self.function} {self.spec['op']} {self.missing} {_list(inputs)} {_list(counts)} {_list(attributes)}\n"
 
     def answer(self, printed, log):
@@ -65,11 +66,11 @@ class Request:
     def _tensors(self, name):
         given = self.call.inputs.get(name, [])
         encoded = []
-        for tensor in [given] if isinstance(given, Tensor) else given:
-            is_constant = tensor.values is not None
+        for tensor in [given] if isinstance(given, TensorCase) else given:
+            is_constant = tensor.value is not None
             dtype = (self.dtypes or {}).get(name, "int64" if is_constant else "float32")
-            data = _bytes(_DTYPE_CODES.get(dtype, "f"), tensor.values or [])
-            encoded.append(f"{DTYPES[dtype]} {tensor.format} {_list(tensor.shape)} {int(is_constant)} {data}")
+            data = _bytes(_DTYPE_CODES.get(dtype, "f"), tensor.value or [])
+            encoded.append(f"{DTYPES[dtype]} {tensor.format or 'ND'} {_list(tensor.shape)} {int(is_constant)} {data}")
         return encoded
 
     def _output_count(self, name):
@@ -105,12 +106,14 @@ def _attribute(attribute_type, value):
 
 
 def generate(folder, spec):
-    """Write the spec and its inference into the folder, and return the path of the C++."""
+    """Write the spec, its inference and the header into the folder, and return the path of the inference."""
     # With a project file, the C++ names its spec by a relative path, and so is the same in every folder.
     (folder / "opgen.yaml").write_text("version: 1\nspecs: ['*.yml']\n")
     spec_path = folder / f"{spec['op']}.yml"
     spec_path.write_text(yaml.safe_dump(spec, sort_keys=False), encoding="utf-8")
-    [code] = [text for name, text in opgen.render(opgen.load(spec_path)).items() if name.endswith("_infershape.cpp")]
+    outputs = opgen.render(opgen.load(spec_path))
+    [code] = [text for name, text in outputs.items() if name.endswith("_infershape.cpp")]
+    (folder / HEADER).write_text(outputs[f"generated/op_host/{HEADER}"], encoding="utf-8")
     path = spec_path.with_suffix(".cpp")
     path.write_text(code, encoding="utf-8")
     return path
@@ -152,10 +155,11 @@ def build(cache, folder, specs):
 
     def build_program(target):
         stand_in = _cached(cache / "inference.o", stand_in_files, build_stand_in)
-        (folder / "main.cpp").write_text(in_own_namespaces(paths), encoding="utf-8")
+        (folder / "main.cpp").write_text("".join(f'#include "{path}"\n' for path in paths), encoding="utf-8")
         gcc("-std=c++11", *WARNINGS, *SANITIZERS, f"-I{STAND_IN}", folder / "main.cpp", stand_in, "-o", target)
 
-    return Program(_cached(cache / f"inference-{specs[0]['op']}", stand_in_files + paths, build_program))
+    sources = [*stand_in_files, folder / HEADER, *paths]
+    return Program(_cached(cache / f"inference-{specs[0]['op']}", sources, build_program))
 
 
 def _cached(target, sources, make):

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from opgen.base.wrapping import cut, display_width, wrap
 from opgen.emit.cpp_text import string_literals
-from opgen.emit.layout import WIDTH, fill
+from opgen.emit.layout import WIDTH
 
 # An entry holds several lines if it contains a lambda with a body.
 Lines: TypeAlias = list[str]
@@ -14,7 +14,8 @@ Lines: TypeAlias = list[str]
 _INDENT = "    "
 _STRING_WIDTH = 88
 _STRING_PIECE = re.compile(rf".{{1,{_STRING_WIDTH}}}(?: |\Z)|.{{{_STRING_WIDTH}}}", re.DOTALL)
-_ATOM = re.compile(r'(?:"(?:\\.|[^"\\])*"|\S)+')
+_LITERAL = re.compile(r'"(?:\\.|[^"\\])*"')
+_ATOM = re.compile(rf"(?:{_LITERAL.pattern}|\S)+")
 
 
 def indented(lines: Iterable[str], levels: int = 1) -> Lines:
@@ -23,6 +24,10 @@ def indented(lines: Iterable[str], levels: int = 1) -> Lines:
 
 def braced(heading: str, body: Iterable[str]) -> Lines:
     return [f"{heading} {{", *indented(body), "}"]
+
+
+def call(function: str, *arguments: str) -> str:
+    return f"{function}({', '.join(arguments)})"
 
 
 def string(text: str) -> str:
@@ -43,8 +48,32 @@ def wrapped(lines: Iterable[str]) -> str:
         elif code.startswith("//"):
             result += _wrapped_comment(code.removeprefix("//"), " " * indent + "//")
         else:
-            result.append(" " * indent + fill(_ATOM.findall(code), indent, len(_INDENT)))
+            result += _wrapped_code(_ATOM.findall(code), " " * indent)
     return "\n".join(result)
+
+
+def _wrapped_code(atoms: list[str], margin: str) -> Lines:
+    lines: Lines = []
+    while atoms:
+        start = margin + _INDENT if lines else margin
+        taken = _best_break(atoms, WIDTH - len(start))
+        lines.append(start + " ".join(atoms[:taken]))
+        atoms = atoms[taken:]
+    return lines
+
+
+def _best_break(atoms: list[str], room: int) -> int:
+    """How many atoms go on one line. It ends inside as few brackets as possible, and after a comma if it can."""
+    ranks: dict[int, tuple[bool, int, bool, int]] = {}
+    width = depth = 0
+    for taken, atom in enumerate(atoms, start=1):
+        width += display_width(atom) + (taken > 1)
+        if width > room:
+            return max(ranks, key=lambda each: ranks[each], default=1)
+        code = _LITERAL.sub("", atom)
+        depth += sum(map(code.count, "({")) - sum(map(code.count, ")}"))
+        ranks[taken] = (width > room // 3, -depth, atom.endswith(","), taken)
+    return len(atoms)
 
 
 def _wrapped_comment(text: str, start: str) -> Lines:

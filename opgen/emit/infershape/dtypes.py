@@ -1,27 +1,33 @@
 """The body of InferDataType."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+from typing_extensions import assert_never
 
 from opgen.emit.cpp_text import line_comment
-from opgen.emit.infershape.code import Lines, braced, indented, string
+from opgen.emit.infershape.code import Lines, call, indented, string
 from opgen.emit.infershape.names import Names
 from opgen.emit.infershape.scope import input_getter
-from opgen.model.dtype_inference import CopyOfInput, DtypeSource, FixedDtype, FromAttribute, InputReference, Lookup
+from opgen.model.dtype_inference import (
+    CopyOfInput,
+    DtypeSource,
+    FixedDtype,
+    FromAttribute,
+    InputReference,
+    Lookup,
+    LookupKey,
+)
 from opgen.model.vocabulary import enumerator
 from opgen.shapes.interface import Interface
 
 
-def infer_dtype_body(interface: Interface, sources: Sequence[DtypeSource], needed: set[str]) -> Lines:
-    """Adds the helpers that the code uses to `needed`."""
-    needed.update(["Fail", "SetDataType"])
-    writer = _SourceWriter(interface, needed)
-    lines: Lines = []
+def infer_dtype_body(interface: Interface, sources: Sequence[DtypeSource]) -> Lines:
+    writer = _SourceWriter(interface)
     for output, source in zip(interface.outputs, sources, strict=True):
-        lines += ["", *line_comment(f"{output.name} has {_description(source)}.")]
-        dtype = writer.expression(source, lines)
-        failure = f"return Fail(context, {string(f'setting the dtype of {output.name}')}, {string(_reason(source))});"
-        lines += braced(f"if (!SetDataType(context, {output.index}, {dtype}))", [failure])
-    return lines
+        writer.lines += ["", *line_comment(f"{output.name} has {_description(source)}.")]
+        arguments = [str(output.index), string(output.name), writer.expression(source), string(_reason(source))]
+        writer.lines.append(call("OPGEN_SET_DTYPE", *arguments) + ";")
+    return writer.lines
 
 
 def _description(source: DtypeSource) -> str:
@@ -35,43 +41,59 @@ def _description(source: DtypeSource) -> str:
             return f"the dtype {dtype}"
         case Lookup(inputs=inputs):
             return f"the dtype that the signatures give for {', '.join(each.name for each in inputs)}"
+        case _:
+            assert_never(source)
 
 
 def _reason(source: DtypeSource) -> str:
     match source:
         case FromAttribute(attribute=name):
-            return f"the attribute {name} gives no dtype"
+            return f"the attribute {name} gives no dtype that is allowed for these inputs"
         case Lookup(inputs=inputs):
             return f"no signature fits {', '.join(each.name for each in inputs)}"
         case CopyOfInput() | FixedDtype():
             return "a tensor is absent"
+        case _:
+            assert_never(source)
 
 
 class _SourceWriter:
-    def __init__(self, interface: Interface, needed: set[str]) -> None:
+    def __init__(self, interface: Interface) -> None:
         self.interface = interface
-        self.needed = needed
         self.names = Names()
+        self.lines: Lines = []
 
-    def expression(self, source: DtypeSource, lines: Lines) -> str:
-        """The dtype, or DT_UNDEFINED if there is none. The declarations that it needs are added to `lines`."""
+    def expression(self, source: DtypeSource) -> str:
+        """The dtype, or DT_UNDEFINED if there is none. The tables that it needs are added to `lines`."""
         match source:
-            case FromAttribute(index=index, if_undefined=fallback):
-                self.needed.add("DataTypeAttribute")
-                otherwise = f", {self.expression(fallback, lines)}" if fallback else ""
-                return f"DataTypeAttribute(context, {self.interface.attributes[index].index}{otherwise})"
+            case FromAttribute():
+                return self._from_attribute(source)
             case CopyOfInput(input=copied):
                 return self._dtype_of(copied)
             case FixedDtype(dtype=dtype):
                 return _enumerator(dtype)
             case Lookup(inputs=inputs, rows=rows):
-                if not rows:
-                    return _enumerator(None)
-                self.needed.add("LookUp")
-                table = self.names.take("signatures")
-                entries = [f"{{{', '.join(map(_enumerator, [*key, dtype]))}}}," for key, dtype in rows.items()]
-                lines += [f"static const ge::DataType {table}[][{len(inputs) + 1}] = {{", *indented(entries), "};"]
-                return f"LookUp({table}, {{{', '.join(map(self._dtype_of, inputs))}}})"
+                table = [(*key, dtype) for key, dtype in rows.items()]
+                return self._look_up("signatures", table, map(self._dtype_of, inputs))
+            case _:
+                assert_never(source)
+
+    def _from_attribute(self, source: FromAttribute) -> str:
+        index = str(self.interface.attributes[source.index].index)
+        dtype = call("DataTypeAttribute", "context", index)
+        if allowed := source.allowed:
+            dtype = self._look_up("allowed", allowed.rows, [*map(self._dtype_of, allowed.inputs), dtype])
+        if source.if_undefined is None:
+            return dtype
+        return f"IsUndefinedAttribute(context, {index}) ? {self.expression(source.if_undefined)} : {dtype}"
+
+    def _look_up(self, wanted_name: str, rows: Sequence[LookupKey], given: Iterable[str]) -> str:
+        if not rows:
+            return _enumerator(None)
+        table = self.names.take(wanted_name)
+        entries = [f"{{{', '.join(map(_enumerator, row))}}}," for row in rows]
+        self.lines += [f"static const ge::DataType {table}[][{len(rows[0])}] = {{", *indented(entries), "};"]
+        return f"LookUp({table}, {{{', '.join(given)}}})"
 
     def _dtype_of(self, reference: InputReference) -> str:
         return input_getter(self.interface.inputs[reference.index], "DataType")

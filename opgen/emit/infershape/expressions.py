@@ -9,8 +9,10 @@ from enum import IntEnum
 from functools import reduce
 from typing import NamedTuple
 
-from opgen.emit.infershape.code import Lines, braced, indented, string
-from opgen.emit.infershape.scope import Scope, input_getter, int_literal, read_variables
+from typing_extensions import assert_never
+
+from opgen.emit.infershape.code import Lines, braced, call, indented, string
+from opgen.emit.infershape.scope import TYPE_NAMES, Scope, declaration, input_getter, int_literal, read_variables
 from opgen.shapes import tree
 from opgen.shapes.interface import Type
 from opgen.shapes.tree import Expression, Function
@@ -38,8 +40,9 @@ class _Precedence(IntEnum):
     COMPARISON = 1
     SUM = 2
     PRODUCT = 3
-    NOT = 4
-    ATOM = 5
+    NEGATION = 4
+    NOT = 5
+    ATOM = 6
 
 
 class _Code(NamedTuple):
@@ -48,6 +51,9 @@ class _Code(NamedTuple):
 
     def as_operand(self, least: int) -> str:
         return self.text if self.precedence >= least else f"({self.text})"
+
+    def negated(self) -> "_Code":
+        return _Code(f"!{self.as_operand(_Precedence.NOT)}", _Precedence.NOT)
 
 
 class ExpressionWriter:
@@ -63,69 +69,66 @@ class ExpressionWriter:
 
     def parts(self, display: tree.ListOf) -> list[str]:
         return [
-            self.scope.call("Spread", self.text(item.value)) if isinstance(item, tree.Spread) else self.text(item)
+            call("Spread", self.text(item.value)) if isinstance(item, tree.Spread) else self.text(item)
             for item in display.items
         ]
 
     def _typed(self, expression: Expression) -> _Code:
         """Never a bare literal, to which C++ would apply its own operators."""
         if _is_literal(expression):
-            return _Code(self.scope.call(self.scope.type_name(expression.type), self.text(expression)))
+            return _Code(call(TYPE_NAMES[expression.type], self.text(expression)))
         return self._code(expression)
 
     def _code(self, expression: Expression) -> _Code:
+        scope = self.scope
         match expression:
             case tree.Negate(operand=operand):
-                return self._arithmetic("-", tree.Constant(Type.INT, 0), operand)
+                return _Code(f"-{self._typed(operand).as_operand(_Precedence.ATOM)}", _Precedence.NEGATION)
             case tree.Arithmetic(operator=sign, left=left, right=right):
                 return self._arithmetic(sign, left, right)
             case tree.Comparison():
                 return self._comparison(expression)
             case tree.Not(operand=operand):
-                return self._negated(self._typed(operand))
+                return self._typed(operand).negated()
             case tree.Logical():
                 return self._logical(expression)
-        return _Code(self._atom(expression))
-
-    def _atom(self, expression: Expression) -> str:
-        scope = self.scope
-        match expression:
             case tree.Constant(name=name):
                 value = self._constant(expression)
-                return value if name is None else scope.named_constant(name, expression.type, value)
+                return _Code(value if name is None else scope.named_constant(name, expression.type, value))
             case tree.ReadVariable(variable=variable):
-                return scope.variables[variable]
+                return _Code(scope.variables[variable])
             case tree.ReadInput(input=parameter):
-                return scope.input(parameter)
+                return _Code(scope.input(parameter))
             case tree.ReadAttribute(attribute=attribute):
-                return scope.attribute(attribute)
+                return _Code(scope.attribute(attribute))
             case tree.IsAbsent(input=parameter):
-                return scope.call("IsAbsent", scope.input(parameter))
+                return _Code(call("IsAbsent", scope.input(parameter)))
             case tree.ValuesOf(tensor=reference):
-                return scope.call("Values", self._tensor(reference, "Tensor"))
+                return _Code(call("Values", self._tensor(reference, "Tensor")))
             case tree.FormatOf(tensor=reference):
-                return scope.call("Format", self._tensor(reference, "Desc"))
+                return _Code(call("Format", self._tensor(reference, "Desc")))
             case tree.Choice():
-                return self._choice(expression)
+                return _Code(self._choice(expression))
             case tree.ListOf():
-                return scope.call(f"ListOf<{scope.type_name(expression.type)}>", *self.parts(expression))
+                return _Code(call(f"ListOf<{TYPE_NAMES[expression.type]}>", *self.parts(expression)))
             case tree.Repeat():
-                return scope.call("Repeat", self.text(expression.items), self.text(expression.count))
+                return _Code(call("Repeat", self.text(expression.items), self.text(expression.count)))
             case tree.Index():
-                return scope.call("At", self.text(expression.items), self.text(expression.index))
+                return _Code(call("At", self.text(expression.items), self.text(expression.index)))
             case tree.Slice():
-                return self._slice(expression)
+                return _Code(self._slice(expression))
             case tree.Comprehension():
-                return self._comprehension(expression)
+                return _Code(self._comprehension(expression))
             case tree.Call():
-                return self._call(expression.function, expression.arguments)
-        raise AssertionError(f"{expression} is an operator")
+                return _Code(self._call(expression.function, expression.arguments))
+            case _:
+                assert_never(expression)
 
     def _constant(self, constant: tree.Constant) -> str:
         value = constant.value
         if isinstance(value, str):
             return f"ge::FORMAT_{value}" if constant.type is Type.FORMAT else string(value)
-        return self.scope.call("Float", repr(value)) if isinstance(value, float) else int_literal(value)
+        return call("Float", repr(value)) if isinstance(value, float) else int_literal(value)
 
     def _tensor(self, reference: tree.TensorReference, part: str) -> str:
         """A position that is out of range gives a null pointer, which rejects the call."""
@@ -139,23 +142,18 @@ class ExpressionWriter:
 
     def _arithmetic(self, sign: tree.ArithmeticOperator, left: Expression, right: Expression) -> _Code:
         if sign in ("//", "%"):
-            return _Code(self.scope.call("FloorDiv" if sign == "//" else "Modulo", self.text(left), self.text(right)))
+            return _Code(call("FloorDiv" if sign == "//" else "Modulo", self.text(left), self.text(right)))
         precedence = _Precedence.PRODUCT if sign == "*" else _Precedence.SUM
         return self._binary(sign, left, right, precedence, least_on_left=precedence)
 
     def _binary(
         self, sign: str, left: Expression, right: Expression, precedence: _Precedence, least_on_left: int
     ) -> _Code:
-        self.scope.helper(f"operator{sign}")
         left_code = self._typed(left) if _is_literal(right) else self._code(left)
         if left_code.precedence is _Precedence.NOT:  # compilers warn about `!a == b`
             least_on_left = _Precedence.ATOM
         right_text = self._code(right).as_operand(precedence + 1)
         return _Code(f"{left_code.as_operand(least_on_left)} {sign} {right_text}", precedence)
-
-    def _negated(self, code: _Code) -> _Code:
-        self.scope.helper("operator!")
-        return _Code(f"!{code.as_operand(_Precedence.NOT)}", _Precedence.NOT)
 
     def _comparison(self, node: tree.Comparison) -> _Code:
         sign, sides = node.operator, [node.left, node.right]
@@ -164,18 +162,18 @@ class ExpressionWriter:
             if sign in ("<", "<=", ">", ">="):
                 if sign.startswith(">"):
                     operands.reverse()
-                return _Code(self.scope.call("FloatAtMost" if sign.endswith("=") else "FloatLess", *operands))
-            equal = self.scope.call("FloatEqual", *operands)
+                return _Code(call("FloatAtMost" if sign.endswith("=") else "FloatLess", *operands))
+            equal = call("FloatEqual", *operands)
         elif node.left.type is Type.STRING:
-            equal = self.scope.call("StringEqual", *self.texts(sides))
+            equal = call("StringEqual", *self.texts(sides))
         elif node.left.type.item:
-            equal = self.scope.call("Equal", *self.texts(sides))
+            equal = call("Equal", *self.texts(sides))
         else:
             return self._binary(sign, node.left, node.right, _Precedence.COMPARISON, least_on_left=_Precedence.SUM)
-        return _Code(equal) if sign == "==" else self._negated(_Code(equal))
+        return _Code(equal) if sign == "==" else _Code(equal).negated()
 
     def _as_float(self, number: Expression) -> str:
-        return self.text(number) if number.type is Type.FLOAT else self.scope.call("ToFloat", self.text(number))
+        return self.text(number) if number.type is Type.FLOAT else call("ToFloat", self.text(number))
 
     def _logical(self, node: tree.Logical) -> _Code:
         operands = node.operands
@@ -187,33 +185,29 @@ class ExpressionWriter:
                 for half in (operands[:middle], operands[middle:])
             )
             helper = "AndThen" if node.operator == "and" else "OrElse"
-            return _Code(self.scope.call(helper, self.text(first), self._lambda(second)))
+            return _Code(call(helper, self.text(first), deferred(self.text(second))))
         sign = "&&" if node.operator == "and" else "||"
-        self.scope.helper(f"operator{sign}")
         texts = [self._typed(operand).as_operand(_Precedence.COMPARISON) for operand in operands]
         return _Code(f" {sign} ".join(texts), _Precedence.LOGICAL)
 
     def _choice(self, node: tree.Choice) -> str:
-        result, condition = self.scope.type_name(node.type), self.text(node.condition)
+        result, condition = TYPE_NAMES[node.type], self.text(node.condition)
         arms = (node.if_true, node.if_false)
         if _is_slow(arms):
-            return self.scope.call(f"ChooseLazily<{result}>", condition, *map(self._lambda, arms))
-        return self.scope.call(f"Choose<{result}>", condition, *self.texts(arms))
-
-    def _lambda(self, result: Expression) -> str:
-        return f"[&] {{ return {self.text(result)}; }}"
+            return call(f"ChooseLazily<{result}>", condition, *map(deferred, self.texts(arms)))
+        return call(f"Choose<{result}>", condition, *self.texts(arms))
 
     def _slice(self, node: tree.Slice) -> str:
-        bounds = [self.scope.call("Bound") if end is None else self.text(end) for end in (node.start, node.stop)]
+        bounds = ["Bound()" if end is None else self.text(end) for end in (node.start, node.stop)]
         if node.step is not None:
             bounds.append(self.text(node.step))
-        return self.scope.call("Slice", self.text(node.items), *bounds)
+        return call("Slice", self.text(node.items), *bounds)
 
     def _comprehension(self, node: tree.Comprehension) -> str:
-        result, items = self.scope.type_name(node.type), self.scope.names.take("items")
+        result, items = TYPE_NAMES[node.type], self.scope.names.take("items")
         body = self._loops(node, items)
         self.scope.names.release(items)
-        return self.scope.call(f"Collect<{result}>", "\n".join(braced(f"[&]({result} &{items})", body)))
+        return call(f"Collect<{result}>", "\n".join(braced(f"[&]({result} &{items})", body)))
 
     def _loops(self, node: tree.Comprehension, items: str) -> Lines:
         scope = self.scope
@@ -229,20 +223,21 @@ class ExpressionWriter:
         for loop in node.loops:
             opening: Lines = []
             sources = []
-            for source in loop.sources:
-                if isinstance(source, tree.ReadInput | tree.ReadAttribute | tree.ReadVariable):
+            for target, source in zip(loop.targets, loop.sources, strict=True):
+                if is_name(source):
                     sources.append(self.text(source))
                 else:
-                    sources.append(new_name("source"))
-                    opening.append(scope.declaration(source.type, sources[-1], self.text(source)))
-            index = scope.variables[loop.position] = new_name("index")
-            opening.append(f"for (size_t {index} = 0; {scope.call('HasNext', items, index, *sources)}; ++{index}) {{")
+                    sources.append(new_name(f"each_{target.name}"))
+                    opening.append(declaration(source.type, sources[-1], self.text(source)))
+            scope.variables.update((target, new_name(target.name)) for target in loop.targets if target in read)
+            index = scope.variables[loop.position] = scope.names.take_counter()
+            local_names.append(index)
+            opening.append(f"for (size_t {index} = 0; {call('HasNext', items, index, *sources)}; ++{index}) {{")
             for target, source_name in zip(loop.targets, sources, strict=True):
                 if target in read:
-                    name = scope.variables[target] = new_name(target.name)
-                    opening += indented([scope.declaration(target.type, name, f"{source_name}[{index}]")])
+                    opening += indented([declaration(target.type, scope.variables[target], f"{source_name}[{index}]")])
             for condition in loop.conditions:
-                opening += indented(braced(f"if (!{scope.call('Keeps', items, self.text(condition))})", ["continue;"]))
+                opening += indented(braced(f"if (!{call('Keeps', items, self.text(condition))})", ["continue;"]))
             lines += indented(opening, depth)
             depth += 1
         lines += indented([f"{items}.Append({self.text(node.item)});"], depth)
@@ -256,22 +251,30 @@ class ExpressionWriter:
         if function in _PAIR_HELPERS:
             return self._fold(function, arguments)
         if function is Function.CONTAINS:
-            return self.scope.call("Contains", self._typed(arguments[0]).text, self.text(arguments[1]))
+            return call("Contains", self._typed(arguments[0]).text, self.text(arguments[1]))
         if function is Function.RANGE:
             bounds = self.texts(arguments)
-            return self.scope.call("Range", *(["0", *bounds] if len(bounds) == 1 else bounds))
-        return self.scope.call(_HELPERS[function], *self.texts(arguments))
+            return call("Range", *(["0", *bounds] if len(bounds) == 1 else bounds))
+        return call(_HELPERS[function], *self.texts(arguments))
 
     def _fold(self, function: Function, arguments: tuple[Expression, ...]) -> str:
         helper = _PAIR_HELPERS[function]
         if 1 < len(arguments) <= _MOST_NESTED_CALLS:
-            return reduce(lambda left, right: self.scope.call(helper, left, right), self.texts(arguments))
+            return reduce(lambda left, right: call(helper, left, right), self.texts(arguments))
         items = arguments[0]
         if len(arguments) > 1:
             items = tree.ListOf(Type.INTS if items.type is Type.INT else Type.SHAPES, arguments)
         if items.type is Type.INTS:
-            return self.scope.call("Extreme", self.scope.helper(helper), self.text(items))
-        return self.scope.call(f"{helper}All", self.text(items))
+            return call("Extreme", helper, self.text(items))
+        return call(f"{helper}All", self.text(items))
+
+
+def deferred(value: str) -> str:
+    return f"[&] {{ return {value}; }}"
+
+
+def is_name(expression: Expression) -> bool:
+    return isinstance(expression, tree.ReadInput | tree.ReadAttribute | tree.ReadVariable)
 
 
 def _is_literal(expression: Expression) -> bool:

@@ -1,9 +1,9 @@
-"""C++ names for a rule's names. A name is kept unless C++, a header or the boilerplate may have taken it."""
+"""C++ names for a rule's names. A name is kept unless C++, the usual headers or opgen's own may have taken it."""
 
 import re
-from collections import Counter
+from itertools import count
 
-from opgen.emit.infershape.boilerplate import helper_names
+from opgen.emit.infershape import header
 
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await co_return co_yield compl
@@ -19,7 +19,7 @@ _LIBRARY_NAMES = """
     math_errhandling optarg opterr optind optopt sched_priority signgam stderr stdin stdout timezone tzname uint ulong
     unix ushort va_list
 """
-_RESERVED = frozenset(f"{_KEYWORDS} {_LIBRARY_NAMES} context kInlineExtents kInputNames".split())
+_RESERVED = frozenset(f"{_KEYWORDS} {_LIBRARY_NAMES} context opgenChecked".split())
 _MAY_BE_DEFINED = re.compile(r"[A-Z][A-Z\d_]{2}|(?:sa|si|sigev|st)_|\w+_t$|Infer(?:Shape|DataType)For")
 # With an underscore after it, such a name could be one of the compiler's, or a header's guard.
 _NEEDS_PREFIX = re.compile(r"_|[A-Z\d_]{4,}_(?:H|HPP|)$|[A-Z\d_]+_H$")
@@ -30,16 +30,19 @@ class Names:
 
     def __init__(self) -> None:
         self._taken: set[str] = set()
-        self._repeats: Counter[str] = Counter()
 
     def take(self, wanted: str) -> str:
         """A new name that is as close as possible to the wanted one."""
         name = base = _safe(wanted)
+        numbers = count(2)
         while name in self._taken:
-            self._repeats[base] += 1
-            name = _safe(f"{base}{self._repeats[base] + 1}")
+            name = _safe(f"{base}{next(numbers)}")
         self._taken.add(name)
         return name
+
+    def take_counter(self) -> str:
+        """A new name for the index of a loop."""
+        return self.take(next((name for name in "ijk" if name not in self._taken), "i"))
 
     def release(self, name: str) -> None:
         """Allow a name again, after its scope has ended."""
@@ -51,6 +54,6 @@ def _safe(name: str) -> str:
     name = "".join(character if character.isascii() else f"u{ord(character):04x}" for character in name)
     if _NEEDS_PREFIX.match(name):
         return f"v{name}"
-    if name in _RESERVED or name in helper_names() or _MAY_BE_DEFINED.match(name):
+    if name in _RESERVED or name in header.names() or _MAY_BE_DEFINED.match(name):
         return f"{name}_"
     return name

@@ -1,13 +1,13 @@
-"""What the code of one InferShape function refers to: names, helpers, and the inputs and attributes that it reads."""
+"""What the code of one InferShape function refers to: its names, and the inputs and attributes that it reads."""
 
 from opgen.emit.cpp_text import number
-from opgen.emit.infershape.code import Lines
+from opgen.emit.infershape.code import Lines, call
 from opgen.emit.infershape.names import Names
 from opgen.shapes import tree
 from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Type
 from opgen.shapes.tree import Rule, Variable
 
-_TYPE_NAMES = {
+TYPE_NAMES = {
     Type.INT: "Int",
     Type.BOOL: "Bool",
     Type.FLOAT: "Float",
@@ -30,57 +30,46 @@ _ATTRIBUTE_READERS = {
 
 
 class Scope:
-    def __init__(self, rule: Rule, needed: set[str]) -> None:
+    def __init__(self, rule: Rule) -> None:
         self.names = Names()
-        self._needed = needed
         # The rule's names are taken first, so that it is the temporary names that change in a conflict.
         self._given = {each: self.names.take(each.name) for each in rule.interface.inputs + rule.interface.attributes}
         self._constants = {name: self.names.take(name) for name in rule.interface.constants}
         self.variables = {each: self.names.take(each.name) for each in set_variables(rule.nodes)}
         self._declarations: dict[str, str] = {}
 
-    def helper(self, name: str) -> str:
-        """Note that the code uses a helper. The name may have template arguments."""
-        self._needed.add(name if name.startswith("operator") else name.partition("<")[0])
-        return name
-
-    def call(self, helper: str, *arguments: str) -> str:
-        return f"{self.helper(helper)}({', '.join(arguments)})"
-
-    def type_name(self, type_: Type) -> str:
-        return self.helper(_TYPE_NAMES[type_])
-
-    def declaration(self, type_: Type, name: str, value: str) -> str:
-        """A list keeps the type of its value, which may be a view. GCC keeps a `const` object out of registers."""
-        is_list = type_.item is not None or type_ is Type.FLOATS
-        if not is_list:
-            return f"{self.type_name(type_)} {name} = {value};"
-        return f"const auto &{name} = {value};" if value.isidentifier() else f"auto {name} = {value};"
-
     def input(self, parameter: DeclaredTensor) -> str:
         name = self._given[parameter]
         if parameter.arity is Arity.DYNAMIC:
-            value = self.call("DynamicInput", "context", str(parameter.index))
+            value = call("DynamicInput", "context", str(parameter.index))
         else:
-            value = self.call("Input", input_getter(parameter, "Shape"))
-        self._declarations[name] = self.declaration(parameter.type, name, value)
+            value = call("Input", input_getter(parameter, "Shape"))
+        self._declarations[name] = declaration(parameter.type, name, value)
         return name
 
     def attribute(self, attribute: Attribute) -> str:
         name = self._given[attribute]
-        value = self.call(_ATTRIBUTE_READERS[attribute.type], "context", str(attribute.index))
-        self._declarations[name] = self.declaration(attribute.type, name, value)
+        value = call(_ATTRIBUTE_READERS[attribute.type], "context", str(attribute.index))
+        self._declarations[name] = declaration(attribute.type, name, value)
         return name
 
     def named_constant(self, constant_name: str, type_: Type, value: str) -> str:
         name = self._constants[constant_name]
-        self._declarations[name] = self.declaration(type_, name, value)
+        self._declarations[name] = declaration(type_, name, value)
         return name
 
     def declarations(self) -> Lines:
         """Those of the inputs, attributes and constants that the code has used, in the spec's order."""
         names = [*self._given.values(), *self._constants.values()]
         return [self._declarations[name] for name in names if name in self._declarations]
+
+
+def declaration(type_: Type, name: str, value: str) -> str:
+    """A list keeps the type of its value, which may be a view. GCC keeps a `const` object out of registers."""
+    is_list = type_.item is not None or type_ is Type.FLOATS
+    if not is_list:
+        return f"{TYPE_NAMES[type_]} {name} = {value};"
+    return f"const auto &{name} = {value};" if value.isidentifier() else f"auto {name} = {value};"
 
 
 def input_getter(parameter: DeclaredTensor, part: str, position: str = "0") -> str:

@@ -68,11 +68,28 @@ struct ContinuousVector {
     const void* GetData() const { return items; }
 };
 
+// The timed rules use none of these. The header of the generated files needs their declarations.
+struct ContinuousVectorVector {
+    size_t GetSize() const;
+    const ContinuousVector* Get(size_t index) const;
+};
+
+struct CompileTimeTensorDesc {
+    ge::Format GetOriginFormat() const;
+};
+
+struct Tensor {
+    const Shape& GetOriginShape() const;
+    ge::DataType GetDataType() const;
+    const void* GetAddr() const;
+};
+
 struct RuntimeAttrs {
     size_t count;
     const void* values[2];
     template <typename T>
     const T* GetAttrPointer(size_t index) const { return static_cast<const T*>(Find(index)); }
+    const int64_t* GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
     const void* Find(size_t index) const; // CANN has this in a library too
 };
 

@@ -1,0 +1,142 @@
+// ---- Reading inputs and attributes ----
+
+// The shape of an input, read in place. An extent of -1 is unknown, and so is the shape [-2].
+struct Input {
+    using Copy = Ints;
+    using Item = Int;
+    State state;
+    size_t size = 0;
+    const gert::Shape *shape = nullptr;
+
+    Input(State notKnown) : state(notKnown) {}
+    explicit Input(const gert::Shape *given) : state(State::kMissing), shape(given)
+    {
+        if (Usually(given != nullptr && given->GetDimNum() <= kMaxRank)) {
+            size = given->GetDimNum();
+            state = Usually(size != 1 || (*given)[0] != -2) ? State::kKnown : State::kUnknown;
+        }
+    }
+
+    Int operator[](size_t i) const { return Usually((*shape)[i] >= 0) ? Int((*shape)[i]) : Int(); }
+};
+
+inline bool IsPresent(const Input &input)
+{
+    return input.shape != nullptr;
+}
+
+inline Bool IsAbsent(const Input &input)
+{
+    return !IsPresent(input);
+}
+
+// The shapes of a dynamic input, read in place.
+struct DynamicInput {
+    using Copy = Shapes;
+    using Item = Input;
+    State state = State::kMissing;
+    size_t size = 0;
+    const gert::InferShapeContext *context;
+    size_t input;
+
+    DynamicInput(const gert::InferShapeContext *call, size_t index) : context(call), input(index)
+    {
+        if (const auto *tensors = context->GetIrInputInstanceInfo(input)) {
+            size = tensors->GetInstanceNum();
+            state = size > kMaxShapes ? State::kTooLong : State::kKnown;
+        }
+        for (size_t i = 0; i < size && Known(*this); ++i) {
+            state = Failed((*this)[i]) ? State::kMissing : state;
+        }
+    }
+
+    Input operator[](size_t i) const { return Input(context->GetDynamicInputShape(input, i)); }
+};
+
+template <typename T>
+inline const T *Attribute(const gert::InferShapeContext *context, size_t index)
+{
+    const gert::RuntimeAttrs *attributes = context->GetAttrs();
+    return attributes == nullptr ? nullptr : attributes->GetAttrPointer<T>(index);
+}
+
+template <typename T>
+inline Int ScalarAttribute(const gert::InferShapeContext *context, size_t index)
+{
+    const T *value = Attribute<T>(context, index);
+    return value == nullptr ? Int(State::kMissing) : Int(*value);
+}
+
+inline Float FloatAttribute(const gert::InferShapeContext *context, size_t index)
+{
+    const float *value = Attribute<float>(context, index);
+    return value == nullptr ? Float(0.0, State::kMissing) : Float(static_cast<double>(*value));
+}
+
+template <typename T>
+inline Span<T> SpanOf(const gert::ContinuousVector *list)
+{
+    if (list == nullptr || list->GetSize() > kMaxItems) {
+        return list == nullptr ? State::kMissing : State::kTooLong;
+    }
+    return Span<T>(State::kKnown, list->GetSize(), static_cast<const T *>(list->GetData()));
+}
+
+template <typename T>
+inline Span<T> ListAttribute(const gert::InferShapeContext *context, size_t index)
+{
+    return SpanOf<T>(Attribute<gert::ContinuousVector>(context, index));
+}
+
+inline Shapes ShapesAttribute(const gert::InferShapeContext *context, size_t index)
+{
+    const auto *lists = Attribute<gert::ContinuousVectorVector>(context, index);
+    Shapes result(lists == nullptr ? State::kMissing : State::kKnown);
+    for (size_t i = 0; lists != nullptr && i < lists->GetSize() && Known(result); ++i) {
+        result.Append(SpanOf<int64_t>(lists->Get(i)));
+    }
+    return result;
+}
+
+inline Int Format(const gert::CompileTimeTensorDesc *tensor)
+{
+    return tensor == nullptr ? Int(State::kMissing) : Int(tensor->GetOriginFormat());
+}
+
+template <typename T>
+void AppendValues(Ints &result, const void *data, int64_t count)
+{
+    for (int64_t i = 0; i < count && Known(result); ++i) {
+        T item;
+        std::memcpy(&item, static_cast<const T *>(data) + i, sizeof(T));
+        const bool fits = item <= 0 || static_cast<uint64_t>(item) <= static_cast<uint64_t>(INT64_MAX);
+        result.Append(fits ? Int(static_cast<int64_t>(item)) : Int(State::kOverflow));
+    }
+}
+
+// The elements of an integer tensor. They are unknown unless it is constant.
+inline Ints Values(const gert::Tensor *tensor)
+{
+    Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
+    Ints result(count.state);
+    const void *data = tensor == nullptr ? nullptr : tensor->GetAddr();
+    if (data == nullptr || !Known(count)) {
+        result.state = count.value > static_cast<int64_t>(kMaxItems) ? State::kUnknown : result.state;
+        for (int64_t i = 0; i < count.value && Known(result); ++i) {
+            result.Append(Int());
+        }
+        return result;
+    }
+    switch (static_cast<int>(tensor->GetDataType())) {
+        case ge::DT_INT8: AppendValues<int8_t>(result, data, count.value); break;
+        case ge::DT_INT16: AppendValues<int16_t>(result, data, count.value); break;
+        case ge::DT_INT32: AppendValues<int32_t>(result, data, count.value); break;
+        case ge::DT_INT64: AppendValues<int64_t>(result, data, count.value); break;
+        case ge::DT_UINT8: AppendValues<uint8_t>(result, data, count.value); break;
+        case ge::DT_UINT16: AppendValues<uint16_t>(result, data, count.value); break;
+        case ge::DT_UINT32: AppendValues<uint32_t>(result, data, count.value); break;
+        case ge::DT_UINT64: AppendValues<uint64_t>(result, data, count.value); break;
+        default: result.state = State::kNotInteger;
+    }
+    return result;
+}
