@@ -1,6 +1,7 @@
 """The kinds of repo that opgen recognises, and the project that fits each."""
 
 import glob
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -49,6 +50,7 @@ HUAWEI = RepoLayout(
         Kind.DEF: "{spec_dir}/{name}_def.cpp",
         Kind.PROTO: "{spec_dir}/../op_graph/{name}_proto.h",
         Kind.INFERSHAPE: "{spec_dir}/../op_host/{name}_infershape.cpp",
+        Kind.SHAPE_HELPERS: "common/inc/opgen_shapes.h",
         Kind.REFERENCE: "{spec_dir}/../tests/assets/golden.py",
         Kind.CASES: "{spec_dir}/../tests/st/ttk_kernel_{name}_st.csv",
         Kind.README: "{spec_dir}/../README.md",
@@ -93,7 +95,8 @@ def best_fit(root: Path) -> Draft:
     patterns = [_pattern_for(folder, draft.project) for folder in folders if holds_only_specs(folder.glob("*.yaml"))]
     if len(defs) > 1:  # one def does not show what is usual
         draft = replace(draft, project=replace(draft.project, header=_usual_header(defs, draft.project)))
-    return draft.with_specs([*patterns, *IN_PLACE.specs])
+    top = Path(os.path.commonpath([path.parent.absolute() for path in defs]))
+    return _with_common_headers(draft, top).with_specs([*patterns, *IN_PLACE.specs])
 
 
 def draft_for_import(paths: Sequence[Path], folder: Path | None, default: Project) -> Draft:
@@ -119,7 +122,17 @@ def _huawei_repo(root: Path) -> Draft | None:
     deeper = [path for folder in DEF_FOLDERS for path in draft.project.glob(f"*/*/*/{folder}/*_def.cpp")]
     tops = sorted({PurePosixPath(draft.project.relative(path)).parts[0] for path in deeper})
     patterns = [*HUAWEI.specs, *(f"{glob.escape(top)}/{pattern}" for top in tops for pattern in HUAWEI.specs)]
-    return Draft(HUAWEI, replace(draft.project, header=_usual_header(defs, draft.project))).with_specs(patterns)
+    draft = Draft(HUAWEI, replace(draft.project, header=_usual_header(defs, draft.project)))
+    return _with_common_headers(draft, root).with_specs(patterns)
+
+
+def _with_common_headers(draft: Draft, top: Path) -> Draft:
+    """Put the shared header with the common headers of the ops below `top`, if they have a folder for those."""
+    for folder in (top / "common/inc", top / "common/include"):
+        if folder.is_dir():
+            paths = {**draft.project.files, Kind.SHAPE_HELPERS: draft.project.relative(folder / "opgen_shapes.h")}
+            return replace(draft, project=replace(draft.project, files=paths))
+    return draft
 
 
 def _msopgen_project(root: Path) -> Draft | None:

@@ -2,7 +2,7 @@
 
 import pytest
 import yaml
-from support.workspace import BODY, cpp_def
+from support.workspace import BODY, cpp_def, spec
 
 LICENCE = "/**\n * Copyright (c) Us.\n *\n * Licence: none.\n */\n"
 TILED = cpp_def(BODY + "this->AICore().SetTiling(Tile);", before='#include "scale_tiling.h"')
@@ -144,3 +144,38 @@ def test_a_place_that_is_forced(ws):
     assert "wrote generated/op_host/shift_def.cpp" in ws.run("render").stdout
     assert "warning[unlisted-spec]" in ws.run("new", "Roll", "-o", "other").stderr
     assert ws.rules("import", ws.write("scale_def.cpp", cpp_def(BODY)), "-o", "other") == ["unlisted-spec"]
+
+
+def shape_headers(ws, *specs):
+    for path in specs:
+        name = path.rpartition("/")[2].removesuffix(".yaml")
+        ws.write(path, spec(f"op: {name.title()}\nshapes: y = broadcast(x, [1])"))
+    ws.run("render", "--force")
+    return [name for name in ws.files() if name.endswith("opgen_shapes.h")]
+
+
+@pytest.mark.parametrize(
+    ("existing", "folder"), [([], "inc"), (["inc"], "inc"), (["include"], "include"), (["inc", "include"], "inc")]
+)
+def test_huaweis_layout_has_one_header_for_inference(huawei, existing, folder):
+    for name in existing:
+        huawei.write(f"common/{name}/util.h", "")
+    huawei.run("init")
+    headers = shape_headers(huawei, "math/scale/op_host/scale.yaml", "experimental/math/roll/op_host/roll.yaml")
+    assert headers == [f"common/{folder}/opgen_shapes.h"]
+    assert f'#include "../../../{headers[0]}"' in huawei.read("math/scale/op_host/scale_infershape.cpp")
+
+
+def test_ops_in_a_subfolder_use_its_common_headers(ws):
+    ws.write("csrc/common/include/util.h", "")
+    ws.write("csrc/math/scale/op_host/scale_def.cpp", cpp_def(BODY))
+    ws.write("csrc/moe/shift/op_host/shift_def.cpp", cpp_def(BODY).replace("Scale", "Shift"))
+    ws.run("init")
+    headers = shape_headers(ws, "csrc/math/scale/op_host/scale.yaml", "csrc/moe/shift/op_host/shift.yaml")
+    assert headers == ["csrc/common/include/opgen_shapes.h"]
+
+
+def test_an_msopgen_project_has_the_header_in_op_host(ws):
+    ws.write("op_host/CMakeLists.txt", "")
+    ws.run("init")
+    assert shape_headers(ws, "op_host/scale.yaml") == ["op_host/opgen_shapes.h"]
