@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base import files, limits
@@ -36,12 +36,6 @@ class RegOps(NamedTuple):
     unreadable: list[Finding]  # about files that may hold more
 
 
-def may_hold_reg_ops(path: PurePath) -> bool:
-    """Whether a build takes prototypes from this file, judged by its path alone."""
-    is_shipped = set(path.parts[-_DEEPEST_OP - 2 : -2]).isdisjoint(_NOT_SHIPPED)
-    return bool(_FILE_NAME.fullmatch(path.name)) and path.parent.name in PROTOTYPE_FOLDERS and is_shipped
-
-
 def read_reg_ops(source: str, path: Path) -> list[RegOp]:
     """Those in a text, except in comments, strings, macro definitions and `#if 0`."""
     found = []
@@ -61,8 +55,8 @@ def read_reg_ops(source: str, path: Path) -> list[RegOp]:
     return found
 
 
-def reg_ops_in(build: Build, project: Project, ops: Collection[str] | None = None) -> RegOps:
-    """Those of some ops, or of all. This reads every prototype of the build, so call it once for each build."""
+def reg_ops_in(build: Build, project: Project, ops: Collection[str]) -> RegOps:
+    """Those of some ops. This reads every prototype of the build, so call it once for each build."""
     found = RegOps({}, [])
     for path in sorted(_candidates(build.folder, _DEEPEST_OP)):
         if project.excludes(path):
@@ -73,10 +67,10 @@ def reg_ops_in(build: Build, project: Project, ops: Collection[str] | None = Non
             if build_of(path, project) == build:
                 found.unreadable.extend(error.findings)
             continue
-        is_wanted = ops is None or any(op in ops for op in _REG_OP.findall(source))  # much quicker than reading it
+        is_wanted = any(op in ops for op in _REG_OP.findall(source))  # much quicker than reading it
         if is_wanted and build_of(path, project) == build:
             for reg_op in read_reg_ops(source, files.shown(path)):
-                if ops is None or reg_op.op in ops:
+                if reg_op.op in ops:
                     found.by_op.setdefault(reg_op.op, []).append(reg_op)
     return found
 

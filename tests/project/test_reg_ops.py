@@ -4,7 +4,7 @@ import pytest
 
 from opgen.project.builds import build_of
 from opgen.project.layout import Project
-from opgen.project.reg_ops import may_hold_reg_ops, read_reg_ops, reg_ops_in
+from opgen.project.reg_ops import read_reg_ops, reg_ops_in
 
 BLUR = "REG_OP(Blur)\n    .INPUT(x, TensorType({DT_FLOAT}))\n    .OP_END_FACTORY_REG(Blur)\n"
 PLACES = {
@@ -23,12 +23,8 @@ def test_the_files_of_a_build(tmp_path, place, is_built):
     (tmp_path / place).parent.mkdir(parents=True)
     (tmp_path / place).write_text(BLUR)
     project = Project(tmp_path)
-    found = reg_ops_in(build_of(tmp_path / "image/blur/op_host/blur_def.cpp", project), project)
+    found = reg_ops_in(build_of(tmp_path / "image/blur/op_host/blur_def.cpp", project), project, {"Blur"})
     assert list(found.by_op) == (["Blur"] if is_built else [])
-
-
-def test_a_path_alone_tells_whether_it_may_hold_prototypes():
-    assert {place: may_hold_reg_ops(Path(place)) for place in PLACES} == PLACES
 
 
 @pytest.mark.parametrize(
