@@ -95,8 +95,10 @@ class Positions:
     def _read_for_dtype(self, source: DtypeSource | None) -> Iterator[DeclaredTensor | Attribute]:
         interface = self._rule.interface
         match source:
-            case FromAttribute(index=index, if_undefined=fallback):
+            case FromAttribute(index=index, allowed=allowed, if_undefined=fallback):
                 yield interface.attributes[index]
+                if allowed:
+                    yield from (interface.inputs[each.index] for each in allowed.inputs)
                 yield from self._read_for_dtype(fallback)
             case CopyOfInput(input=copied):
                 yield interface.inputs[copied.index]
