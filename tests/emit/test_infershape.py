@@ -400,7 +400,7 @@ def test_no_dtype_inference_is_registered_for_a_free_output(program):
 
 def recorded_tensor(given):
     if isinstance(given, dict):
-        return TensorCase(given["shape"], given.get("value"), given.get("format", "ND"))
+        return TensorCase(given["shape"], given.get("value"), format=given.get("format"))
     return TensorCase(given)
 
 

@@ -43,7 +43,7 @@ class Request:
     spec: dict
     call: object  # a Call
     function: str = "shape"  # or "dtype"
-    dtypes: dict | None = None  # of the inputs; otherwise int64 where a tensor has values, and float32 elsewhere
+    dtypes: dict | None = None  # of the inputs; otherwise int64 where a tensor has integers, and float32 elsewhere
     missing: str = "nothing"  # the part of the context to make null: see `Remove` in stand_in.cpp
 
     def line(self):
@@ -68,7 +68,8 @@ class Request:
         encoded = []
         for tensor in [given] if isinstance(given, TensorCase) else given:
             is_constant = tensor.value is not None
-            dtype = (self.dtypes or {}).get(name, "int64" if is_constant else "float32")
+            has_integers = is_constant and all(isinstance(each, int) for each in tensor.value)
+            dtype = (self.dtypes or {}).get(name, "int64" if has_integers else "float32")
             data = _bytes(_DTYPE_CODES.get(dtype, "f"), tensor.value or [])
             encoded.append(f"{DTYPES[dtype]} {tensor.format or 'ND'} {_list(tensor.shape)} {int(is_constant)} {data}")
         return encoded
