@@ -38,6 +38,65 @@ class AttrArgument:
 Argument = InputArgument | AttrArgument
 
 
+@dataclass(frozen=True)
+class Result:
+    """An output. Its name differs from that of every argument."""
+
+    name: str
+    source: Port
+    tied_to: list[Argument]  # the inputs that always have its dtype, and then the attributes that choose it
+
+
+@dataclass(frozen=True)
+class Function:
+    op: str
+    inputs: list[InputArgument]
+    attrs: list[AttrArgument]
+    results: list[Result]
+    signatures: list[dict[tuple[str, ...], Column]]  # the names in a key all take the same one of its dtypes
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.inputs] + [each.name for each in self.attrs]
+
+    @property
+    def typed_arguments(self) -> list[Argument]:
+        """The arguments that must match a signature."""
+        typed = {name for names in self.signatures[0] for name in names}
+        candidates: list[Argument] = [*self.inputs, *self.attrs]
+        return [each for each in candidates if each.name in typed]
+
+
+def function_of(definition: Definition) -> Function:
+    found = arguments(definition)
+    rows, columns = _signature_table(definition)
+    members: dict[int, list[Argument]] = {column: [] for column in columns.values()}
+    for argument in found:
+        if isinstance(argument, InputArgument):
+            tensors = [argument.source.where]
+        else:
+            tensors = [(Side.OUTPUTS, name) for name in definition.binds.get(argument.source.name, ())]
+        for column in {columns[where] for where in tensors if where in columns}:
+            members[column].append(argument)
+
+    keys = {column: [argument.name for argument in tied] for column, tied in members.items()}
+    results: list[Result] = []
+    for port in definition.ports_of(Side.OUTPUTS):
+        name = unused(port.name, {*_RESERVED, *(each.name for each in found), *(each.name for each in results)})
+        tied_to = []
+        if port.where in columns:
+            tied_to = members[columns[port.where]]
+            keys[columns[port.where]].append(name)
+        results.append(Result(name, port, tied_to))
+    return Function(
+        op=definition.op.type,
+        inputs=[argument for argument in found if isinstance(argument, InputArgument)],
+        attrs=[argument for argument in found if isinstance(argument, AttrArgument)],
+        results=results,
+        signatures=[{tuple(names): row[column] for column, names in keys.items()} for row in rows],
+    )
+
+
 def arguments(definition: Definition) -> list[Argument]:
     """The inputs, then the attributes."""
     inputs, attrs = definition.ports_of(Side.INPUTS), definition.op.attrs
@@ -94,42 +153,25 @@ def _globals(scope: symtable.SymbolTable) -> Iterator[str]:
         yield from _globals(child)
 
 
-@dataclass(frozen=True)
-class SignatureTable:
-    """The dtypes of all chips as one table. Tensors that always have the same dtype can share a column."""
-
-    rows: list[grid.Row]
-    columns: dict[Where, int]
-
-
-def signature_table(definition: Definition) -> SignatureTable:
+def _signature_table(definition: Definition) -> tuple[list[grid.Row], dict[Where, int]]:
+    """The signatures of all chips, and the column of each tensor. Tensors that always have one dtype share a column."""
     ports = [port for port in definition.ports if port.dtypes]
-    if definition.op.socs:
-        return _table_of_chips(definition, ports)
-    return _table_of_sets(ports)
-
-
-def _table_of_chips(definition: Definition, ports: list[Port]) -> SignatureTable:
-    """The signatures of each chip, one after another. A tensor that a chip lacks has empty cells there."""
-    dtypes: dict[Where, Column] = {port.where: () for port in ports}
-    for chips in definition.shared_tables:
-        empty = ("",) * len(chips.table.signatures())
-        for port in ports:
-            tensor = chips.table.find(port.side, port.name)
-            dtypes[port.where] += tensor.dtype if tensor and tensor.dtype else empty
+    if not definition.op.socs:  # without AI Core, each tensor takes any dtype from its own set
+        return [tuple(port.dtypes for port in ports)], {port.where: index for index, port in enumerate(ports)}
 
     columns: list[Column] = []
     index_of: dict[Where, int] = {}
     shared: dict[Column, int] = {}
     for port in ports:
-        column = dtypes[port.where]
-        index = len(columns)
-        if not _is_fixed_integer_output(port):
-            index = shared.setdefault(column, index)
+        column: Column = ()
+        for chips in definition.shared_tables:  # a tensor that a chip lacks has empty cells there
+            tensor = chips.table.find(port.side, port.name)
+            column += tensor.dtype if tensor and tensor.dtype else ("",) * len(chips.table.signatures())
+        index = len(columns) if _is_fixed_integer_output(port) else shared.setdefault(column, len(columns))
         if index == len(columns):
             columns.append(column)
         index_of[port.where] = index
-    return SignatureTable(grid.folded(columns) or [()], index_of)
+    return grid.folded(columns) or [()], index_of
 
 
 def _is_fixed_integer_output(port: Port) -> bool:
@@ -138,13 +180,9 @@ def _is_fixed_integer_output(port: Port) -> bool:
     `golden` gives an output the dtype of the inputs in its column. Such an output must not get that of an input which
     happens to have the same dtype, so it has a column of its own.
     """
-    if port.side is not Side.OUTPUTS or port.variable is not None or len(port.dtypes) != 1:
-        return False
-    return "int" in port.dtypes[0] or port.dtypes[0] == "bool"
+    return port.side is Side.OUTPUTS and port.variable is None and is_one_integer_dtype(port.dtypes)
 
 
-def _table_of_sets(ports: list[Port]) -> SignatureTable:
-    """An op without AI Core has no signatures. Each tensor takes any dtype from its own set."""
-    row = tuple(port.dtypes for port in ports)
-    columns: dict[Where, int] = {port.where: index for index, port in enumerate(ports)}
-    return SignatureTable([row], columns)
+def is_one_integer_dtype(dtypes: Column) -> bool:
+    """bool counts as an integer."""
+    return len(dtypes) == 1 and ("int" in dtypes[0] or dtypes[0] == "bool")

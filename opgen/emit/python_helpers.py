@@ -9,27 +9,22 @@ from opgen.emit.python_text import dict_assignment
 from opgen.model import vocabulary
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
-# A reference file imports NumPy at its top, for the body.
-_ALREADY_IMPORTED = frozenset({"np"})
+# The template defines these.
+_IN_EVERY_FILE = frozenset({"np", "_SIGNATURES"})
 
 
 @cache
-def boilerplate(needed: frozenset[str], words: Vocabulary = BUILT_IN) -> str:
-    """The code that defines the needed names. It is cached, because most ops need the same names."""
-    code = ""
-    previous_is_import = False
-    for helper in select(_all_helpers(words), needed):
-        is_import = helper.code.startswith(("import ", "from "))
-        code += "\n" if is_import and previous_is_import else "\n\n\n"
-        code += helper.code
-        previous_is_import = is_import
-    return code.lstrip("\n")
+def helper_code(needed: frozenset[str], words: Vocabulary = BUILT_IN) -> tuple[list[str], list[str]]:
+    """The imports and the other statements that define the needed names. Most ops need the same names."""
+    statements = [helper.code for helper in select(_all_helpers(words), needed)]
+    imports = [code for code in statements if code.startswith(("import ", "from "))]
+    return imports, [code for code in statements if code not in imports]
 
 
 @cache
 def _all_helpers(words: Vocabulary) -> list[Helper]:
     helpers = parse_helpers(read_source("reference_helpers.py"), words)
-    return [helper for helper in helpers if helper.defines != _ALREADY_IMPORTED]
+    return [helper for helper in helpers if not helper.defines & _IN_EVERY_FILE]
 
 
 def parse_helpers(source: str, words: Vocabulary = BUILT_IN) -> list[Helper]:

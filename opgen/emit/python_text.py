@@ -16,6 +16,9 @@ INDENT = "    "
 
 # A long string is written as adjacent literals of this many columns, so that it can span lines.
 _STRING_PIECE = 48
+# Expressions that can span lines without more brackets, and how many brackets deep a line may end.
+_BRACKETED = (ast.Call, ast.List, ast.ListComp)
+_DEEPEST_BREAK = 4
 _TRIPLE_QUOTE = '"""'
 # A backslash, or a quote that could be part of a triple quote.
 _UNSAFE_IN_DOCSTRING = re.compile(r'\\|"(?=")|(?<=")"|^"')
@@ -51,6 +54,28 @@ def prefixed(prefix: str, atoms: Atoms) -> Atoms:
 def dict_assignment(name: str, mapping: Mapping[str, Value]) -> str:
     items = [prefixed(f"{string(key)}: ", literal(value)) for key, value in mapping.items()]
     return fill(enclose(f"{name} = {{", items, "}"), indent=0, hang=len(INDENT))
+
+
+def statement(start: str, expression: str, level: int = 1, hang: int = 1) -> str:
+    """An indented statement, over several lines if it needs them. Its strings must have no spaces or brackets."""
+    margin, code = level * INDENT, start + expression
+    if len(margin + code) >= WIDTH and not isinstance(ast.parse(expression, mode="eval").body, _BRACKETED):
+        code = f"{start}({expression})"
+    return margin + fill(_pieces(code), len(margin), hang * len(INDENT))
+
+
+def _pieces(code: str, deepest: int = 1) -> Atoms:
+    """Code cut where a line may end. Inner brackets stay whole, unless that leaves a piece too long."""
+    pieces: Atoms = []
+    depth = 0
+    for word in code.split(" "):
+        if not pieces or (0 < depth <= deepest and (pieces[-1].endswith(",") or word in ("or", "else", "for"))):
+            pieces.append(word)
+        else:
+            pieces[-1] += f" {word}"
+        depth += sum(map(word.count, "([{")) - sum(map(word.count, ")]}"))
+    is_too_long = max(map(len, pieces)) > WIDTH - 4 * len(INDENT)
+    return _pieces(code, deepest + 1) if is_too_long and deepest < _DEEPEST_BREAK else pieces
 
 
 def comment(prose: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import statistics
 import symtable
 import sys
 
@@ -82,9 +83,13 @@ def test_a_kernel_is_python_3_8_and_needs_only_numpy(path):
     assert imported - sys.stdlib_module_names - {"torch"} == {"numpy"}
 
 
+def test_the_library_has_short_kernels():
+    assert statistics.median(len(path.read_text("utf-8").splitlines()) for path in KERNELS) <= 160
+
+
 def test_a_plain_kernel_gets_none_of_the_optional_helpers(ws):
     ws.spec("reference: return x")
     ws.run("render")
     text = (ws.root / "generated/reference/scale_ref.py").read_text("utf-8")
-    optional = ["_add_format_of", "_apply_dtype_attr", "_cast_saturating", "_in_torch", "_join_complex32"]
+    optional = ["_SIGNATURES", "_cast_saturating", "_dtype_attr", "_format_finder", "_join_complex32", "_torch_dtype"]
     assert [name for name in optional if name in text] == []

@@ -178,3 +178,46 @@ def test_the_body_must_return_one_value_for_each_output(build):
 def test_an_unset_dtype_attribute_reaches_the_body_as_none(build, unset):
     scale = build("attrs: {to: dtype}\nreference: return x + (to is None)")
     assert scale.reference(HALF, to=unset).tolist() == [2, 2]
+
+
+def test_a_tensor_may_have_the_name_of_a_variable_of_the_generated_functions(build):
+    names = ["TypeError", "shapes", "each", "y", "y_dtype", "is_widened", "TypeError_dtypes", "_cann_name", "_input"]
+    scale = build(f"""
+        inputs: {json.dumps(dict.fromkeys(names, "T"))}
+        outputs: {{y: {{dtype: T, param_type: dynamic}}, from: float32}}
+        reference: return [{" + ".join(names)}], each
+    """)
+    arguments = dict.fromkeys(names, HALF)
+    [y], single = scale.reference(**arguments)
+    assert (y.tolist(), single.dtype) == ([9, 9], np.float32)
+    assert [output.dtype for output in scale.golden(**arguments)] == [np.float16, np.float32]
+    with pytest.raises(TypeError, match="shapes=float32"):
+        scale.reference(**arguments | {"shapes": SINGLE})
+
+
+def test_the_error_of_an_op_with_one_signature_lists_what_would_be_accepted(build):
+    scale = build("inputs: {x: T, n: int32, w: T}\nreference: return x")
+    with pytest.raises(TypeError) as error:
+        scale.reference(HALF, HALF, HALF)
+    assert str(error.value).splitlines() == [
+        "Scale has no signature for x=float16, n=float16, w=float16. It accepts:",
+        "  x=w=float16|float32, n=int32",
+    ]
+
+
+def test_the_body_may_change_the_list_of_a_dynamic_input(build):
+    scale = build("inputs: {x: {dtype: T, param_type: dynamic}}\nreference: return x.pop().astype(np.float64)")
+    assert scale.golden([HALF])[0].dtype == np.float16
+
+
+def test_long_names_are_wrapped(ws, build):
+    inputs = {f"a_long_name_of_input_{number}": "T" for number in range(6)}
+    outputs = {f"a_long_name_of_output_{number}": "float32" for number in range(6)}
+    scale = build(f"inputs: {inputs}\noutputs: {outputs}\nreference: return [1] * 6\ntorch: return [1] * 6")
+    assert scale.golden(*[HALF] * 6) == list(scale.reference(*[HALF] * 6)) == [1] * 6
+    assert max(map(len, ws.read("generated/reference/scale_ref.py").splitlines())) <= 120
+
+
+def test_golden_saturates_an_output_that_the_test_kit_turns_into_an_integer(build):
+    scale = build("outputs: {y: T, n: int32}\nreference: return x * 300, 1")
+    assert scale.golden(HALF, output_dtypes=("int8", "int32"))[0].tolist() == [127, 127]
