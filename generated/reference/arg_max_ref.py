@@ -50,7 +50,7 @@ def golden(x, *, axis=-1, output_type="int64", **kwargs):
     output_type, output_type_name = _dtype_attr(output_type, _numpy_dtype)
     [y] = _results(_compute(x, axis, output_type), "y")
     [y_dtype] = _kit_dtypes(kwargs, inputs=[x.dtype],
-        defaults=[_first_dtype(output_type_name) or _infer_dtype("y", x=x, output_type=output_type_name)])
+        defaults=[output_type_name or _infer_dtype("y", x=x, output_type=output_type_name)])
     return [None if y is None else _cast_saturating(y, y_dtype)]
 
 
@@ -62,7 +62,7 @@ def torch_reference(x, *, axis=-1, output_type="int64", **kwargs):
     output_type, output_type_name = _dtype_attr(output_type, _torch_dtype)
     [y] = _results(_compute_torch(x, axis, output_type), "y")
     [y_dtype] = _kit_dtypes(kwargs, inputs=[x.dtype],
-        defaults=[_first_dtype(output_type_name) or _infer_dtype("y", x=x, output_type=output_type_name)])
+        defaults=[output_type_name or _infer_dtype("y", x=x, output_type=output_type_name)])
     return [None if y is None else torch.as_tensor(y).detach().to(_torch_dtype(y_dtype))]
 
 
@@ -162,10 +162,6 @@ def _infer_dtype(output: str, /, **arguments: Any) -> Any:
 
 def _allowed_dtypes(output: str, signatures: Any) -> Any:
     return sorted({dtype for row in signatures for names in row if output in names.split() for dtype in row[names]})
-
-
-def _first_dtype(*values: Any) -> Any:
-    return next((dtype for value in values for dtype in _dtypes_of(value)), None)
 
 
 def _kit_dtypes(case: Any, inputs: Any, defaults: Any) -> Any:

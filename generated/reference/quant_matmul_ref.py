@@ -66,8 +66,7 @@ def golden(x, weight, scale, bias=None, *, y_dtype="float16", **kwargs):
     y_dtype, y_dtype_name = _dtype_attr(y_dtype, _numpy_dtype)
     [y] = _results(_compute(x, weight, scale, bias, y_dtype), "y")
     [y_dtype_] = _kit_dtypes(kwargs, inputs=[x.dtype, weight.dtype, scale.dtype, _first_dtype(bias)],
-        defaults=[_first_dtype(y_dtype_name)
-        or _infer_dtype("y", x=x, weight=weight, scale=scale, bias=bias, y_dtype=y_dtype_name)])
+        defaults=[y_dtype_name or _infer_dtype("y", x=x, weight=weight, scale=scale, bias=bias, y_dtype=y_dtype_name)])
     return [None if y is None else _cast(y, y_dtype_)]
 
 
@@ -82,8 +81,7 @@ def torch_reference(x, weight, scale, bias=None, *, y_dtype="float16", **kwargs)
     y_dtype, y_dtype_name = _dtype_attr(y_dtype, _torch_dtype)
     [y] = _results(_compute_torch(x, weight, scale, bias, y_dtype), "y")
     [y_dtype_] = _kit_dtypes(kwargs, inputs=[x.dtype, weight.dtype, scale.dtype, _first_dtype(bias)],
-        defaults=[_first_dtype(y_dtype_name)
-        or _infer_dtype("y", x=x, weight=weight, scale=scale, bias=bias, y_dtype=y_dtype_name)])
+        defaults=[y_dtype_name or _infer_dtype("y", x=x, weight=weight, scale=scale, bias=bias, y_dtype=y_dtype_name)])
     return [None if y is None else torch.as_tensor(y).detach().to(_torch_dtype(y_dtype_))]
 
 

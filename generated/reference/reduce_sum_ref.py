@@ -41,8 +41,8 @@ def reference(x, axes, *, keep_dims=False):
     x_dtypes = ["bfloat16", "float16", "float32"]
     axes_dtypes = ["int32", "int64"]
     if _cann_name(x.dtype) not in x_dtypes or _cann_name(axes.dtype) not in axes_dtypes:
-        raise TypeError(f"ReduceSum has no signature for x={x.dtype.name}, axes={axes.dtype.name}. It accepts:\n  x="
-                        f"{'|'.join(x_dtypes)}, axes={'|'.join(axes_dtypes)}")
+        raise TypeError(f"ReduceSum has no signature for x={x.dtype.name}, axes={axes.dtype.name}. It accepts:\n"
+                        f"  x={'|'.join(x_dtypes)}, axes={'|'.join(axes_dtypes)}")
     [y] = _results(_compute(x, axes, keep_dims), "y")
     return None if y is None else _cast(y, x.dtype)
 

@@ -48,8 +48,8 @@ def reference(x, gamma, *, epsilon=1e-06):
     x, gamma = _input("x", x), _input("gamma", gamma)
     x_dtypes = ["bfloat16", "float16", "float32"]
     if _cann_name(x.dtype) not in x_dtypes or _cann_name(gamma.dtype) != _cann_name(x.dtype):
-        raise TypeError(f"RmsNorm has no signature for x={x.dtype.name}, gamma={gamma.dtype.name}. It accepts:\n  x="
-                        f"gamma={'|'.join(x_dtypes)}")
+        raise TypeError(f"RmsNorm has no signature for x={x.dtype.name}, gamma={gamma.dtype.name}. It accepts:\n"
+                        f"  x=gamma={'|'.join(x_dtypes)}")
     y, rstd = _results(_compute(x, gamma, epsilon), "y", "rstd")
     return None if y is None else _cast(y, x.dtype), None if rstd is None else _cast(rstd, "float32")
 

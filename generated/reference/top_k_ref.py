@@ -54,8 +54,8 @@ def reference(x, k, *, axis=-1, largest=True):
     x_dtypes = ["bfloat16", "float16", "float32", "int32", "int64", "int8", "uint8"]
     k_dtypes = ["int64"]
     if _cann_name(x.dtype) not in x_dtypes or _cann_name(k.dtype) not in k_dtypes:
-        raise TypeError(f"TopK has no signature for x={x.dtype.name}, k={k.dtype.name}. It accepts:\n  x="
-                        f"{'|'.join(x_dtypes)}, k={'|'.join(k_dtypes)}")
+        raise TypeError(f"TopK has no signature for x={x.dtype.name}, k={k.dtype.name}. It accepts:\n"
+                        f"  x={'|'.join(x_dtypes)}, k={'|'.join(k_dtypes)}")
     y, indices = _results(_compute(x, k, axis, largest), "y", "indices")
     return (
         None if y is None else _cast_saturating(y, x.dtype),

@@ -37,8 +37,8 @@ def reference(x, perm):
     x_dtypes = ["bfloat16", "bool", "float16", "float32", "int32", "int64", "int8"]
     perm_dtypes = ["int32", "int64"]
     if _cann_name(x.dtype) not in x_dtypes or _cann_name(perm.dtype) not in perm_dtypes:
-        raise TypeError(f"Transpose has no signature for x={x.dtype.name}, perm={perm.dtype.name}. It accepts:\n  x="
-                        f"{'|'.join(x_dtypes)}, perm={'|'.join(perm_dtypes)}")
+        raise TypeError(f"Transpose has no signature for x={x.dtype.name}, perm={perm.dtype.name}. It accepts:\n"
+                        f"  x={'|'.join(x_dtypes)}, perm={'|'.join(perm_dtypes)}")
     [y] = _results(_compute(x, perm), "y")
     return None if y is None else _cast_saturating(y, x.dtype)
 

@@ -40,8 +40,8 @@ def reference(condition, x1, x2):
     if (_cann_name(condition.dtype) not in condition_dtypes or _cann_name(x1.dtype) not in x1_dtypes
             or _cann_name(x2.dtype) != _cann_name(x1.dtype)):
         raise TypeError(f"Where has no signature for condition={condition.dtype.name}, x1={x1.dtype.name}, "
-                        f"x2={x2.dtype.name}. It accepts:\n  condition={'|'.join(condition_dtypes)}, x1=x2="
-                        f"{'|'.join(x1_dtypes)}")
+                        f"x2={x2.dtype.name}. It accepts:\n  condition={'|'.join(condition_dtypes)}, "
+                        f"x1=x2={'|'.join(x1_dtypes)}")
     [y] = _results(_compute(condition, x1, x2), "y")
     return None if y is None else _cast_saturating(y, x1.dtype)
 

@@ -10,7 +10,8 @@ from opgen.emit.python_text import INDENT, statement, string
 from opgen.model.op import Column
 from opgen.model.terms import AttrType, ParamType
 
-_BREAK_IN_MESSAGE = re.compile(r"(?<=[,.] )|(?<= for )|(?<=\\n)|(?<==)(?=\w|{')")
+# The pieces of a message, between which its line may end. A long chain of tied names has several.
+_MESSAGE_PIECE = re.compile(r".{1,80}?(?:, |\. | for |\\n|$)|.+?(?:=|, |\. | for |$)")
 
 
 class Body:
@@ -264,7 +265,7 @@ def _check_plain_signature(body: Body) -> None:
     message = f"{function.op} has no signature for {given}. It accepts:\\n  {_listed(map('='.join, accepted))}"
     start = f"{2 * INDENT}raise {body.use('TypeError')}("
     lines = [f'{start}f"']
-    for piece in _BREAK_IN_MESSAGE.split(message):
+    for piece in _MESSAGE_PIECE.findall(message):
         if len(f'{lines[-1]}{piece}")') > WIDTH:
             lines.append(" " * len(start) + 'f"')
         lines[-1] += piece
@@ -282,6 +283,8 @@ def _kit_dtypes(body: Body, *, are_arrays: bool) -> list[str]:
     def dtype_of(*arguments: Argument) -> str:
         if are_arrays and _is_one_array(arguments[0]):
             return f"{arguments[0].name}.dtype"
+        if not any(isinstance(argument, InputArgument) for argument in arguments):
+            return " or ".join(_dtype_source(body, argument) for argument in arguments)
         return body.call("_first_dtype", *(_dtype_source(body, argument) for argument in arguments))
 
     is_plain = _has_plain_signature(body.function)
