@@ -1,7 +1,6 @@
 """A comparison as text for a terminal, as JSON for CI, and as Markdown for a review."""
 
 import json
-from collections.abc import Callable
 from itertools import groupby
 
 from opgen.base.findings import Finding
@@ -67,4 +66,4 @@ def _json(comparison: Comparison) -> str:
     return json.dumps({"breaking": comparison.is_breaking, "changes": changes, "left_out": left_out}, indent=2)
 
 
-FORMATS: dict[str, Callable[[Comparison], str]] = {"text": _text, "markdown": _markdown, "json": _json}
+FORMATS = {"text": _text, "markdown": _markdown, "json": _json}

@@ -13,7 +13,7 @@ from opgen.model.definition import Definition
 from opgen.model.op import Tensor, Tensors
 from opgen.model.registration import op_settings
 from opgen.model.resolve import as_sets
-from opgen.model.terms import SIDES, AttrType, Side
+from opgen.model.terms import AttrType, Side
 from opgen.model.vocabulary import CPU_SETTINGS
 
 _UNNAMED = ""  # the target of an op that names no chip and no CPU engine
@@ -37,7 +37,7 @@ def compare(old: Definition, new: Definition) -> list[Change]:
         for delta in _target_changes(name, before.get(name), after.get(name)):
             targets_by_delta.setdefault(delta, []).append(name)
     if not common:
-        for delta in _tensor_changes(_parameters(old), _parameters(new)):
+        for delta in tensor_changes(_parameters(old), _parameters(new)):
             targets_by_delta[delta] = []
 
     changes = []
@@ -66,14 +66,9 @@ def _parameters(definition: Definition) -> Tensors:
     return Tensors(inputs=of(Side.INPUTS), outputs=of(Side.OUTPUTS))
 
 
-def _tensor_changes(old: Tensors, new: Tensors) -> Iterator[Delta]:
-    for side in SIDES:
-        yield from tensor_changes(side, old.side(side), new.side(side))
-
-
 def _target_changes(name: str, old: _Target | None, new: _Target | None) -> Iterator[Delta]:
     if old and new:
-        yield from _tensor_changes(old.tensors, new.tensors)
+        yield from tensor_changes(old.tensors, new.tensors)
         yield from signature_changes(old.tensors, new.tensors)
         for message in setting_changes(old.config, new.config).values():
             yield Delta("config", message)

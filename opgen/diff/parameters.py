@@ -6,10 +6,10 @@ from typing import TypeVar
 from opgen.base.words import listing, value_text
 from opgen.diff.change import Delta
 from opgen.model.definition import Definition
-from opgen.model.op import Attr, Tensor, Value
+from opgen.model.op import Attr, Tensor, Tensors, Value
 from opgen.model.prototype import ProtoAttr, ProtoTensor
 from opgen.model.registration import Json, json_value, tensor_settings
-from opgen.model.terms import AttrType, ParamType, Side, Switch
+from opgen.model.terms import SIDES, AttrType, ParamType, Switch
 
 _Parameter = TypeVar("_Parameter", Tensor, Attr, ProtoTensor, ProtoAttr)
 
@@ -60,14 +60,15 @@ def list_changes(noun: str, old: Sequence[_Parameter], new: Sequence[_Parameter]
             yield Delta(noun, message, breaking=not optional)
 
 
-def tensor_changes(side: Side, old: Sequence[Tensor], new: Sequence[Tensor]) -> Iterator[Delta]:
-    noun = side.noun
-    yield from list_changes(noun, old, new)
-    for before, after in counterparts(old, new):
-        yield from param_type_change(noun, before, after)
-        for key, message in setting_changes(_settings(before), _settings(after)).items():
-            changes_aclnn_type = key in (Switch.SCALAR, Switch.SCALAR_LIST)
-            yield Delta(noun, f"{noun} {after.name}: {message}", breaking=changes_aclnn_type)
+def tensor_changes(old: Tensors, new: Tensors) -> Iterator[Delta]:
+    for side in SIDES:
+        noun = side.noun
+        yield from list_changes(noun, old.side(side), new.side(side))
+        for before, after in counterparts(old.side(side), new.side(side)):
+            yield from param_type_change(noun, before, after)
+            for key, message in setting_changes(_settings(before), _settings(after)).items():
+                changes_aclnn_type = key in (Switch.SCALAR, Switch.SCALAR_LIST)
+                yield Delta(noun, f"{noun} {after.name}: {message}", breaking=changes_aclnn_type)
 
 
 def param_type_change(noun: str, old: Tensor | ProtoTensor, new: Tensor | ProtoTensor) -> Iterator[Delta]:

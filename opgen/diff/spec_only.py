@@ -42,11 +42,11 @@ def _rule_changes(old: Rule | None, new: Rule | None) -> Iterator[Delta]:
 
 def _code_change(old: str | None, new: str | None) -> str | None:
     """What happened to a piece of Python, ignoring its comments and layout."""
-    if not old or not new:
-        if old or new:
-            return "added" if new else "removed"
-        return None
-    return "changed" if _syntax(old) != _syntax(new) else None
+    if old and new:
+        return "changed" if _syntax(old) != _syntax(new) else None
+    if old or new:
+        return "added" if new else "removed"
+    return None
 
 
 def _syntax(python: str) -> str:

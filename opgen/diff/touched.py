@@ -75,10 +75,6 @@ class Touched:
         return sorted(map(files.shown, found))
 
     @cached_property
-    def _affected(self) -> set[Path]:
-        return self._changed | self._includers()
-
-    @cached_property
     def all_defs(self) -> list[Path]:
         """The project's C++ files that may register an op in either version."""
         return self._in_project(self._changed | self._files_with_ops)
@@ -96,8 +92,9 @@ class Touched:
         for link in self._revision.changed.intersection(self._revision.links):
             yield from self._revision.glob(link, "**")
 
-    def _includers(self) -> set[Path]:
-        """The files that include a changed file, directly or not. Only names are compared, so there may be more."""
+    @cached_property
+    def _affected(self) -> set[Path]:
+        """The changed files and their includers, direct or not. Only names are compared, so there may be more."""
         names = {path.name for path in self._changed}  # a file with any suffix can be included
         if not names:
             return set()
@@ -105,7 +102,7 @@ class Touched:
         for path, directives in self._revision.search_today(_INCLUDE, ("",)):
             for directive in directives:
                 includers[_BEFORE_FILE_NAME.sub("", directive)].append(path)
-        found = set()
+        found = set(self._changed)
         while names:
             for path in includers.pop(names.pop(), []):
                 found.add(path)

@@ -12,16 +12,18 @@ from opgen.base.build_flags import BuildFlags
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.regions import find_regions
+from opgen.cpp.read import read_defs
 from opgen.diff.revision import Revision, UnknownPastError, absolute
 from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
 from opgen.project import sources
-from opgen.project.layout import FILE_NAME, Project
+from opgen.project.layout import FILE_NAME, Project, distinct_specs
 from opgen.project.reg_ops import read_source
 from opgen.project.settings import parse_project, project_of
 from opgen.rules import review
 from opgen.siblings.folders import op_folder, prototype_paths
+from opgen.siblings.prototype import find_prototype
 from opgen.spec.build import read_spec
 
 _CLASS = re.compile(r"\bclass (\w+)")
@@ -104,11 +106,6 @@ class Version:
         return self.with_prototype_from(paths, definition)
 
     def with_prototype_from(self, paths: list[Path], definition: Definition) -> Definition:
-        if not paths:
-            return definition
-
-        from opgen.siblings.prototype import find_prototype  # it brings the C++ parser with it
-
         found = find_prototype(paths, definition.op.type, self.read_code, definition.vocabulary)
         return replace(definition, prototype=found.prototype) if found else definition
 
@@ -144,9 +141,6 @@ class ProjectVersion(Version):
         code = self.read_code(path) or ""
         if sources.generating_specs(code, path, self.project):
             return []
-
-        from opgen.cpp.read import read_defs
-
         generated = set()
         for region in find_regions(code, path, CommentStyle.CPP):
             if region.spec:
@@ -192,14 +186,8 @@ class PastVersion(ProjectVersion):
         """Like `Project.find_specs`."""
         project = self.project
         found = {files.shown(path) for pattern in project.specs for path in self.revision.glob(project.root, pattern)}
-        specs: dict[Path, Path] = {}
-        for path in sorted(found):
-            if path.name == FILE_NAME or project.excludes(path) or project.is_nested(path):
-                continue
-            place = self.real(path.parent) / path.name
-            if place not in specs or files.shown(place) == path:
-                specs[place] = path
-        return sorted(specs.values())
+        own = (path for path in found if not project.excludes(path) and not project.is_nested(path))
+        return distinct_specs(own, self.real)
 
     def _spec_text(self, path: Path) -> str:
         return files.decode(self.read(path) or b"", path)

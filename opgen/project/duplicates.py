@@ -38,9 +38,7 @@ class StatedOp(NamedTuple):
     def of(cls, definition: Definition, project: Project, spec_name: str | None = None) -> "StatedOp":
         op = definition.op
         source = files.real(definition.path)
-        outputs: dict[str, Path] = (
-            _outputs(definition, project, spec_name) if definition.is_spec else {Kind.DEF: source}
-        )
+        outputs = _outputs(definition, project, spec_name)
         code = outputs.get(Kind.DEF)
         return cls(
             op.type,
@@ -90,7 +88,9 @@ def _finding(op: StatedOp, other: StatedOp) -> Finding:
 
 
 def _outputs(definition: Definition, project: Project, spec_name: str | None) -> dict[str, Path]:
-    """The real paths of a spec's def and prototype. The plan reports a path with a zero byte."""
+    """The real paths of an op's def, and of a spec's prototype. The plan reports a path with a zero byte."""
+    if not definition.is_spec:
+        return {Kind.DEF: files.real(definition.path)}
     outputs = outputs_of(definition, spec_name or project.spec_name(definition.path), project)
     return {
         kind: files.real(project.root / path)

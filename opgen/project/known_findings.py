@@ -38,7 +38,6 @@ class BaselineFilter:
         self._selection = selection
         self._accept_all = accept_all
         self._tallies: dict[BaselineFile, _Tally] = {}
-        self._baseline_files: dict[Path, BaselineFile] = {}  # of each linted file
 
     def mark_linted(self, path: Path, project: Project) -> None:
         tally = self._tally(path, project)
@@ -93,9 +92,7 @@ class BaselineFilter:
         return list(texts)
 
     def _tally(self, path: Path, project: Project) -> _Tally:
-        if path not in self._baseline_files:
-            self._baseline_files[path] = BaselineFile.of(path, project)
-        file = self._baseline_files[path]
+        file = BaselineFile.of(path, project)
         if file not in self._tallies:
             self._tallies[file] = _Tally(file, project, read_baseline(files.shown(file.path)))
         return self._tallies[file]

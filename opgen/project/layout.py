@@ -4,7 +4,7 @@ import glob
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -103,15 +103,8 @@ class Project:
         return False
 
     def find_specs(self) -> list[Path]:
-        """Each spec once. If links give it several paths, the one without a link is used."""
-        found = {path for pattern in self.specs for path in self.glob(pattern) if path.name != FILE_NAME}
-        real_folder = cache(os.path.realpath)
-        specs: dict[str, Path] = {}
-        for path in sorted(found):
-            place = os.path.join(real_folder(os.path.dirname(path)), path.name)
-            if place not in specs or files.shown(place) == path:
-                specs[place] = path
-        return sorted(specs.values())
+        found = {path for pattern in self.specs for path in self.glob(pattern)}
+        return distinct_specs(found, cache(files.real))
 
     def relative(self, path: str | Path) -> str:
         """A path from the project's root, the same on every system."""
@@ -165,11 +158,17 @@ def _beside_includers(paths: Mapping[str, str]) -> dict[Kind, str]:
     }
 
 
+def distinct_specs(paths: Iterable[Path], real: Callable[[Path], Path]) -> list[Path]:
+    """Each spec once. If links give it several paths, the one without a link is used."""
+    specs: dict[Path, Path] = {}
+    for path in sorted(paths):
+        place = real(path.parent) / path.name
+        if path.name != FILE_NAME and (place not in specs or files.shown(place) == path):
+            specs[place] = path
+    return sorted(specs.values())
+
+
 def find_root(start: Path) -> Path | None:
     """The nearest folder, from `start` upwards, that has a project file."""
-    folder = os.path.realpath(start)
-    while not os.path.isfile(os.path.join(folder, FILE_NAME)):
-        if folder == os.path.dirname(folder):
-            return None
-        folder = os.path.dirname(folder)
-    return Path(folder)
+    here = files.real(start)
+    return next((folder for folder in (here, *here.parents) if os.path.isfile(folder / FILE_NAME)), None)

@@ -38,10 +38,9 @@ class Orphans:
 def find_orphans(project: Project, destination: Path, claims: Sequence[Claim], broken: set[str]) -> Orphans:
     """`claims` are those of all the project's specs. The outputs of the `broken` specs are not known."""
     orphans = Orphans()
-    live = {claim.path for claim in claims}
     with_regions = {files.real(claim.spec) for claim in claims if claim.bodies}
     shared = {}
-    for path, text in _marked_files(project, destination, live):
+    for path, text in _marked_files(project, destination, claims):
         if mark := _any_mark(text):
             if not _is_in_place(mark, path, project, destination) or mark.spec in broken:
                 continue
@@ -95,9 +94,9 @@ def _hand_written_part(project: Project, mark: Mark, path: Path, text: str) -> F
     return None
 
 
-def _marked_files(project: Project, destination: Path, live: set[Path]) -> Iterator[tuple[Path, str]]:
+def _marked_files(project: Project, destination: Path, claims: Sequence[Claim]) -> Iterator[tuple[Path, str]]:
     """Each file that is not an output now but contains the mark, under its real path."""
-    seen = set(map(str, live))
+    seen = {str(claim.path) for claim in claims}
     for candidate in _candidates(project, destination):
         if os.path.abspath(candidate) in seen:
             continue

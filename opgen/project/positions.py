@@ -10,6 +10,8 @@ from opgen.base import files
 from opgen.base.findings import Finding, OpgenError
 from opgen.emit import Kind
 from opgen.model.definition import Definition
+from opgen.model.derive_prototype import derive_prototype
+from opgen.model.positions import Positions
 from opgen.project.layout import Project
 from opgen.project.ownership import outputs_of
 from opgen.siblings.folders import op_folder, prototype_paths
@@ -20,10 +22,6 @@ if TYPE_CHECKING:
 
 def for_inference(definition: Definition, project: Project, spec_name: str) -> Definition:
     """The definition from which to write the inference. Raises `OpgenError` if that cannot work with the prototype."""
-    # A spec without a rule does not need these imports.
-    from opgen.model.derive_prototype import derive_prototype
-    from opgen.model.positions import Positions
-
     rule = definition.shapes
     assert rule is not None  # the output exists only for a spec with a rule
     file = _hand_written_prototype(definition, project, spec_name)

@@ -16,10 +16,8 @@ from opgen.siblings.folders import PROTOTYPE_FOLDERS
 _FILE_NAME = re.compile(r"[^.].*_proto.*\.(?:h|cpp|cc)")
 _NOT_SHIPPED = ("stub", "tests", "examples")  # these have their own copies of prototypes
 _DEEPEST_OP = 2  # <category>/<op>, and also common/inc
-_REG_OP = re.compile(r"REG_OP(?<!\wREG_OP)\s*\(\s*(\w+)\s*\)")
-_DIRECTIVE_OR_REG_OP = re.compile(
-    rf"{STRING}|#[ \t]*(?P<directive>\w+)(?P<rest>(?:.*\\\n)*.*)|REG_OP(?<!\wREG_OP)\s*\(\s*(?P<op>\w+)\s*\)"
-)
+_REG_OP = re.compile(r"REG_OP(?<!\wREG_OP)\s*\(\s*(?P<op>\w+)\s*\)")
+_DIRECTIVE_OR_REG_OP = re.compile(rf"{STRING}|#[ \t]*(?P<directive>\w+)(?P<rest>(?:.*\\\n)*.*)|{_REG_OP.pattern}")
 _GUARD = re.compile(r"ifndef (\w+)|if ! ?defined ?\(? ?(\w+) ?\)?")
 
 

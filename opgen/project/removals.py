@@ -11,10 +11,8 @@ from opgen.cpp.lexer import without_comments
 from opgen.emit import Kind
 from opgen.siblings.registrations import DATA_DEPENDENCY, DEF, PROTOTYPE, Registered, Site, registration_sites
 
-_LAST_LINES: dict[str, str] = {
-    Kind.DEF: "// clang-format on",
-    Kind.README: "<!-- prettier-ignore-end -->",
-}  # of a rendered region
+# The last line of a rendered region.
+_LAST_LINES: dict[str, str] = {Kind.DEF: "// clang-format on", Kind.README: "<!-- prettier-ignore-end -->"}
 _GENERATED = re.compile(rf"{DEF}|{PROTOTYPE}|InferShape|InferDataType|{DATA_DEPENDENCY}\b.*")
 
 

@@ -14,6 +14,7 @@ from opgen.project.ownership import outputs_of
 from opgen.project.positions import for_inference
 from opgen.project.sources import load_spec
 from opgen.rules import review, unsilenced
+from opgen.rules.inference import review_inference
 from opgen.siblings.folders import op_folder
 from opgen.siblings.inference import files_of_op_folder, read_registrations, usually_named_files
 
@@ -61,8 +62,6 @@ def _cases_findings(definition: Definition) -> list[Finding]:
 
 
 def _inference_findings(definition: Definition, project: Project, spec_name: str, output: str) -> list[Finding]:
-    from opgen.rules.inference import review_inference  # a spec without a rule does not need this import
-
     rule = definition.shapes
     assert rule is not None  # the output exists only for a spec with a rule
     findings = []

@@ -164,9 +164,8 @@ def _sets(
             message = f"the set '{name}' contains itself, or is nested more than {limits.NESTING} sets deep"
             document.refuse("invalid-value", keys, message, "list its members directly")
         if name not in sets:
-            value = written[name]
             found: list[str] = []
-            for word in [value] if isinstance(value, str) else value:
+            for word in _as_tuple(written[name]):
                 found += members(word, (*within, name)) if word in written else [word]
                 if len(found) > limits.SIGNATURES:
                     message = f"the set exceeds the limit of {limits.SIGNATURES:,} entries"
@@ -179,7 +178,7 @@ def _sets(
             message = f"'{name}' is already the name of a {vocabulary.kind_of(name) or 'chip'}"
             document.report("reserved-name", ("sets", name), message, "rename the set", at_key=True)
         elif kind := next(filter(None, map(vocabulary.kind_of, members(name, ()))), None):
-            for index, word in enumerate([value] if isinstance(value, str) else value):
+            for index, word in enumerate(_as_tuple(value)):
                 if word not in written and vocabulary.kind_of(word) != kind:
                     hint = suggest(
                         word, [*vocabulary.words(kind), *written], f"a set of {kind}s can contain only {kind}s"
