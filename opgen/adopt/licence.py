@@ -10,9 +10,7 @@ from opgen.model.definition import Definition
 
 def usual_licence(notices: Counter[str]) -> str:
     """The most common notice. Those that differ only in years or punctuation count together."""
-    groups: Counter[tuple[str, ...]] = Counter()
-    for notice, uses in notices.items():
-        groups[_without_years(notice)] += uses
+    groups = Counter(map(_without_years, notices.elements()))
     return max(notices, key=lambda notice: (groups[_without_years(notice)], notices[notice]), default="")
 
 

@@ -8,7 +8,7 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -30,7 +30,7 @@ class CaseTensors(NamedTuple):
 
 
 class CaseRow(NamedTuple):
-    line: int
+    location: Location
     op_name: str
     is_enabled: bool
     soc_series: tuple[str, ...]
@@ -39,25 +39,15 @@ class CaseRow(NamedTuple):
     faults: tuple[str, ...]  # why parts of it could not be read
 
 
-class CaseFile(NamedTuple):
-    path: Path
-    lines: list[str]
-    rows: list[CaseRow]
-
-    def locate(self, row: CaseRow) -> Location:
-        return Location(self.path, row.line, source=self.lines[row.line - 1])
-
-
-def read_cases(text: str, path: Path) -> CaseFile:
-    return CaseFile(path, text.split("\n"), list(_rows(text.replace("\xa0", " "), path)))
-
-
-def _rows(text: str, path: Path) -> Iterator[CaseRow]:
+def read_cases(text: str, path: Path) -> list[CaseRow]:
+    lines = text.split("\n")
+    text = text.replace("\xa0", " ")
     header = _HEADER.search(text)
     separator = max(_SEPARATORS, key=header[0].count) if header else ","
     # The added blank line is the last row, unless a quote is still open.
     reader = csv.reader(io.StringIO(f"{text}\n\n"), delimiter=separator, skipinitialspace=True)
     columns: list[str] = []
+    rows = []
     line = 1
     try:
         for cells in reader:
@@ -65,7 +55,7 @@ def _rows(text: str, path: Path) -> Iterator[CaseRow]:
                 names = [cell.strip().lower() for cell in cells]
                 columns = names if "op_name" in names else []  # a title may come before the header
             elif any(map(str.strip, cells)):
-                yield _row(line, columns, cells)
+                rows.append(_row(Location(path, line, source=lines[line - 1]), columns, cells))
             last_line, line = line, reader.line_num + 1
     except csv.Error as error:
         raise OpgenError(Finding("unreadable-file", Location(path, line), str(error), "fix the CSV")) from None
@@ -74,9 +64,10 @@ def _rows(text: str, path: Path) -> Iterator[CaseRow]:
     if not columns:
         hint = "start the file with a row of column names"
         raise OpgenError(Finding("unreadable-file", Location(path), "there is no column 'op_name'", hint))
+    return rows
 
 
-def _row(line: int, columns: Sequence[str], cells: Sequence[str]) -> CaseRow:
+def _row(location: Location, columns: Sequence[str], cells: Sequence[str]) -> CaseRow:
     texts = dict(zip(columns, map(str.strip, cells), strict=False))
     faults = []
 
@@ -95,7 +86,7 @@ def _row(line: int, columns: Sequence[str], cells: Sequence[str]) -> CaseRow:
     elif not texts.get("op_name"):
         faults.append("the row has no op_name")
     return CaseRow(
-        line=line,
+        location=location,
         op_name=texts.get("op_name", ""),
         is_enabled=read("is_enabled", _flag) is not False,
         soc_series=read("soc_series", _series) or (),

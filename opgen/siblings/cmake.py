@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 from opgen.base import files
@@ -36,7 +36,7 @@ def read_op_build(source: Path, read: Callable[[Path], str | None] = files.read_
 
 
 def _read_file(path: Path, text: str, build: OpBuild) -> None:
-    code = _without_comments(text)
+    code = _COMMENT.sub(lambda match: match[1] or blank(match[0]), text)
     build.uses_compute_units |= f"${{{_COMPUTE_UNITS}}}" in code
     for command in _COMMAND.finditer(code):
         arguments = _ARGUMENT.findall(command[2])
@@ -51,21 +51,12 @@ def _read_file(path: Path, text: str, build: OpBuild) -> None:
                     build.aclnn_types.setdefault(name, set()).add(aclnn_type)
 
 
-@lru_cache(maxsize=64)  # `lint` asks twice about each op
-def _without_comments(text: str) -> str:
-    return _COMMENT.sub(lambda match: match[1] or blank(match[0]), text)
-
-
 def _values_of(keyword: str, arguments: list[str]) -> list[str]:
     """The arguments between a keyword and the next one."""
     if keyword not in arguments:
         return []
-    values = []
-    for argument in arguments[arguments.index(keyword) + 1 :]:
-        if argument.isidentifier() and argument.isupper():
-            break
-        values.append(argument)
-    return values
+    following = arguments[arguments.index(keyword) + 1 :]
+    return list(takewhile(lambda word: not (word.isidentifier() and word.isupper()), following))
 
 
 def writes_aclnn(build: OpBuild, name: str) -> bool | None:

@@ -15,12 +15,7 @@ from opgen.model.terms import SIDES, Side
 from opgen.model.vocabulary import SOC_ALIASES, canonical
 from opgen.rules.drift.common import HINT, folded, not_compared, unreadable
 from opgen.rules.drift.matching import ANY, Choice, Pattern, SignatureIndex, explain, pattern_of
-from opgen.siblings.case_csv import CaseFile, CaseRow, CaseTensors, read_cases
-
-
-class _LocatedRow(NamedTuple):
-    row: CaseRow
-    location: Location
+from opgen.siblings.case_csv import CaseRow, CaseTensors, read_cases
 
 
 class _IndexedChips(NamedTuple):
@@ -40,38 +35,35 @@ def case_csv_drift(definition: Definition, paths: Sequence[Path]) -> Iterator[Fi
             text = files.read_code(path, limits.DATA_FILE_BYTES)  # a spreadsheet may save remarks in any encoding
             if read_mark(text, CommentStyle.CSV):
                 continue
-            file = read_cases(text, path)
+            rows = read_cases(text, path)
         except OpgenError as error:
             yield unreadable(error)
             continue
-        cases += [
-            _LocatedRow(row, file.locate(row)) for row in file.rows if row.is_enabled and folded(row.op_name) in names
-        ]
-        yield from _unread_rows(definition, file, names)
+        cases += [row for row in rows if row.is_enabled and folded(row.op_name) in names]
+        yield from _unread_rows(definition, rows, names)
     if cases:
         yield from _attributes(definition, cases)
-        yield from _tensors(definition, [case for case in cases if not case.row.faults])
+        yield from _tensors(definition, [case for case in cases if not case.faults])
 
 
-def _unread_rows(definition: Definition, file: CaseFile, names: set[str]) -> Iterator[Finding]:
+def _unread_rows(definition: Definition, rows: Sequence[CaseRow], names: set[str]) -> Iterator[Finding]:
     hint = "write each cell as plain Python data, with ASCII brackets, commas and quotes"
     findings: dict[str, Finding] = {}
     strangers: dict[str, CaseRow] = {}
-    for row in file.rows:
+    for row in rows:
         if not row.is_enabled:
             continue
         if row.op_name and folded(row.op_name) not in names:
             strangers.setdefault(row.op_name, row)
             continue
         for fault in (*row.faults, *_miscounted_dtypes(definition, row)):
-            if fault not in findings:
-                findings[fault] = not_compared(file.locate(row), fault, hint if fault in row.faults else HINT)
+            findings.setdefault(fault, not_compared(row.location, fault, hint if fault in row.faults else HINT))
     yield from findings.values()
     neighbours = _ops_beside(definition) if strangers else set()
     for name, row in strangers.items():
         if folded(name) not in neighbours:
             reason = f"the row is for '{name}', which is not an op in this folder"
-            yield not_compared(file.locate(row), reason, "correct op_name, or move the row to that op's CSV")
+            yield not_compared(row.location, reason, "correct op_name, or move the row to that op's CSV")
 
 
 def _miscounted_dtypes(definition: Definition, row: CaseRow) -> Iterator[str]:
@@ -94,15 +86,15 @@ def _op_names(definition: Definition) -> set[str]:
     return {folded(name) for name in (definition.op.type, *interfaces) if name}
 
 
-def _attributes(definition: Definition, cases: Sequence[_LocatedRow]) -> Iterator[Finding]:
+def _attributes(definition: Definition, cases: Sequence[CaseRow]) -> Iterator[Finding]:
     attrs = [attr.name for attr in definition.op.attrs]
     known = {*attrs, *(port.name for port in definition.ports_of(Side.INPUTS))}  # an input's name gives its values
     unknown: dict[str, Location] = {}
-    for row, location in cases:
+    for row in cases:
         for name in row.attribute_names or ():
             # The kit rewrites the word `nan` in a cell, so tests add a suffix to an attribute of that name.
             if name.removesuffix("_in__") not in known and not _is_for_the_kit(name):
-                unknown.setdefault(name, location)
+                unknown.setdefault(name, row.location)
     if unknown:
         first = next(iter(unknown))
         match = nearest(first, sorted(known))
@@ -117,25 +109,24 @@ def _is_for_the_kit(key: str) -> bool:
     return key == "impl_mode" or key.startswith(("#", "!", "@"))
 
 
-def _tensors(definition: Definition, cases: Sequence[_LocatedRow]) -> Iterator[Finding]:
+def _tensors(definition: Definition, cases: Sequence[CaseRow]) -> Iterator[Finding]:
     groups = [
         _IndexedChips(socs, table, SignatureIndex(table.signatures())) for socs, table in definition.shared_tables
     ]
     miscounted: dict[Side, Finding] = {}
     unmatched: dict[str, dict[Pattern, Location]] = {}  # by the chip that the rows were compared with
-    distinct: dict[object, _LocatedRow] = {}
-    for case in cases:
-        distinct.setdefault((case.row.soc_series, *case.row.sides.values()), case)
-    for row, location in distinct.values():
+    distinct: dict[object, CaseRow] = {}
+    for row in cases:
+        distinct.setdefault((row.soc_series, *row.sides.values()), row)
+    for row in distinct.values():
         chips = _chips_of(row, groups)
         fitting = [group for group in chips if not _miscounted_sides(row, group.table)]
         if not fitting:
             for side in _miscounted_sides(row, chips[0].table):
-                if side not in miscounted:
-                    miscounted[side] = _count_finding(definition, chips[0].table, side, _LocatedRow(row, location))
+                miscounted.setdefault(side, _count_finding(definition, chips[0].table, side, row))
         elif not any(group.signatures.matches(_pattern(row, group.table)) for group in fitting):
             widest = max(fitting, key=lambda group: group.signatures.size)
-            unmatched.setdefault(widest.socs[0], {}).setdefault(_pattern(row, widest.table), location)
+            unmatched.setdefault(widest.socs[0], {}).setdefault(_pattern(row, widest.table), row.location)
     yield from miscounted.values()
 
     for soc, patterns in unmatched.items():
@@ -163,12 +154,12 @@ def _miscounted_sides(row: CaseRow, table: Table) -> list[Side]:
     return sides
 
 
-def _count_finding(definition: Definition, table: Table, side: Side, case: _LocatedRow) -> Finding:
-    ours, theirs = table.side(side), case.row.sides[side].present or ()
+def _count_finding(definition: Definition, table: Table, side: Side, row: CaseRow) -> Finding:
+    ours, theirs = table.side(side), row.sides[side].present or ()
     message = f"the op has {count(len(ours), side.noun)}, but the test CSV has {count(len(theirs), 'shape')} for them"
     hint = f"give {side.noun}_shapes one entry for each {side.noun}: None if it is absent, a tuple of shapes if dynamic"
     where: Where = (side, ours[min(len(theirs), len(ours) - 1)].name) if ours else ()
-    return Finding("csv-tensor-count", definition.locate_anywhere(where), message, hint, case.location)
+    return Finding("csv-tensor-count", definition.locate_anywhere(where), message, hint, row.location)
 
 
 def _pattern(row: CaseRow, table: Table) -> Pattern:

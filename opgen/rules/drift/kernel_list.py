@@ -111,21 +111,14 @@ def _first_of_each_rule(mismatches: Iterable[_Mismatch]) -> Iterable[_Mismatch]:
 
 def _filled(ours: Sequence[str], theirs: Iterable[str]) -> list[str]:
     """Their names, where an absent or unnamed entry matches by its position."""
-    names = []
-    for position, name in enumerate(theirs):
-        by_position = ours[position] if position < len(ours) else "null"
-        names.append(name or by_position)
-    return names
+    by_position = dict(enumerate(ours))
+    return [name or by_position.get(position, "null") for position, name in enumerate(theirs)]
 
 
 def _tensors(soc: str, table: Table, kernels: Sequence[Kernel]) -> Iterator[_Mismatch]:
-    seen = set()
     for kernel in kernels:
-        layout = tuple(tensor and (tensor.name, tensor.param_type) for tensor in kernel.inputs + kernel.outputs)
-        if (len(kernel.inputs), layout) not in seen:
-            seen.add((len(kernel.inputs), layout))
-            yield from _tensor_names(soc, table, kernel)
-            yield from _param_types(soc, table, kernel)
+        yield from _tensor_names(soc, table, kernel)
+        yield from _param_types(soc, table, kernel)
 
 
 def _tensor_names(soc: str, table: Table, kernel: Kernel) -> Iterator[_Mismatch]:
@@ -153,11 +146,9 @@ def _param_types(soc: str, table: Table, kernel: Kernel) -> Iterator[_Mismatch]:
 
 def _attrs(attrs: Sequence[Attr], kernels: Sequence[Kernel]) -> Iterator[_Mismatch]:
     ours = [attr.name for attr in attrs]
-    seen = set()
     for kernel in kernels:
-        if kernel.attrs is None or kernel.attrs in seen:
+        if kernel.attrs is None:
             continue
-        seen.add(kernel.attrs)
         theirs = _filled(ours, (attr.name for attr in kernel.attrs))
         if difference := compare_names(("attrs",), ours, theirs, "kernel list"):
             yield _Mismatch("kernel-list-attrs", difference.message, difference.here, kernel)
@@ -238,14 +229,10 @@ def _choices(tensor: KernelTensor | None) -> Pattern:
         return (ANY, ANY)
     dtype, format_ = Choice.exactly(tensor.dtype), Choice.exactly(tensor.format)
     if tensor.dtype_match_mode == "DtypeByte" and (bits := dtype_bits(tensor.dtype)):
-        dtype = Choice(tensor.dtype, _dtypes_of_width(bits) | {tensor.dtype})
+        same_width = frozenset(other for other in DTYPES if dtype_bits(other) == bits)
+        dtype = Choice(tensor.dtype, same_width | {tensor.dtype})
     if tensor.format_match_mode == "FormatAgnostic":
         format_ = ANY
     elif tensor.format_match_mode == "FormatDefault":
         format_ = Choice(tensor.format, _PLAIN_FORMATS | {tensor.format})
     return (dtype, format_)
-
-
-@lru_cache
-def _dtypes_of_width(bits: int) -> frozenset[str]:
-    return frozenset(dtype for dtype in DTYPES if dtype_bits(dtype) == bits)

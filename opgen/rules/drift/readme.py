@@ -137,10 +137,11 @@ def _missing_parameters(definition: Definition, readme: Readme) -> Iterator[Find
         return
     declared = [*(port.where for port in definition.ports), *(("attrs", attr.name) for attr in definition.op.attrs)]
     known = {folded(where[1]) for where in declared}.union(map(folded, aclnn.LAST_NAMES))
-    listed = _names_in_other_tables(readme)
+    # Some pages have the attributes in a table with other headings.
+    listed = _spellings(" ".join(_first_cell(row) for table in readme.other_tables for row in table.rows))
     strangers = []
     for row in rows:
-        names = _names(row)
+        names = _spellings(row.name or _first_cell(row.row))
         listed |= names
         if names.isdisjoint(known):
             strangers.append(row)
@@ -157,14 +158,8 @@ def _spellings(text: str) -> set[str]:
     return names | {_ACLNN_SUFFIX.sub("", name) for name in names}
 
 
-def _names(row: ParameterRow) -> set[str]:
-    return _spellings(row.name or (row.row.cells[0].text if row.row.cells else ""))
-
-
-def _names_in_other_tables(readme: Readme) -> set[str]:
-    """Some pages have the attributes in a table with other headings."""
-    first_cells = (row.cells[0].text for table in readme.other_tables for row in table.rows if row.cells)
-    return _spellings(" ".join(first_cells))
+def _first_cell(row: Row) -> str:
+    return row.cells[0].text if row.cells else ""
 
 
 def _may_describe(row: ParameterRow, where: Where) -> bool:
