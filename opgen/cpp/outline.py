@@ -4,8 +4,7 @@ The split follows brackets alone, so it also works for code that cannot be parse
 """
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -85,7 +84,7 @@ def outline(source: str) -> list[Item]:
     code = without_comments(source)
     tokens = list(_TOKEN.finditer(code))
     words = [token[0] for token in tokens]
-    comment_spans = [range(*match.span()) for match in comments(source)]
+    comment_ends = dict(match.span() for match in comments(source))
     items: list[Item] = []
     namespaces: list[str] = []
     conditions: list[int | None] = []
@@ -95,7 +94,7 @@ def outline(source: str) -> list[Item]:
         start = own[0].start()
         text = code[start : own[-1].end()].rstrip()
         span = range(start, start + len(text))
-        extent = range(position, _after_comment(source, span.stop, comment_spans))
+        extent = range(position, _after_comment(source, span.stop, comment_ends))
         position = extent.stop
         directives = tuple(_directive(token[0], token.start()) for token in own if token[0].startswith("#"))
         declaration = Declaration(frozenset(), Effect.NONE)
@@ -131,15 +130,12 @@ def _is_guard(directive: Directive, following: str) -> bool:
     return define.word == "define" and define.rest == directive.macro
 
 
-def _after_comment(source: str, offset: int, comment_spans: Sequence[range]) -> int:
+def _after_comment(source: str, offset: int, comment_ends: Mapping[int, int]) -> int:
     """The end of the comment that follows `offset` on its line, or else `offset` itself."""
-    index = bisect_left(comment_spans, offset, key=lambda span: span.start)
-    end = offset
-    while source[end : end + 1] in (" ", "\t", "\xa0"):
-        end += 1
-    if index < len(comment_spans) and comment_spans[index].start == end:
-        return comment_spans[index].stop
-    return offset
+    start = offset
+    while source[start : start + 1] in (" ", "\t", "\xa0"):
+        start += 1
+    return comment_ends.get(start, offset)
 
 
 def _word(words: Sequence[str], index: int) -> str:

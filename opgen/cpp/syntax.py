@@ -1,7 +1,6 @@
 """tree-sitter's C++ trees, and the parts of them that take more than one step to reach."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 import tree_sitter_cpp
@@ -14,15 +13,11 @@ CLASSES = ("class_specifier", "struct_specifier")
 _CONTAINERS = (
     "translation_unit", "declaration_list", "namespace_definition", "linkage_specification", "template_declaration",
 )  # fmt: skip
-
-
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_cpp.language()))
+_PARSER = Parser(Language(tree_sitter_cpp.language()))
 
 
 def parse(code: str) -> Node:
-    return _parser().parse(code.encode()).root_node
+    return _PARSER.parse(code.encode()).root_node
 
 
 def text(node: Node) -> str:

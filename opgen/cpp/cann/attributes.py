@@ -23,11 +23,8 @@ _SCALAR_TYPES = {AttrType.BOOL: BOOL, AttrType.INT: INT64, AttrType.FLOAT: FLOAT
 class Attribute(StandIn, name="OpAttrDef", argument_counts=(1,)):
     def __init__(self, interpreter: Interpreter, site: Node, name: Value) -> None:
         super().__init__(interpreter, site)
-        self.attr = Attr(self.text(name), AttrType.BOOL, vocabulary=interpreter.vocabulary)
-
-    @property
-    def name(self) -> str:
-        return self.attr.name
+        self.name = self.text(name)
+        self.attr = Attr(self.name, AttrType.BOOL, vocabulary=interpreter.vocabulary)
 
     def call(self, method: str, args: list[Value], site: Node) -> Value:
         attr, dtype_names = self.attr, self.interpreter.vocabulary.dtype_names

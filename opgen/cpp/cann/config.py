@@ -31,7 +31,7 @@ class Config(StandIn, name="OpAICoreConfig", argument_counts=(0, 1)):
         self.unused_change = self.unused_change or site
         match method, args:
             case "Input" | "Output", [name]:
-                return self.params.get(self.interpreter, SIDE_BY_METHOD[method], name, site)
+                return self.params.declare(self.interpreter, SIDE_BY_METHOD[method], name, site)
             case "ExtendCfgInfo", [key, value]:
                 self._set(self.text(key), self.text(value), site)
             case _, [flag] if method in _FLAG_KEYS:
@@ -51,8 +51,8 @@ class Config(StandIn, name="OpAICoreConfig", argument_counts=(0, 1)):
     def copy(self) -> "Config":
         duplicate = super().copy()
         duplicate.items = dict(self.items)
-        duplicate.params = self.params.copy()
-        self.interpreter.budget.spend(len(self.items) + self.params.count())
+        duplicate.params = Params({where: param.copy() for where, param in self.params.items()})
+        self.interpreter.budget.spend(len(self.items) + len(self.params))
         self.interpreter.configs.append(duplicate)
         self._mark_used()
         return duplicate

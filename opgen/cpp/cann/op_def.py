@@ -57,11 +57,9 @@ class OpDef(StandIn, name="OpDef", argument_counts=(1,)):
         )
 
     def all_sites(self) -> dict[Where, Node]:
-        sites = self.sites | dict(self.params.sites())
+        sites = self.sites | self.params.sites()
         for name, attribute in self.attrs.items():
-            for key, site in attribute.sites.items():
-                part = ("attrs", name, *key)
-                sites[part] = site
+            sites |= {("attrs", name, *key): site for key, site in attribute.sites.items()}
         return sites
 
     def update(self, op: Op, site: Node, *where: str) -> None:
@@ -71,7 +69,7 @@ class OpDef(StandIn, name="OpDef", argument_counts=(1,)):
     def call(self, method: str, args: list[Value], site: Node) -> Value:
         match method, args:
             case "Input" | "Output", [name]:
-                param = self.params.get(self.interpreter, SIDE_BY_METHOD[method], name, site)
+                param = self.params.declare(self.interpreter, SIDE_BY_METHOD[method], name, site)
                 if ("dtype",) in param.sites:
                     self._check_redeclaration(param.name, site)
                 return param
@@ -199,7 +197,7 @@ class AICore(_Engine, name="OpAICoreDef"):
             self.report("repeated-soc", site, f"{soc} is added again, which replaces its config", "keep one of the two")
         self.interpreter.budget.spend(len(owner.op.socs) + len(config.sites))
         owner.update(replace(owner.op, socs={**owner.op.socs, soc: config.to_chip()}), site, "socs", soc)
-        for where, node in (config.sites | dict(config.params.sites())).items():
+        for where, node in (config.sites | config.params.sites()).items():
             inside_chip = where or ("config",)
             part = ("socs", soc, *inside_chip)
             owner.sites[part] = node

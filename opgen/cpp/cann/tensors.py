@@ -1,6 +1,5 @@
 """Stand-ins for an op's inputs and outputs."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from tree_sitter import Node
@@ -15,7 +14,7 @@ from opgen.cpp.evaluation.values import Braces, Enumerator, Value, Vector, misma
 from opgen.model import vocabulary as cann
 from opgen.model.definition import Where
 from opgen.model.op import InitValue, Tensor
-from opgen.model.terms import SIDES, DependScope, FollowType, ListKey, ParamType, Side, Switch, ValueDepend
+from opgen.model.terms import DependScope, FollowType, ListKey, ParamType, Side, Switch, ValueDepend
 
 SIDE_BY_METHOD = {"Input": Side.INPUTS, "Output": Side.OUTPUTS}
 
@@ -40,11 +39,8 @@ class Scalar(StandIn, name="ScalarVar", argument_counts=(0, 2)):
 class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
     def __init__(self, interpreter: Interpreter, site: Node, name: Value) -> None:
         super().__init__(interpreter, site)
-        self.tensor = Tensor(self.text(name))
-
-    @property
-    def name(self) -> str:
-        return self.tensor.name
+        self.name = self.text(name)
+        self.tensor = Tensor(self.name)
 
     def call(self, method: str, args: list[Value], site: Node) -> Value:
         tensor = self.tensor
@@ -137,30 +133,16 @@ def _init_value(scalar: Value) -> InitValue:
     return scalar.value
 
 
-class Params:
-    """The inputs and outputs of an op or a config. Asking for a name twice gives the same object."""
+class Params(dict[tuple[Side, str], Param]):
+    """The inputs and outputs of an op or a config, by side and name."""
 
-    def __init__(self) -> None:
-        self._sides: dict[Side, dict[str, Param]] = {side: {} for side in SIDES}
-
-    def count(self) -> int:
-        return sum(map(len, self._sides.values()))
-
-    def get(self, interpreter: Interpreter, side: Side, name: Value, site: Node) -> Param:
+    def declare(self, interpreter: Interpreter, side: Side, name: Value, site: Node) -> Param:
+        """Declaring a name twice gives the same object."""
         param = Param(interpreter, site, name)
-        return self._sides[side].setdefault(param.name, param)
+        return self.setdefault((side, param.name), param)
 
     def tensors(self, side: Side) -> tuple[Tensor, ...]:
-        return tuple(param.tensor for param in self._sides[side].values())
+        return tuple(param.tensor for (its_side, _), param in self.items() if its_side is side)
 
-    def sites(self) -> Iterator[tuple[Where, Node]]:
-        for side, params in self._sides.items():
-            for name, param in params.items():
-                for key, site in param.sites.items():
-                    yield (side, name, *key), site
-
-    def copy(self) -> "Params":
-        duplicate = Params()
-        for side, params in self._sides.items():
-            duplicate._sides[side] = {name: param.copy() for name, param in params.items()}
-        return duplicate
+    def sites(self) -> dict[Where, Node]:
+        return {(*where, *key): site for where, param in self.items() for key, site in param.sites.items()}

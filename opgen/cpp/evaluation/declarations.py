@@ -196,8 +196,8 @@ def _function(interpreter: Interpreter, name: str, overload: Overload) -> None:
     cls = interpreter.classes.get(scope)
     if cls and scope.path.split("::")[-2] == name:
         cls.constructors.append(overload)
-        return
-    _add_overload(interpreter, name, overload, scope, overload.node.start_byte)
+    else:
+        _add_overload(interpreter, name, overload, scope, overload.node.start_byte)
 
 
 def _add_overload(interpreter: Interpreter, name: str, overload: Overload, scope: Scope, at: int) -> None:

@@ -1,7 +1,6 @@
 """Expressions."""
 
 import re
-from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -98,7 +97,7 @@ def _evaluate(interpreter: Interpreter, node: Node, scope: Scope) -> Operand:
         case "initializer_list":
             return _braces(interpreter, node, scope)
         case "string_literal" | "raw_string_literal" | "concatenated_string":
-            string = _string(node, scope)
+            string = _string(node)
             check_size(len(string))
             return StringLiteral(string)
         case "number_literal":
@@ -163,21 +162,21 @@ def _braces(interpreter: Interpreter, node: Node, scope: Scope) -> Braces:
         if all(items):
             return items
     items = Braces()
-    snapshots: list[_Snapshot] = []
+    snapshots = []
     for child in parts(node):
         item = evaluate(interpreter, child, scope)
         items.append(item)
         if isinstance(item, Ref):
-            snapshots.append(_snapshot(item))
+            snapshots.append((item, _snapshot(item)))
     # C++ reads each item in turn, but opgen reads them later, when the list is converted to a type.
-    if any(_snapshot(before.ref) != before for before in snapshots):
+    if any(_snapshot(ref) != before for ref, before in snapshots):
         raise UnsupportedError("an item of this list changes an earlier one")
     return items
 
 
-def _string(node: Node, scope: Scope) -> str:
+def _string(node: Node) -> str:
     if node.type == "concatenated_string":
-        return "".join(_string(child, scope) for child in parts(node))
+        return "".join(map(_string, parts(node)))
     if node.type == "identifier":
         raise Unknown(text(node), node).error()
     try:
@@ -369,20 +368,11 @@ def _named_base(owner: Instance, field: Node) -> Object:
     while isinstance(found, Object):
         if qualifier and found.type.name == text(qualifier):
             return found
-        if not isinstance(found, Instance):
-            break
-        found = found.base
+        found = found.base if isinstance(found, Instance) else None
     raise syntax.unsupported(field)
 
 
-class _Snapshot(NamedTuple):
+def _snapshot(ref: Ref) -> tuple[Value, int]:
     """Enough of a variable to detect later that it was assigned to or resized."""
-
-    ref: Ref
-    value: Value
-    size: int
-
-
-def _snapshot(ref: Ref) -> _Snapshot:
     value = ref.peek()
-    return _Snapshot(ref, value, len(value) if isinstance(value, Vector | Dict) else 0)
+    return value, len(value) if isinstance(value, Vector | Dict) else 0

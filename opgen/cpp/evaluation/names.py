@@ -16,7 +16,6 @@ from opgen.cpp.evaluation.values import (
     POINTER,
     TUPLES,
     CArray,
-    EnumMembers,
     InexactType,
     Operand,
     PointerType,
@@ -80,9 +79,7 @@ def _find_member(interpreter: Interpreter, outer: Operand, name: str, at: int) -
         return outer.declared.members.own(name, at)
     if outer is DATA_TYPE:
         return outer.members.get(name) or extra_enumerators(interpreter.vocabulary).get(name)
-    if isinstance(outer.declared, EnumMembers):
-        return outer.members.get(name)
-    return None
+    return outer.members.get(name) if outer.is_enum else None
 
 
 def specialise(interpreter: Interpreter, found: Operand, arguments: Node, scope: Scope) -> Operand:

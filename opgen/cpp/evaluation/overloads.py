@@ -118,14 +118,12 @@ def _found_by_arguments(interpreter: Interpreter, function: Function, args: Sequ
     """An unqualified call also finds the functions in the namespaces of its arguments' types."""
     if not function.is_found_by_arguments:
         return []
-    found: list[Overload] = []
-    for other in interpreter.functions.get(function.short_name, ()):
-        for overload in other.overloads:
-            if overload not in function.overloads and any(
-                _declares(overload.scope, operand_type(argument)) for argument in args
-            ):
-                found.append(overload)
-    return found
+    return [
+        overload
+        for other in interpreter.functions.get(function.short_name, ())
+        for overload in other.overloads
+        if overload not in function.overloads and any(_declares(overload.scope, operand_type(arg)) for arg in args)
+    ]
 
 
 def _group(interpreter: Interpreter, overloads: list[Overload]) -> list[list[Overload]]:
@@ -293,10 +291,10 @@ def _declares(scope: Scope, type_: Type) -> bool:
 
 
 def _passing(parameter: Node) -> Passing:
-    written = parameter.child_by_field_name("declarator")
-    if written is None or not syntax.declarator(written).reference:
+    declarator = syntax.declarator_of(parameter)
+    if not declarator.reference:
         return Passing.VALUE
-    if syntax.declarator(written).rvalue_reference:
+    if declarator.rvalue_reference:
         return Passing.RVALUE_REFERENCE
     return Passing.CONST_REFERENCE if "const" in syntax.specifiers(parameter) else Passing.REFERENCE
 

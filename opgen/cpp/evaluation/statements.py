@@ -61,7 +61,7 @@ def _execute(interpreter: Interpreter, node: Node, scope: Scope) -> Jump | None:
     match node.type:
         case "expression_statement":
             for child in parts(node):
-                discard(interpreter, child, scope)
+                _discard(interpreter, child, scope)
         case "compound_statement" | "else_clause" | "init_statement":
             return _block(interpreter, parts(node), scope if node.type == "init_statement" else Scope(scope))
         case "declaration":
@@ -93,7 +93,7 @@ def _execute(interpreter: Interpreter, node: Node, scope: Scope) -> Jump | None:
     return None
 
 
-def discard(interpreter: Interpreter, node: Node, scope: Scope) -> None:
+def _discard(interpreter: Interpreter, node: Node, scope: Scope) -> None:
     """Evaluate for the side effects. A bare unknown name is refused, because it may be a macro that has some."""
     if node.type == "identifier":
         conversion.convert(interpreter, expressions.evaluate(interpreter, node, scope), BOOL)
@@ -251,14 +251,9 @@ def new_variable(
     interpreter.site = site
     if (declarator.reference or type_ == AUTO) and len(args) == 1:
         return bind(interpreter, type_, args[0], reference=declarator.reference)
-    return Ref(
-        type_,
-        [
-            conversion.construct(interpreter, type_, args)
-            if args or zeroed
-            else conversion.default_value(interpreter, type_)
-        ],
-    )
+    if args or zeroed:
+        return Ref(type_, [conversion.construct(interpreter, type_, args)])
+    return Ref(type_, [conversion.default_value(interpreter, type_)])
 
 
 def bind(interpreter: Interpreter, type_: Type, value: Operand, *, reference: bool) -> Ref:

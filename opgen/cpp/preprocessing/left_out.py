@@ -28,7 +28,7 @@ def affecting(blocks: Sequence[LeftOut], lines: Sequence[str], rows: Set[int]) -
     for item in syntax.top_level(syntax.parse("\n".join(lines))):
         span = range(item.start_point.row, item.end_point.row + 1)
         is_run |= dict.fromkeys(span[:-1], not rows.isdisjoint(span))
-        if not _is_variable(item):
+        if item.type != "declaration":
             runnable.update(_declared(item))
         elif not syntax.specifiers(item) & {"const", "constexpr"}:
             mutable.update(_declared(item))
@@ -47,12 +47,8 @@ def _affects(code: str, used: Set[str], changeable: Set[str]) -> bool:
     items = list(syntax.top_level(syntax.parse(code)))
     if any(name in used for item in items for name in _declared(item)):
         return True  # an overload, a specialisation, or a name that hides another
-    run_at_start = [item for item in items if _is_variable(item) or item.type in ("expression_statement", "ERROR")]
+    run_at_start = [item for item in items if item.type in ("declaration", "expression_statement", "ERROR")]
     return any(not changeable.isdisjoint(IDENTIFIER.findall(syntax.text(item))) for item in run_at_start)
-
-
-def _is_variable(item: Node) -> bool:
-    return item.type == "declaration"
 
 
 def _declared(item: Node) -> list[str]:

@@ -33,11 +33,6 @@ class Macro(NamedTuple):
     built_in: bool  # opgen's own version of one of CANN's macros, which does not count against the limits
 
 
-class _Call(NamedTuple):
-    arguments: dict[str, list[Token]]
-    line_breaks: int
-
-
 def parse_macro(definition: str, *, built_in: bool = False) -> tuple[str, Macro]:
     """The name and the macro in the text that follows `#define`."""
     match = _DEFINITION.match(definition)
@@ -64,12 +59,12 @@ class Macros:
     def define(self, definition: str, flags: Flags = frozenset()) -> None:
         name, macro = parse_macro(definition)
         self.defined[name] = macro
-        self._set_flags(name, flags)
+        self._flags[name] = flags
 
     def undefine(self, name: str, flags: Flags = frozenset()) -> None:
         self.defined.pop(name, None)
         self._undefined.add(name)
-        self._set_flags(name, flags)
+        self._flags[name] = flags
 
     def forget(self, name: str) -> None:
         self.defined.pop(name, None)
@@ -82,19 +77,13 @@ class Macros:
         return self._flags.get(name, frozenset())
 
     def add_flags(self, name: str, flags: Flags) -> None:
-        self._set_flags(name, merged(self.flags_of(name), flags))
-
-    def _set_flags(self, name: str, flags: Flags) -> None:
-        if flags:
-            self._flags[name] = flags
-        else:
-            self._flags.pop(name, None)
+        self._flags[name] = merged(self.flags_of(name), flags)
 
     def expand(self, text: str) -> str:
         """The text with macros expanded. Every line keeps its number."""
         self.lines_done = 0
         self.flags_by_line = {}
-        used = {name for name in set(IDENTIFIER.findall(text)) if name in self.defined or name in self._flags}
+        used = {name for name in set(IDENTIFIER.findall(text)) if name in self.defined or self._flags.get(name)}
         if not used:
             return text
         # Most of a def comes before its first macro, and does not need to be split into tokens.
@@ -121,10 +110,10 @@ class Macros:
                 continue
             if max(depth, len(token.expanded_from)) >= limits.NESTING:
                 raise LimitError(f"macros are nested more than the limit of {limits.NESTING} deep")
-            call = _take_call(token.text, macro.parameters, pending)
-            body = self._substitute(macro, call.arguments, depth)
+            arguments, line_breaks = _take_call(token.text, macro.parameters, pending)
+            body = self._substitute(macro, arguments, depth)
             origin = token.expanded_from | {token.text}
-            pending.append(Token("\n" * call.line_breaks + " "))
+            pending.append(Token("\n" * line_breaks + " "))
             pending += [Token(item.text, item.expanded_from | origin) for item in reversed(body)]
             pending.append(_SPACE)
         return done
@@ -192,10 +181,10 @@ def _paste(result: list[Token], right: list[Token]) -> None:
         result.append(_SPACE)
 
 
-def _take_call(name: str, parameters: list[str] | None, pending: list[Token]) -> _Call:
-    """Remove the parentheses and arguments of a macro call from the input."""
+def _take_call(name: str, parameters: list[str] | None, pending: list[Token]) -> tuple[dict[str, list[Token]], int]:
+    """Remove a macro call from the input. Returns its arguments by name, and the number of line breaks in it."""
     if parameters is None:
-        return _Call({}, 0)
+        return {}, 0
     names = ["__VA_ARGS__" if word == "..." else word.removesuffix("...") for word in parameters]
     variadic = bool(parameters) and parameters[-1].endswith("...")
     arguments: list[list[Token]] = [[]]
@@ -212,7 +201,7 @@ def _take_call(name: str, parameters: list[str] | None, pending: list[Token]) ->
         elif token.text == ")":
             depth -= 1
         if depth == 0:
-            return _Call(_name_arguments(name, names, arguments, variadic=variadic), line_breaks)
+            return _name_arguments(name, names, arguments, variadic=variadic), line_breaks
         in_variadic_part = variadic and len(arguments) == len(names)
         if token.text == "," and depth == 1 and not in_variadic_part:
             arguments.append([])
