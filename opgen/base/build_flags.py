@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from opgen.base.words import is_identifier
+
 
 @dataclass(frozen=True)
 class BuildFlags:
@@ -22,7 +24,7 @@ class BuildFlags:
             defined[name] = value if equals else "1"
         undefined = frozenset(undefines)
         for name in (*defined, *undefined):
-            if not (name.isascii() and name.isidentifier()):
+            if not is_identifier(name):
                 raise ValueError(f"'{name}' is not the name of a macro")
             if name in defined and name in undefined:
                 raise ValueError(f"'{name}' is both defined and undefined")

@@ -1,13 +1,11 @@
 """How each language that opgen writes spells a comment."""
 
+import csv
 import io
 import os
 import re
 from collections.abc import Iterator
 from enum import Enum
-
-_CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".h", ".hpp")
-_MARKUP_SUFFIXES = (".md", ".html", ".xml")
 
 
 class CommentStyle(Enum):
@@ -42,9 +40,9 @@ class CommentStyle(Enum):
 
 
 _SUFFIXES = {
-    CommentStyle.CPP: _CPP_SUFFIXES,
+    CommentStyle.CPP: (".cpp", ".cc", ".cxx", ".h", ".hpp"),
     CommentStyle.HASH: (".py",),
-    CommentStyle.MARKUP: _MARKUP_SUFFIXES,
+    CommentStyle.MARKUP: (".md", ".html", ".xml"),
     CommentStyle.CSV: (".csv",),
 }
 _COMMENTS = {
@@ -55,8 +53,6 @@ _COMMENTS = {
 
 
 def _first_remark(text: str) -> str:
-    import csv
-
     try:
         row = next(csv.DictReader(io.StringIO(text, newline="")), None)
     except csv.Error:

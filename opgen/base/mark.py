@@ -39,9 +39,9 @@ def read_mark(text: str, style: CommentStyle) -> Mark | None:
     return None
 
 
-def marked_spec(code: str) -> str | None:
-    """The spec that a C++ file says it comes from."""
-    mark = read_mark(code, CommentStyle.CPP)
+def marked_spec(text: str, style: CommentStyle = CommentStyle.CPP) -> str | None:
+    """The spec that a file or a region says it comes from."""
+    mark = read_mark(text, style)
     return mark.spec if mark and mark.spec else None
 
 

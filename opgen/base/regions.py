@@ -19,7 +19,7 @@ from typing import NamedTuple, NoReturn
 from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.base.mark import REGION_BEGIN, REGION_END, checksum, read_mark
+from opgen.base.mark import REGION_BEGIN, REGION_END, checksum, marked_spec
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _MARKER = re.compile(rf"({REGION_BEGIN}|{REGION_END})(?![\w-])\s*(\w[\w-]*)?")
@@ -71,8 +71,7 @@ def find_regions(text: str, path: Path, style: CommentStyle) -> tuple[Region, ..
             _refuse(marker, f"this {REGION_END} has no {REGION_BEGIN}")
         else:
             start, end = begin.line.end(), marker.line.start()
-            mark = read_mark(text[start:end], style)
-            spec = mark.spec if mark and mark.spec else None
+            spec = marked_spec(text[start:end], style)
             regions[begin.name or start] = Region(begin.name, spec, start, end, begin.line[2], begin.location)
             begin = None
     if begin:

@@ -1,5 +1,6 @@
 """Small helpers for names and for the sentences that opgen prints."""
 
+import difflib
 import json
 import re
 from collections.abc import Iterable
@@ -26,8 +27,6 @@ def listing(items: Iterable[str], most: int = 12) -> str:
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | None:
     """The choice that `word` is most likely a misspelling of."""
-    import difflib
-
     by_lower_case = {choice.lower(): choice for choice in choices}
     # A short form is often the last word of the name, as NZ is of FRACTAL_NZ.
     longer = [choice for choice in by_lower_case if choice.endswith(f"_{word.lower()}")]

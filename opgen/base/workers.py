@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from typing import TypeVar
@@ -40,8 +41,6 @@ def _results(function: Callable[[Item], Result], items: Sequence[Item]) -> Gener
 
 
 def _start_worker() -> None:
-    import threading
-
     # Ctrl-C reaches every process. The workers ignore it, and the parent shuts them down.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()

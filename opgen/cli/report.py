@@ -32,28 +32,23 @@ class Report:
         self.style = style
         self.strict = strict
         self.statistics = statistics  # print a count for each rule in place of the findings
-        self.severities: Counter[str] = Counter()
         self.closing = ""  # what the command did
-        self._seen: set[Finding] = set()
-        self._json: list[dict[str, object]] = []
+        self._findings: dict[Finding, None] = {}  # in order, and without repeats
         self._progress_line = ProgressLine()
 
     @property
     def failed(self) -> bool:
-        return bool(self.severities["error"] or (self.strict and self.severities["warning"]))
+        return any(self.strict or finding.severity == "error" for finding in self._findings)
 
     def add(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
-            if finding in self._seen:
+            if finding in self._findings:
                 continue
-            self._seen.add(finding)
-            self.severities[finding.severity] += 1
-            if self.statistics:
+            self._findings[finding] = None
+            if self.statistics or self.style == "json":  # these are printed at the end
                 continue
             self._progress_line.clear()
-            if self.style == "json":
-                self._json.append(_as_json(finding))
-            elif self.style == "github":
+            if self.style == "github":
                 click.echo(_as_annotation(finding))
             else:
                 click.echo("\n".join(_as_text(finding)), err=True)
@@ -89,14 +84,15 @@ class Report:
         if self.statistics:
             self._print_statistics()
         elif self.style == "json":
-            click.echo(json.dumps(self._json, indent=2))
-        tally = ", ".join(count(self.severities[name], name) for name in _COLOURS if self.severities[name])
+            click.echo(json.dumps([_as_json(finding) for finding in self._findings], indent=2))
+        severities = Counter[str](finding.severity for finding in self._findings)
+        tally = ", ".join(count(severities[name], name) for name in _COLOURS if severities[name])
         if sentences := [sentence for sentence in (tally, self.closing) if sentence]:
             click.echo(". ".join(sentences) + ".", err=True)
         sys.exit(int(self.failed))
 
     def _print_statistics(self) -> None:
-        counts = Counter(sorted((finding.rule, finding.severity) for finding in self._seen)).most_common()
+        counts = Counter(sorted((finding.rule, finding.severity) for finding in self._findings)).most_common()
         if self.style == "json":
             rows = [{"rule": rule, "severity": severity, "count": number} for (rule, severity), number in counts]
             click.echo(json.dumps(rows, indent=2))
@@ -159,10 +155,8 @@ def _as_annotation(finding: Finding) -> str:
     place = finding.location
     related = finding.related and replace(finding.related, path=_in_repository(finding.related.path))
     lines = [finding.message, f"compared with {related}" if related else "", finding.hint]
-    file, message = (
-        escaped(_in_repository(place.path).as_posix(), "%\n:,"),
-        escaped("\n".join(filter(None, lines)), "%\n"),
-    )
+    file = escaped(_in_repository(place.path).as_posix(), "%\n:,")
+    message = escaped("\n".join(filter(None, lines)), "%\n")
     return f"::{finding.severity} file={file},line={place.line},col={place.column},title={finding.rule}::{message}"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from opgen.base.build_flags import BuildFlags
-from opgen.base.findings import OpgenError
+from opgen.base.findings import OpgenError, errors
 from opgen.base.words import visible
 from opgen.cli import options
 from opgen.cli.report import Report
@@ -26,7 +26,6 @@ def show(paths: tuple[Path, ...], as_json: bool, flags: BuildFlags) -> None:
       opgen show specs/scaled_add.yaml
       opgen show --json op_host/add_def.cpp
     """
-    from opgen.base.findings import errors
     from opgen.cli.project import current_project
     from opgen.cli.summary import summary
     from opgen.model.registration import registration

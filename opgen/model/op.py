@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 from opgen.model.terms import (
+    LIST_KEYS,
     SWITCHES,
     AttrType,
     CpuEngine,
@@ -65,15 +66,7 @@ class Tensor:
     @property
     def lists(self) -> dict[ListKey, Column]:
         """The lists that are set, in the order in which a def sets them."""
-        lists = {
-            ListKey.DTYPE: self.dtype,
-            ListKey.DTYPE_LIST: self.dtype_list,
-            ListKey.FORMAT: self.format,
-            ListKey.FORMAT_LIST: self.format_list,
-            ListKey.UNKNOWN_SHAPE_FORMAT: self.unknown_shape_format,
-            ListKey.DTYPE_FOR_BIN_QUERY: self.dtype_for_bin_query,
-            ListKey.FORMAT_FOR_BIN_QUERY: self.format_for_bin_query,
-        }
+        lists = {key: getattr(self, key) for key in LIST_KEYS}  # each key is the name of a field
         return {key: words for key, words in lists.items() if words is not None}
 
     def with_list(self, key: ListKey, words: Column | None) -> "Tensor":
@@ -151,10 +144,7 @@ class Tensors:
             yield Side.OUTPUTS, tensor
 
     def find(self, side: Side, name: str | None) -> Tensor | None:
-        for tensor in self.side(side):
-            if tensor.name == name:
-                return tensor
-        return None
+        return next((tensor for tensor in self.side(side) if tensor.name == name), None)
 
 
 @dataclass(frozen=True)

@@ -63,10 +63,8 @@ def read_other_chips(lexicon: Lexicon, also_on: Node) -> tuple[str, ...]:
 
 
 def report_unused_groups(groups: list[VariableGroup], views: list[View]) -> None:
-    used: set[str] = set()
-    for view in views:
-        for _, tensor in view.tensors.tensors():
-            used.update(tensor.variables.values())
+    tensors = [tensor for view in views for _, tensor in view.tensors.tensors()]
+    used = {name for tensor in tensors for name in tensor.variables.values()}
     for group in groups:
         if used.isdisjoint(group.kinds):
             hint = "use it for a tensor, or remove it from 'signatures'"

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from opgen.base.catalog import ERRORS, WARNINGS
 from opgen.base.licence import YEARS, with_years, years_in
+from opgen.base.selection import rule_fault
 from opgen.base.words import count, plain_spaces, suggest
 from opgen.model.definition import Rendering
 from opgen.yamldoc.node import Node
@@ -46,9 +47,8 @@ def read_allowed_warnings(allow: Node) -> frozenset[str]:
         rule = item.text()
         if rule in ERRORS:
             item.report("invalid-allow", f"'{rule}' is an error, and only warnings can be silenced", "fix the mistake")
-        elif rule not in WARNINGS:
-            hint = suggest(rule, sorted(WARNINGS), "copy the rule id from the square brackets in the warning")
-            item.report("invalid-allow", f"unknown rule '{rule}'", hint)
+        elif fault := rule_fault(rule):
+            item.report("invalid-allow", fault.message, fault.hint)
     return WARNINGS.intersection(allow.texts())
 
 

@@ -21,8 +21,6 @@ def layer(lower: TensorKeys, upper: TensorKeys) -> TensorKeys:
     Some keys exclude each other: `dtype` and `dtype_list`, `format` and `format_list`, and `follow` and the keys that
     it supplies. Setting one removes the other from the lower layer. `null` removes only its own key.
     """
-    if not lower or not upper:
-        return lower or upper
     merged = {**lower, **upper}
     set_keys = [key for key, value in upper.items() if value is not None]
     excluded = [_EXCLUDES[key] for key in set_keys if key in _EXCLUDES]

@@ -16,12 +16,10 @@ def _cpu_config(engine: CpuEngine, written: Node) -> dict[str, str]:
     for key, node in written.entries():
         if node.value is None:
             continue
-        if key not in settings:
-            config[key] = written.spelling(key)
-        elif isinstance(node.value, bool):
+        if key in settings and isinstance(node.value, bool):
             config[settings[key].key] = str(node.value)  # CANN registers these as True and False
         else:
-            config[settings[key].key] = written.spelling(key)
+            config[settings[key].key if key in settings else key] = written.spelling(key)
     return config
 
 
@@ -44,6 +42,4 @@ def read_callbacks(spec: Node) -> frozenset[str]:
 
 
 def read_comments(written: Node) -> tuple[tuple[str, str], ...]:
-    if written.is_empty:
-        return ()
     return tuple((section, text) for section in COMMENT_SECTIONS for text in written[section].texts())

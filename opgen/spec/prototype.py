@@ -18,8 +18,6 @@ def read_prototype_settings(
     node: Node, views: Sequence[View], attrs: Sequence[Attr], project_header: str | None, vocabulary: Vocabulary
 ) -> PrototypeSettings:
     extra_dtypes = {where: dtypes for view in views for where, dtypes in view.proto_dtypes.items()}
-    if not node.exists:
-        return PrototypeSettings(extra_dtypes=extra_dtypes)
     tensors = dict.fromkeys((side, tensor.name) for view in views for side, tensor in view.tensors.tensors())
     own_attrs = {attr.name: attr for attr in attrs}
     return PrototypeSettings(

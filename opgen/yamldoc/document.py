@@ -36,11 +36,6 @@ class Map(dict[str, object]):
     def __init__(self) -> None:
         self.events: dict[str, EntryEvents] = {}
 
-    def spelling(self, key: str) -> str:
-        event = self.events[key].value
-        assert isinstance(event, ScalarEvent)
-        return event.value
-
 
 class Seq(list[object]):
     """A list, with the parser's event for each item."""

@@ -1,7 +1,10 @@
 """A value in a document, with typed access and a way to report a mistake at its place."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NoReturn
+
+from yaml.events import ScalarEvent
 
 from opgen.base.findings import Location
 from opgen.yamldoc.document import Document, Keys, Map
@@ -9,6 +12,7 @@ from opgen.yamldoc.document import Document, Keys, Map
 _ABSENT = object()
 
 
+@dataclass(slots=True, eq=False)
 class Node:
     """One value of a validated document. The schema has checked its type, so the accessors only narrow it.
 
@@ -16,12 +20,9 @@ class Node:
     defaults, and it is located at the nearest key above it.
     """
 
-    __slots__ = ("document", "keys", "value")
-
-    def __init__(self, document: Document, keys: Keys, value: object) -> None:
-        self.document = document
-        self.keys = keys
-        self.value = value
+    document: Document
+    keys: Keys
+    value: object
 
     @classmethod
     def root(cls, document: Document) -> "Node":
@@ -53,9 +54,7 @@ class Node:
 
     def entries(self) -> Iterator[tuple[str, "Node"]]:
         """The keys and values of a mapping."""
-        if isinstance(self.value, dict):
-            for key, value in self.value.items():
-                yield key, Node(self.document, (*self.keys, key), value)
+        return ((key, self[key]) for key in self.names())
 
     def names(self) -> list[str]:
         """The keys of a mapping."""
@@ -95,7 +94,9 @@ class Node:
     def spelling(self, key: str) -> str:
         """The text of a scalar in this mapping before it was read as a number or a bool: `1.10` stays `1.10`."""
         assert isinstance(self.value, Map)
-        return self.value.spelling(key)
+        event = self.value.events[key].value
+        assert isinstance(event, ScalarEvent)
+        return event.value
 
     def locate(self, *, at_key: bool = False) -> Location:
         return self.document.locate(self.keys, at_key=at_key)

@@ -166,8 +166,7 @@ class _Composer:
 
     def spend(self, event: Event, values: int, depth: int) -> None:
         self.values += values
-        if depth > self.deepest:
-            self.deepest = depth
+        self.deepest = max(self.deepest, depth)
         if depth > limits.NESTING:
             message = f"the nesting exceeds the limit of {limits.NESTING} levels"
             self.refuse("limit-exceeded", event, message, "look for brackets that are opened and never closed")
