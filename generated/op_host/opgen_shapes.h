@@ -375,7 +375,8 @@ private:
 
     void Release()
     {
-        if (items_ != inline_) {
+        // The first test is quicker. Without the second, GCC may warn that this frees memory on the stack.
+        if (!Usually(capacity_ == kInline) && items_ != inline_) {
             ::operator delete(items_);
         }
     }
@@ -809,11 +810,11 @@ inline void AppendBroadcast(Result &result, const A &a, const B &b)
     for (size_t fromEnd = a.size < b.size ? b.size : a.size; fromEnd > 0; --fromEnd) {
         Int left = fromEnd > a.size ? Int(1) : a[a.size - fromEnd];
         Int right = fromEnd > b.size ? Int(1) : b[b.size - fromEnd];
-        if (right.value == 1) {
+        if (right.value == 1 || (Known(left) && left.value == right.value)) {
             result.Append(left);
         } else if (left.value == 1 || !Known(left)) {
             result.Append(right);
-        } else if (left.value == right.value || !Known(right)) {
+        } else if (!Known(right)) {
             result.Append(left);
         } else {
             result.state = State::kNoBroadcast;
@@ -1085,7 +1086,7 @@ __attribute__((always_inline)) inline State Match(const List &list, const Parts 
     if (!Known(list) || Failed(demand) || demand.openRuns > 1) {
         return Known(list) ? demand.state : list.state;
     }
-    if (demand.openRuns == 0 ? list.size != demand.items : list.size < demand.items) {
+    if (!Usually(demand.openRuns == 0 ? list.size == demand.items : list.size >= demand.items)) {
         return State::kWrongLength;
     }
     Matcher<List> matcher{list, State::kKnown, list.size - demand.items, 0};
@@ -1254,7 +1255,7 @@ class Output {
 public:
     State state = State::kKnown;
 
-    explicit Output(gert::Shape *shape) : shape_(shape), room_(shape == nullptr ? 0 : kMaxRank) {}
+    explicit Output(gert::Shape &shape) : shape_(shape) {}
 
     void Append(Int extent)
     {
@@ -1262,31 +1263,29 @@ public:
             state = Failed(extent) ? extent.state : state;
             hasNegative_ = hasNegative_ || Known(extent);
         }
-        if (Usually(rank_ < room_)) {
-            (*shape_)[rank_] = extent.value;
+        if (Usually(rank_ < kMaxRank)) {
+            shape_[rank_] = extent.value;
         }
         ++rank_;
     }
 
     State Finish()
     {
-        if (Failed(*this) || shape_ == nullptr) {
-            state = Failed(*this) ? state : State::kMissing;
-        } else if (!Known(*this)) {
-            shape_->SetDimNum(1);
-            (*shape_)[0] = -2;
+        if (Known(*this)) {
+            if (!Usually(!hasNegative_ && rank_ <= kMaxRank)) {
+                return hasNegative_ ? State::kNegative : State::kRankTooHigh;
+            }
+            shape_.SetDimNum(rank_);
+        } else if (!Failed(*this)) {
+            shape_.SetDimNum(1);
+            shape_[0] = -2;
             state = rank_ > kMaxItems ? State::kTooLong : state;
-        } else if (hasNegative_ || rank_ > kMaxRank) {
-            state = hasNegative_ ? State::kNegative : State::kRankTooHigh;
-        } else {
-            shape_->SetDimNum(rank_);
         }
         return state;
     }
 
 private:
-    gert::Shape *shape_;
-    size_t room_;
+    gert::Shape &shape_;
     size_t rank_ = 0;
     bool hasNegative_ = false;
 };
@@ -1294,7 +1293,11 @@ private:
 template <typename List>
 inline State WriteOutput(gert::InferShapeContext *context, size_t output, const List &shape, size_t position = 0)
 {
-    Output result(OutputShape(context, output, position));
+    gert::Shape *target = OutputShape(context, output, position);
+    if (target == nullptr) {
+        return State::kMissing;
+    }
+    Output result(*target);
     Extend(result, shape);
     return result.Finish();
 }
@@ -1327,11 +1330,11 @@ State WriteDynamicOutput(gert::InferShapeContext *context, size_t output, const 
 // `output = input`
 inline State WriteCopy(gert::InferShapeContext *context, size_t output, const gert::Shape *input)
 {
-    gert::Shape *shape = OutputShape(context, output);
-    if (input == nullptr || shape == nullptr) {
+    gert::Shape *target = OutputShape(context, output);
+    if (input == nullptr || target == nullptr) {
         return State::kMissing;
     }
-    *shape = *input;
+    *target = *input;
     return State::kKnown;
 }
 
@@ -1339,7 +1342,11 @@ inline State WriteCopy(gert::InferShapeContext *context, size_t output, const ge
 template <typename... Parts>
 inline State WriteList(gert::InferShapeContext *context, size_t output, const Parts &...parts)
 {
-    Output result(OutputShape(context, output));
+    gert::Shape *target = OutputShape(context, output);
+    if (target == nullptr) {
+        return State::kMissing;
+    }
+    Output result(*target);
     AppendAll(result, parts...);
     return result.Finish();
 }
@@ -1348,7 +1355,11 @@ inline State WriteList(gert::InferShapeContext *context, size_t output, const Pa
 template <typename A, typename B>
 inline State WriteBroadcast(gert::InferShapeContext *context, size_t output, const A &a, const B &b)
 {
-    Output result(OutputShape(context, output));
+    gert::Shape *target = OutputShape(context, output);
+    if (target == nullptr) {
+        return State::kMissing;
+    }
+    Output result(*target);
     AppendBroadcast(result, a, b);
     return result.Finish();
 }
@@ -1358,7 +1369,11 @@ template <typename List, typename Axes>
 inline State WriteReduced(
     gert::InferShapeContext *context, size_t output, const List &shape, const Axes &axes, Bool keep)
 {
-    Output result(OutputShape(context, output));
+    gert::Shape *target = OutputShape(context, output);
+    if (target == nullptr) {
+        return State::kMissing;
+    }
+    Output result(*target);
     AppendReduced(result, shape, axes, keep);
     return result.Finish();
 }

@@ -41,7 +41,8 @@ private:
 
     void Release()
     {
-        if (items_ != inline_) {
+        // The first test is quicker. Without the second, GCC may warn that this frees memory on the stack.
+        if (!Usually(capacity_ == kInline) && items_ != inline_) {
             ::operator delete(items_);
         }
     }

@@ -15,7 +15,7 @@ class Output {
 public:
     State state = State::kKnown;
 
-    explicit Output(gert::Shape *shape) : shape_(shape), room_(shape == nullptr ? 0 : kMaxRank) {}
+    explicit Output(gert::Shape &shape) : shape_(shape) {}
 
     void Append(Int extent)
     {
@@ -23,31 +23,29 @@ public:
             state = Failed(extent) ? extent.state : state;
             hasNegative_ = hasNegative_ || Known(extent);
         }
-        if (Usually(rank_ < room_)) {
-            (*shape_)[rank_] = extent.value;
+        if (Usually(rank_ < kMaxRank)) {
+            shape_[rank_] = extent.value;
         }
         ++rank_;
     }
 
     State Finish()
     {
-        if (Failed(*this) || shape_ == nullptr) {
-            state = Failed(*this) ? state : State::kMissing;
-        } else if (!Known(*this)) {
-            shape_->SetDimNum(1);
-            (*shape_)[0] = -2;
+        if (Known(*this)) {
+            if (!Usually(!hasNegative_ && rank_ <= kMaxRank)) {
+                return hasNegative_ ? State::kNegative : State::kRankTooHigh;
+            }
+            shape_.SetDimNum(rank_);
+        } else if (!Failed(*this)) {
+            shape_.SetDimNum(1);
+            shape_[0] = -2;
             state = rank_ > kMaxItems ? State::kTooLong : state;
-        } else if (hasNegative_ || rank_ > kMaxRank) {
-            state = hasNegative_ ? State::kNegative : State::kRankTooHigh;
-        } else {
-            shape_->SetDimNum(rank_);
         }
         return state;
     }
 
 private:
-    gert::Shape *shape_;
-    size_t room_;
+    gert::Shape &shape_;
     size_t rank_ = 0;
     bool hasNegative_ = false;
 };
@@ -55,7 +53,11 @@ private:
 template <typename List>
 inline State WriteOutput(gert::InferShapeContext *context, size_t output, const List &shape, size_t position = 0)
 {
-    Output result(OutputShape(context, output, position));
+    gert::Shape *target = OutputShape(context, output, position);
+    if (target == nullptr) {
+        return State::kMissing;
+    }
+    Output result(*target);
     Extend(result, shape);
     return result.Finish();
 }
@@ -88,11 +90,11 @@ State WriteDynamicOutput(gert::InferShapeContext *context, size_t output, const 
 // `output = input`
 inline State WriteCopy(gert::InferShapeContext *context, size_t output, const gert::Shape *input)
 {
-    gert::Shape *shape = OutputShape(context, output);
-    if (input == nullptr || shape == nullptr) {
+    gert::Shape *target = OutputShape(context, output);
+    if (input == nullptr || target == nullptr) {
         return State::kMissing;
     }
-    *shape = *input;
+    *target = *input;
     return State::kKnown;
 }
 
@@ -100,7 +102,11 @@ inline State WriteCopy(gert::InferShapeContext *context, size_t output, const ge
 template <typename... Parts>
 inline State WriteList(gert::InferShapeContext *context, size_t output, const Parts &...parts)
 {
-    Output result(OutputShape(context, output));
+    gert::Shape *target = OutputShape(context, output);
+    if (target == nullptr) {
+        return State::kMissing;
+    }
+    Output result(*target);
     AppendAll(result, parts...);
     return result.Finish();
 }
@@ -109,7 +115,11 @@ inline State WriteList(gert::InferShapeContext *context, size_t output, const Pa
 template <typename A, typename B>
 inline State WriteBroadcast(gert::InferShapeContext *context, size_t output, const A &a, const B &b)
 {
-    Output result(OutputShape(context, output));
+    gert::Shape *target = OutputShape(context, output);
+    if (target == nullptr) {
+        return State::kMissing;
+    }
+    Output result(*target);
     AppendBroadcast(result, a, b);
     return result.Finish();
 }
@@ -119,7 +129,11 @@ template <typename List, typename Axes>
 inline State WriteReduced(
     gert::InferShapeContext *context, size_t output, const List &shape, const Axes &axes, Bool keep)
 {
-    Output result(OutputShape(context, output));
+    gert::Shape *target = OutputShape(context, output);
+    if (target == nullptr) {
+        return State::kMissing;
+    }
+    Output result(*target);
     AppendReduced(result, shape, axes, keep);
     return result.Finish();
 }

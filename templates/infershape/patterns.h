@@ -159,7 +159,7 @@ __attribute__((always_inline)) inline State Match(const List &list, const Parts 
     if (!Known(list) || Failed(demand) || demand.openRuns > 1) {
         return Known(list) ? demand.state : list.state;
     }
-    if (demand.openRuns == 0 ? list.size != demand.items : list.size < demand.items) {
+    if (!Usually(demand.openRuns == 0 ? list.size == demand.items : list.size >= demand.items)) {
         return State::kWrongLength;
     }
     Matcher<List> matcher{list, State::kKnown, list.size - demand.items, 0};

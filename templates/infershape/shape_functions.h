@@ -47,11 +47,11 @@ inline void AppendBroadcast(Result &result, const A &a, const B &b)
     for (size_t fromEnd = a.size < b.size ? b.size : a.size; fromEnd > 0; --fromEnd) {
         Int left = fromEnd > a.size ? Int(1) : a[a.size - fromEnd];
         Int right = fromEnd > b.size ? Int(1) : b[b.size - fromEnd];
-        if (right.value == 1) {
+        if (right.value == 1 || (Known(left) && left.value == right.value)) {
             result.Append(left);
         } else if (left.value == 1 || !Known(left)) {
             result.Append(right);
-        } else if (left.value == right.value || !Known(right)) {
+        } else if (!Known(right)) {
             result.Append(left);
         } else {
             result.state = State::kNoBroadcast;

@@ -115,6 +115,20 @@ def test_a_prototype_that_cannot_work_is_refused(op, text, message):
         opgen.render(opgen.load(PATH))
 
 
+def test_an_input_that_limits_a_bound_dtype_must_be_in_the_prototype(op):
+    grid = """\
+signatures: {"T, U": [[float16, int32], [float32, [int32, int64]]]}
+inputs: {x: T, size: int64}
+outputs: {z: U}
+attrs: {kind: {type: dtype, default: int32, binds: U}}
+shapes: z = size
+"""
+    op.write(PATH, spec(grid))
+    op.write("scale/op_graph/scale_proto.h", prototype(inputs="size", outputs="z", attrs="kind"))
+    [finding] = op.findings("render")
+    assert "the input 'x', which the prototype does not have" in finding["message"]
+
+
 def test_an_attribute_that_the_spec_leaves_out_of_the_prototype_is_refused(op):
     op.write(PATH, spec(GRID + "prototype: {attrs: {rows: null, extra: {type: int}}}"))
     assert op.rules("render") == ["invalid-shape-rule"]
