@@ -137,14 +137,12 @@ attrs: {to: {type: dtype, binds: Y}}
         ("double", "", "double", "double", False),
         ("", "double", "float32", "double", True),
         ("", "double", "float32", "bool", False),
-        ("", "ALL", "float32", "bool", True),
+        ("", "ALL()", "float32", "bool", True),
     ],
 )
 def test_a_bound_dtype_must_be_in_a_signature_or_the_prototype(x_extras, y_extras, x, to, is_allowed):
-    bound = sources(
-        f"{WIDEN}inputs: {{x: {{dtype: X, proto_extra_dtypes: [{x_extras}]}}}}\n"
-        f"outputs: {{y: {{dtype: Y, proto_extra_dtypes: [{y_extras}]}}}}"
-    )
+    x_keys, y_keys = (f", proto_extra_dtypes: [{extras}]" if extras else "" for extras in (x_extras, y_extras))
+    bound = sources(f"{WIDEN}inputs: {{x: {{dtype: X{x_keys}}}}}\noutputs: {{y: {{dtype: Y{y_keys}}}}}")
     if is_allowed:
         assert infer_dtypes(bound, {"x": x}, {"to": to}) == [to]
     else:
