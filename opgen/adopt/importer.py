@@ -166,7 +166,7 @@ class Importer:
         skipped = original.rendering.skip
         if not sources.is_json(original.path):  # msopgen's JSON describes a new op, which needs all its files
             original = skip_absent(original, spec, self.project)
-        findings = review(sources.with_aclnn(original, self.project), self.project.extra_socs)
+        findings = review(sources.with_aclnn(original, self.project))
         original = with_project_licence(original, self.project.header)
         proof = Proof(original, findings, self.flags, marked)
         for plain in (False, True):

@@ -12,8 +12,8 @@ from opgen.emit import op_def
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
-from opgen.model.meaning import meaning
 from opgen.model.prototype import first_difference
+from opgen.model.registration import meaning
 from opgen.rules import review
 
 _SHOWN = 60  # characters of a value in a message

@@ -40,7 +40,7 @@ def show(paths: tuple[Path, ...], as_json: bool, flags: BuildFlags) -> None:
             try:
                 project = project_of(path, current)
                 for definition in sources.load(path, project, flags):
-                    broken = errors(review(definition, project.extra_socs))
+                    broken = errors(review(definition))
                     report.add(broken)
                     if broken and definition.is_spec:  # it generates nothing, but CANN runs a def with errors
                         continue

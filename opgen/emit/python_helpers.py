@@ -1,16 +1,25 @@
 """Copy helpers from `templates/reference_helpers.py`. The file is parsed and never imported, because it needs NumPy."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from importlib import resources
+from typing import NamedTuple
 
-from opgen.emit.helpers import Helper, read_source, select
 from opgen.emit.python_text import dict_assignment
 from opgen.model import vocabulary
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
 # The template defines these.
 _IN_EVERY_FILE = frozenset({"np", "_SIGNATURES"})
+
+
+class Helper(NamedTuple):
+    """A statement that is copied into reference files whole."""
+
+    code: str
+    defines: frozenset[str]
+    mentions: frozenset[str]  # may include names that no helper defines, such as local variables
 
 
 @cache
@@ -21,10 +30,23 @@ def helper_code(needed: frozenset[str], words: Vocabulary = BUILT_IN) -> tuple[l
     return imports, [code for code in statements if code not in imports]
 
 
+def select(helpers: Sequence[Helper], needed: Iterable[str]) -> list[Helper]:
+    """The helpers that define the needed names, and all that those use in turn, in their original order."""
+    by_name = {name: helper for helper in helpers for name in helper.defines}
+    selected: set[Helper] = set()
+    pending = list(needed)
+    while pending:
+        helper = by_name[pending.pop()]
+        if helper not in selected:
+            selected.add(helper)
+            pending.extend(helper.mentions & by_name.keys())
+    return [helper for helper in helpers if helper in selected]
+
+
 @cache
 def _all_helpers(words: Vocabulary) -> list[Helper]:
-    helpers = parse_helpers(read_source("reference_helpers.py"), words)
-    return [helper for helper in helpers if not helper.defines & _IN_EVERY_FILE]
+    source = resources.files("opgen.templates").joinpath("reference_helpers.py").read_text(encoding="utf-8")
+    return [helper for helper in parse_helpers(source, words) if not helper.defines & _IN_EVERY_FILE]
 
 
 def parse_helpers(source: str, words: Vocabulary = BUILT_IN) -> list[Helper]:

@@ -96,3 +96,18 @@ def _attr(attr: Attr) -> Json:
 
 def _without_empty(data: Json) -> Json:
     return {key: value for key, value in data.items() if value}
+
+
+def meaning(definition: Definition) -> dict[str, object]:
+    """What must be equal for one def to replace another: the registration, and the parts that it leaves out."""
+    lists = {}
+    for soc, table in definition.tables.items():
+        if not table.signatures():
+            lists[soc] = [tensor_json(tensor) for _, tensor in table.uncrossed.tensors()]
+    return {
+        **registration(definition),
+        "engines": sorted(definition.op.cpus),  # also those with only default settings
+        "functions": dict(definition.style.callbacks),
+        "comments": definition.op.comments,
+        "lists": lists,
+    }

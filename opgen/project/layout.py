@@ -37,10 +37,6 @@ class Project:
     lint: LintSettings = field(default_factory=LintSettings)
 
     @property
-    def extra_socs(self) -> tuple[str, ...]:
-        return tuple(soc.name for soc in self.vocabulary.extra_socs)
-
-    @property
     def kinds(self) -> tuple[str, ...]:
         """The names that a spec may use in `skip` and `files`."""
         return (*BACKENDS, *self.templates)

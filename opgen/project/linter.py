@@ -61,7 +61,7 @@ def _lint_file(path: Path, project: Project, flags: BuildFlags) -> _Linted:
         return _Linted(path, project, list(error.findings), [])
     findings: list[Finding] = []
     for definition in definitions:
-        findings += _op_findings(definition, review(definition, project.extra_socs))
+        findings += _op_findings(definition, review(definition))
     return _Linted(path, project, findings, [StatedOp.of(definition, project) for definition in definitions])
 
 

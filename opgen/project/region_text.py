@@ -13,7 +13,7 @@ from opgen.cpp.read import read_defs
 from opgen.emit import Kind
 from opgen.emit.readme import PRODUCT_REGION, product_support
 from opgen.model.definition import Definition
-from opgen.model.meaning import meaning
+from opgen.model.registration import meaning
 from opgen.project.readme_claims import TableDiffersError, with_descriptions, with_products
 from opgen.siblings.readme import parse_readme
 from opgen.siblings.readme_tables import Table

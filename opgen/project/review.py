@@ -37,7 +37,7 @@ class ReviewedSpec:
 def review_spec(path: Path, project: Project, name: str) -> ReviewedSpec:
     """Raises `OpgenError` if the file cannot be read as a spec at all."""
     definition = load_spec(path, project)
-    spec = ReviewedSpec(definition, project, name, review(definition, project.extra_socs))
+    spec = ReviewedSpec(definition, project, name, review(definition))
     if errors(spec.about_op):
         return spec
     outputs = outputs_of(definition, name, project)

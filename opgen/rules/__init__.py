@@ -11,14 +11,13 @@ from opgen.rules.problem import Problem, Rule
 RULES: tuple[Rule, ...] = (*lists.RULES, *links.RULES, *settings.RULES, *names.RULES, *chips.RULES)
 
 
-def review(definition: Definition, extra_socs: Iterable[str] = ()) -> list[Finding]:
+def review(definition: Definition) -> list[Finding]:
     """The findings of the reader and of the rules."""
     try:
         problems = [problem for rule in RULES for problem in rule(definition)]
         problems += aclnn.problems(definition)
     except OpgenError as error:
         return in_order([*definition.findings, *error.findings])
-    problems += chips.unknown_socs(definition, extra_socs)
     return unsilenced(definition, [*definition.findings, *_located(definition, problems)])
 
 

@@ -1,12 +1,12 @@
 """Rules about chips, their configs and their overrides."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from opgen.base.words import is_identifier, listing, plural, suggest
 from opgen.model.definition import Definition, Where
 from opgen.model.op import Tensor
 from opgen.model.terms import Side
-from opgen.model.vocabulary import CONFIG_KEYS, CPU_KEYS, CPU_SETTINGS, DEFAULT_CONFIG, SOCS
+from opgen.model.vocabulary import CONFIG_KEYS, CPU_KEYS, CPU_SETTINGS, DEFAULT_CONFIG
 from opgen.rules.problem import Problem, Problems, distinct_overrides
 
 _CHIP_KEYS = (*DEFAULT_CONFIG, *CONFIG_KEYS)
@@ -17,8 +17,8 @@ _AMBIGUOUS_910B = (
 )
 
 
-def unknown_socs(definition: Definition, extra_socs: Iterable[str]) -> Problems:
-    op, known = definition.op, (*SOCS, *extra_socs)
+def unknown_socs(definition: Definition) -> Problems:
+    op, known = definition.op, definition.vocabulary.socs
     places: dict[str, Where] = {soc: ("hccl_server_types", soc) for soc in op.hccl_server_types if soc}
     places |= {soc: ("socs", soc) for soc in op.socs}
     for soc, where in places.items():
@@ -95,4 +95,4 @@ def _lost_settings(own: Tensor, override: Tensor) -> tuple[str, ...]:
     return tuple(lost)
 
 
-RULES = (engines, configs, overrides)
+RULES = (engines, configs, overrides, unknown_socs)

@@ -1,12 +1,13 @@
 """Rules about tensors that take their dtypes from others: `follow` and `to`."""
 
+from opgen.base.selection import Fault
 from opgen.base.words import suggest
 from opgen.model.definition import Definition
 from opgen.model.op import Op, Tensor, Tensors
 from opgen.model.resolve import ListId, follow
 from opgen.model.terms import WORD_KINDS, Side, Switch
 from opgen.model.vocabulary import DTYPES
-from opgen.rules.problem import Declared, Fault, Problem, Problems, distinct_overrides, each_declared
+from opgen.rules.problem import Declared, Problem, Problems, distinct_overrides, each_declared
 
 
 def followers(definition: Definition) -> Problems:
@@ -19,7 +20,7 @@ def followers(definition: Definition) -> Problems:
             message = f"'{tensor.name}' follows another tensor in a chip's override, where CANN does not support Follow"
             yield Problem("invalid-follow", where, message, "set its dtypes and formats on this chip")
         elif fault := _follow_fault(definition.op, declared.side, tensor):
-            yield Problem("invalid-follow", where, f"'{tensor.name}' follows {fault.what}", fault.hint)
+            yield Problem("invalid-follow", where, f"'{tensor.name}' follows {fault.message}", fault.hint)
         else:
             yield from _replaced_lists(declared)
 
@@ -83,7 +84,7 @@ def scalars(definition: Definition) -> Problems:
         elif tensor.to is not None:
             scope = definition.op if declared.soc is None else definition.tables[declared.soc].uncrossed
             if fault := _conversion_fault(tensor, scope):
-                message = f"'{tensor.name}' is converted to '{tensor.to}', but {fault.what}"
+                message = f"'{tensor.name}' is converted to '{tensor.to}', but {fault.message}"
                 yield Problem("invalid-to", declared.where("to"), message, fault.hint)
 
 

@@ -21,13 +21,6 @@ class Problem(NamedTuple):
     hint: str
 
 
-class Fault(NamedTuple):
-    """What is wrong, as part of a sentence, and how to fix it."""
-
-    what: str
-    hint: str
-
-
 Problems = Iterator[Problem]
 Rule = Callable[[Definition], Problems]
 

@@ -1,11 +1,12 @@
 """Rules about init values, defaults, comments and falling back."""
 
+from opgen.base.selection import Fault
 from opgen.base.words import count
 from opgen.conventions import aclnn
 from opgen.model.definition import Definition
 from opgen.model.op import Tensor
 from opgen.model.terms import ParamType, Side
-from opgen.rules.problem import Fault, Problem, Problems, each_declared
+from opgen.rules.problem import Problem, Problems, each_declared
 
 
 def init_values(definition: Definition) -> Problems:
@@ -15,7 +16,7 @@ def init_values(definition: Definition) -> Problems:
             continue
         where = declared.where("init_value")
         if fault := _init_fault(tensor):
-            yield Problem("invalid-init-value", where, f"'{tensor.name}' has {fault.what}", fault.hint)
+            yield Problem("invalid-init-value", where, f"'{tensor.name}' has {fault.message}", fault.hint)
         elif declared.side is Side.INPUTS and definition.op.socs:
             message = f"{declared} has an init value, which CANN's build rejects"
             yield Problem("input-init-value", where, message, "remove it; only outputs can have one")

@@ -64,7 +64,7 @@ def run_tests(path: Path, project: Project, *, allow_torch: bool) -> SpecResult:
     """Raises `OpgenError` if the spec has errors. Its warnings are left to `opgen lint`."""
     project = project_of(path, project)
     definition = load_spec(path, project)
-    if mistakes := errors(review(definition, project.extra_socs)):
+    if mistakes := errors(review(definition)):
         raise OpgenError(*mistakes)
     use_torch = definition.testing.torch is not None and allow_torch and not pytorch.import_problem()
     with _isolated():

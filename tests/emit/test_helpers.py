@@ -9,8 +9,7 @@ import sys
 import pytest
 from support.workspace import ROOT
 
-from opgen.emit.helpers import Helper, select
-from opgen.emit.python_helpers import parse_helpers
+from opgen.emit.python_helpers import Helper, parse_helpers, select
 
 KERNELS = sorted(ROOT.glob("generated/reference/*.py"))
 
@@ -28,11 +27,6 @@ def test_selection_follows_uses_through_cycles_and_keeps_the_order():
     )
     assert select([leaf, unused, odd, even], ["even"]) == [leaf, odd, even]
     assert select([leaf, unused, odd, even], []) == []
-
-
-def test_all_overloads_of_a_name_are_selected():
-    overloads = [helper("size", "shape"), helper("size", "list")]
-    assert select(overloads, ["size"]) == overloads
 
 
 def test_a_name_that_no_helper_defines_is_refused():

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import kit
+from support.workspace import ROOT
 
-from opgen.emit.helpers import read_source
 from opgen.emit.python_helpers import parse_helpers
 
 HALF, SINGLE = np.ones(2, np.float16), np.ones(2, np.float32)
@@ -127,7 +127,7 @@ def test_an_op_for_ai_cpu_takes_each_list_as_a_set(build):
 
 def test_a_tensor_may_have_the_name_of_any_helper(build):
     names = {"_compute", "_prepare", "_SIGNATURES", "reference", "golden"}
-    for helper in parse_helpers(read_source("reference_helpers.py")):
+    for helper in parse_helpers((ROOT / "templates/reference_helpers.py").read_text("utf-8")):
         names |= helper.defines - {"np"}
     names = sorted(names)
     scale = build(f"""
