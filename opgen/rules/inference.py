@@ -34,7 +34,7 @@ def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Infe
             yield Finding("duplicate-inference", location, message, hint, at_rule)
 
     registered = {registration.inference for registration in by_hand}
-    if rule.has_data_dependent_extent and Inference.SHAPE_RANGE not in registered:
+    if rule.has_data_dependent_dimension and Inference.SHAPE_RANGE not in registered:
         message = (
             f"the shape rule calls unknown(), but {definition.op.type} has no InferShapeRange to give the upper bound"
         )

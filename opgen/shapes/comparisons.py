@@ -64,7 +64,7 @@ def _membership(context: ExpressionContext, item: ast.expr, items: ast.expr, sco
         context.text.fail(
             items, f"{value.type} can be used with 'in' only if the list is a literal", "write 'in (a, b)'"
         )
-    return tree.Call(Type.BOOL, tree.Function.CONTAINS, (value, context.expect(items, scope, value.type.list)))
+    return tree.FunctionCall(Type.BOOL, tree.Function.CONTAINS, (value, context.expect(items, scope, value.type.list)))
 
 
 def _compare(

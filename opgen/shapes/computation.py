@@ -125,7 +125,7 @@ class Computation:
                 return self._slice(expression)
             case tree.Comprehension():
                 return self._comprehension(expression)
-            case tree.Call():
+            case tree.FunctionCall():
                 return self._call(expression.function, expression.arguments)
             case _:
                 assert_never(expression)

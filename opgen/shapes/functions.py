@@ -94,7 +94,7 @@ def check_call(context: ExpressionContext, node: ast.Call, scope: Scope) -> Expr
     return _builtin(context, node, name, scope)
 
 
-def _builtin(context: ExpressionContext, node: ast.Call, name: str, scope: Scope) -> tree.Call:
+def _builtin(context: ExpressionContext, node: ast.Call, name: str, scope: Scope) -> tree.FunctionCall:
     builtin = _BUILTINS[name]
     arguments = [context.check(argument, scope) for argument in node.args]
     closest = None
@@ -102,7 +102,7 @@ def _builtin(context: ExpressionContext, node: ast.Call, name: str, scope: Scope
         if types := overload.types_for(len(arguments)):
             converted = tuple(filter(None, map(with_type, arguments, types)))
             if len(converted) == len(arguments):
-                return tree.Call(overload.result, builtin.function, converted)
+                return tree.FunctionCall(overload.result, builtin.function, converted)
             closest = closest or types
     for argument_node, argument, wanted in zip(node.args, arguments, closest or (), strict=False):
         if with_type(argument, wanted) is None:

@@ -208,7 +208,7 @@ class Comprehension:
 
 
 @dataclass(frozen=True)
-class Call:
+class FunctionCall:
     type: Type
     function: Function
     arguments: tuple["Expression", ...]
@@ -233,7 +233,7 @@ Expression: TypeAlias = (
     | Index
     | Slice
     | Comprehension
-    | Call
+    | FunctionCall
 )
 
 
@@ -341,9 +341,9 @@ class Rule:
         return [each for each in self.interface.inputs if each in used]
 
     @property
-    def has_data_dependent_extent(self) -> bool:
+    def has_data_dependent_dimension(self) -> bool:
         """Whether the rule calls `unknown`."""
-        return any(isinstance(node, Call) and node.function is Function.UNKNOWN for node in self.nodes)
+        return any(isinstance(node, FunctionCall) and node.function is Function.UNKNOWN for node in self.nodes)
 
 
 def walk(root: object) -> list[object]:

@@ -119,7 +119,7 @@ class ExpressionWriter:
                 return _Code(self._slice(expression))
             case tree.Comprehension():
                 return _Code(self._comprehension(expression))
-            case tree.Call():
+            case tree.FunctionCall():
                 return _Code(self._call(expression.function, expression.arguments))
             case _:
                 assert_never(expression)
@@ -286,6 +286,6 @@ def _is_slow(expressions: tuple[Expression, ...]) -> bool:
     for node in tree.walk(expressions):
         if isinstance(node, tree.Comprehension | tree.Repeat | tree.ValuesOf):
             return True
-        if isinstance(node, tree.Call) and node.function is Function.RANGE:
+        if isinstance(node, tree.FunctionCall) and node.function is Function.RANGE:
             return True
     return False

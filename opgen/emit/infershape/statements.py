@@ -140,9 +140,9 @@ class _StatementWriter:
         match statement.value:
             case tree.ListOf() as display:
                 writer, arguments = "WriteList", self.expressions.parts(display)
-            case tree.Call(function=Function.BROADCAST, arguments=(left, right)):
+            case tree.FunctionCall(function=Function.BROADCAST, arguments=(left, right)):
                 writer, arguments = "WriteBroadcast", self.expressions.texts([left, right])
-            case tree.Call(function=Function.REDUCE) as reduction:
+            case tree.FunctionCall(function=Function.REDUCE) as reduction:
                 writer, arguments = "WriteReduced", self.expressions.texts(reduction.arguments)
             case _:
                 return None

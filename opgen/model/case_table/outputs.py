@@ -28,7 +28,7 @@ def outputs_of(definition: Definition, case: Case, call: Call) -> Outputs:
     }
     if rule := definition.shapes:
         inferred = _inferred(rule, definition, call)
-        if len(inferred) < len(rule.results) and rule.has_data_dependent_extent:
+        if len(inferred) < len(rule.results) and rule.has_data_dependent_dimension:
             bounds = _inferred(replace(rule, body=tree.rewritten(rule.body, _upper_bound)), definition, call)
             data_dependent |= bounds.keys() - inferred.keys()
             inferred = bounds | inferred
@@ -51,6 +51,6 @@ def _is_known(entry: TensorOrList) -> bool:
 
 def _upper_bound(node: object) -> object:
     """`most` in place of `unknown(most)`. The kit wants the size that is allocated."""
-    if isinstance(node, tree.Call) and node.function is tree.Function.UNKNOWN:
+    if isinstance(node, tree.FunctionCall) and node.function is tree.Function.UNKNOWN:
         return node.arguments[0]
     return node
