@@ -4,7 +4,7 @@ import math
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -60,15 +60,26 @@ class SpecResult:
         return self.has_run and not errors(self.findings)
 
 
-def run_tests(path: Path, project: Project, *, allow_torch: bool) -> SpecResult:
-    """Raises `OpgenError` if the spec has errors. Its warnings are left to `opgen lint`."""
+def run_tests(
+    path: Path,
+    project: Project,
+    *,
+    allow_torch: bool,
+    calls: int | None = None,
+    seed: int = 0,
+    on_call: Callable[[str], None] = lambda _: None,
+) -> SpecResult:
+    """Raises `OpgenError` if the spec has errors. Its warnings are left to `opgen lint`.
+
+    Before the spec's code runs a call, `on_call` gets the name of its case, or else the call as a case to paste.
+    """
     project = project_of(path, project)
     definition = load_spec(path, project)
     if mistakes := errors(review(definition)):
         raise OpgenError(*mistakes)
     use_torch = definition.testing.torch is not None and allow_torch and not pytorch.import_problem()
     with _isolated():
-        return _Tester(definition, use_torch).run()
+        return _Tester(definition, use_torch, calls, seed, on_call).run()
 
 
 @contextmanager
@@ -89,7 +100,12 @@ def _isolated() -> Iterator[None]:
 
 
 class _Tester:
-    def __init__(self, definition: Definition, use_torch: bool) -> None:
+    def __init__(
+        self, definition: Definition, use_torch: bool, calls: int | None, seed: int, on_call: Callable[[str], None]
+    ) -> None:
+        self._calls = calls
+        self._seed = seed
+        self._on_call = on_call
         self._definition = definition
         self._testing = definition.testing
         self._has_reference = self._testing.reference is not None
@@ -132,10 +148,14 @@ class _Tester:
             self._result.findings.append(gaps.nothing_tested(self._definition, self._last_refusal))
 
     def _generated_calls(self) -> list[Call]:
-        generated = generate_calls(self._definition)
+        generated = generate_calls(self._definition, self._seed, self._calls)
         for branch in generated.unreached:
             self._not_tested(("shapes",), f"no call makes {branch}", "add a case for this branch")
         return generated.calls
+
+    def _check(self, call: Call, index: int, case: Case | None = None) -> None:
+        self._on_call(f"case '{case.name}'" if case else case_text(self._definition, call))
+        self._checker.check(call, self._signatures.all[index], case)
 
     # Cases
 
@@ -186,7 +206,7 @@ class _Tester:
         for index in islice(choose(case.call, case.outputs), _TRIES_OF_A_CASE):
             call = with_signature(case.call, self._signatures.all[index], self._definition)
             try:
-                self._checker.check(call, self._signatures.all[index], case)
+                self._check(call, index, case)
             except RefusedError as error:
                 if case.fails:
                     return
@@ -224,7 +244,7 @@ class _Tester:
         for index in indices:
             call = with_signature(untyped, self._signatures.all[index], self._definition)
             try:
-                self._checker.check(call, self._signatures.all[index])
+                self._check(call, index)
             except (RefusedError, CallTooLargeError) as error:
                 self._last_refusal = error.finding
                 if isinstance(error, IncidentalRefusalError):
@@ -267,7 +287,7 @@ class _Tester:
         def still_fails(smaller: Call) -> bool:
             nonlocal latest
             try:
-                self._checker.check(smaller, self._signatures.all[index])
+                self._check(smaller, index)
             except CallError as other:
                 if other.identity == error.identity:
                     latest = other

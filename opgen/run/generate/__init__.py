@@ -25,16 +25,16 @@ class Generated:
     unreached: list[str] = field(default_factory=list)  # parts of the rule that neither a call nor a case reaches
 
 
-def generate_calls(definition: Definition, seed: int = 0) -> Generated:
+def generate_calls(definition: Definition, seed: int = 0, number: int | None = None) -> Generated:
     """The calls have no dtypes. They state formats and values only where the rule reads them."""
     rule = definition.shapes
     if rule is None:
         return Generated()
     with limit_reported(definition), shared_budget():
-        return _search(definition, rule, seed)
+        return _search(definition, rule, seed, _ENOUGH_CALLS if number is None else number)
 
 
-def _search(definition: Definition, rule: tree.Rule, seed: int) -> Generated:
+def _search(definition: Definition, rule: tree.Rule, seed: int, number: int) -> Generated:
     rng = random.Random(f"{definition.op.type} {seed}")
     chooser = Chooser(definition, rule, rng)
     examples = [case.call for case in definition.testing.runnable_cases]
@@ -44,7 +44,7 @@ def _search(definition: Definition, rule: tree.Rule, seed: int) -> Generated:
     calls: list[Call] = []
     reached: set[Hashable] = set()
     steps = 0
-    while steps < _MOST_STEPS and (len(calls) < _ENOUGH_CALLS or not wanted <= reached):
+    while steps < _MOST_STEPS and (len(calls) < number or not wanted <= reached):
         chooser.goal = rng.choice(_GOALS)
         explorer = Explorer(definition, rule, chooser)
         if examples and rng.random() < 0.25:  # a case helps with conditions that random calls rarely satisfy
@@ -56,7 +56,7 @@ def _search(definition: Definition, rule: tree.Rule, seed: int) -> Generated:
         finally:
             steps += explorer.steps + 1
         features = (explorer.decisions | _features(definition, call)) & wanted
-        if not features <= reached or (len(calls) < _ENOUGH_CALLS and call not in calls):
+        if not features <= reached or (len(calls) < number and call not in calls):
             calls.append(call)
             reached |= features
 
