@@ -16,6 +16,8 @@ def spec_only_changes(old: Definition, new: Definition) -> Iterator[Delta]:
         yield Delta("kernel", f"reference function {verb}")
     if verb := _code_change(old.testing.torch, new.testing.torch):
         yield Delta("kernel", f"PyTorch function {verb}")
+    if verb := _code_change(old.testing.prepare, new.testing.prepare):
+        yield Delta("kernel", f"input preparation {verb}")
     if _tolerance_changed(old, new):
         yield Delta("kernel", "tolerance changed")
     yield from _rule_changes(old.shapes, new.shapes)

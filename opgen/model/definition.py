@@ -64,6 +64,7 @@ class Testing:
 
     reference: str | None = None
     torch: str | None = None
+    prepare: str | None = None
     cases: "tuple[Case, ...]" = ()
     tolerance: "Mapping[str, Standard]" = field(default_factory=dict)  # by dtype
 
@@ -71,6 +72,10 @@ class Testing:
     def runnable_cases(self) -> "list[Case]":
         """Those that a kernel can run, and must accept."""
         return [case for case in self.cases if case.is_runnable and not case.fails]
+
+    def is_exact(self, dtype: str) -> bool:
+        """Whether outputs of this dtype must have no rounding error."""
+        return dtype in self.tolerance and self.tolerance[dtype].value == "binary_equal"
 
 
 @dataclass(frozen=True)

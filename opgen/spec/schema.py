@@ -446,6 +446,11 @@ def spec_schema(kinds: Iterable[str] = (), vocabulary: cann.Vocabulary = cann.BU
             "The same computation in PyTorch, which `opgen test` compares with the reference function. "
             "It is the body of a Python function that can use `torch`, the inputs and the attributes.",
         ),
+        "prepare": typed(
+            "string",
+            "Makes random inputs valid, for `opgen test` and the test kit. It is the body of a Python function that "
+            "can use `np`, the inputs and the attributes, and returns all inputs. Example: return np.abs(x).",
+        ),
         "tolerance": _tolerance(),
         "cases": typed(
             "object",
