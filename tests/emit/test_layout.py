@@ -67,7 +67,7 @@ def test_chinese_keeps_to_the_width_in_every_output(ws, compiled, doxygen):
     for name, text in outputs.items():
         prose = re.sub(r"(?s)```python.*?```", "", text)
         assert max(map(display_width, prose.split("\n"))) <= 120, name
-        assert CHINESE in re.sub(r"\n[ *#]*", "", text), name
+        assert CHINESE in re.sub(r"\n[ *#]*", "", text) or name.endswith("opgen_shapes.h"), name  # no spec's text
     definition, prototype = compiled(DEF, PROTO)
     assert definition["attrs"][0]["default"] == prototype["items"][-1][3] == CHINESE
 
