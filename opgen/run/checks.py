@@ -8,7 +8,7 @@ import numpy as np
 
 from opgen.base import limits
 from opgen.base.findings import Finding, Location
-from opgen.model.cases import Case, Standard
+from opgen.model.cases import Case
 from opgen.model.definition import Definition, Port
 from opgen.model.dtype_inference import DtypeError, dtype_sources, infer_dtypes
 from opgen.model.shape_inference import output_shapes, output_tensors
@@ -210,7 +210,7 @@ class Checker:
         if tensor.value is None:
             return ""
         expected = np.array(tensor.value, None if is_inexact(array.dtype) else object).reshape(array.shape)
-        exact = self._definition.testing.tolerance.get(cann_name(array.dtype)) is Standard.BINARY_EQUAL
+        exact = self._definition.testing.is_exact(cann_name(array.dtype))
         # People write about seven digits, even for a double.
         return difference(
             array, expected, "the case", exact=exact, scale=magnitude([array]), least_epsilon=FLOAT32_EPSILON

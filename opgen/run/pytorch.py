@@ -10,7 +10,6 @@ import numpy as np
 
 from opgen.base.findings import Finding
 from opgen.base.words import count
-from opgen.model.cases import Standard
 from opgen.model.definition import Port
 from opgen.model.vocabulary import NUMPY_NAMES
 from opgen.run.compare import difference, magnitude
@@ -151,7 +150,7 @@ class TorchBody:
                 )
             if family(actual.dtype) in (Family.INTEGER, Family.BOOL):
                 expected = expected.astype(actual.dtype)  # as the reference casts its own result
-            exact = self._definition.testing.tolerance.get(cann_name(actual.dtype)) is Standard.BINARY_EQUAL
+            exact = self._definition.testing.is_exact(cann_name(actual.dtype))
             scale = max(input_scale, magnitude([expected]))
             if text := difference(actual, expected, "PyTorch", exact=exact, scale=scale):
                 return f"{label} is {text}"
