@@ -66,9 +66,9 @@ def render(spec: Spec) -> dict[str, str]:
 def infer_shapes(spec: Spec, inputs: Mapping[str, object], attrs: Mapping[str, object] | None = None) -> dict[str, Any]:
     """Run the spec's shape rule, and return each output's shape, or a list of shapes for a dynamic output.
 
-    A tensor is a shape, or a mapping with `shape`, `value`, `range`, `dtype` and `format`. A dynamic input is a list of
-    tensors. A dimension of -1 is unknown, and the shape [-2] has an unknown rank. A dynamic output is None if the
-    number of its tensors is unknown.
+    A tensor is a shape, or a mapping with `shape`, `value`, `range`, `dtype`, `format`, `origin_shape` and
+    `origin_format`. A dynamic input is a list of tensors. A dimension of -1 is unknown, and the shape [-2] has an
+    unknown rank. The results are origin shapes. A dynamic output is None if the number of its tensors is unknown.
 
     Raises `ShapeError` if the rule rejects the call, and another `ValueError` if the spec has no rule or the arguments
     do not describe a call of the op. Raises `OpgenError` if the rule exceeds the limit on its work.

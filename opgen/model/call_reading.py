@@ -1,11 +1,13 @@
 """Read a call of an op from the plain data that YAML or a Python caller gives."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from math import prod
 
 from opgen.base import limits
 from opgen.base.widths import integer_range
 from opgen.base.words import count, suggest
+from opgen.model.blocked_formats import ORIGIN_FORMATS, PLAIN_FORMATS, origin_format, stored_shape
 from opgen.model.definition import Definition, Port
 from opgen.model.op import Value
 from opgen.model.terms import Side, WordKind
@@ -13,7 +15,7 @@ from opgen.model.values import InvalidValueError, Keys, attr_value
 from opgen.model.vocabulary import INTEGER_DTYPES, Vocabulary
 from opgen.shapes.call import UNKNOWN_DIMENSION, UNKNOWN_RANK, Call, Element, TensorCase, TensorOrList, are_integers
 
-_TENSOR_KEYS = ("shape", "value", "range", "dtype", "format")
+_TENSOR_KEYS = ("shape", "value", "range", "dtype", "format", "origin_shape", "origin_format")
 
 
 def read_call(definition: Definition, inputs: object, attrs: object) -> Call:
@@ -24,10 +26,10 @@ def read_call(definition: Definition, inputs: object, attrs: object) -> Call:
 def read_tensors(port: Port, data: object, keys: Keys, vocabulary: Vocabulary) -> TensorOrList:
     """One tensor, or the tensors of a dynamic input or output."""
     if not port.is_dynamic:
-        return _tensor(data, keys, vocabulary)
+        return _tensor(port, data, keys, vocabulary)
     if not isinstance(data, list | tuple) or any(isinstance(item, int) for item in data):
         raise InvalidValueError(keys, f"'{port.name}' is dynamic", "give a list of tensors, such as [[2, 3], [4, 3]]")
-    return tuple(_tensor(item, (*keys, index), vocabulary) for index, item in enumerate(data))
+    return tuple(_tensor(port, item, (*keys, index), vocabulary) for index, item in enumerate(data))
 
 
 def _inputs(definition: Definition, data: object) -> dict[str, TensorOrList]:
@@ -78,7 +80,7 @@ def _plain(data: object, keys: Keys, depth: int = 0) -> object:
     return data
 
 
-def _tensor(data: object, keys: Keys, vocabulary: Vocabulary) -> TensorCase:
+def _tensor(port: Port, data: object, keys: Keys, vocabulary: Vocabulary) -> TensorCase:
     if isinstance(data, list | tuple):
         return TensorCase(_shape(data, keys))
     if not isinstance(data, Mapping):
@@ -88,8 +90,9 @@ def _tensor(data: object, keys: Keys, vocabulary: Vocabulary) -> TensorCase:
     if "value" in given and "range" in given:
         raise InvalidValueError((*keys, "range"), "a tensor cannot have both 'value' and 'range'", "remove 'range'")
 
-    shape = _shape(given["shape"], (*keys, "shape")) if "shape" in given else None
-    dtype = _word("dtype", given, keys, vocabulary)
+    shape_key = "origin_shape" if "origin_shape" in given else "shape"
+    shape = _shape(given[shape_key], (*keys, shape_key)) if shape_key in given else None
+    dtype = _word("dtype", "dtype", given, keys, vocabulary)
     value = None
     if "value" in given:
         value_keys = (*keys, "value")
@@ -99,7 +102,47 @@ def _tensor(data: object, keys: Keys, vocabulary: Vocabulary) -> TensorCase:
     if shape is None:
         raise InvalidValueError(keys, "the tensor has no shape", "add 'shape' or 'value'")
     range_ = _range(given["range"], (*keys, "range")) if "range" in given else None
-    return TensorCase(shape, value, range_, dtype, _word("format", given, keys, vocabulary))
+    format_ = _word("format", "format", given, keys, vocabulary)
+    origin = _word("format", "origin_format", given, keys, vocabulary)
+    if origin is None and format_:
+        origin = origin_format(format_, port.formats) if "origin_shape" in given else format_
+    tensor = TensorCase(shape, value, range_, dtype, origin, format_)
+    return _with_stored_shape(tensor, given, keys)
+
+
+def _with_stored_shape(tensor: TensorCase, given: Mapping[str, object], keys: Keys) -> TensorCase:
+    """Check that the two shapes and the two formats describe one tensor."""
+    origin, format_ = tensor.format, tensor.stored_format
+    is_converted = format_ not in (None, origin, *PLAIN_FORMATS)
+    if (
+        "origin_shape" in given
+        and "origin_format" not in given
+        and format_ not in (None, *PLAIN_FORMATS, *ORIGIN_FORMATS)
+    ):
+        raise InvalidValueError(keys, f"the origin format of this {format_} tensor is not known", "add 'origin_format'")
+    if "shape" not in given:
+        return tensor
+    if "origin_shape" not in given:
+        if is_converted:
+            hint = "add 'origin_shape'; 'shape' is the stored shape, and you can omit it"
+            raise InvalidValueError(keys, f"the tensor has no shape in its origin format {origin}", hint)
+        return tensor
+
+    stored = _shape(given["shape"], (*keys, "shape"))
+    if not is_converted:
+        if stored != tensor.shape:
+            hint = "give a blocked 'format', such as FRACTAL_NZ, or remove one of the two"
+            raise InvalidValueError((*keys, "shape"), "'shape' differs from 'origin_shape'", hint)
+        return tensor
+    if not stored or (tensor.has_known_shape and min(stored) < 0):
+        raise InvalidValueError((*keys, "shape"), f"this is not a stored shape in {format_}", "give every dimension")
+    if format_ in ORIGIN_FORMATS and tensor.has_known_shape:
+        expected = stored_shape(tensor.shape, str(origin), format_, max(stored[-1], 1))
+        if stored != expected:
+            message = f"the origin shape {list(tensor.shape)} is not stored as {list(stored)} in {format_}"
+            hint = f"write {list(expected)}, or remove 'shape'" if expected else "check its rank and its origin format"
+            raise InvalidValueError((*keys, "shape"), message, hint)
+    return replace(tensor, stored_shape=stored)
 
 
 def _shape(data: object, keys: Keys) -> tuple[int, ...]:
@@ -164,10 +207,10 @@ def _range(data: object, keys: Keys) -> tuple[float, float]:
     raise InvalidValueError(keys, "this is not a range", "give the lowest and the highest value, as in [-1, 1]")
 
 
-def _word(kind: WordKind, tensor: Mapping[str, object], keys: Keys, vocabulary: Vocabulary) -> str | None:
-    if kind not in tensor:
+def _word(kind: WordKind, key: str, tensor: Mapping[str, object], keys: Keys, vocabulary: Vocabulary) -> str | None:
+    if key not in tensor:
         return None
-    spelling = str(tensor[kind])
+    spelling = str(tensor[key])
     if word := vocabulary.canonical(kind, spelling):
         return word
-    raise InvalidValueError((*keys, kind), f"unknown {kind} '{spelling}'", suggest(spelling, vocabulary.words(kind)))
+    raise InvalidValueError((*keys, key), f"unknown {kind} '{spelling}'", suggest(spelling, vocabulary.words(kind)))

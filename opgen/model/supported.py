@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import cycle
 
 from opgen.base.widths import integer_range
+from opgen.model.blocked_formats import ORIGIN_FORMATS, origin_format
 from opgen.model.cases import UNDEFINED_DTYPE
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.resolve import DtypeAndFormat, Signature
@@ -69,7 +70,13 @@ def with_signature(call: Call, signature: Supported, definition: Definition) -> 
 
     def with_type(name: str, tensor: TensorCase) -> TensorCase:
         type_ = signature.tensors.get((Side.INPUTS, name))
-        return replace(tensor, dtype=type_.dtype, format=tensor.format or type_.format) if type_ else tensor
+        if type_ is None:
+            return tensor
+        origin = tensor.format or type_.format
+        if tensor.format is None and type_.format in ORIGIN_FORMATS:
+            [port] = [port for port in definition.ports_of(Side.INPUTS) if port.name == name]
+            origin = origin_format(type_.format, port.formats)
+        return replace(tensor, dtype=type_.dtype, format=origin, stored_format=tensor.stored_format or type_.format)
 
     return replace(call.with_each_tensor(with_type), attrs={**call.attrs, **dict(_bound_dtypes(signature, definition))})
 
@@ -82,9 +89,18 @@ def _bound_dtypes(signature: Supported, definition: Definition) -> Iterator[tupl
                 yield name, type_.dtype
 
 
-def _can_have(tensor: TensorCase, type_: DtypeAndFormat) -> bool:
+def _can_have_format(tensor: TensorCase, format_: str) -> bool:
+    origin = tensor.format
+    if tensor.stored_format not in (None, origin):
+        return tensor.stored_format == format_
     # A kernel for ND takes a tensor in any plain layout, and the tensor keeps that as its origin format.
-    if tensor.dtype not in (None, type_.dtype) or (tensor.format and type_.format not in (tensor.format, "ND")):
+    if origin is None or format_ in (origin, "ND"):
+        return True
+    return tensor.stored_format is None and origin in ORIGIN_FORMATS.get(format_, ())
+
+
+def _can_have(tensor: TensorCase, type_: DtypeAndFormat) -> bool:
+    if tensor.dtype not in (None, type_.dtype) or not _can_have_format(tensor, type_.format):
         return False
     if type_.dtype in INTEGER_DTYPES:
         if tensor.range:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from opgen.base.findings import Finding
 from opgen.base.words import count, listing
+from opgen.model.case_table import kit
 from opgen.model.case_table.table import CaseTable, case_table
 from opgen.model.definition import Definition, Where
 from opgen.model.supported import Supported
@@ -21,15 +22,13 @@ def review_cases(definition: Definition) -> Iterator[Finding]:
         yield _incomplete(definition, ("cases", case), f"the case '{case}' has no row in the CSV: {reason}", hint)
     if table.rows and table.unfitted:  # without any row, the reasons above explain this too
         first, *others = table.unfitted
-        message = f"the CSV has no row for the signature {_described(first)}"
+        message = f"the CSV has no row for the signature {_described(first.signature)}"
         if others:
             message += f", and none for {count(len(others), 'other signature')}"
         hint = "add a case that matches it; a case without dtypes, formats or values matches most signatures"
+        if first.obstacle:
+            hint = f"{first.obstacle}; {first.obstacle.hint}"
         yield _incomplete(definition, ("cases",), message, hint)
-    for format_, case in table.assumed_formats.items():
-        message = f"the CSV uses the shapes of the case '{case}' for {format_} without converting them"
-        hint = f"add a case in which those inputs have 'format: {format_}' and their storage shapes"
-        yield _incomplete(definition, ("cases", case), message, hint)
 
 
 def _missing_words(definition: Definition, table: CaseTable) -> Iterator[Finding]:
@@ -40,6 +39,12 @@ def _missing_words(definition: Definition, table: CaseTable) -> Iterator[Finding
     for soc in table.unnamed_socs:
         message = f"no row of the CSV runs on {soc}, because its opInterface.value is not an identifier"
         yield _incomplete(definition, ("socs", soc), message, "use the name of the device kernel's function")
+    for soc in table.misnamed_socs:
+        name = kit.op_name(definition.op, soc)
+        message = f"no row of the CSV runs on {soc}, because the test kit ignores an op whose opInterface.value, "
+        message += f"'{name}' without its underscores, is not its type"
+        hint = "use the op's type in snake case, or list 'cases' under 'skip'"
+        yield _incomplete(definition, ("socs", soc), message, hint)
     for dtype, where in table.unknown_dtypes.items():
         message = f"the CSV has no rows with {dtype}, because the test kit does not know that dtype"
         yield _incomplete(definition, where, message, "list cases-incomplete under 'allow'")

@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 
 from opgen.base.words import is_identifier, unique
+from opgen.model.blocked_formats import PLAIN_FORMATS
 from opgen.model.definition import Definition, Port
 from opgen.model.terms import Side
 from opgen.shapes.call import Call, TensorCase
@@ -33,14 +34,17 @@ def case_text(definition: Definition, call: Call) -> str:
 
 def _tensor(port: Port, tensor: TensorCase) -> object:
     """A dtype or a format is left out if the input has no other."""
-    keys: dict[str, object] = {"shape": tensor.shape}
+    is_converted = tensor.stored_format not in (None, tensor.format, *PLAIN_FORMATS)
+    keys: dict[str, object] = {"origin_shape" if is_converted else "shape": tensor.shape}
     if tensor.value is not None:
         keys["value"] = tensor.value
     elif tensor.range is not None:
         keys["range"] = tensor.range
     if tensor.dtype and len(port.dtypes) > 1:
         keys["dtype"] = tensor.dtype
-    if tensor.format and port.formats != (tensor.format,):
+    if is_converted:
+        keys |= {"format": tensor.stored_format, "origin_format": tensor.format}
+    elif tensor.format and port.formats != (tensor.format,):
         keys["format"] = tensor.format
     return keys if len(keys) > 1 else tensor.shape
 

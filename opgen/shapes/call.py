@@ -17,13 +17,15 @@ _Item = TypeVar("_Item")
 
 @dataclass(frozen=True)
 class TensorCase:
-    """What a call says about one tensor."""
+    """What a call says about one tensor. Its shape, value and format are the origin ones, which a rule sees."""
 
     shape: tuple[int, ...]
     value: tuple[Element, ...] | None = None  # flat, in row-major order
     range: tuple[float, float] | None = None  # of its random data
     dtype: str | None = None
     format: str | None = None
+    stored_format: str | None = None  # that of the signature
+    stored_shape: tuple[int, ...] | None = None  # only if a case gives it besides the origin shape
 
     @property
     def has_known_shape(self) -> bool:

@@ -26,8 +26,12 @@ _DTYPES = frozenset({
     "float8_e4m3fn", "float8_e5m2", "float8_e8m0", "hifloat4", "hifloat8",
 })  # fmt: skip
 
-# The formats that only name the axes, one letter for each. In the others, the stored shape is not the logical one.
-PLAIN_FORMATS = frozenset({"NC", "CN", "NCL", "NCHW", "NHWC", "CHWN", "HWCN", "NCDHW", "NDHWC", "DHWCN", "DHWNC"})
+# The blocked formats to which the kit converts data, by origin format.
+CONVERSIONS = {
+    "ND": ("FRACTAL_NZ", "FRACTAL_Z", "FRACTAL_ZN_RNN"),
+    **dict.fromkeys(("NCHW", "NHWC", "HWCN"), ("NC1HWC0", "FRACTAL_Z", "FRACTAL_Z_C04")),
+    **dict.fromkeys(("NCDHW", "NDHWC", "DHWCN"), ("NDC1HWC0", "FRACTAL_Z_3D")),
+}
 
 # Before the kit evaluates a cell, it replaces `-0`, `inf` and `nan` with calls of `float`, even inside strings.
 # A spreadsheet may start a new cell at a semicolon or a tab.
@@ -56,6 +60,17 @@ def dtypes(vocabulary: Vocabulary) -> frozenset[str]:
 def op_name(op: Op, soc: str) -> str:
     """The kit's key for an op on one chip."""
     return op.socs[soc].config.get("opInterface.value") or snake_case(op.type)
+
+
+def finds_op(op: Op, name: str) -> bool:
+    """The kit ignores an op whose key is not a spelling of its type."""
+    return name.replace("_", "").lower() == op.type.lower()
+
+
+def parameter_key(name: str) -> str:
+    """The kit takes the inputs and attributes that have the same key for each other."""
+    bare = name.removesuffix("_in__")
+    return "axis" if bare == "axes" else bare
 
 
 def literal(value: Data) -> str:

@@ -11,6 +11,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from opgen.base.words import is_identifier, snake_case, unique
+from opgen.model.blocked_formats import PLAIN_FORMATS
 from opgen.model.case_table import kit
 from opgen.model.case_table.kit import UnwritableError
 from opgen.model.case_table.outputs import Outputs, outputs_of
@@ -33,18 +34,25 @@ class Omission(NamedTuple):
     hint: str
 
 
+class Unfitted(NamedTuple):
+    """A signature that no case fits."""
+
+    signature: Supported
+    obstacle: UnwritableError | None  # why the first case that matches it has no row
+
+
 @dataclass
 class CaseTable:
     """The rows, and everything that they leave out."""
 
     rows: list[Row] = field(default_factory=list)
     omitted_cases: list[Omission] = field(default_factory=list)
-    unfitted: list[Supported] = field(default_factory=list)  # the signatures that no case fits
+    unfitted: list[Unfitted] = field(default_factory=list)
     unknown_socs: list[str] = field(default_factory=list)
     unnamed_socs: list[str] = field(default_factory=list)  # those where the op's name for the kit is invalid
+    misnamed_socs: list[str] = field(default_factory=list)  # those where it is not a spelling of the op's type
     unknown_dtypes: dict[str, Where] = field(default_factory=dict)  # each with the first tensor that has it
     untyped: list[Where] = field(default_factory=list)  # the tensors of a CPU op that have no dtype
-    assumed_formats: dict[str, str] = field(default_factory=dict)  # blocked formats, each with the case that was used
 
 
 class _Choice(NamedTuple):
@@ -121,8 +129,13 @@ def _targets(definition: Definition, table: CaseTable) -> Iterator[RowTarget]:
     table.unknown_socs = [soc for soc in op.socs if soc not in series]
     names = {soc: kit.op_name(op, soc) for soc in op.socs if soc in series}
     table.unnamed_socs = [soc for soc, name in names.items() if not is_identifier(name)]
-    required = {
-        soc: frozenset(tensor.name for tensor in tensors.inputs if tensor.param_type is ParamType.REQUIRED)
+    table.misnamed_socs = [soc for soc, name in names.items() if is_identifier(name) and not kit.finds_op(op, name)]
+    unusable = {*table.unknown_socs, *table.unnamed_socs, *table.misnamed_socs}
+    needs = {
+        soc: (
+            frozenset(tensor.name for tensor in tensors.inputs if tensor.param_type is ParamType.REQUIRED),
+            frozenset(tensor.name for tensor in tensors.inputs if tensor.value_depend),
+        )
         for soc, tensors in definition.tables.items()
     }
     for signature in supported_signatures(definition):
@@ -131,13 +144,13 @@ def _targets(definition: Definition, table: CaseTable) -> Iterator[RowTarget]:
             table.unknown_dtypes = unknown | table.unknown_dtypes
             continue
         if not op.socs:
-            yield RowTarget(signature, snake_case(op.type), frozenset())
-        groups: dict[tuple[str, frozenset[str]], list[str]] = {}
+            yield RowTarget(signature, snake_case(op.type), frozenset(), frozenset())
+        groups: dict[tuple[str, frozenset[str], frozenset[str]], list[str]] = {}
         for soc in signature.socs:
-            if soc in names and soc not in table.unnamed_socs:
-                groups.setdefault((names[soc], required[soc]), []).append(soc)
-        for (name, inputs), socs in groups.items():
-            yield RowTarget(replace(signature, socs=tuple(socs)), name, inputs)
+            if soc not in unusable:
+                groups.setdefault((names[soc], *needs[soc]), []).append(soc)
+        for (name, required, constant), socs in groups.items():
+            yield RowTarget(replace(signature, socs=tuple(socs)), name, required, constant)
 
 
 class _Chooser:
@@ -147,6 +160,7 @@ class _Chooser:
         self._targets = targets
         self._table = table
         self._errors: dict[str, UnwritableError] = {}  # the first of each case
+        self._obstacles: dict[int, UnwritableError] = {}  # the first of each target
         self._outputs: dict[_RuleInput, Outputs] = {}
         self._socs = {soc for target in targets for soc in _socs_of(target)}
         by_formats: dict[tuple[tuple[Where, str], ...], list[int]] = {}
@@ -160,7 +174,9 @@ class _Chooser:
             candidates = sorted(cases, key=partial(self._doubts, group=group))
             for position in group:
                 if not any(self._add(case, position) for case in candidates):
-                    self._table.unfitted.append(self._targets[position].signature)
+                    self._table.unfitted.append(
+                        Unfitted(self._targets[position].signature, self._obstacles.get(position))
+                    )
 
     def cover_case(self, case: Case) -> None:
         """Give the case a row on each chip that has a signature for it."""
@@ -181,7 +197,7 @@ class _Chooser:
     def _doubts(self, case: Case, group: Sequence[int]) -> int:
         """How many inputs would get a format that their shapes may not suit."""
         unstated = _unstated_formats(case, self._targets[group[0]].signature)
-        return sum(format_ not in kit.PLAIN_FORMATS or len(format_) != rank for format_, rank in unstated)
+        return sum(format_ not in PLAIN_FORMATS or len(format_) != rank for format_, rank in unstated)
 
     def _add(self, case: Case, position: int) -> bool:
         """Add the row if it can be written."""
@@ -198,10 +214,8 @@ class _Chooser:
             self.rows[choice] = make_row(self._definition, case, target, call, self._outputs_of(case, call))
         except UnwritableError as error:
             self._errors.setdefault(case.name, error)
+            self._obstacles.setdefault(position, error)
             return False
-        for format_, _ in _unstated_formats(case, target.signature):
-            if format_ not in kit.PLAIN_FORMATS:
-                self._table.assumed_formats.setdefault(format_, case.name)
         return True
 
     def _outputs_of(self, case: Case, call: Call) -> Outputs:
@@ -232,4 +246,4 @@ def _unstated_formats(case: Case, signature: Supported) -> Iterator[tuple[str, i
     for name, entry in case.call.inputs.items():
         type_ = signature.tensors.get((Side.INPUTS, name))
         if type_ is not None and type_.format != "ND":
-            yield from ((type_.format, len(tensor.shape)) for tensor in members(entry) if tensor.format is None)
+            yield from ((type_.format, len(tensor.shape)) for tensor in members(entry) if tensor.stored_format is None)
