@@ -20,6 +20,7 @@ from opgen.model.vocabulary import DTYPES as _DTYPE_NUMBERS
 
 # A reference file that needs it has its own value.
 _SIGNATURES: Any = []
+_BLOCK_WIDTHS = {"int64": 4, "uint64": 4, "int8": 32, "uint8": 32, "bool": 32, "uint1": 256}
 
 
 def _input(name: str, value: Any, shape: Any = None, convert: Any = np.array) -> Any:
@@ -93,7 +94,7 @@ def _given_dtypes(arguments: Any) -> Any:
 
 def _dtypes_of(value: Any) -> Any:
     """The dtype of each array of an input. An attribute gives CANN's name for its dtype."""
-    items = value if isinstance(value, list) else [value]
+    items = value if isinstance(value, (list, tuple)) else [value]
     return [getattr(item, "dtype", item) for item in items if item is not None]
 
 
@@ -138,7 +139,7 @@ def _first_dtype(*values: Any) -> Any:
 
 
 def _kit_dtypes(case: Any, inputs: Any, defaults: Any) -> Any:
-    """The dtypes that the test kit asks for. It holds some as others, such as uint1 as uint8, as the inputs show."""
+    """The dtypes that the test kit asks for. It holds some as others, such as hifloat4, as the inputs show."""
     held_as = {_cann_name(_entry(case.get("input_dtypes"), i, 0) or it): it for i, it in enumerate(inputs) if it}
     stated = [_entry(case.get("output_dtypes"), index, 0) for index in range(len(defaults))]
     return [held_as.get(_cann_name(name), name) if name else default for name, default in zip(stated, defaults)]
@@ -162,9 +163,111 @@ def _join_complex32(value: Any, dtypes: Any) -> Any:
     return np.ascontiguousarray(value, np.float32).view(np.complex64)[..., 0]
 
 
-def _name_if_complex32(value: Any, dtypes: Any) -> Any:
-    """What stands for an input when the dtypes of the outputs are chosen. A joined input counts as complex32."""
-    return "complex32" if _dtypes_of(value) and _cann_name(_entry(dtypes, 0)) == "complex32" else value
+def _unpack_bits(value: Any, dtypes: Any, shape: Any) -> Any:
+    """The test kit holds uint1 as bytes of eight elements, the first in the lowest bit. The body gets it as bool."""
+    if isinstance(value, (list, tuple)):
+        return [_unpack_bits(item, _entry(dtypes, index), _entry(shape, index)) for index, item in enumerate(value)]
+    if _entry(dtypes, 0) != "uint1" or not isinstance(value, np.ndarray) or value.dtype != np.uint8:
+        return value
+    bits = np.unpackbits(value, bitorder="little").astype(bool)
+    return bits if shape is None else bits[: int(np.prod(shape))].reshape(shape)
+
+
+def _pack_bits(result: Any) -> Any:
+    """uint1 as bytes of eight elements, the first in the lowest bit. A float is clamped, and an integer wraps."""
+    array = np.asarray(result)
+    bits = array.astype(np.float64) >= 1 if "float" in array.dtype.name else array.astype(np.uint8) & 1
+    return np.packbits(bits, bitorder="little")
+
+
+def _name_if_replaced(value: Any, dtypes: Any) -> Any:
+    """What stands for an input when the dtypes of the outputs are chosen. The body got these two as other dtypes."""
+    name = _cann_name(_entry(dtypes, 0))
+    return name if _dtypes_of(value) and name in ("complex32", "uint1") else value
+
+
+def _from_en_dtypes(value: Any) -> Any:
+    """The body gets these two in the types of ml_dtypes, like `reference`. The bits are the same."""
+    if isinstance(value, (list, tuple)):
+        return [_from_en_dtypes(item) for item in value]
+    name = _cann_name(getattr(value, "dtype", None))
+    return value.view(_numpy_dtype(name)) if name in ("float4_e2m1", "float8_e8m0") else value
+
+
+def _to_en_dtypes(array: Any, given_dtypes: Any = ()) -> Any:
+    """The test kit fails these two unless they have the types of en_dtypes. A caller's own type is kept."""
+    name = _cann_name(array.dtype)
+    if name not in ("float4_e2m1", "float8_e8m0") or array.dtype in given_dtypes:
+        return array
+    return array.view(getattr(import_module("en_dtypes"), name))
+
+
+def _from_blocks(value: Any, case: Any, *at: int) -> Any:
+    """The test kit passes FRACTAL_NZ and NC1HWC0 in padded blocks. The body gets the origin shape."""
+    if isinstance(value, (list, tuple)):
+        return [_from_blocks(item, case, *at, index) for index, item in enumerate(value)]
+    stored, origin, shape = (_entry(case.get(f"input_{key}"), *at) for key in ("formats", "ori_formats", "ori_shapes"))
+    if value is None or shape is None or origin in (None, stored) or np.shape(value) == tuple(shape):
+        return value
+    if stored == "FRACTAL_NZ":
+        *batch, n1, m1, m0, n0 = value.shape
+        return np.moveaxis(value, -4, -2).reshape(*batch, m1 * m0, n1 * n0)[..., : shape[-2], : shape[-1]]
+    if stored == "NC1HWC0":
+        n, c1, h, w, c0 = value.shape
+        nchw = np.moveaxis(value, 4, 2).reshape(n, c1 * c0, h, w)[:, : shape[origin.index("C")]]
+        return nchw.transpose(["NCHW".index(axis) for axis in origin])
+    return value
+
+
+def _back_to_blocks(value: Any, stored: Any, case: Any, *at: int) -> Any:
+    """Put each element of an input where `_from_blocks` took it from."""
+    if isinstance(value, list):
+        return [_back_to_blocks(item, stored[index], case, *at, index) for index, item in enumerate(value)]
+    if value is None:
+        return None
+    blocks = np.zeros(stored.size, value.dtype)
+    blocks[_from_blocks(np.arange(stored.size).reshape(stored.shape), case, *at)] = value
+    return blocks
+
+
+def _to_blocks(result: Any, case: Any, *at: int) -> Any:
+    """The test kit compares FRACTAL_NZ and NC1HWC0 as the device stores them, in padded blocks."""
+    if isinstance(result, list):
+        return [_to_blocks(item, case, *at, index) for index, item in enumerate(result)]
+    stored, origin = (_entry(case.get(f"output_{key}"), *at) for key in ("formats", "ori_formats"))
+    if result is None or stored not in ("FRACTAL_NZ", "NC1HWC0") or origin in (None, stored):
+        return result
+    width = _BLOCK_WIDTHS.get(_cann_name(_entry(case.get("output_dtypes"), *at) or result.dtype), 16)
+    if stored == "FRACTAL_NZ":
+        return np.moveaxis(_split_axis(_split_axis(result, -1, width), -3, 16), -2, -4).copy()
+    nchw = result.transpose([origin.index(axis) for axis in "NCHW"])
+    return np.moveaxis(_split_axis(nchw, -3, width), 2, 4).copy()
+
+
+def _split_axis(array: Any, axis: int, width: int) -> Any:
+    """Pad an axis with zeros, and split it into blocks of `width` elements."""
+    axis %= array.ndim
+    before, size, after = array.shape[:axis], array.shape[axis], array.shape[axis + 1 :]
+    padded = np.concatenate([array, np.zeros((*before, -size % width, *after), array.dtype)], axis)
+    return padded.reshape(*before, padded.shape[axis] // width, width, *after)
+
+
+def _prepared(returned: Any, /, **inputs: Any) -> Any:
+    return [_like_input(name, result, inputs[name]) for name, result in zip(inputs, _results(returned, *inputs))]
+
+
+def _like_input(name: str, result: Any, given: Any) -> Any:
+    if isinstance(given, list) and isinstance(result, (list, tuple)) and len(result) == len(given):
+        return [_like_input(name, *pair) for pair in zip(result, given)]
+    if isinstance(given, list) or (result is None) != (given is None) or np.shape(result) != np.shape(given):
+        raise TypeError(f"prepare can change only the values of {name}, not its shape or its number of arrays")
+    return None if given is None else _cast(result, given.dtype)
+
+
+def _shaped_like(value: Any, stored: Any) -> Any:
+    if isinstance(stored, (list, tuple)):
+        return [_shaped_like(*pair) for pair in zip(value, stored)]
+    return None if stored is None else value.reshape(np.shape(stored))
 
 
 @np.errstate(all="ignore")
@@ -203,10 +306,10 @@ def _cann_name(dtype: Any) -> str:
 
 
 def _numpy_dtype(name: str) -> Any:
-    for package in filter(util.find_spec, ["numpy", "ml_dtypes", "en_dtypes"]):
-        for spelling in ({"bool": "bool_", "string": "str_"}.get(name, name), f"{name}fn", f"{name}fnu"):
-            if found := getattr(import_module(package), spelling, None):
-                return np.dtype(found)
+    spelling = {"bool": "bool_", "string": "str_", "hifloat4": "float4_e1m2"}.get(name, name)
+    for package in map(vars, map(import_module, filter(util.find_spec, ["numpy", "ml_dtypes", "en_dtypes"]))):
+        if found := package.get(spelling) or package.get(f"{name}fn") or package.get(f"{name}fnu"):
+            return np.dtype(found)
     if name == "complex32":  # only recent versions of ml_dtypes have it
         return np.dtype(np.complex64)
     raise TypeError(f"NumPy has no dtype {name}; ml_dtypes or en_dtypes may add it")

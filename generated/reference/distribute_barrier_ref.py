@@ -51,13 +51,15 @@ def reference(x_ref, time_out=None, elastic_info=None, *, group, world_size):
 def golden(x_ref, time_out=None, elastic_info=None, *, group, world_size, **kwargs):
     """The test kit's entry. It takes any dtypes, and returns a flat list of arrays."""
     shapes = kwargs.get("input_ori_shapes")
+    given_dtypes = _dtypes_of(x_ref)
+    x_ref = _from_en_dtypes(x_ref)
     x_ref = _input("x_ref", x_ref, _entry(shapes, 0))
     time_out = None if time_out is None else _input("time_out", time_out, _entry(shapes, 1))
     elastic_info = None if elastic_info is None else _input("elastic_info", elastic_info, _entry(shapes, 2))
     [x_ref_] = _results(_compute(x_ref, time_out, elastic_info, group, world_size), "x_ref")
     [x_ref__dtype] = _kit_dtypes(kwargs, inputs=[x_ref.dtype, _first_dtype(time_out), _first_dtype(elastic_info)],
         defaults=[x_ref.dtype])
-    return [None if x_ref_ is None else _cast_saturating(x_ref_, x_ref__dtype)]
+    return [None if x_ref_ is None else _to_en_dtypes(_cast_saturating(x_ref_, x_ref__dtype), given_dtypes)]
 
 
 class DistributeBarrierSpec:
@@ -103,7 +105,7 @@ def _given_dtypes(arguments: Any) -> Any:
 
 def _dtypes_of(value: Any) -> Any:
     """The dtype of each array of an input. An attribute gives CANN's name for its dtype."""
-    items = value if isinstance(value, list) else [value]
+    items = value if isinstance(value, (list, tuple)) else [value]
     return [getattr(item, "dtype", item) for item in items if item is not None]
 
 
@@ -128,7 +130,7 @@ def _first_dtype(*values: Any) -> Any:
 
 
 def _kit_dtypes(case: Any, inputs: Any, defaults: Any) -> Any:
-    """The dtypes that the test kit asks for. It holds some as others, such as uint1 as uint8, as the inputs show."""
+    """The dtypes that the test kit asks for. It holds some as others, such as hifloat4, as the inputs show."""
     held_as = {_cann_name(_entry(case.get("input_dtypes"), i, 0) or it): it for i, it in enumerate(inputs) if it}
     stated = [_entry(case.get("output_dtypes"), index, 0) for index in range(len(defaults))]
     return [held_as.get(_cann_name(name), name) if name else default for name, default in zip(stated, defaults)]
@@ -139,6 +141,22 @@ def _entry(entries: Any, *indices: int) -> Any:
         if isinstance(entries, (list, tuple)):  # in the test kit's lists, a single entry stands for all
             entries = entries[0] if len(entries) == 1 else dict(enumerate(entries)).get(index)
     return entries
+
+
+def _from_en_dtypes(value: Any) -> Any:
+    """The body gets these two in the types of ml_dtypes, like `reference`. The bits are the same."""
+    if isinstance(value, (list, tuple)):
+        return [_from_en_dtypes(item) for item in value]
+    name = _cann_name(getattr(value, "dtype", None))
+    return value.view(_numpy_dtype(name)) if name in ("float4_e2m1", "float8_e8m0") else value
+
+
+def _to_en_dtypes(array: Any, given_dtypes: Any = ()) -> Any:
+    """The test kit fails these two unless they have the types of en_dtypes. A caller's own type is kept."""
+    name = _cann_name(array.dtype)
+    if name not in ("float4_e2m1", "float8_e8m0") or array.dtype in given_dtypes:
+        return array
+    return array.view(getattr(import_module("en_dtypes"), name))
 
 
 @np.errstate(all="ignore")
@@ -168,10 +186,10 @@ def _cann_name(dtype: Any) -> str:
 
 
 def _numpy_dtype(name: str) -> Any:
-    for package in filter(util.find_spec, ["numpy", "ml_dtypes", "en_dtypes"]):
-        for spelling in ({"bool": "bool_", "string": "str_"}.get(name, name), f"{name}fn", f"{name}fnu"):
-            if found := getattr(import_module(package), spelling, None):
-                return np.dtype(found)
+    spelling = {"bool": "bool_", "string": "str_", "hifloat4": "float4_e1m2"}.get(name, name)
+    for package in map(vars, map(import_module, filter(util.find_spec, ["numpy", "ml_dtypes", "en_dtypes"]))):
+        if found := package.get(spelling) or package.get(f"{name}fn") or package.get(f"{name}fnu"):
+            return np.dtype(found)
     if name == "complex32":  # only recent versions of ml_dtypes have it
         return np.dtype(np.complex64)
     raise TypeError(f"NumPy has no dtype {name}; ml_dtypes or en_dtypes may add it")

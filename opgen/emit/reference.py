@@ -4,18 +4,17 @@ import textwrap
 
 from opgen.base.words import snake_case
 from opgen.conventions import python
-from opgen.conventions.python import Function
+from opgen.conventions.python import Argument, AttrArgument, Function
 from opgen.emit import reference_functions
 from opgen.emit.banner import Banner
 from opgen.emit.layout import Atoms, bracketed, enclose, fill, render
 from opgen.emit.python_helpers import helper_code
 from opgen.emit.python_text import INDENT, comment, docstring_lines, indented, literal, prefixed, string
-from opgen.emit.reference_functions import Body
+from opgen.emit.reference_body import Body
+from opgen.emit.reference_tolerance import tolerance_code
 from opgen.model.definition import Definition
 from opgen.model.op import Column
 
-# Where the test kit names a dtype differently.
-_KIT_DTYPES = {"double": "float64"}
 _KEY_WIDTH = 80
 
 
@@ -33,9 +32,13 @@ def emit(definition: Definition, banner: Banner) -> str:
         kernels["_compute_torch"] = _kernel(
             "_compute_torch", bodies["torch_reference"], import_line + indented(torch_code)
         )
+    if (prepare_code := definition.testing.prepare) is not None:
+        bodies["prepare"] = reference_functions.prepare(function, prepare_code)
+        bodies["customize_inputs"] = reference_functions.customize_inputs(function, prepare_code)
+        kernels["_prepare"] = _kernel("_prepare", bodies["prepare"], indented(prepare_code))
 
     used = {alias: name for body in bodies.values() for name, alias in body.globals.items()}
-    imports, helpers = helper_code(frozenset(used.values()) - {*kernels, "TypeError"}, definition.vocabulary)
+    imports, helpers = helper_code(frozenset(used.values()) - {*kernels, *bodies, "TypeError"}, definition.vocabulary)
     kit_names = [string(name) for name in _kit_names(definition)]
     return render(
         "reference.py.j2",
@@ -43,13 +46,15 @@ def emit(definition: Definition, banner: Banner) -> str:
         banner=banner,
         header=comment(banner.header),
         imports=imports,
-        golden_table=bracketed('__golden__ = {"kernel": {', [[f'{name}: "golden"'] for name in kit_names], "}}", 0),
+        golden_table=_kit_table("__golden__", kit_names, "golden"),
+        input_table=_kit_table("__input__", kit_names, "customize_inputs"),
         spec_table=bracketed("__spec__ = {", [[f'{name}: "{function.op}Spec"'] for name in kit_names], "}", 0),
         kernels=kernels,
         heads={name: _head(name, body) for name, body in bodies.items()},
         bodies={name: "\n".join(body.lines) for name, body in bodies.items()},
         doc=_docstring(definition, function),
-        tolerance=_tolerance(definition),
+        tolerance=tolerance_code(definition),
+        self_head=_self_head(function),
         signatures=_signatures(function) if "_check_dtypes" in used.values() else "",
         helpers=helpers,
         aliases={alias: name for alias, name in used.items() if alias != name},
@@ -64,13 +69,18 @@ def _kit_names(definition: Definition) -> list[str]:
     return [name for name in dict.fromkeys(names) if name]
 
 
+def _kit_table(table: str, kit_names: list[str], function: str) -> str:
+    """How a test kit that does not read the class finds a function."""
+    return bracketed(f'{table} = {{"kernel": {{', [[f'{name}: "{function}"'] for name in kit_names], "}}", 0)
+
+
 def _kernel(name: str, caller: Body, code: str) -> str:
     parameters = [*caller.function.names, python.FORMAT_OF] if caller.reads_formats else caller.function.names
     return bracketed(f"def {name}(", [[parameter] for parameter in parameters], "):", 0) + "\n" + code
 
 
 def _head(name: str, body: Body) -> str:
-    function, for_kit = body.function, name != "reference"
+    function, for_kit = body.function, name not in ("reference", "prepare")
     keywords: list[Atoms] = []
     for attr in function.attrs:
         if attr.default is not None:
@@ -111,16 +121,15 @@ def _docstring_section(title: str, entries: dict[str, str | None]) -> list[str]:
     return lines
 
 
-def _tolerance(definition: Definition) -> str:
-    standards = {
-        string(_KIT_DTYPES.get(dtype, dtype)): f'{{"standard": {string(standard.value)}}}'
-        for dtype, standard in definition.testing.tolerance.items()
-    }
-    if len(standards) > 1 and len(shared := set(standards.values())) == 1:
-        dtypes = enclose("[", [[dtype] for dtype in standards], "]}")
-        return fill(prefixed(f"tolerance = {{dtype: {shared.pop()} for dtype in ", dtypes), len(INDENT), len(INDENT))
-    items = [[f"{dtype}: {standard}"] for dtype, standard in standards.items()]
-    return bracketed("tolerance = {", items, "}", len(INDENT)) if items else ""
+def _self_head(function: Function) -> str:
+    """The test kit passes nothing named `self` to a function. It does to a class whose `__call__` declares the name."""
+    arguments: list[Argument] = [*function.inputs, *function.attrs]
+    for argument in arguments:
+        if argument.name == "self":
+            default = argument.default if isinstance(argument, AttrArgument) else None
+            parameter = prefixed("self=", ["None"] if default is None else literal(default))
+            return bracketed(f"{INDENT}def __call__(", [["_instance"], parameter, ["**kwargs"]], "):", 0)
+    return ""
 
 
 def _signatures(function: Function) -> str:

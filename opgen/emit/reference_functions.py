@@ -1,67 +1,18 @@
-"""The statements of `reference`, `golden` and `torch_reference`: convert the arguments, compute, cast the results."""
+"""The statements of the reference file's public functions: convert the arguments, compute, cast the results."""
 
 import re
-from collections.abc import Iterable, Mapping
 
 from opgen.conventions import python
 from opgen.conventions.python import Argument, Function, InputArgument, Result
+from opgen.emit import reference_storage as storage
 from opgen.emit.layout import WIDTH
 from opgen.emit.python_text import INDENT, statement, string
+from opgen.emit.reference_body import Body, listed
 from opgen.model.op import Column
 from opgen.model.terms import AttrType, ParamType
 
 # The pieces of a message, between which its line may end. A long chain of tied names has several.
 _MESSAGE_PIECE = re.compile(r".{1,80}?(?:, |\. | for |\\n|$)|.+?(?:=|, |\. | for |$)")
-
-
-class Body:
-    """The statements of one function. A parameter can have any name, so every other name gives way to it."""
-
-    def __init__(self, function: Function, code: str) -> None:
-        self.function = function
-        self.lines: list[str] = []
-        self.globals: dict[str, str] = {}  # the name under which the statements see each global that they use
-        self.reads_formats = python.uses_format_of(code, function.names)
-        self._locals: dict[str, str] = {}
-        self._taken = {*function.names, *(result.name for result in function.results)}
-
-    def local(self, name: str) -> str:
-        return self._choose(name, self._locals)
-
-    def use(self, name: str) -> str:
-        return self._choose(name, self.globals)
-
-    def _choose(self, name: str, chosen: dict[str, str]) -> str:
-        if name not in chosen:
-            chosen[name] = python.unused(name, self._taken)
-            self._taken.add(chosen[name])
-        return chosen[name]
-
-    def call(self, name: str, *arguments: object) -> str:
-        return f"{self.use(name)}({_listed(arguments)})"
-
-    def add(self, start: str, expression: str) -> None:
-        self.lines.append(statement(start, expression))
-
-    def unpack(self, names: list[str], expression: str) -> None:
-        needs_brackets = len(names) == 1 or len(_listed(names)) > WIDTH // 2
-        self.add(f"[{_listed(names)}] = " if needs_brackets else f"{_listed(names)} = ", expression)
-
-    def assign(self, values: Mapping[str, str]) -> None:
-        """Simple assignments share a line if they fit."""
-        start, expression = f"{_listed(values)} = ", _listed(values.values())
-        if values and " if " not in expression and _fits(start + expression):
-            self.add(start, expression)
-        else:
-            for name, value in values.items():
-                self.add(f"{name} = ", value)
-
-    def finish(self, values: list[str], opening: str, closing: str) -> None:
-        if _fits(f"return {opening}{_listed(values)}{closing}") or len(values) == 1:
-            self.add("return ", f"{opening}{_listed(values)}{closing}")
-        else:
-            items = [statement("", value, level=2) + "," for value in values]
-            self.lines += [f"{INDENT}return {opening or '('}", *items, INDENT + (closing or ")")]
 
 
 def reference(function: Function, code: str) -> Body:
@@ -89,38 +40,56 @@ def reference(function: Function, code: str) -> Body:
 
 def golden(function: Function, code: str) -> Body:
     body = Body(function, code)
-    has_complex32 = _has_complex32(function)
-    shapes, dtypes = body.local("shapes"), body.local("dtypes")
-    if function.inputs:
-        body.add(f"{shapes} = ", 'kwargs.get("input_ori_shapes")')
-        if has_complex32:
-            body.add(f"{dtypes} = ", 'kwargs.get("input_dtypes")')
-    inputs, stand_ins = {}, {}
-    for index, each in enumerate(function.inputs):
-        value = _from_kit(function, each)
-        if has_complex32:
-            value = body.call("_join_complex32", value, body.call("_entry", dtypes, index))
-            stand_ins[each.name] = body.call("_name_if_complex32", each.name, body.call("_entry", dtypes, index))
-        inputs[each.name] = _converted(body, each, value, body.call("_entry", shapes, index))
-    body.assign(inputs)
+    _inputs_from_kit(body)
     _convert_attrs(body, "_numpy_dtype", from_kit=True)
     _define_format_of(body, None)
     _compute(body, "_compute")
+    stand_ins = storage.stand_ins(body)
     body.assign(stand_ins)
 
     values = []
-    for result, dtype in zip(function.results, _kit_dtypes(body, are_arrays=not has_complex32), strict=True):
-        item = _item(body, result)
-        if has_complex32:
-            cast = body.call("_cast_for_kit", item, dtype, body.use(_cast_helper(function)))
-        else:
-            cast = body.call(_cast_helper(function), item, dtype)
+    dtypes = _kit_dtypes(body, are_arrays=not stand_ins)
+    for index, (result, dtype) in enumerate(zip(function.results, dtypes, strict=True)):
+        cast = storage.cast_for_kit(body, result.source, _item(body, result), dtype, _cast_helper(function))
+        value = _unless_none(body, result, cast, "[None]" if result.source.is_dynamic else "None")
+        if storage.has_blocks(result.source):
+            value = body.call("_to_blocks", value, "kwargs", index)
         if result.source.is_dynamic:
-            body.add(f"{result.name} = ", _unless_none(body, result, cast, "[None]"))
-            values.append(f"*{result.name}")
-        else:
-            values.append(_unless_none(body, result, cast))
+            body.add(f"{result.name} = ", value)
+            value = f"*{result.name}"
+        values.append(value)
     body.finish(values, "[", "]")
+    return body
+
+
+def prepare(function: Function, code: str) -> Body:
+    body = Body(function, code)
+    body.assign({each.name: _converted(body, each, each.name) for each in function.inputs})
+    _convert_attrs(body, "_numpy_dtype", from_kit=False)
+    _define_format_of(body, python.formats_keyword(function.names))
+    inputs = [f"{each.name}={each.name}" for each in function.inputs]
+    body.add("return ", body.call("_prepared", _body_call(body, "_prepare"), *inputs))
+    return body
+
+
+def customize_inputs(function: Function, code: str) -> Body:
+    body = Body(function, code)
+    names, stored = [each.name for each in function.inputs], body.local("stored")
+    body.add(f"{stored} = ", f"[{listed(_from_kit(function, each) for each in function.inputs)}]")
+    _inputs_from_kit(body)
+    keywords = [f"{attr.name}={_from_kit(function, attr)}" for attr in function.attrs]
+    if body.reads_formats:
+        formats = body.call("_kit_formats", "kwargs", *(string(each.source.name) for each in function.inputs))
+        keywords.append(f"{python.formats_keyword(function.names)}={formats}")
+    body.unpack(names, body.call("prepare", *names, *keywords))
+    for index, each in enumerate(function.inputs):
+        if storage.has_own_dtype(each.source):
+            dtype = body.call("_entry", 'kwargs.get("input_dtypes")', index, 0)
+            cast = storage.cast_for_kit(body, each.source, _item(body, each), dtype, "_cast")
+            body.add(f"{each.name} = ", _unless_none(body, each, cast))
+        if storage.has_blocks(each.source):
+            body.add(f"{each.name} = ", body.call("_back_to_blocks", each.name, f"{stored}[{index}]", "kwargs", index))
+    body.add("return ", body.call("_shaped_like", f"[{listed(names)}]", stored))
     return body
 
 
@@ -149,8 +118,19 @@ def torch_reference(function: Function, code: str) -> Body:
     return body
 
 
-def _has_complex32(function: Function) -> bool:
-    return any("complex32" in dtypes for signature in function.signatures for dtypes in signature.values())
+def _inputs_from_kit(body: Body) -> None:
+    """Give each input the shape and the dtype that `reference` would get."""
+    values = [_from_kit(body.function, each) for each in body.function.inputs]
+    if not values:
+        return
+    body.add(f"{body.local('shapes')} = ", 'kwargs.get("input_ori_shapes")')
+    values = storage.read_inputs(body, values)
+    body.assign(
+        {
+            each.name: _converted(body, each, values[index], body.call("_entry", body.local("shapes"), index))
+            for index, each in enumerate(body.function.inputs)
+        }
+    )
 
 
 def _from_kit(function: Function, argument: Argument) -> str:
@@ -181,23 +161,28 @@ def _define_format_of(body: Body, keyword: str | None) -> None:
     if not body.reads_formats:
         return
     names = {string(each.source.name): each for each in body.function.inputs}
-    formats = {name: each.source.formats or ("ND",) for name, each in names.items()}
-    inputs = _listed(f"{name}: {each.name}" for name, each in names.items())
-    only = _listed(f"{name}: {string(choices[0])}" for name, choices in formats.items() if len(choices) == 1)
+    formats = {name: storage.origin_formats(each.source) for name, each in names.items()}
+    inputs = listed(f"{name}: {each.name}" for name, each in names.items())
+    only = listed(f"{name}: {string(choices[0])}" for name, choices in formats.items() if len(choices) == 1)
     stated = keyword or body.call("_kit_formats", "kwargs", *names)
     finder = body.call("_format_finder", string(body.function.op), f"{{{inputs}}}", stated, f"{{{only}}}")
     body.add(f"{body.local(python.FORMAT_OF)} = ", finder)
 
 
-def _compute(body: Body, compute: str) -> None:
+def _body_call(body: Body, name: str) -> str:
+    """The call of a function whose body is in the spec."""
     function = body.function
     # The body gets its own lists, so that the dtypes of the inputs can be read afterwards.
     values = [f"{each.name}.copy()" if each.source.is_dynamic else each.name for each in function.inputs]
     values += [body.call("_list_attr", each.name) if each.source.type.item else each.name for each in function.attrs]
     if body.reads_formats:
         values.append(body.local(python.FORMAT_OF))
-    returned = body.call(compute, *values)
-    match function.results:
+    return body.call(name, *values)
+
+
+def _compute(body: Body, name: str) -> None:
+    returned = _body_call(body, name)
+    match body.function.results:
         case []:
             body.add("", returned)
         case [only] if only.source.is_dynamic:
@@ -234,7 +219,7 @@ def _has_plain_signature(function: Function) -> bool:
         and bool(function.inputs)
         and function.typed_arguments == function.inputs
         and all(map(_is_one_array, function.inputs))
-        and not _has_complex32(function)
+        and not storage.changes_dtypes(function)
         and all(map(_checked_dtype, function.results))
     )
 
@@ -250,7 +235,7 @@ def _mismatch(body: Body) -> str:
     conditions = []
     for names, dtypes in _input_groups(body.function):
         allowed = body.local(f"{names[0]}_dtypes")
-        body.add(f"{allowed} = ", f"[{_listed(map(string, sorted(dtypes)))}]")
+        body.add(f"{allowed} = ", f"[{listed(map(string, sorted(dtypes)))}]")
         dtype, *other_dtypes = (body.call("_cann_name", f"{name}.dtype") for name in names)
         conditions.append(f"{dtype} not in {allowed}")
         conditions += [f"{other} != {dtype}" for other in other_dtypes]
@@ -260,9 +245,9 @@ def _mismatch(body: Body) -> str:
 def _check_plain_signature(body: Body) -> None:
     function, condition = body.function, _mismatch(body)
     body.lines.append(statement("if ", condition, hang=2) + ":")
-    given = _listed(f"{each.name}={{{each.name}.dtype.name}}" for each in function.inputs)
+    given = listed(f"{each.name}={{{each.name}.dtype.name}}" for each in function.inputs)
     accepted = [[*names, f"{{'|'.join({body.local(f'{names[0]}_dtypes')})}}"] for names, _ in _input_groups(function)]
-    message = f"{function.op} has no signature for {given}. It accepts:\\n  {_listed(map('='.join, accepted))}"
+    message = f"{function.op} has no signature for {given}. It accepts:\\n  {listed(map('='.join, accepted))}"
     start = f"{2 * INDENT}raise {body.use('TypeError')}("
     lines = [f'{start}f"']
     for piece in _MESSAGE_PIECE.findall(message):
@@ -302,8 +287,8 @@ def _kit_dtypes(body: Body, *, are_arrays: bool) -> list[str]:
         defaults.append(" or ".join(choices))
     names = [body.local(f"{result.name}_dtype") for result in body.function.results]
     if names:
-        inputs = f"inputs=[{_listed(map(dtype_of, body.function.inputs))}]"
-        body.unpack(names, body.call("_kit_dtypes", "kwargs", inputs, f"defaults=[{_listed(defaults)}]"))
+        inputs = f"inputs=[{listed(map(dtype_of, body.function.inputs))}]"
+        body.unpack(names, body.call("_kit_dtypes", "kwargs", inputs, f"defaults=[{listed(defaults)}]"))
     return names
 
 
@@ -312,20 +297,12 @@ def _cast_helper(function: Function) -> str:
     return "_cast_saturating" if has_integers else "_cast"
 
 
-def _item(body: Body, result: Result) -> str:
-    """The variable that holds an array of an output."""
+def _item(body: Body, result: Result | InputArgument) -> str:
+    """The variable that holds an array of an input or an output."""
     return body.local("each") if result.source.is_dynamic else result.name
 
 
-def _unless_none(body: Body, result: Result, cast: str, otherwise: str = "None") -> str:
+def _unless_none(body: Body, result: Result | InputArgument, cast: str, otherwise: str = "None") -> str:
     if result.source.is_dynamic:
         cast = f"[{cast} for {_item(body, result)} in {result.name}]"
     return f"{otherwise} if {result.name} is None else {cast}"
-
-
-def _listed(items: Iterable[object]) -> str:
-    return ", ".join(map(str, items))
-
-
-def _fits(code: str) -> bool:
-    return len(INDENT + code) < WIDTH

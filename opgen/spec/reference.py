@@ -1,4 +1,4 @@
-"""The keys `reference` and `torch`. Their code is parsed and compiled, and never run."""
+"""The keys `reference`, `torch` and `prepare`. Their code is parsed and compiled, and never run."""
 
 import ast
 import builtins
@@ -15,10 +15,14 @@ _OLDEST_PYTHON = (3, 8)
 
 def read_testing(spec: Node, names: list[str]) -> Testing:
     """The Python code, which sees the inputs and attributes in `names`. Cases need the finished op, and come later."""
-    for key, module in (("reference", "np"), ("torch", "torch")):
+    for key, module in (("reference", "np"), ("torch", "torch"), ("prepare", "np")):
         if key in spec:
             _check_body(spec[key], argument_names(names), module)
-    return Testing(reference=spec["reference"].text_or_none(), torch=spec["torch"].text_or_none())
+    return Testing(
+        reference=spec["reference"].text_or_none(),
+        torch=spec["torch"].text_or_none(),
+        prepare=spec["prepare"].text_or_none(),
+    )
 
 
 def _check_body(body: Node, parameters: list[str], module: str) -> None:
