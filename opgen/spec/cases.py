@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from opgen.base.words import suggest
 from opgen.model.call_reading import read_call, read_tensors
+from opgen.model.case_origins import with_origins
 from opgen.model.cases import UNDEFINED_DTYPE, Case, Standard
 from opgen.model.definition import Definition
 from opgen.model.supported import fits, supported_signatures
@@ -22,7 +23,7 @@ def with_cases(definition: Definition, spec: Node, lexicon: Lexicon) -> Definiti
     cases = []
     for name, node in spec["cases"].entries():
         try:
-            case = _case(name, node, definition)
+            case = with_origins(_case(name, node, definition), definition)
         except InvalidValueError as error:
             spec.document.report(_RULE, (*node.keys, *error.keys), error.message, error.hint)
             continue
