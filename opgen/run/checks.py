@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,16 +12,18 @@ from opgen.base.findings import Finding, Location
 from opgen.model.cases import Case
 from opgen.model.definition import Definition, Port
 from opgen.model.dtype_inference import DtypeError, dtype_sources, infer_dtypes
-from opgen.model.shape_inference import output_shapes, output_tensors
+from opgen.model.shape_inference import limit_reported, output_shapes, output_tensors, registered_call
 from opgen.model.supported import Supported, fits
 from opgen.model.terms import Side
 from opgen.model.values import InvalidValueError
-from opgen.run.compare import FLOAT32_EPSILON, difference, magnitude, shape_matches
-from opgen.run.data import Arrays, input_arrays
+from opgen.run.compare import FLOAT32_EPSILON, difference, shape_matches
+from opgen.run.data import Arrays, input_arrays, with_stated_values
 from opgen.run.dtypes import Array, Family, cann_name, family, is_inexact
 from opgen.run.failure import CallError, CallTooLargeError, CaseMismatchError, RefusedError
 from opgen.run.module import ReferenceModule
 from opgen.run.pytorch import TorchBody
+from opgen.run.rounding import is_rounding
+from opgen.shapes.bounds import extreme_shapes
 from opgen.shapes.call import Call, TensorCase, members
 from opgen.shapes.evaluator import ShapeError
 from opgen.shapes.tree import Assign
@@ -67,7 +70,7 @@ class Checker:
         assert self._module is not None
         shapes = self.check_rule(call, case)
         self._check_size(call, shapes, case)
-        inputs = input_arrays(call)
+        inputs = self._module.run_prepare(call, input_arrays(call))
         if (constant := self._with_values(call, inputs)) != call:
             shapes = self.check_rule(constant)
             self._check_size(call, shapes, case)
@@ -78,11 +81,11 @@ class Checker:
         self.computed.update(outputs)
         self.present.update(name for name, given in inputs.items() if members(given))
         self.absent.update(port.name for port in self._definition.ports_of(Side.INPUTS) if port.name not in inputs)
-        self._check_shapes(outputs, shapes)
+        self._check_shapes(constant, outputs, shapes)
         self._check_signature(call, signature, outputs)
         self._check_dtype_inference(call, outputs)
         if case:
-            self._compare_reference_with_case(outputs, case)
+            self._compare_reference_with_case(call, inputs, outputs, case)
         if self.torch:
             self.torch.check(call, inputs, outputs, must_accept=case is not None)
 
@@ -107,7 +110,7 @@ class Checker:
                 inputs[declared.name] = replace(tensor, value=tuple(array.ravel().tolist()))
         return replace(call, inputs=inputs)
 
-    def _check_shapes(self, outputs: Arrays, shapes: Shapes) -> None:
+    def _check_shapes(self, call: Call, outputs: Arrays, shapes: Shapes) -> None:
         # None means an output that a call does not compute, but a body with no result at all lacks a `return`.
         if not outputs and any(not port.optional for port in self._outputs):
             place = self._definition.locate(("reference",))
@@ -116,11 +119,31 @@ class Checker:
             if port.name not in outputs:
                 continue
             actual = [array.shape for array in members(outputs[port.name])]
-            if port.name in shapes and not _all_match(shapes[port.name], actual):
-                message = f"the reference gives {port.name} {_text(port, actual)}, "
-                message += f"but the shape rule gives {_text(port, shapes[port.name])}"
+            if problem := self._shape_problem(call, port, shapes.get(port.name), actual):
+                message = f"the reference gives {port.name} {_text(port, actual)}, but the shape rule {problem}"
                 place, related = self._rule_line(port), self._definition.locate(("reference",))
                 raise CallError(Finding("shape-mismatch", place, message, related=related), port.name)
+
+    def _shape_problem(self, call: Call, port: Port, inferred: Sequence[Shape] | None, actual: Sequence[Shape]) -> str:
+        """The call is static, so the rule must give the actual shapes, except where `unknown(most)` bounds them."""
+        if self._rule is None or inferred == actual:
+            return ""
+        given = "an unknown number of tensors" if inferred is None else _text(port, inferred)
+        if inferred is not None and not _all_match(inferred, actual):
+            return f"gives {given}"
+        with limit_reported(self._definition):
+            extremes = list(extreme_shapes(self._rule, registered_call(self._definition, call)))
+        results = [output_tensors(self._rule, extreme).get(port.name) for extreme in extremes]
+        if any(result is None or not all(each.has_known_shape for each in members(result)) for result in results):
+            return f"gives {given}; only unknown(most) may leave a dimension open when the inputs are known"
+        largest = _largest([[each.shape for each in members(result or ())] for result in results], actual)
+        if any(
+            size > most
+            for shape, bound in zip(actual, largest, strict=True)
+            for size, most in zip(shape, bound, strict=True)
+        ):
+            return f"allows at most {_text(port, largest)}"
+        return ""
 
     def _rule_line(self, port: Port) -> Location:
         """The statement that sets an output, or the whole rule if several do."""
@@ -185,7 +208,7 @@ class Checker:
                 message = f"the shape rule gives {port.name} {given}, but the case expects {_text(port, stated)}"
                 raise self._case_error("shape-mismatch", case, port, message)
 
-    def _compare_reference_with_case(self, outputs: Arrays, case: Case) -> None:
+    def _compare_reference_with_case(self, call: Call, inputs: Arrays, outputs: Arrays, case: Case) -> None:
         for port in self._outputs:
             if port.name not in case.outputs:
                 continue
@@ -203,18 +226,27 @@ class Checker:
                 if tensor.dtype not in (None, cann_name(array.dtype)):
                     message = f"{label} has the dtype {cann_name(array.dtype)}, not {tensor.dtype}"
                     raise self._case_error("dtype-mismatch", case, port, message)
-                if text := self._value_difference(array, tensor):
+                if text := self._value_difference(call, inputs, outputs, array, tensor):
                     raise self._case_error("value-mismatch", case, port, f"{label} is {text}")
 
-    def _value_difference(self, array: Array, tensor: TensorCase) -> str:
+    def _value_difference(self, call: Call, inputs: Arrays, outputs: Arrays, array: Array, tensor: TensorCase) -> str:
         if tensor.value is None:
             return ""
         expected = np.array(tensor.value, None if is_inexact(array.dtype) else object).reshape(array.shape)
         exact = self._definition.testing.is_exact(cann_name(array.dtype))
+        assert self._module is not None
+        ours = partial(self._module.precise_output, call, outputs, array)
+
+        def excused() -> Array:
+            """The author may have computed with the numbers as they are written, or as the dtype rounds them."""
+            written, rounded = (
+                is_rounding(array, given, ours, lambda _: expected + 0.0, FLOAT32_EPSILON)
+                for given in (with_stated_values(call, inputs, rounded=False), inputs)
+            )
+            return np.asarray(written | rounded)
+
         # People write about seven digits, even for a double.
-        return difference(
-            array, expected, "the case", exact=exact, scale=magnitude([array]), least_epsilon=FLOAT32_EPSILON
-        )
+        return difference(array, expected, "the case", exact=exact, least_epsilon=FLOAT32_EPSILON, excused=excused)
 
     def _case_error(self, rule: str, case: Case, port: Port, message: str) -> CaseMismatchError:
         place = self._definition.locate(("cases", case.name, "outputs", port.name))
@@ -223,6 +255,15 @@ class Checker:
 
 def _all_match(patterns: Sequence[Shape], shapes: Sequence[Shape]) -> bool:
     return len(patterns) == len(shapes) and all(map(shape_matches, patterns, shapes))
+
+
+def _largest(extremes: Sequence[Sequence[Shape]], actual: Sequence[Shape]) -> list[Shape]:
+    """The highest value of each dimension. A tensor has no bounds if no extreme has it, with the same rank."""
+    largest: list[Shape] = []
+    for index, shape in enumerate(actual):
+        alike = [shapes[index] for shapes in extremes if index < len(shapes) and len(shapes[index]) == len(shape)]
+        largest.append([max(sizes) for sizes in zip(*alike, strict=True)] if alike else shape)
+    return largest
 
 
 def _text(port: Port, shapes: Iterable[Shape]) -> str:

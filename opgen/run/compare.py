@@ -1,6 +1,6 @@
 """Compare shapes and values, as strictly as their dtype allows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -23,27 +23,25 @@ def shape_matches(pattern: Sequence[int], shape: Sequence[int]) -> bool:
     return all(wanted in (UNKNOWN_DIMENSION, dimension) for wanted, dimension in zip(pattern, shape, strict=True))
 
 
-def magnitude(arrays: Iterable[Array]) -> float:
-    """The largest finite absolute value in those of the arrays that hold floats."""
-    largest = 0.0
-    for array in arrays:
-        if is_inexact(array.dtype):
-            sizes = np.abs(widened(array))
-            largest = max(largest, float(np.max(sizes, initial=0, where=np.isfinite(sizes))))
-    return largest
-
-
 def difference(
-    actual: Array, expected: Array, source: str, *, exact: bool, scale: float = 0, least_epsilon: float = 0
+    actual: Array,
+    expected: Array,
+    source: str,
+    *,
+    exact: bool,
+    least_epsilon: float = 0,
+    excused: Callable[[], Array] | None = None,
 ) -> str:
     """How the reference's array differs from that of `source`, which has the same shape. It is empty if they agree.
 
-    `scale` is the size of the numbers that were summed, whose rounding errors remain when they cancel. `least_epsilon`
-    is the precision of the expected numbers, where their dtype promises more.
+    `least_epsilon` is the precision of the expected numbers, where their dtype promises more. `excused` finds the
+    elements that differ only by rounding. It is slow, so it is called only if some floats are not close.
     """
     if is_inexact(actual.dtype):
         expected = _rounded(expected, actual.dtype)
-        agrees = _same(actual, expected) if exact else _close(actual, expected, scale, least_epsilon)
+        agrees = same(actual, expected) if exact else _close(actual, expected, least_epsilon)
+        if excused and not exact and not agrees.all():
+            agrees = agrees | excused()
     elif family(actual.dtype) is Family.STRING:
         agrees = actual.astype(str) == expected.astype(str)
     else:
@@ -64,17 +62,20 @@ def _rounded(array: Array, dtype: Dtype) -> Array:
     return array.astype(dtype)
 
 
-def _same(actual: Array, expected: Array) -> Array:
+def same(actual: Array, expected: Array) -> Array:
+    """Which elements are equal, or both NaN."""
     left, right = widened(actual), widened(expected)
     return np.asarray((left == right) | (np.isnan(left) & np.isnan(right)))
 
 
-def _close(actual: Array, expected: Array, scale: float, least_epsilon: float) -> Array:
-    epsilon, smallest = precision(actual.dtype)
-    epsilon = max(epsilon, least_epsilon)
-    ulps = _ULPS_BY_BYTES.get(actual.dtype.itemsize, _ULPS)
+def allowed_error(expected: Array, dtype: Dtype, least_epsilon: float) -> Array:
+    """A few ulps of each element, in a dtype."""
+    epsilon, smallest = precision(dtype)
+    ulps = _ULPS_BY_BYTES.get(dtype.itemsize, _ULPS)
+    return np.asarray(ulps * max(epsilon, least_epsilon) * np.abs(expected) + smallest)
+
+
+def _close(actual: Array, expected: Array, least_epsilon: float) -> Array:
     left, right = widened(actual), widened(expected)
-    # Sums are expected to be computed in at least 32 bits, whatever the dtype of the result.
-    cancellation = _ULPS * min(epsilon, FLOAT32_EPSILON) * scale
-    allowed = ulps * epsilon * np.abs(right) + smallest + cancellation
-    return np.asarray(_same(actual, expected) | (np.isfinite(right) & (np.abs(left - right) <= allowed)))
+    is_near = np.abs(left - right) <= allowed_error(right, actual.dtype, least_epsilon)
+    return np.asarray(same(actual, expected) | (np.isfinite(right) & is_near))

@@ -2,14 +2,14 @@
 
 import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 import numpy as np
 
 from opgen.base.widths import integer_range
-from opgen.run.dtypes import Array, Dtype, Family, cann_name, family, numpy_dtype
-from opgen.shapes.call import Call, TensorCase
+from opgen.run.dtypes import Array, Dtype, Family, cann_name, family, is_inexact, numpy_dtype, widened
+from opgen.shapes.call import Call, TensorCase, members
 
 Arrays: TypeAlias = Mapping[str, Array | tuple[Array, ...]]  # an absent tensor is left out
 
@@ -27,6 +27,29 @@ def input_arrays(call: Call) -> Arrays:
         else:
             arrays[name] = tuple(_array(tensor, f"{name}[{index}]") for index, tensor in enumerate(given))
     return arrays
+
+
+def map_arrays(arrays: Arrays, change: Callable[[Array], Array]) -> Arrays:
+    return {
+        name: tuple(map(change, given)) if isinstance(given, tuple) else change(given) for name, given in arrays.items()
+    }
+
+
+def with_stated_values(call: Call, arrays: Arrays, *, rounded: bool = True) -> Arrays:
+    """The arrays, but with the values that the call states. Unless they are `rounded`, floats keep all their digits."""
+
+    def chosen(tensor: TensorCase, array: Array) -> Array:
+        if tensor.value is None:
+            return array
+        if rounded or not is_inexact(array.dtype):
+            return _array(tensor, "")
+        return np.array(tensor.value, widened(array).dtype).reshape(tensor.shape)
+
+    result: dict[str, Array | tuple[Array, ...]] = {}
+    for name, given in arrays.items():
+        group = tuple(map(chosen, call.tensors_of(name), members(given)))
+        result[name] = group if isinstance(given, tuple) else group[0]
+    return result
 
 
 def _array(tensor: TensorCase, label: str) -> Array:

@@ -12,14 +12,16 @@ from opgen.emit import reference
 from opgen.emit.banner import Banner
 from opgen.model.definition import Definition
 from opgen.model.terms import Side
-from opgen.run.data import Arrays
-from opgen.run.dtypes import Array
+from opgen.run.data import Arrays, with_stated_values
+from opgen.run.dtypes import Array, is_inexact, widened
 from opgen.run.failure import CallError, IncidentalRefusalError, RefusedError
-from opgen.shapes.call import Call
+from opgen.run.journal import running
+from opgen.run.rounding import in_64_bits
+from opgen.shapes.call import Call, members
 
-BodyKey = Literal["reference", "torch"]
+BodyKey = Literal["reference", "torch", "prepare"]
 
-_FUNCTIONS: dict[BodyKey, str] = {"reference": "_compute", "torch": "_compute_torch"}
+_FUNCTIONS: dict[BodyKey, str] = {"reference": "_compute", "torch": "_compute_torch", "prepare": "_prepare"}
 _LONGEST_MESSAGE = 300
 
 
@@ -31,27 +33,81 @@ class ReferenceModule:
         self.inputs = definition.ports_of(Side.INPUTS)
         self.outputs = definition.ports_of(Side.OUTPUTS)
         self.parameters = [argument.name for argument in python.arguments(definition)]
-        self._takes_formats = python.uses_format_of(self.text("reference"), self.parameters)
+        self._takes_formats = {key for key in _FUNCTIONS if python.uses_format_of(self.text(key), self.parameters)}
         self._file_name = f"<reference of {definition.name}>"
         self._tree = ast.parse(reference.emit(definition, Banner("", definition.path.name, self._file_name)))
         self._globals: dict[str, Any] = {"__name__": f"{definition.name}_ref"}
         exec(compile(self._tree, self._file_name, "exec", dont_inherit=True), self._globals)
 
+    @cached_property
+    def precise(self) -> "ReferenceModule":
+        """The same module, with bodies that compute in 64 bits."""
+        return ReferenceModule(in_64_bits(self.definition))
+
+    def run_prepare(self, call: Call, arrays: Arrays) -> Arrays:
+        """Make the random inputs valid. Values that the call states stay as they are."""
+        if self.definition.testing.prepare is None or all(tensor.value is not None for tensor in call.tensors):
+            return arrays
+        prepared: dict[str, Array | tuple[Array, ...]] = {}
+        for port, result in zip(self.inputs, self._run("prepare", call, arrays), strict=True):
+            if port.name in arrays:
+                prepared[port.name] = tuple(result or ()) if port.is_dynamic else result
+        return with_stated_values(call, prepared)
+
     def run_reference(self, call: Call, arrays: Arrays) -> Arrays:
         """Call the public function, as users do. The outputs leave out those for which the body returned None."""
-        keywords = self.attributes(call)
-        if self._takes_formats:
-            keywords[python.formats_keyword(self.parameters)] = self.formats(call)
-        try:
-            returned = self.function("reference")(*(arrays.get(port.name) for port in self.inputs), **keywords)
-        except (Exception, SystemExit) as error:
-            raise self._failure(error) from error
-
+        returned = self._run("reference", call, arrays)
         outputs: dict[str, Array | tuple[Array, ...]] = {}
         for port, result in zip(self.outputs, [returned] if len(self.outputs) == 1 else returned, strict=True):
             if result is not None:
                 outputs[port.name] = tuple(result) if port.is_dynamic else result
         return outputs
+
+    def precise_output(self, call: Call, outputs: Arrays, actual: Array, inputs: Arrays) -> Array | None:
+        """Compute `actual`, which is one of the outputs, again from inputs in 64 bits. None if the body cannot."""
+        keywords = self.precise_keywords(call, outputs)
+        try:
+            with running("reference", call):
+                results = self.precise.function("golden")(*(inputs.get(port.name) for port in self.inputs), **keywords)
+        except (Exception, SystemExit):
+            return None
+        arrays = [array for given in outputs.values() for array in members(given)]
+        computed = [result for result in results if result is not None]
+        return next((result for array, result in zip(arrays, computed, strict=False) if array is actual), None)
+
+    def kit_keywords(self, call: Call) -> dict[str, object]:
+        """For the functions that the test kit calls. They take inputs of any dtype."""
+        return {"input_ori_formats": list(self.formats(call).values()), **self.attributes(call)}
+
+    def precise_keywords(self, call: Call, outputs: Arrays) -> dict[str, object]:
+        """The kit's keywords, which also ask for the floats among the outputs in 64 bits."""
+        dtypes = []
+        for port in self.outputs:
+            floats = (array for array in members(outputs.get(port.name, ())) if is_inexact(array.dtype))
+            dtypes.append(next((widened(array).dtype.name for array in floats), None))
+        return {"output_dtypes": dtypes, **self.kit_keywords(call)}
+
+    def _run(self, key: Literal["reference", "prepare"], call: Call, arrays: Arrays) -> Any:
+        keywords = self.attributes(call)
+        if key in self._takes_formats:
+            keywords[python.formats_keyword(self.parameters)] = self.formats(call)
+        try:
+            with running(key, call):
+                return self.function(key)(*(arrays.get(port.name) for port in self.inputs), **keywords)
+        except (Exception, SystemExit) as error:
+            raise (self._failure(error) if key == "reference" else self._prepare_failure(error)) from error
+
+    def _prepare_failure(self, error: BaseException) -> CallError:
+        topic = type(error).__name__
+        place = self.place_of(error, "prepare")
+        if place is None:
+            message = f"the result of 'prepare' does not fit the inputs: {describe(error)}"
+            return CallError(Finding("kernel-error", self.definition.locate(("prepare",)), message), topic)
+        message = f"'prepare' raised {describe(error)}"
+        if isinstance(error, ValueError) and self._is_raised_on_purpose(error):
+            return RefusedError(Finding("call-rejected", place, message), topic)
+        hint = "if no data is valid for this call, reject it in 'shapes' or raise ValueError"
+        return CallError(Finding("kernel-error", place, message, hint), topic)
 
     def _failure(self, error: BaseException) -> CallError:
         topic = type(error).__name__
@@ -80,7 +136,8 @@ class ReferenceModule:
         return {port.name: [each.format for each in call.tensors_of(port.name)] for port in self.inputs}
 
     def text(self, key: BodyKey) -> str:
-        return (self.definition.testing.reference if key == "reference" else self.definition.testing.torch) or ""
+        testing = self.definition.testing
+        return {"reference": testing.reference, "torch": testing.torch, "prepare": testing.prepare}[key] or ""
 
     def place_of(self, error: BaseException, key: BodyKey) -> Location | None:
         """The innermost line of a body that an exception passed through, if there is one."""

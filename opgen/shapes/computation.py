@@ -256,13 +256,16 @@ class Computation:
             case Function.REPLACE:
                 return operations.replace(self.as_shape(first), self.as_int(arguments[1]), self.as_int(arguments[2]))
             case Function.UNKNOWN:
-                self.as_int(first)  # the bound is not used, but it can reject the call
-                return None
+                return self.unknown(first)
             case Function.CONTAINS:
                 wanted, items = self.value(first), self.as_list(arguments[1])
                 return None if items is None else operations.any_of(operations.equal(wanted, item) for item in items)
             case _:
                 assert_never(function)
+
+    def unknown(self, bound: Expression) -> Int:
+        self.as_int(bound)  # it is not used, but it can reject the call
+        return None
 
     def _as_one_list(self, arguments: Sequence[Expression]) -> Sequence[Value] | None:
         """For a function that takes one list or several items."""

@@ -83,3 +83,18 @@ def test_an_attribute_names_a_dtype_that_pytorch_lacks(ws):
 @pytest.mark.parametrize("text", ["PyTorch has no dtype", "not implemented for"])
 def test_the_words_of_an_error_do_not_excuse_it(ws, text):
     assert ws.rules("test", with_bodies(ws, "return x", f"raise TypeError('{text} this')")) == ["torch-error"]
+
+
+@needs_torch
+@pytest.mark.parametrize("torch", ["return x.neg_()", "|\n  y = -x\n  x.numpy()[...] = 0\n  return y"])
+def test_a_body_must_not_change_its_inputs(ws, torch):
+    [finding] = ws.findings("test", with_bodies(ws, "return -x", torch))
+    assert finding["rule"] == "torch-error"
+    assert finding["message"].endswith("'torch' changes its input x")
+
+
+@needs_torch
+def test_an_output_that_only_pytorch_computes_is_a_mismatch(ws):
+    more = "outputs: {y: T, z: T}\nattrs: {flag: {type: bool, default: false}}\nshapes: y = z = x"
+    [finding] = ws.findings("test", with_bodies(ws, "return x, (x if flag else None)", "return x, x", more))
+    assert finding["message"].endswith("the reference returns None for z, but PyTorch computes it")
