@@ -76,8 +76,11 @@ def torch_reference(x, shape, **kwargs):
 class BroadcastToSpec:
     golden = staticmethod(golden)
     third_party = {"torch": torch_reference}
-    tolerance = {dtype: {"standard": "binary_equal"} for dtype in ["int8", "int32", "int64", "uint8", "float16",
-        "float32", "bfloat16", "uint32", "bool", "hifloat8", "float8_e5m2", "float8_e4m3fn", "int16"]}
+    tolerance = {
+        **{dtype: {"standard": "binary_equal"} for dtype in ["int8", "int32", "int64", "uint8", "float16", "float32",
+            "bfloat16", "uint32", "bool", "float8_e5m2", "float8_e4m3fn", "int16"]},
+        "hifloat8": {"ptol": 0},
+    }
 
 
 _DTYPE_ALIASES = {"float": "float32", "fp32": "float32", "half": "float16", "fp16": "float16", "bf16": "bfloat16",

@@ -64,9 +64,12 @@ def golden(x_ref, time_out=None, elastic_info=None, *, group, world_size, **kwar
 
 class DistributeBarrierSpec:
     golden = staticmethod(golden)
-    tolerance = {dtype: {"standard": "binary_equal"} for dtype in ["bfloat16", "float16", "float32", "bool", "int8",
-        "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float8_e5m2", "float8_e4m3fn",
-        "float4_e1m2", "float4_e2m1", "hifloat8", "int4"]}
+    tolerance = {
+        **{dtype: {"standard": "binary_equal"} for dtype in ["bfloat16", "float16", "float32", "bool", "int8", "int16",
+            "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float8_e5m2", "float8_e4m3fn", "float4_e1m2",
+            "float4_e2m1", "int4"]},
+        "hifloat8": {"ptol": 0},
+    }
 
 
 # The names in a key all have the same dtype, which can be any one from the set.

@@ -64,8 +64,11 @@ def golden(indices, x, *, N=1, **kwargs):
 
 class DynamicStitchSpec:
     golden = staticmethod(golden)
-    tolerance = {dtype: {"standard": "binary_equal"} for dtype in ["int8", "uint8", "int16", "uint16", "int32",
-        "uint32", "int64", "uint64", "bool", "float16", "bfloat16", "float32", "float64", "complex64"]}
+    tolerance = {
+        **{dtype: {"standard": "binary_equal"} for dtype in ["int8", "uint8", "int16", "uint16", "int32", "uint32",
+            "int64", "uint64", "bool", "float16", "bfloat16", "float32", "float64"]},
+        "complex64": {"standard": "isclose", "rtol": 0, "atol": 0, "ptol": 0},
+    }
 
 
 # The names in a key all have the same dtype, which can be any one from the set.

@@ -70,9 +70,12 @@ def torch_reference(x, **kwargs):
 class MatrixDiagSpec:
     golden = staticmethod(golden)
     third_party = {"torch": torch_reference}
-    tolerance = {dtype: {"standard": "binary_equal"} for dtype in ["int8", "uint8", "int16", "uint16", "int32",
-        "uint32", "int64", "uint64", "bool", "float16", "bfloat16", "float32", "complex64", "hifloat8", "float8_e5m2",
-        "float8_e4m3fn"]}
+    tolerance = {
+        **{dtype: {"standard": "binary_equal"} for dtype in ["int8", "uint8", "int16", "uint16", "int32", "uint32",
+            "int64", "uint64", "bool", "float16", "bfloat16", "float32", "float8_e5m2", "float8_e4m3fn"]},
+        "complex64": {"standard": "isclose", "rtol": 0, "atol": 0, "ptol": 0},
+        "hifloat8": {"ptol": 0},
+    }
 
 
 _DTYPE_ALIASES = {"float": "float32", "fp32": "float32", "half": "float16", "fp16": "float16", "bf16": "bfloat16",

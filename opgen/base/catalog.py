@@ -46,7 +46,7 @@ WARNINGS = frozenset({
     # Testing
     "not-tested",
     # Tests
-    "cases-incomplete",
+    "cases-incomplete", "unusable-tolerance",
     # Names and settings that CANN's build refuses or misreads
     "builtin-name", "reserved-attribute", "input-init-value", "multiline-default",
     # More of the op's other files

@@ -11,10 +11,11 @@ from opgen.model.op import Column, Op, Tensor, Tensors, Value
 from opgen.model.prototype import Prototype, PrototypeSettings
 from opgen.model.resolve import Table, TableTooLargeError, as_sets, resolve
 from opgen.model.terms import SIDES, ListKey, ParamType, Side
+from opgen.model.tolerance import Standard, Tolerance
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
 if TYPE_CHECKING:
-    from opgen.model.cases import Case, Standard  # a spec without a rule does not need to import the shape language
+    from opgen.model.cases import Case  # a spec without a rule does not need to import the shape language
     from opgen.shapes.tree import Rule
 
 # A part of an op, in the words of its registration: ("attrs", "eps", "default"), ("socs", "ascend950", "inputs", "x").
@@ -66,7 +67,7 @@ class Testing:
     torch: str | None = None
     prepare: str | None = None
     cases: "tuple[Case, ...]" = ()
-    tolerance: "Mapping[str, Standard]" = field(default_factory=dict)  # by dtype
+    tolerance: Mapping[str, Tolerance] = field(default_factory=dict)  # by dtype
 
     @property
     def runnable_cases(self) -> "list[Case]":
@@ -75,7 +76,7 @@ class Testing:
 
     def is_exact(self, dtype: str) -> bool:
         """Whether outputs of this dtype must have no rounding error."""
-        return dtype in self.tolerance and self.tolerance[dtype].value == "binary_equal"
+        return dtype in self.tolerance and self.tolerance[dtype].standard is Standard.BINARY_EQUAL
 
 
 @dataclass(frozen=True)

@@ -80,11 +80,9 @@ def read_spec(
         is_spec=True,
         partial=bool(spec.document.left_out),
     )
-    if ("cases" in spec or "tolerance" in spec) and not definition.partial:
-        from opgen.spec.cases import with_cases  # a spec without cases does not need this import
-
+    if not definition.partial:
         with suppress(OpgenError):  # the tables are too large, which the review reports
-            definition = with_cases(definition, spec, lexicon)
+            definition = _with_tests(definition, spec, lexicon)
         definition = replace(definition, findings=tuple(spec.document.findings))
     if "shapes" not in spec:
         return definition
@@ -92,6 +90,19 @@ def read_spec(
     from opgen.spec.shapes import with_shape_rule  # a spec without a rule does not need to import the checker
 
     return with_shape_rule(definition, spec["shapes"])
+
+
+def _with_tests(definition: Definition, spec: Node, lexicon: Lexicon) -> Definition:
+    """A spec without these keys does not need their imports."""
+    if "cases" in spec:
+        from opgen.spec.cases import with_cases
+
+        definition = with_cases(definition, spec)
+    if "tolerance" in spec or "reference" in spec:  # the test kit's default standards can be unusable too
+        from opgen.spec.tolerance import with_tolerance
+
+        definition = with_tolerance(definition, spec, lexicon)
+    return definition
 
 
 def _op(spec: Node, lexicon: Lexicon, own: View, chips: Chips, attrs: Attrs) -> Op:

@@ -1,24 +1,23 @@
-"""The keys `cases` and `tolerance`."""
+"""The key `cases`."""
 
 from dataclasses import replace
 
 from opgen.base.words import suggest
 from opgen.model.call_reading import read_call, read_tensors
 from opgen.model.case_origins import with_origins
-from opgen.model.cases import UNDEFINED_DTYPE, Case, Standard
+from opgen.model.cases import UNDEFINED_DTYPE, Case
 from opgen.model.definition import Definition
 from opgen.model.supported import fits, supported_signatures
 from opgen.model.terms import AttrType, Side
 from opgen.model.values import InvalidValueError
 from opgen.shapes.call import TensorOrList
-from opgen.spec.lexicon import Lexicon
 from opgen.yamldoc.node import Node
 
 _RULE = "invalid-case"
 
 
-def with_cases(definition: Definition, spec: Node, lexicon: Lexicon) -> Definition:
-    """The definition with its cases and tolerance. Their mistakes are added to the document's findings."""
+def with_cases(definition: Definition, spec: Node) -> Definition:
+    """The definition with its cases. Their mistakes are added to the document's findings."""
     signatures = supported_signatures(definition)
     cases = []
     for name, node in spec["cases"].entries():
@@ -35,8 +34,7 @@ def with_cases(definition: Definition, spec: Node, lexicon: Lexicon) -> Definiti
         ):
             message = f"no signature has the dtypes, formats and values of the case '{name}'"
             node.report(_RULE, message, "'opgen show' lists the signatures; if it must be rejected, add 'fails: true'")
-    tolerance = _tolerance(spec["tolerance"], definition, lexicon)
-    return replace(definition, testing=replace(definition.testing, cases=tuple(cases), tolerance=tolerance))
+    return replace(definition, testing=replace(definition.testing, cases=tuple(cases)))
 
 
 def _case(name: str, node: Node, definition: Definition) -> Case:
@@ -66,30 +64,3 @@ def _outputs(node: Node, definition: Definition) -> dict[str, TensorOrList]:
                 keys = tensor["range"].keys[len(node.keys) - 1 :]
                 raise InvalidValueError(keys, "an output cannot have a 'range'", "remove 'range'")
     return outputs
-
-
-def _tolerance(node: Node, definition: Definition, lexicon: Lexicon) -> dict[str, Standard]:
-    if node.text():
-        dtypes = [dtype for port in definition.ports_of(Side.OUTPUTS) for dtype in port.dtypes]
-        standard = _standard(node)
-        tolerance = {dtype: standard for dtype in dtypes if standard.applies_to(dtype)}
-        if not tolerance and dtypes:
-            _report_unusable(node, "any output of this op")
-        return tolerance
-    tolerance = {}
-    for key, entry in node.entries():
-        for dtype in lexicon.column("dtype", entry.with_value(key)):
-            tolerance[dtype] = _standard(entry)
-            if not tolerance[dtype].applies_to(dtype):
-                _report_unusable(entry, dtype)
-    return tolerance
-
-
-def _report_unusable(node: Node, subject: str) -> None:
-    hint = "quant supports only int4 and int8, and cross_check does not support double"
-    node.report("invalid-value", f"CANN's test kit cannot use {node.text()} for {subject}", hint)
-
-
-def _standard(node: Node) -> Standard:
-    word = node.text().lower()
-    return Standard.BINARY_EQUAL if word == "exact" else Standard(word)

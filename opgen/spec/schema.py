@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from opgen.base.catalog import WARNINGS
 from opgen.base.words import value_text
 from opgen.model import vocabulary as cann
-from opgen.model.cases import Standard
 from opgen.model.terms import AttrType, DependScope, FollowType, ParamType, ValueDepend
+from opgen.model.tolerance import ALIASES, LEVELS, Standard
 from opgen.yamldoc.schemas import DIALECT, END, IDENTIFIER, NAME, named, one_of, record, ref, typed, word_list
 from opgen.yamldoc.validate import Schema
 
@@ -323,7 +323,10 @@ def _mc2() -> Schema:
 
 def _case() -> Schema:
     # `model.call_reading` checks the tensors, as it does for the Python API.
-    tensors = "a shape such as [2, 3], or a mapping with the keys shape, value, range, dtype and format"
+    tensors = (
+        "a shape such as [2, 3], or a mapping with the keys shape, value, range, dtype, format, "
+        "origin_shape and origin_format"
+    )
     keys = {
         "inputs": typed(
             "object",
@@ -340,16 +343,22 @@ def _case() -> Schema:
 
 def _tolerance() -> Schema:
     standard = one_of(
-        ["exact", *(each.value for each in Standard)],
+        [*ALIASES, *(each.value for each in Standard)],
         "How CANN's test kit compares the device's output with the reference.",
     )
-    tolerance = typed(
-        ["string", "object"],
+    keys = {
+        "standard": standard,
+        "level": one_of(LEVELS, "How strict cross_check is: L0, L1 (the default) or L2 (the strictest)."),
+    }
+    or_standard = {"type": ["string", "object"], "if": {"type": "string"}, "then": standard}
+    for_dtype = record("The standard for outputs of this dtype, with or without a level.", keys, required=["standard"])
+    tolerance = record(
         "How CANN's test kit compares the device's output with the reference: one standard for all dtypes, "
-        "or one for each dtype. Example: exact, or {float32: stat_rel_err}.",
-        additionalProperties=standard,
+        "or one for each dtype. Example: exact, {standard: cross_check, level: L2}, or {float32: stat_rel_err}.",
+        keys,
+        additionalProperties=for_dtype | or_standard,
     )
-    return tolerance | {"if": {"type": "string"}, "then": standard}
+    return tolerance | or_standard
 
 
 def spec_schema(kinds: Iterable[str] = (), vocabulary: cann.Vocabulary = cann.BUILT_IN) -> Schema:

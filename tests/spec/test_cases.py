@@ -1,11 +1,10 @@
-"""Reading `cases`, `torch` and `tolerance`, and matching cases with signatures."""
+"""Reading `cases` and `torch`, and matching cases with signatures."""
 
 from pathlib import Path
 
 import pytest
 from support.workspace import spec
 
-from opgen.model.cases import Standard
 from opgen.model.supported import fits, supported_signatures, with_signature
 from opgen.spec.build import read_spec
 
@@ -50,12 +49,6 @@ def test_a_string_attribute_keeps_its_spelling_and_unknown_extents_are_not_runna
     assert (case.call.attrs["mode"], case.given_attrs, case.is_runnable) == ("1.10", {"mode"}, False)
 
 
-def test_tolerance():
-    assert read("tolerance: exact").testing.tolerance == dict.fromkeys(["float16", "float32"], Standard.BINARY_EQUAL)
-    assert read("tolerance: {half: cross_check}").testing.tolerance == {"float16": Standard.CROSS_CHECK}
-    assert list(read("tolerance: quant", "signatures: {T: [float16, int8]}").testing.tolerance) == ["int8"]
-
-
 @pytest.mark.parametrize(
     ("changes", "rule", "at"),
     [
@@ -66,10 +59,6 @@ def test_tolerance():
         ("cases: {a: {inputs: {x: [1]}, outputs: {y: {shape: [1], range: [0, 1]}}}}", "invalid-case", "[0, 1]"),
         ("cases: {a: {inputs: {x: [1]}, outputs: {y: [1]}, fails: true}}", "invalid-case", "outputs"),
         ("cases: {a: {input: {x: [1]}}}", "unknown-key", "input"),
-        ("tolerance: quant", "invalid-value", "quant"),
-        ("tolerance: {double: cross_check}", "invalid-value", "cross_check"),
-        ("tolerance: close", "invalid-value", "close"),
-        ("tolerance: {flaot16: exact}", "unknown-dtype", "exact"),
         ("torch: return np.abs(x)", "undefined-name", "np"),
     ],
 )
