@@ -1,7 +1,9 @@
-"""Choose the signatures on which a call runs, so that all of them are covered."""
+"""What the calls have covered. Each call gets its signature here, so that all signatures run."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from opgen.base.findings import Finding
 from opgen.base.words import listing
 from opgen.model.definition import Definition
 from opgen.model.supported import Supported, fits, supported_signatures
@@ -11,6 +13,15 @@ from opgen.run.dtypes import numpy_dtype
 from opgen.shapes.call import Call, TensorOrList, members
 
 _FULL_BITS = 32
+
+
+@dataclass
+class CallCoverage:
+    accepted: list[Call] = field(default_factory=list)  # by the reference
+    compared: list[Call] = field(default_factory=list)  # those with data that were equal to PyTorch
+    # These leave out calls that PyTorch may well reject: those without data, or with a guessed attribute.
+    offered_to_torch: int = 0
+    torch_refusals: list[Finding] = field(default_factory=list)
 
 
 class SignatureCoverage:

@@ -1,12 +1,15 @@
 """Seeded calls that pass an op's shape rule, and that together reach every part of it."""
 
-import random
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from math import prod
 
 from opgen.model.definition import Definition
 from opgen.model.shape_inference import limit_reported
 from opgen.model.terms import Side
+from opgen.run.generate.attributes import choose_attribute
 from opgen.run.generate.choices import Chooser, Goal
 from opgen.run.generate.explorer import Decision, Explorer
 from opgen.shapes import tree
@@ -14,9 +17,19 @@ from opgen.shapes.budget import shared_budget
 from opgen.shapes.call import Call
 from opgen.shapes.evaluator import ShapeError
 
-_ENOUGH_CALLS = 24
-_MOST_STEPS = 5000  # the total number of statements to try; a rule may never accept rank 0, for example
-_GOALS = (Goal.ORDINARY, Goal.ORDINARY, Goal.ORDINARY, Goal.RANK_0, Goal.EMPTY)
+DEFAULT_CALLS = 300
+
+_CALLS_OF_ROUND = 25  # each round has its own limits on work, so that these do not limit the number of calls
+_STEPS_OF_ROUND = 5000  # the number of statements to try; a rule may never accept rank 0, for example
+_PATIENCE = 200  # the attempts before a huge call is accepted
+_SMALL_ELEMENTS, _LARGE_ELEMENTS, _MOST_ELEMENTS = 5000, 100_000, 1 << 21  # in one tensor
+
+
+class _Size(Enum):
+    EMPTY = auto()  # an input or an output has no elements
+    SMALL = auto()
+    LARGE = auto()
+    HUGE = auto()
 
 
 @dataclass
@@ -26,43 +39,125 @@ class Generated:
 
 
 def generate_calls(definition: Definition, seed: int = 0, number: int | None = None) -> Generated:
-    """The calls have no dtypes. They state formats and values only where the rule reads them."""
-    rule = definition.shapes
-    if rule is None:
-        return Generated()
-    with limit_reported(definition), shared_budget():
-        return _search(definition, rule, seed, _ENOUGH_CALLS if number is None else number)
+    """The calls have no dtypes. They state formats and values only where the rule reads them.
+
+    There are fewer than `number` if more are hard to find, and more if it takes more to reach each part of the rule.
+    Without a rule, they are the cases with other attributes.
+    """
+    number = DEFAULT_CALLS if number is None else number
+    chooser = Chooser(definition, seed)
+    if definition.shapes is None:
+        return Generated(_varied_cases(definition, chooser, number))
+    with limit_reported(definition):
+        return _Search(definition, definition.shapes, chooser).run(number)
 
 
-def _search(definition: Definition, rule: tree.Rule, seed: int, number: int) -> Generated:
-    rng = random.Random(f"{definition.op.type} {seed}")
-    chooser = Chooser(definition, rule, rng)
+def _varied_cases(definition: Definition, chooser: Chooser, number: int) -> list[Call]:
     examples = [case.call for case in definition.testing.runnable_cases]
-    branches = _branches(rule)
-    wanted: set[Hashable] = {*branches, Goal.RANK_0, Goal.EMPTY, *_presences(definition)}
-
+    examples = [call for call in examples if all(prod(each.shape) <= _LARGE_ELEMENTS for each in call.tensors)]
+    free = [attr for attr in definition.op.attrs if attr.name not in definition.binds]
     calls: list[Call] = []
-    reached: set[Hashable] = set()
-    steps = 0
-    while steps < _MOST_STEPS and (len(calls) < number or not wanted <= reached):
-        chooser.goal = rng.choice(_GOALS)
-        explorer = Explorer(definition, rule, chooser)
-        if examples and rng.random() < 0.25:  # a case helps with conditions that random calls rarely satisfy
-            explorer.start_from(rng.choice(examples), keep=0.7)
+    for _ in range(number if examples else 0):
+        chooser.start_call()
+        example = chooser.rng.choice(examples)
+        shapes = [list(tensor.shape) for tensor in example.tensors]
+        changed = [attr for attr in free if chooser.chance(0.7)]
+        attrs = {attr.name: choose_attribute(chooser, attr, shapes, is_read=False) for attr in changed}
+        call = replace(example, attrs={**example.attrs, **attrs})
+        if call not in examples and call not in calls:
+            calls.append(call)
+    return calls
+
+
+class _Search:
+    def __init__(self, definition: Definition, rule: tree.Rule, chooser: Chooser) -> None:
+        self._definition = definition
+        self._rule = rule
+        self._chooser = chooser
+        self._examples = [case.call for case in definition.testing.runnable_cases]
+        self._branches = _branches(rule)
+        self._wanted: set[Hashable] = {*self._branches, *Goal, *_presences(definition)}
+        self._reached: set[Hashable] = set()
+        self._calls: list[Call] = []
+        self._seen: set[str] = set()
+        self._attempts = 0
+        self._sizes: Counter[_Size] = Counter()
+
+    def run(self, number: int) -> Generated:
+        while len(self._calls) < number:
+            before = len(self._calls)
+            enough = min(before + _CALLS_OF_ROUND, number)
+            self._round(enough, must_reach_all=enough == number)
+            if len(self._calls) - before < (enough - before) / 5:
+                break
+        with shared_budget():
+            for example in self._examples:
+                self._reached |= self._explorer().decisions_of(example)
+        unreached = (text for decision, text in self._branches.items() if decision not in self._reached)
+        return Generated(self._calls, list(dict.fromkeys(unreached)))
+
+    def _explorer(self) -> Explorer:
+        return Explorer(self._definition, self._rule, self._chooser)
+
+    def _round(self, enough: int, *, must_reach_all: bool) -> None:
+        steps = 0
+        with shared_budget():
+            while steps < _STEPS_OF_ROUND:
+                is_full = len(self._calls) >= enough
+                if is_full and (not must_reach_all or self._wanted <= self._reached):
+                    return
+                steps += self._attempt(is_full=is_full) + 1
+
+    def _attempt(self, *, is_full: bool) -> int:
+        """Try to add one call, and return the steps that it took."""
+        self._attempts += 1
+        chooser = self._chooser
+        chooser.start_call()
+        explorer = self._explorer()
+        # A valid call helps with conditions that random calls rarely satisfy.
+        if self._examples and chooser.chance(0.15):
+            explorer.start_from(chooser.rng.choice(self._examples), keep=0.7)
+        elif self._calls and chooser.chance(0.15):
+            explorer.start_from(chooser.rng.choice(self._calls), keep=0.6)
         try:
             call = explorer.find_call()
+            size = _size([*(tensor.shape for tensor in call.tensors), *explorer.output_shapes()])
         except ShapeError:
-            continue
-        finally:
-            steps += explorer.steps + 1
-        features = (explorer.decisions | _features(definition, call)) & wanted
-        if not features <= reached or (len(calls) < number and call not in calls):
-            calls.append(call)
-            reached |= features
+            return explorer.steps
+        features = (explorer.decisions | _features(self._definition, call)) & self._wanted
+        if size is not _Size.EMPTY:
+            features.add(Goal.ORDINARY)
+        has_room = not is_full and self._has_room(size) and repr(call) not in self._seen
+        is_new = not features <= self._reached
+        # A huge call is slow, so it must be the only way to reach something.
+        if size is _Size.HUGE and self._attempts < _PATIENCE:
+            is_new = False
+        if has_room or is_new:
+            self._calls.append(call)
+            self._seen.add(repr(call))
+            self._sizes[size] += 1
+            self._reached |= features
+        return explorer.steps
 
-    for example in examples:
-        reached |= Explorer(definition, rule, chooser).decisions_of(example)
-    return Generated(calls, list(dict.fromkeys(text for decision, text in branches.items() if decision not in reached)))
+    def _has_room(self, size: _Size) -> bool:
+        """Empty calls show little, and large ones are slow."""
+        if size is _Size.EMPTY:
+            return self._sizes[size] < 2 + len(self._calls) / 6
+        if size is _Size.LARGE:
+            return self._sizes[size] < 10 + len(self._calls) / 30
+        return size is _Size.SMALL
+
+
+def _size(shapes: Sequence[Sequence[int]]) -> _Size:
+    """Raises `ShapeError` if the call is too large to run."""
+    elements = max((prod(max(dimension, 1) for dimension in shape) for shape in shapes), default=0)
+    if elements > _MOST_ELEMENTS:
+        raise ShapeError("the call is too large")
+    if elements > _LARGE_ELEMENTS:
+        return _Size.HUGE
+    if any(0 in shape for shape in shapes):
+        return _Size.EMPTY
+    return _Size.SMALL if elements <= _SMALL_ELEMENTS else _Size.LARGE
 
 
 def _presences(definition: Definition) -> list[tuple[str, bool]]:

@@ -1,21 +1,19 @@
-"""Random shapes, values and attributes that have a good chance of passing a rule."""
+"""Random shapes and values that have a good chance of passing a rule."""
 
 import random
 from collections.abc import Sequence
 from enum import Enum
 
-from typing_extensions import assert_never
-
-from opgen.model.cases import UNDEFINED_DTYPE
+from opgen.model.blocked_formats import ORIGIN_FORMATS
 from opgen.model.definition import Definition, Port
-from opgen.model.op import Attr, Value
-from opgen.model.terms import AttrType
+from opgen.run.generate.hints import Hints
 from opgen.shapes import tree
-from opgen.shapes.interface import Type
 
 Shape = list[int]
 
-_LARGEST_DIMENSION = 256  # for a dimension that is taken from the rule's own numbers
+_SMALL_DIMENSIONS = range(2, 8)
+_LARGEST_DIMENSION = 1 << 16  # for a dimension that is taken from the rule's own numbers
+_LARGEST_NUMBER = 256  # for any other number that is taken from the spec
 _LONGEST_LIST = 8
 
 
@@ -25,27 +23,47 @@ class Goal(Enum):
     EMPTY = "empty"
 
 
+_GOALS = (*[Goal.ORDINARY] * 6, Goal.RANK_0, Goal.EMPTY)
+
+
 class Chooser:
-    def __init__(self, definition: Definition, rule: tree.Rule, rng: random.Random) -> None:
+    def __init__(self, definition: Definition, seed: int) -> None:
         self.definition = definition
-        self.rng = rng
-        self.goal = Goal.ORDINARY
-        self.examples = [case.call for case in definition.testing.cases if not case.fails]
-        constants = [node for node in rule.nodes if isinstance(node, tree.Constant)]
-        self.numbers = [int(each.value) for each in constants if each.type is Type.INT]
-        self.strings = [str(each.value) for each in constants if each.type is Type.STRING]
-        self.formats = [str(each.value) for each in constants if each.type is Type.FORMAT]
-        self.lists = [numbers for node in rule.nodes if (numbers := _written_out(node))]
+        self.rng = random.Random(str(seed))  # as ints, 1 and -1 are the same seed
+        self.hints = Hints(definition)
+        self.start_call()
+
+    def start_call(self) -> None:
+        self.goal = self.rng.choice(_GOALS)
+        self.boldness = self.rng.choice([0.2, 0.5, 0.8])  # the chance of a new value for an attribute that is not read
+        self._sizes_differ = self.chance(0.7)
+        self._unused: list[int] = []
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
-    def dimension(self) -> int:
+    def near(self, number: int) -> int:
+        return number + self.rng.choice([0, 0, 0, -1, 1])
+
+    def dimension(self, variable: tree.Variable | None = None) -> int:
+        """In most calls the sizes differ, because equal ones hide a wrong axis."""
         if self.goal is Goal.EMPTY and self.chance(0.3):
             return 0
-        if (number := self._number_of_rule(0.2)) and 0 < number <= _LARGEST_DIMENSION:
-            return number
-        return self.rng.choice([1, 2, 2, 3, 3, 4, 5, 6])
+        compared = self.hints.compared_with(variable) if variable else []
+        sizes = [each for each in compared if isinstance(each, int) and 1 < each <= _LARGEST_DIMENSION]
+        if sizes and self.chance(0.7):
+            return self.near(self.rng.choice(sizes))
+        least = _SMALL_DIMENSIONS.stop if self._sizes_differ else 1
+        if (number := self._number_of_rule(0.2)) and least <= number <= _LARGEST_DIMENSION:
+            return number * self.rng.choice([1, 1, 1, 2])
+        if self.chance(0.04):
+            written = [each + 1 for each in self.hints.ints if 0 < each <= _LARGEST_NUMBER]
+            return self.rng.choice([*written, 8, 9, 12, 16, 17, 33])
+        if not self._sizes_differ:
+            return self.rng.choice([1, 1, 2, 2, 3, 4, 6])
+        if not self._unused:
+            self._unused = self.rng.sample(_SMALL_DIMENSIONS, len(_SMALL_DIMENSIONS))
+        return self._unused.pop()
 
     def new_shape(self, most: int = 4) -> Shape:
         if self.goal is Goal.RANK_0 and self.chance(0.7):
@@ -83,14 +101,14 @@ class Chooser:
     def shape_of_values(self, earlier: Sequence[Shape]) -> Shape:
         """For a tensor whose values are read, which usually has one number, or one or two for each axis."""
         rank = self._rank(earlier)
-        return self.rng.choice([[], [1], [1], [rank], [rank], [2 * rank], [rank, 2], [self._length(earlier)]])
+        return self.rng.choice([[], [1], [1], [rank], [rank], [2 * rank], [rank, 2], [self.length(earlier)]])
 
     def ints(self, count: int, earlier: Sequence[Shape]) -> list[int]:
         """Numbers that could be axes, dimensions, sizes or paddings."""
         rank = self._rank(earlier)
         dimensions = [*(self.dimension() for _ in range(count)), *(self.rng.choice(earlier) if earlier else ())]
         options = [
-            [self._int(earlier) for _ in range(count)],
+            [self.integer(earlier) for _ in range(count)],
             [self.rng.randint(0, 2) for _ in range(count)],
             [self.rng.randint(1, 3) for _ in range(count)],
             [1] * count,
@@ -104,57 +122,29 @@ class Chooser:
 
     def format(self, port: Port) -> str:
         """A kernel for ND also takes the layouts that the rule names."""
-        if "ND" in port.formats or not port.formats:
-            return self.rng.choice([*port.formats, *self.formats] or ["ND"])
-        return self.rng.choice(port.formats)
+        formats = [origin for each in port.formats for origin in ORIGIN_FORMATS.get(each, (each,))]
+        if "ND" in formats or not formats:
+            return self.rng.choice([*formats, *self.hints.formats] or ["ND"])
+        return self.rng.choice(formats)
 
     def data_range(self, name: str) -> tuple[float, float] | None:
-        ranges = (tensor.range for call in self.examples for tensor in call.tensors_of(name))
+        ranges = (tensor.range for call in self.hints.examples for tensor in call.tensors_of(name))
         return next(filter(None, ranges), None)
 
-    def attribute(self, attr: Attr, earlier: Sequence[Shape], *, is_read: bool) -> Value:
-        """A rule cannot check an attribute that it does not read, so that one mostly keeps a value that is known."""
-        if attr.name in self.definition.binds:
-            return UNDEFINED_DTYPE
-        known = [call.attrs[attr.name] for call in self.examples]
-        if attr.optional:
-            known.append(self.definition.default_of(attr.name))
-        varies = attr.type in (AttrType.BOOL, AttrType.INT) or (is_read and attr.type is not AttrType.FLOAT)
-        if known and (not varies or self.chance(0.35 if is_read or attr.type is AttrType.BOOL else 0.75)):
-            return self.rng.choice(known)
-        return self._new_value(attr.type, earlier)
-
-    def _new_value(self, type_: AttrType, earlier: Sequence[Shape]) -> Value:
-        match type_:
-            case AttrType.BOOL:
-                return self.chance(0.5)
-            case AttrType.INT:
-                return self._int(earlier)
-            case AttrType.FLOAT:
-                return self.rng.choice([0.25, 0.5, 1.0, 2.0])
-            case AttrType.STRING:
-                return self.rng.choice([*self.strings, "other"])
-            case AttrType.DTYPE:
-                return self.rng.choice(
-                    [dtype for port in self.definition.ports for dtype in port.dtypes] or ["float32"]
-                )
-            case AttrType.LIST_INT:
-                if self.lists and self.chance(0.4):
-                    return self.rng.choice(self.lists)
-                return tuple(self.ints(self._length(earlier), earlier))
-            case AttrType.LIST_BOOL | AttrType.LIST_FLOAT | AttrType.LIST_LIST_INT:
-                assert type_.item
-                return tuple(self._new_value(type_.item, earlier) for _ in range(self._length(earlier)))
-            case _:
-                assert_never(type_)
-
-    def _int(self, earlier: Sequence[Shape]) -> int:
-        number = self._number_of_rule(0.2)
-        if number is not None and abs(number) <= _LARGEST_DIMENSION:
+    def integer(self, earlier: Sequence[Shape]) -> int:
+        """A number that could be an axis, a count, or a position inside or just outside an earlier dimension."""
+        number = self._number_of_rule(0.15)
+        if number is not None and abs(number) <= _LARGEST_NUMBER:
             return number
-        return self.rng.choice([-2, -1, -1, 0, 0, 1, 1, 2, 2, 3, 4, self._rank(earlier)])
+        if self.chance(0.3):
+            size = self.rng.choice([*(dimension for shape in earlier for dimension in shape), self._rank(earlier)])
+            size = min(size, _LARGEST_NUMBER)
+            return self.rng.choice([size, -size, size + 1, -size - 1, self.rng.randint(-size - 3, size + 3)])
+        if self.chance(0.05):
+            return self.rng.choice([each for each in self.hints.ints if abs(each) <= _LARGEST_NUMBER] or [5])
+        return self.rng.choice([-3, -2, -1, -1, 0, 0, 1, 1, 2, 2, 3, 4])
 
-    def _length(self, earlier: Sequence[Shape]) -> int:
+    def length(self, earlier: Sequence[Shape]) -> int:
         number = self._number_of_rule(0.4)
         if number is not None and 0 <= number <= _LONGEST_LIST:
             return number
@@ -164,15 +154,7 @@ class Chooser:
         return len(self.rng.choice(earlier)) if earlier else self.rng.randint(1, 4)
 
     def _number_of_rule(self, probability: float) -> int | None:
-        return self.rng.choice(self.numbers) if self.numbers and self.chance(probability) else None
+        return self.rng.choice(self.hints.numbers) if self.hints.numbers and self.chance(probability) else None
 
     def _varied(self, shape: Shape, axis: int) -> Shape:
         return [self.dimension() if index == axis else dimension for index, dimension in enumerate(shape)]
-
-
-def _written_out(node: object) -> tuple[int, ...]:
-    """The items of a list such as `[0, 2, 1]`, or nothing if the node is anything else."""
-    if not (isinstance(node, tree.ListOf) and node.type is Type.INTS):
-        return ()
-    numbers = tuple(int(item.value) for item in node.items if isinstance(item, tree.Constant))
-    return numbers if len(numbers) == len(node.items) else ()

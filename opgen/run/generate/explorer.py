@@ -13,6 +13,7 @@ from opgen.model import op
 from opgen.model.definition import Definition
 from opgen.model.shape_inference import output_tensors
 from opgen.model.terms import Side
+from opgen.run.generate.attributes import choose_attribute
 from opgen.run.generate.choices import Chooser, Shape
 from opgen.shapes import tree
 from opgen.shapes.call import Call, TensorCase, TensorOrList, are_integers, members
@@ -21,7 +22,7 @@ from opgen.shapes.interface import Arity, DeclaredTensor
 from opgen.shapes.operations import Bool, RejectedError, Value
 
 _TRIES = 12  # for one statement
-_MOST_ELEMENTS = 100_000  # in one tensor
+_MOST_VALUES = 100_000  # in a tensor whose values the rule reads
 
 
 class Decision(NamedTuple):
@@ -65,12 +66,6 @@ class Explorer(Run):
         for attr in self.definition.op.attrs:
             self._choose_attr(attr, is_read=False)
 
-        shapes = self._shapes()
-        for given in output_tensors(self.rule, self.outputs()).values():
-            shapes += [list(tensor.shape) for tensor in members(given)]
-        if any(prod(max(dimension, 1) for dimension in shape) > _MOST_ELEMENTS for shape in shapes):
-            raise ShapeError("the call is too large")
-
         inputs: dict[str, TensorOrList] = {}
         for declared in self.rule.interface.inputs:
             tensors = self.tensors[declared.name]
@@ -80,6 +75,11 @@ class Explorer(Run):
                 inputs[declared.name] = tensors[0]
         call = Call(inputs, {attr.name: self.attrs[attr.name] for attr in self.definition.op.attrs})
         return call.with_each_tensor(self._with_range)
+
+    def output_shapes(self) -> list[tuple[int, ...]]:
+        """Those of the call that was found. Raises `ShapeError` if one is not valid."""
+        outputs = output_tensors(self.rule, self.outputs())
+        return [tensor.shape for given in outputs.values() for tensor in members(given)]
 
     def _with_range(self, name: str, tensor: TensorCase) -> TensorCase:
         return replace(tensor, range=self.chooser.data_range(name)) if tensor.value is None else tensor
@@ -169,9 +169,10 @@ class Explorer(Run):
         for part in pattern:
             value = self._expected(part)
             if value is None:
-                value = self.chooser.run() if part.is_starred else self.chooser.dimension()
-                if isinstance(part.target, tree.Variable):
-                    self.variables[part.target] = value
+                variable = part.target if isinstance(part.target, tree.Variable) else None
+                value = self.chooser.run() if part.is_starred else self.chooser.dimension(variable)
+                if variable:
+                    self.variables[variable] = value
             for dimension in cast(list[int | None], value if part.is_starred else [value]):
                 shape.append(self.chooser.dimension() if dimension is None else dimension)
         if any(dimension < 0 for dimension in shape):
@@ -185,7 +186,7 @@ class Explorer(Run):
         ]
         tensors = []
         for tensor in self.tensors[declared.name]:
-            if prod(tensor.shape) > _MOST_ELEMENTS:
+            if prod(tensor.shape) > _MOST_VALUES:
                 raise RejectedError("the tensor is too large")
             value = self.chooser.ints(prod(tensor.shape), others) if tensor.value is None else tensor.value
             tensors.append(replace(tensor, value=tuple(value)))
@@ -200,7 +201,7 @@ class Explorer(Run):
 
     def _choose_attr(self, attr: op.Attr, *, is_read: bool) -> None:
         if attr.name not in self.attrs:
-            self._set_attr(attr, self.chooser.attribute(attr, self._shapes(), is_read=is_read))
+            self._set_attr(attr, choose_attribute(self.chooser, attr, self._shapes(), is_read=is_read))
 
     def _set_attr(self, attr: op.Attr, value: op.Value) -> None:
         self.attrs[attr.name] = value

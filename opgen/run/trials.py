@@ -1,0 +1,96 @@
+"""What cases and generated calls share: running one call, and reporting how it failed."""
+
+from dataclasses import replace
+
+from opgen.base.findings import Finding
+from opgen.model.cases import Case
+from opgen.model.definition import Definition, Where
+from opgen.run import gaps
+from opgen.run.case_text import case_text
+from opgen.run.checks import Checker
+from opgen.run.coverage import CallCoverage, SignatureCoverage, has_data
+from opgen.run.failure import CallError, CallTooLargeError, CaseMismatchError, IncidentalRefusalError, RefusedError
+from opgen.run.guesses import Guesses
+from opgen.run.shrink import shrink
+from opgen.shapes.call import Call
+
+GENERATED = "a generated call"
+
+
+class Trials:
+    def __init__(self, definition: Definition, *, use_torch: bool) -> None:
+        self.definition = definition
+        self.signatures = SignatureCoverage(definition)
+        self.checker = Checker(definition, self.signatures.all, use_torch=use_torch)
+        self.coverage = CallCoverage()
+        self.findings: list[Finding] = []
+        self._guesses = Guesses(definition)
+        self._reported: set[object] = set()
+
+    def check(self, call: Call, index: int, case: Case | None = None) -> None:
+        """Run a call on a signature. If it fails only because an attribute was guessed, it counts as refused."""
+        try:
+            self._check(call, index, case)
+        except CallError as error:
+            if case is None and self._is_due_to_guess(error, call, index):
+                raise RefusedError(error.finding, "a guess") from None
+            raise
+
+    def _check(self, call: Call, index: int, case: Case | None) -> None:
+        torch = self.checker.torch
+        compared, refused = (torch.compared, len(torch.refusals)) if torch else (0, 0)
+        self.checker.check(call, self.signatures.all[index], case)
+        if torch and has_data(call):
+            if torch.compared > compared:
+                self.coverage.compared.append(call)
+            if not self._guesses.of(call):
+                self.coverage.offered_to_torch += 1
+                self.coverage.torch_refusals += torch.refusals[refused:]
+
+    def _is_due_to_guess(self, error: CallError, call: Call, index: int) -> bool:
+        if not self._guesses.may_explain(error, call):
+            return False
+        try:
+            self._check(self._guesses.removed_from(call), index, None)
+        except CallError as other:
+            return other.identity != error.identity
+        return True
+
+    def mark(self, index: int, call: Call) -> None:
+        """Note that the reference has accepted a call."""
+        self.signatures.mark(index, call)
+        self.coverage.accepted.append(call)
+
+    def report(self, error: CallError, caller: str, call: Call, index: int) -> None:
+        """Report each fault once, with the smallest call that shows it."""
+        if error.identity in self._reported:
+            return
+        self._reported.add(error.identity)
+        if isinstance(error, CaseMismatchError | CallTooLargeError):
+            self.findings.append(error.found_by(f"{caller} {self.signatures.describe([index])}"))
+            return
+        latest = error
+
+        def still_fails(smaller: Call) -> bool:
+            nonlocal latest
+            try:
+                self.check(smaller, index)
+            except CallError as other:
+                if other.identity == error.identity:
+                    latest = other
+                    return True
+            return False
+
+        smallest = shrink(self.definition, call, still_fails)
+        if smallest != call and caller != GENERATED:
+            caller += ", reduced to a smaller call"
+        hint = f"to keep this call, paste it under 'cases':  {case_text(self.definition, smallest)}"
+        if isinstance(error, IncidentalRefusalError):
+            advice = "if the call is not valid, reject it in 'shapes' or with 'raise ValueError'"
+            finding = latest.found_by(f"{caller} was skipped", f"{advice}; {hint}")
+            self.findings.append(replace(finding, rule="not-tested"))
+        else:
+            self.findings.append(latest.found_by(caller, hint))
+
+    def not_tested(self, where: Where, message: str, hint: str = "") -> None:
+        self.findings.append(gaps.not_tested(self.definition, where, message, hint))
