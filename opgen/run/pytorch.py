@@ -98,7 +98,7 @@ class TorchBody:
         try:
             with running("torch", call):
                 results = module.function("torch_reference")(*arguments, **keywords)
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
             raise self._failure(error) from error
         if not widen:  # in 64 bits, x.double() is no longer a copy
             self._check_unchanged(inputs, arguments)
