@@ -20,7 +20,6 @@ from opgen.model.vocabulary import DTYPES as _DTYPE_NUMBERS
 
 # A reference file that needs it has its own value.
 _SIGNATURES: Any = []
-_BLOCK_WIDTHS = {"int64": 4, "uint64": 4, "int8": 32, "uint8": 32, "bool": 32, "uint1": 256}
 
 
 def _input(name: str, value: Any, shape: Any = None, convert: Any = np.array) -> Any:
@@ -139,7 +138,7 @@ def _first_dtype(*values: Any) -> Any:
 
 
 def _kit_dtypes(case: Any, inputs: Any, defaults: Any) -> Any:
-    """The dtypes that the test kit asks for. It holds some as others, such as hifloat4, as the inputs show."""
+    """The dtypes that the test kit asks for. If an input has one of them, its array shows how the kit holds it."""
     held_as = {_cann_name(_entry(case.get("input_dtypes"), i, 0) or it): it for i, it in enumerate(inputs) if it}
     stated = [_entry(case.get("output_dtypes"), index, 0) for index in range(len(defaults))]
     return [held_as.get(_cann_name(name), name) if name else default for name, default in zip(stated, defaults)]
@@ -230,18 +229,28 @@ def _back_to_blocks(value: Any, stored: Any, case: Any, *at: int) -> Any:
     return blocks
 
 
-def _to_blocks(result: Any, case: Any, *at: int) -> Any:
+def _to_blocks(result: Any, block_sizes: Any, case: Any, *at: int) -> Any:
     """The test kit compares FRACTAL_NZ and NC1HWC0 as the device stores them, in padded blocks."""
     if isinstance(result, list):
-        return [_to_blocks(item, case, *at, index) for index, item in enumerate(result)]
+        return [_to_blocks(item, block_sizes, case, *at, index) for index, item in enumerate(result)]
     stored, origin = (_entry(case.get(f"output_{key}"), *at) for key in ("formats", "ori_formats"))
     if result is None or stored not in ("FRACTAL_NZ", "NC1HWC0") or origin in (None, stored):
         return result
-    width = _BLOCK_WIDTHS.get(_cann_name(_entry(case.get("output_dtypes"), *at) or result.dtype), 16)
+    size = _block_size(_cann_name(_entry(case.get("output_dtypes"), *at) or result.dtype), block_sizes, case)
     if stored == "FRACTAL_NZ":
-        return np.moveaxis(_split_axis(_split_axis(result, -1, width), -3, 16), -2, -4).copy()
+        return np.moveaxis(_split_axis(_split_axis(result, -1, size), -3, 16), -2, -4).copy()
     nchw = result.transpose([origin.index(axis) for axis in "NCHW"])
-    return np.moveaxis(_split_axis(nchw, -3, width), 2, 4).copy()
+    return np.moveaxis(_split_axis(nchw, 1, size), 2, 4).copy()
+
+
+def _block_size(dtype: str, sizes: Any, case: Any) -> Any:
+    """The test kit may have widened the dtype: float32 to double, and a smaller float to float32."""
+    may_be_smaller = dtype == "float32" and (dtype not in sizes or case.get("golden_mode") == "Promote")
+    names = [name for name in sizes if "float" in name] if may_be_smaller else [dtype.replace("double", "float32")]
+    found = {sizes.get(name) for name in names}
+    if len(found) != 1 or None in found:
+        raise TypeError(f"the block size of an output is not known if the test kit asks for {dtype}")
+    return found.pop()
 
 
 def _split_axis(array: Any, axis: int, width: int) -> Any:
@@ -307,8 +316,8 @@ def _cann_name(dtype: Any) -> str:
 
 def _numpy_dtype(name: str) -> Any:
     spelling = {"bool": "bool_", "string": "str_", "hifloat4": "float4_e1m2"}.get(name, name)
-    for package in map(vars, map(import_module, filter(util.find_spec, ["numpy", "ml_dtypes", "en_dtypes"]))):
-        if found := package.get(spelling) or package.get(f"{name}fn") or package.get(f"{name}fnu"):
+    for types in (vars(import_module(each)) for each in ("numpy", "ml_dtypes", "en_dtypes") if util.find_spec(each)):
+        if found := types.get(spelling) or types.get(f"{name}fn") or types.get(f"{name}fnu"):
             return np.dtype(found)
     if name == "complex32":  # only recent versions of ml_dtypes have it
         return np.dtype(np.complex64)

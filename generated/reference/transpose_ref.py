@@ -89,7 +89,7 @@ def _results(returned: Any, *names: str) -> Any:
 
 
 def _kit_dtypes(case: Any, inputs: Any, defaults: Any) -> Any:
-    """The dtypes that the test kit asks for. It holds some as others, such as hifloat4, as the inputs show."""
+    """The dtypes that the test kit asks for. If an input has one of them, its array shows how the kit holds it."""
     held_as = {_cann_name(_entry(case.get("input_dtypes"), i, 0) or it): it for i, it in enumerate(inputs) if it}
     stated = [_entry(case.get("output_dtypes"), index, 0) for index in range(len(defaults))]
     return [held_as.get(_cann_name(name), name) if name else default for name, default in zip(stated, defaults)]
@@ -130,8 +130,8 @@ def _cann_name(dtype: Any) -> str:
 
 def _numpy_dtype(name: str) -> Any:
     spelling = {"bool": "bool_", "string": "str_", "hifloat4": "float4_e1m2"}.get(name, name)
-    for package in map(vars, map(import_module, filter(util.find_spec, ["numpy", "ml_dtypes", "en_dtypes"]))):
-        if found := package.get(spelling) or package.get(f"{name}fn") or package.get(f"{name}fnu"):
+    for types in (vars(import_module(each)) for each in ("numpy", "ml_dtypes", "en_dtypes") if util.find_spec(each)):
+        if found := types.get(spelling) or types.get(f"{name}fn") or types.get(f"{name}fnu"):
             return np.dtype(found)
     if name == "complex32":  # only recent versions of ml_dtypes have it
         return np.dtype(np.complex64)

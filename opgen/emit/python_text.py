@@ -17,7 +17,7 @@ INDENT = "    "
 # A long string is written as adjacent literals of this many columns, so that it can span lines.
 _STRING_PIECE = 48
 # Expressions that can span lines without more brackets, and how many brackets deep a line may end.
-_BRACKETED = (ast.Call, ast.List, ast.ListComp)
+_BRACKETED = (ast.Call, ast.Dict, ast.List, ast.ListComp)
 _DEEPEST_BREAK = 4
 _TRIPLE_QUOTE = '"""'
 # A backslash, or a quote that could be part of a triple quote.

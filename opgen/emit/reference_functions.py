@@ -52,8 +52,7 @@ def golden(function: Function, code: str) -> Body:
     for index, (result, dtype) in enumerate(zip(function.results, dtypes, strict=True)):
         cast = storage.cast_for_kit(body, result.source, _item(body, result), dtype, _cast_helper(function))
         value = _unless_none(body, result, cast, "[None]" if result.source.is_dynamic else "None")
-        if storage.has_blocks(result.source):
-            value = body.call("_to_blocks", value, "kwargs", index)
+        value = storage.to_blocks(body, result.source, value, index)
         if result.source.is_dynamic:
             body.add(f"{result.name} = ", value)
             value = f"*{result.name}"

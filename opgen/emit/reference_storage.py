@@ -1,19 +1,19 @@
 """The statements for tensors that the test kit stores in another form than the one that a spec's code works on."""
 
 from opgen.conventions.python import Function
-from opgen.emit.reference_body import Body
+from opgen.emit.python_text import string
+from opgen.emit.reference_body import Body, listed
+from opgen.model.blocked_formats import BLOCK_SIZES, ORIGIN_FORMATS
 from opgen.model.definition import Port
 
 # The code gets these as another dtype: complex64 and bool.
 _REPLACED_DTYPES = frozenset({"complex32", "uint1"})
 # ml_dtypes and en_dtypes each have a type for these. The code gets the first, and the test kit uses the second.
 _TWIN_DTYPES = frozenset({"float4_e2m1", "float8_e8m0"})
-# The formats that store a tensor in blocks, with the origin formats that the test kit can convert to them.
-_ORIGIN_FORMATS = {"FRACTAL_NZ": ("ND",), "NC1HWC0": ("NCHW", "NHWC", "HWCN")}
 
 
 def has_blocks(port: Port) -> bool:
-    return not _ORIGIN_FORMATS.keys().isdisjoint(port.formats)
+    return not ORIGIN_FORMATS.keys().isdisjoint(port.formats)
 
 
 def has_own_dtype(port: Port) -> bool:
@@ -27,7 +27,7 @@ def changes_dtypes(function: Function) -> bool:
 
 
 def origin_formats(port: Port) -> list[str]:
-    origins = [origin for name in port.formats or ("ND",) for origin in _ORIGIN_FORMATS.get(name, (name,))]
+    origins = [origin for name in port.formats or ("ND",) for origin in ORIGIN_FORMATS.get(name, (name,))]
     return list(dict.fromkeys(origins))
 
 
@@ -81,6 +81,16 @@ def cast_for_kit(body: Body, port: Port, array: str, dtype: str, cast_helper: st
     if "uint1" in port.dtypes:
         cast = f'({body.call("_pack_bits", array)} if {body.call("_cann_name", dtype)} == "uint1" else {cast})'
     return cast
+
+
+def to_blocks(body: Body, port: Port, value: str, index: int) -> str:
+    """The expression for an output in the format that the test kit asks for."""
+    if not has_blocks(port):
+        return value
+    sizes = listed(f"{string(dtype)}: {BLOCK_SIZES[dtype]}" for dtype in port.dtypes if dtype in BLOCK_SIZES)
+    variable = body.local(f"{port.name}_block_sizes")
+    body.add(f"{variable} = ", f"{{{sizes}}}")
+    return body.call("_to_blocks", value, variable, "kwargs", index)
 
 
 def _has_twin(port: Port) -> bool:

@@ -197,6 +197,15 @@ def test_third_party_takes_the_kits_names_and_casts_its_results(build):
     assert (y.dtype, y.tolist(), part.dtype) == (torch.bfloat16, [3, 3], torch.float16)
 
 
+@pytest.mark.parametrize("inputs", ["{self: T, x: T}", "{x: T, self: T}"])
+def test_an_input_named_self_reaches_the_torch_body_through_a_class(build, inputs):
+    x = pytest.importorskip("torch").ones(1)
+    third_party = build(f"inputs: {inputs}\nreference: return self - x\ntorch: return self - x").spec.third_party
+    call = third_party["torch"]().__call__
+    assert list(inspect.signature(call).parameters) == ["self", "kwargs"]
+    assert call(3 * x, x=x, input_formats=["ND", "ND"])[0].tolist() == [2]
+
+
 def test_the_torch_body_can_ask_for_formats(build):
     x = pytest.importorskip("torch").ones(2)
     third_party = build(ASKS_FOR_FORMATS).spec.third_party["torch"]
