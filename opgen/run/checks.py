@@ -1,6 +1,7 @@
 """Run one call, and check what comes out. Each check raises a `CallError`."""
 
 import math
+import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,6 +10,7 @@ import numpy as np
 
 from opgen.base import limits
 from opgen.base.findings import Finding, Location
+from opgen.base.words import count
 from opgen.model.cases import Case
 from opgen.model.definition import Definition, Port
 from opgen.model.dtype_inference import DtypeError, dtype_sources, infer_dtypes
@@ -136,14 +138,7 @@ class Checker:
         results = [output_tensors(self._rule, extreme).get(port.name) for extreme in extremes]
         if any(result is None or not all(each.has_known_shape for each in members(result)) for result in results):
             return f"gives {given}; only unknown(most) may leave a dimension open when the inputs are known"
-        largest = _largest([[each.shape for each in members(result or ())] for result in results], actual)
-        if any(
-            size > most
-            for shape, bound in zip(actual, largest, strict=True)
-            for size, most in zip(shape, bound, strict=True)
-        ):
-            return f"allows at most {_text(port, largest)}"
-        return ""
+        return _excess(port, [[each.shape for each in members(result or ())] for result in results], actual)
 
     def _rule_line(self, port: Port) -> Location:
         """The statement that sets an output, or the whole rule if several do."""
@@ -257,13 +252,20 @@ def _all_match(patterns: Sequence[Shape], shapes: Sequence[Shape]) -> bool:
     return len(patterns) == len(shapes) and all(map(shape_matches, patterns, shapes))
 
 
-def _largest(extremes: Sequence[Sequence[Shape]], actual: Sequence[Shape]) -> list[Shape]:
-    """The highest value of each dimension. A tensor has no bounds if no extreme has it, with the same rank."""
-    largest: list[Shape] = []
+def _excess(port: Port, extremes: Sequence[Sequence[Shape]], actual: Sequence[Shape]) -> str:
+    """How the actual shapes exceed those at the ends of each `unknown(most)`, in number, in rank or in a dimension."""
+    if not extremes:
+        return "rejects the call when unknown(most) is 0, and when it is 'most'"
+    if len(actual) > (most := max(map(len, extremes))):
+        return f"allows at most {count(most, 'tensor')}"
     for index, shape in enumerate(actual):
-        alike = [shapes[index] for shapes in extremes if index < len(shapes) and len(shapes[index]) == len(shape)]
-        largest.append([max(sizes) for sizes in zip(*alike, strict=True)] if alike else shape)
-    return largest
+        bounds = [shapes[index] for shapes in extremes if index < len(shapes)]
+        if len(shape) > (most := max(map(len, bounds))):
+            return f"allows at most the rank {most}"
+        largest = [max(sizes) for sizes in zip(*(bound for bound in bounds if len(bound) == len(shape)), strict=True)]
+        if any(map(operator.gt, shape, largest)):
+            return f"allows at most the shape {largest}" + (f" for {port.name}[{index}]" if port.is_dynamic else "")
+    return ""
 
 
 def _text(port: Port, shapes: Iterable[Shape]) -> str:

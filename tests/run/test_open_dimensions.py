@@ -29,3 +29,19 @@ def test_a_name_that_only_an_absent_input_sets_is_no_excuse(ws, shape):
     [finding] = errors(ws, f"{inputs}\n{rule}\nreference: return x[:, None]\n{CASE}")
     assert finding["rule"] == "shape-mismatch"
     assert "only unknown(most) may leave a dimension open" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("shapes: y = [1] * unknown(1)\nreference: return np.zeros([1, 1], x.dtype)", "at most the rank 1"),
+        (
+            "outputs: {y: {dtype: T, param_type: dynamic}}\nshapes: y = [x] * unknown(1)\nreference: return [x, x]",
+            "at most 1 tensor",
+        ),
+        ("shapes: y = [unknown(1) - 2]\nreference: return x.ravel()", "rejects the call when unknown(most) is 0"),
+    ],
+)
+def test_a_bound_holds_wherever_it_is_used(ws, text, words):
+    [finding] = errors(ws, f"{text}\n{CASE}")
+    assert words in finding["message"]

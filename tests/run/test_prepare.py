@@ -23,7 +23,10 @@ def test_it_makes_random_inputs_valid(ws):
 
 @pytest.mark.skipif(find_spec("torch") is None, reason="PyTorch is not installed")
 def test_pytorch_gets_the_prepared_inputs(ws):
-    assert ws.rules("test", ws.spec("shapes: y = x\nprepare: return abs(x)\nreference: return x\ntorch: return x.abs()")) == []
+    assert (
+        ws.rules("test", ws.spec("shapes: y = x\nprepare: return abs(x)\nreference: return x\ntorch: return x.abs()"))
+        == []
+    )
 
 
 def test_stated_values_are_kept(ws):
