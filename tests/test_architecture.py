@@ -19,7 +19,7 @@ ONLY_IN = {
     "jsonschema": {"yamldoc"},
     "yaml": {"yamldoc", "adopt"},
     "tree_sitter": {"cpp"},
-    "subprocess": {"diff"},
+    "subprocess": {"diff", "run"},
     "numpy": {"run"},
     "ml_dtypes": {"run"},
     "torch": set(),

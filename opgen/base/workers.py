@@ -17,6 +17,10 @@ _WORTH_A_PROCESS = 32  # items
 _MOST_PROCESSES = 4  # each takes memory, and more would wait for the one that prints
 
 
+def usable_cores() -> int:
+    return min(os.cpu_count() or 1, _MOST_PROCESSES)
+
+
 def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Like `map`, and in the same order. Everything that goes in or comes out must be picklable."""
     with closing(_results(function, items)) as results:
@@ -24,7 +28,7 @@ def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
 
 
 def _results(function: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
-    workers = min(os.cpu_count() or 1, len(items) // _WORTH_A_PROCESS, _MOST_PROCESSES)
+    workers = min(usable_cores(), len(items) // _WORTH_A_PROCESS)
     if workers < 2:
         yield from map(function, items)
         return

@@ -21,14 +21,17 @@ class ProgressLine:
         self._drawn_at: float | None = None
 
     def show(self, done: int, total: int, label: str = "") -> None:
-        now = time.monotonic()
-        if not self._is_enabled or (self._drawn_at is not None and now < self._drawn_at + _SECONDS_BETWEEN_UPDATES):
+        if self._drawn_at is None or time.monotonic() >= self._drawn_at + _SECONDS_BETWEEN_UPDATES:
+            self.draw(f"[{done:,}/{total:,}] {label}")
+
+    def draw(self, text: str) -> None:
+        if not self._is_enabled:
             return
         # A line that wraps could not be erased, and a Chinese character takes two columns.
-        text = one_line(f"[{done:,}/{total:,}] {label}")
+        text = one_line(text)
         room = _columns() - 1
         click.echo(_ERASE_LINE + text[: room if text.isascii() else room // 2], err=True, nl=False, color=True)
-        self._drawn_at = now
+        self._drawn_at = time.monotonic()
 
     def clear(self) -> None:
         if self._drawn_at is not None:

@@ -63,8 +63,19 @@ class Report:
         self._progress_line.clear()
         click.echo(text)
 
+    def relay(self, printed: str) -> None:
+        """Pass on what the user's code printed, on standard error."""
+        if printed:
+            self._progress_line.clear()
+            click.echo(printed.removesuffix("\n"), err=True)
+
+    def busy(self, label: str) -> None:
+        """Show on a terminal what takes time, until something else is printed."""
+        self._progress_line.draw(label)
+
     def tracked(self, paths: Sequence[Path]) -> Iterator[Path]:
         """The paths, while a terminal shows how many are done and which is next. `mapped` does this by itself."""
+        self._progress_line.clear()
         for done, path in enumerate(paths):
             self._progress_line.show(done, len(paths), str(path))
             yield path

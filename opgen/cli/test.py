@@ -1,6 +1,10 @@
 """`opgen test`."""
 
+import math
+import os
+import shlex
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +18,10 @@ from opgen.cli import options
 from opgen.cli.report import Report
 
 if TYPE_CHECKING:
+    from opgen.run.runner import Options, Outcome
     from opgen.run.tester import SpecResult
+
+_DEFAULT_SEED = 0
 
 
 @click.command(context_settings=options.SETTINGS)
@@ -24,9 +31,24 @@ if TYPE_CHECKING:
     default=None,
     help="Require PyTorch, or do not use it. By default it is used if it is installed.",
 )
+@click.option("--calls", type=click.IntRange(min=1), metavar="N", help="Generate about N calls for each spec.")
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=_DEFAULT_SEED,
+    metavar="N",
+    help="Generate other calls. The same N always gives the same calls, and the default is 0.",
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    default=30,
+    metavar="SECONDS",
+    help="Fail a spec if its code takes longer for one call. The default is 30.",
+)
 @options.strict
 @options.findings_format
-def test(specs: tuple[Path, ...], torch: bool | None, strict: bool, style: str) -> None:
+def test(specs: tuple[Path, ...], torch: bool | None, calls: int | None, seed: int, timeout: float, strict: bool, style: str) -> None:
     """Run and check the shape rules and reference functions.
 
     This is the only command that runs a spec's code, so use it only on specs that you trust.
@@ -38,35 +60,43 @@ def test(specs: tuple[Path, ...], torch: bool | None, strict: bool, style: str) 
     Example:
       opgen test
       opgen test specs/scaled_add.yaml --no-torch
+      opgen test --calls 2000 --seed 7
     """
+    if math.isnan(timeout):
+        raise click.BadParameter("nan is not a number of seconds.", param_hint="'--timeout'")
     if missing := [package for package in ("numpy", "ml_dtypes") if find_spec(package) is None]:
         raise click.UsageError(f"'opgen test' needs {' and '.join(missing)}. Run: pip install {' '.join(missing)}")
+
+    # Each core has a worker, so NumPy and PyTorch need no threads. They read this when they are imported.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
     from opgen.cli.project import current_project
     from opgen.project import sources
     from opgen.run import pytorch
-    from opgen.run.tester import run_tests
+    from opgen.run.runner import Options, run_specs
 
-    if torch and (problem := pytorch.import_problem()):
-        raise click.UsageError(f"{problem}, and --torch needs it.")
+    run_options = Options(allow_torch=torch is not False, calls=calls, seed=seed, timeout=timeout)
     with Report(style, strict=strict) as report:
+        if torch:
+            report.busy("importing PyTorch")
+            if problem := pytorch.import_problem():
+                raise click.UsageError(f"{problem}, and --torch needs it.")
         project = current_project(report, all_specs=not specs)
         paths = sources.select(specs, project, sources.Search.SPECS)
         passed = not_compared = 0
         without_tests: list[Finding] = []
-        for path in report.tracked(paths):
-            try:
-                result = run_tests(path, project, allow_torch=torch is not False)
-            except OpgenError as error:
-                report.add(error.findings)
-                continue
-            not_compared += result.skipped_torch
-            if not result.has_tests:
-                without_tests += result.findings
-                continue
-            report.add(result.findings)
-            report.progress(f"{path}: {_verdict(result)} ({', '.join(_figures(result))})")
-            passed += result.passed
+        with closing(run_specs(paths, project, run_options)) as outcomes:
+            for path, outcome in zip(report.tracked(paths), outcomes, strict=True):
+                result = outcome.result
+                if isinstance(result, OpgenError):
+                    _print(report, path, outcome, run_options)
+                    continue
+                not_compared += result.skipped_torch
+                passed += result.passed
+                if result.has_tests:
+                    _print(report, path, outcome, run_options)
+                else:
+                    without_tests += result.findings
         # Many projects have reference functions for only some of their ops, and must still be able to pass.
         report.add(replace(finding, lenient=passed > 0) for finding in without_tests)
 
@@ -74,6 +104,31 @@ def test(specs: tuple[Path, ...], torch: bool | None, strict: bool, style: str) 
         if not_compared:
             reason = "Because of --no-torch" if torch is False else f"Because {pytorch.import_problem()}"
             report.closing += f". {reason}, 'torch' was not run in {count(not_compared, 'spec')}"
+
+
+def _print(report: Report, path: Path, outcome: "Outcome", run_options: "Options") -> None:
+    result = outcome.result
+    report.relay(outcome.printed)
+    if isinstance(result, OpgenError) and not outcome.was_stopped:  # a mistake in the spec, so no call ran
+        report.add(result.findings)
+        return
+    report.add(_with_command(finding, path, run_options) for finding in result.findings)
+    if isinstance(result, OpgenError):
+        report.progress(f"{path}: failed (its other calls were not run)")
+    else:
+        report.progress(f"{path}: {_verdict(result)} ({', '.join(_figures(result))})")
+
+
+def _with_command(finding: Finding, path: Path, run_options: "Options") -> Finding:
+    """Say how to make the same calls again, if a plain run does not make them."""
+    flags = [] if run_options.calls is None else ["--calls", str(run_options.calls)]
+    if run_options.seed != _DEFAULT_SEED:
+        flags += ["--seed", str(run_options.seed)]
+    if not flags:
+        return finding
+    advice = f"to repeat this, run `{shlex.join(['opgen', 'test', str(path), *flags])}`"
+    # A case to paste stays at the end of the line.
+    return replace(finding, hint=f"{advice}; {finding.hint}" if finding.hint else advice)
 
 
 def _verdict(result: "SpecResult") -> str:
