@@ -8,16 +8,18 @@ from ctypes import c_double
 from dataclasses import dataclass
 from multiprocessing.sharedctypes import RawValue
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from opgen.shapes.call import Call
+
+BodyKey = Literal["reference", "torch", "prepare"]
 
 _IDLE = -1.0
 
 
 @dataclass(frozen=True)
 class Entry:
-    key: str  # of the spec's code that runs, such as "reference"
+    key: BodyKey
     call: Call
 
 
@@ -61,7 +63,7 @@ _recording: tuple[BinaryIO, c_double] | None = None
 
 
 @contextmanager
-def running(key: str, call: Call) -> Iterator[None]:
+def running(key: BodyKey, call: Call) -> Iterator[None]:
     """Put this around each run of a spec's code. Outside a worker it does nothing."""
     if _recording is None:
         yield
