@@ -9,6 +9,7 @@ import re
 import signal
 import subprocess
 import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -82,12 +83,17 @@ class Worker(Generic[Result]):
 def _work(job: Callable[[], object], journal: Journal, folder: Path) -> NoReturn:
     _redirect_streams(folder / _PRINTED)
     warnings.simplefilter("ignore")
-    with _own_process_group(), (folder / _STACK).open("w") as stack, journal.recording():
-        faulthandler.enable(stack)
-        result = pickle.dumps(job())
-        with (folder / _RESULT).open("wb") as file:
-            file.write(result)
-    os._exit(0)  # a normal exit would wait for threads that the job left running
+    # A normal exit would wait for threads that the job left running.
+    try:
+        with _own_process_group(folder), (folder / _STACK).open("w") as stack, journal.recording():
+            faulthandler.enable(stack)
+            result = job()
+            with (folder / _RESULT).open("wb") as file:
+                pickle.dump(result, file)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+    os._exit(0)
 
 
 def _redirect_streams(printed: Path) -> None:
@@ -109,10 +115,11 @@ class _NoInput(io.RawIOBase):
 
 
 @contextmanager
-def _own_process_group() -> Iterator[None]:
+def _own_process_group(folder: Path) -> Iterator[None]:
     """Ctrl-C then reaches only the parent, which can end the whole group.
 
-    If the parent is killed, a shell in the group ends it. A thread could not, while C code holds the interpreter.
+    If the parent is killed, a shell in the group deletes the worker's folder and ends the group. A thread could not
+    do that while C code holds the interpreter.
     """
     parent = multiprocessing.parent_process()
     if sys.platform == "win32" or parent is None:
@@ -122,7 +129,8 @@ def _own_process_group() -> Iterator[None]:
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash must not leave a core file in the project
     os.setsid()
-    with subprocess.Popen(["/bin/sh", "-c", "read line; kill -s KILL 0"], stdin=parent.sentinel) as guard:
+    script = 'read line; rm -rf -- "$1"; kill -s KILL 0'
+    with subprocess.Popen(["/bin/sh", "-c", script, "opgen", folder], stdin=parent.sentinel) as guard:
         try:
             yield
         finally:

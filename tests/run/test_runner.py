@@ -93,9 +93,11 @@ def test_a_flood_of_output_is_cut(ws):
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_nothing_is_left_running(ws, name):
+def test_nothing_is_left_running(ws, monkeypatch, name):
     """The worker and a program that it started hold a named pipe open, so its end shows that both are gone."""
     os.mkfifo("pipe")
+    (ws.root / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(ws.root / "temporary"))
     body = f"""
         import subprocess
         pipe = open("pipe", "w")
@@ -109,6 +111,7 @@ def test_nothing_is_left_running(ws, name):
         assert select.select([pipe], [], [], 20)[0]
         assert pipe.read() == ""
         assert b"Traceback" not in opgen.stderr.read()
+    assert not list((ws.root / "temporary").iterdir())
 
 
 def test_a_failure_under_another_seed_says_how_to_repeat_it(ws):
