@@ -48,7 +48,9 @@ _DEFAULT_SEED = 0
 )
 @options.strict
 @options.findings_format
-def test(specs: tuple[Path, ...], torch: bool | None, calls: int | None, seed: int, timeout: float, strict: bool, style: str) -> None:
+def test(
+    specs: tuple[Path, ...], torch: bool | None, calls: int | None, seed: int, timeout: float, strict: bool, style: str
+) -> None:
     """Run and check the shape rules and reference functions.
 
     This is the only command that runs a spec's code, so use it only on specs that you trust.

@@ -2,9 +2,9 @@
 
 import ast
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from opgen.base.findings import Finding, Location
 from opgen.conventions import python
@@ -15,11 +15,9 @@ from opgen.model.terms import Side
 from opgen.run.data import Arrays, with_stated_values
 from opgen.run.dtypes import Array, is_inexact, widened
 from opgen.run.failure import CallError, IncidentalRefusalError, RefusedError
-from opgen.run.journal import running
+from opgen.run.journal import BodyKey, running
 from opgen.run.rounding import in_64_bits
 from opgen.shapes.call import Call, members
-
-BodyKey = Literal["reference", "torch", "prepare"]
 
 _FUNCTIONS: dict[BodyKey, str] = {"reference": "_compute", "torch": "_compute_torch", "prepare": "_prepare"}
 _LONGEST_MESSAGE = 300
@@ -34,10 +32,10 @@ class ReferenceModule:
         self.outputs = definition.ports_of(Side.OUTPUTS)
         self.parameters = [argument.name for argument in python.arguments(definition)]
         self._takes_formats = {key for key in _FUNCTIONS if python.uses_format_of(self.text(key), self.parameters)}
-        self._file_name = f"<reference of {definition.name}>"
-        self._tree = ast.parse(reference.emit(definition, Banner("", definition.path.name, self._file_name)))
+        self.file_name = f"<reference of {definition.name}>"
+        self._tree = ast.parse(reference.emit(definition, Banner("", definition.path.name, self.file_name)))
         self._globals: dict[str, Any] = {"__name__": f"{definition.name}_ref"}
-        exec(compile(self._tree, self._file_name, "exec", dont_inherit=True), self._globals)
+        exec(compile(self._tree, self.file_name, "exec", dont_inherit=True), self._globals)
 
     @cached_property
     def precise(self) -> "ReferenceModule":
@@ -69,7 +67,7 @@ class ReferenceModule:
         try:
             with running("reference", call):
                 results = self.precise.function("golden")(*(inputs.get(port.name) for port in self.inputs), **keywords)
-        except (Exception, SystemExit):
+        except BaseException:
             return None
         arrays = [array for given in outputs.values() for array in members(given)]
         computed = [result for result in results if result is not None]
@@ -87,14 +85,14 @@ class ReferenceModule:
             dtypes.append(next((widened(array).dtype.name for array in floats), None))
         return {"output_dtypes": dtypes, **self.kit_keywords(call)}
 
-    def _run(self, key: Literal["reference", "prepare"], call: Call, arrays: Arrays) -> Any:
+    def _run(self, key: BodyKey, call: Call, arrays: Arrays) -> Any:
         keywords = self.attributes(call)
         if key in self._takes_formats:
             keywords[python.formats_keyword(self.parameters)] = self.formats(call)
         try:
             with running(key, call):
                 return self.function(key)(*(arrays.get(port.name) for port in self.inputs), **keywords)
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
             raise (self._failure(error) if key == "reference" else self._prepare_failure(error)) from error
 
     def _prepare_failure(self, error: BaseException) -> CallError:
@@ -104,7 +102,7 @@ class ReferenceModule:
             message = f"the result of 'prepare' does not fit the inputs: {describe(error)}"
             return CallError(Finding("kernel-error", self.definition.locate(("prepare",)), message), topic)
         message = f"'prepare' raised {describe(error)}"
-        if isinstance(error, ValueError) and self._is_raised_on_purpose(error):
+        if isinstance(error, ValueError) and self.is_raised_on_purpose(error):
             return RefusedError(Finding("call-rejected", place, message), topic)
         hint = "if no data is valid for this call, reject it in 'shapes' or raise ValueError"
         return CallError(Finding("kernel-error", place, message, hint), topic)
@@ -117,7 +115,7 @@ class ReferenceModule:
             return CallError(Finding("kernel-error", self.definition.locate(("reference",)), message), topic)
         message = f"the reference raised {describe(error)}"
         if isinstance(error, ValueError):
-            refusal = RefusedError if self._is_raised_on_purpose(error) else IncidentalRefusalError
+            refusal = RefusedError if self.is_raised_on_purpose(error) else IncidentalRefusalError
             return refusal(Finding("call-rejected", place, message), topic)
         hint = "if the call is not valid, reject it in 'shapes' or raise ValueError"
         return CallError(Finding("kernel-error", place, message, hint), topic)
@@ -141,20 +139,25 @@ class ReferenceModule:
 
     def place_of(self, error: BaseException, key: BodyKey) -> Location | None:
         """The innermost line of a body that an exception passed through, if there is one."""
+        frames = reversed(list(traceback.walk_tb(error.__traceback__)))
+        return self.place_of_lines((line for frame, line in frames if frame.f_code.co_filename == self.file_name), key)
+
+    def place_of_lines(self, line_numbers: Iterable[int], key: BodyKey) -> Location | None:
+        """The first of these lines of the module that is in a body."""
         functions = {node.name: node for node in self._tree.body if isinstance(node, ast.FunctionDef)}
         lines_before = functions[_FUNCTIONS[key]].body[-1].lineno - ast.parse(self.text(key)).body[-1].lineno
         lines = self.text(key).rstrip().split("\n")
-        for frame, line_number in reversed(list(traceback.walk_tb(error.__traceback__))):
+        for line_number in line_numbers:
             number = line_number - lines_before
-            if frame.f_code.co_filename == self._file_name and 1 <= number <= len(lines):
+            if 1 <= number <= len(lines):
                 line = lines[number - 1]
                 return self.definition.locate_in_text(key, number, len(line) - len(line.lstrip()) + 1)
         return None
 
-    def _is_raised_on_purpose(self, error: BaseException) -> bool:
+    def is_raised_on_purpose(self, error: BaseException) -> bool:
         """Whether a `raise` statement of this module raised the exception, and not a function of a library."""
         *_, (frame, line) = traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename != self._file_name:
+        if frame.f_code.co_filename != self.file_name:
             return False
         return any(node.lineno <= line <= (node.end_lineno or node.lineno) for node in self._raise_statements)
 
