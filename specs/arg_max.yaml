@@ -35,6 +35,8 @@ cases:
     inputs: {x: {value: [[1, 5], [3, 5]]}}
     attrs: {axis: 0, output_type: int32}
     outputs: {y: {value: [1, 0], dtype: int32}}
+  one_candidate:
+    inputs: {x: [3, 1]}
   unknown_rows:
     inputs: {x: [-1, 100]}
     outputs: {y: [-1]}

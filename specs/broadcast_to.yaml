@@ -55,6 +55,8 @@ cases:
   by_hand:
     inputs: {x: {value: [[1], [2]]}, shape: {value: [2, 3]}}
     outputs: {y: {value: [[1, 1, 1], [2, 2, 2]]}}
+  highest_rank:
+    inputs: {x: [3], shape: {value: [2, 1, 1, 1, 1, 1, 2, 3]}}
   unknown_rows:
     inputs: {x: [-1, 1], shape: {value: [-1, 3]}}
     outputs: {y: [-1, 3]}

@@ -35,6 +35,8 @@ cases:
   one_is_empty:
     inputs: {x: [[0, 3], [2, 3]]}
     outputs: {y: [2, 3]}
+  one_tensor:
+    inputs: {x: [[2, 3]]}
   unknown_extents:
     inputs: {x: [[-1, 3], [2, -1]]}
     outputs: {y: [-1, 3]}

@@ -81,6 +81,11 @@ cases:
       filter: {shape: [1, 1, 2, 2], value: [1, 0, 0, 2]}
       bias: {value: [0.5]}
     outputs: {y: {shape: [1, 1, 1, 2], value: [11.5, 14.5]}}
+  smallest_filter:
+    inputs: {x: {shape: [1, 1, 2, 3], format: NCHW}, filter: [1, 1, 1, 1]}
+  largest_filter:  # as large as the padded image
+    inputs: {x: {shape: [1, 2, 1, 2], format: NCHW}, filter: [2, 2, 7, 10]}
+    attrs: {pads: [3, 4]}
   unknown_batch:
     inputs: {x: {shape: [-1, 224, 224, 3], format: NHWC}, filter: [64, 7, 7, 3]}
     attrs: {strides: [2, 2], pads: [3, 3]}

@@ -64,6 +64,9 @@ cases:
     inputs: {x_ref: {value: [1, 2]}, time_out: {value: [1000]}, elastic_info: {shape: [8], range: [0, 1]}}
     attrs: {group: world, world_size: 2}
     outputs: {x_ref: {value: [1, 2]}}
+  largest_group:
+    inputs: {x_ref: [4]}
+    attrs: {group: world, world_size: 1024}
   unknown_rows:
     inputs: {x_ref: [-1, 16]}
     attrs: {group: world, world_size: 8}

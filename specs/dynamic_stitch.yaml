@@ -61,6 +61,14 @@ reference: |
   y[targets] = rows[::-1][last]
   return y
 
+torch: |
+  targets = torch.cat([index.flatten() for index in indices]).tolist()
+  tail = x[0].shape[indices[0].ndim:]
+  rows = torch.cat([data.reshape((index.numel(), *tail)) for index, data in zip(indices, x)])
+  y = rows.new_zeros((max(targets, default=-1) + 1, *tail))
+  for target, row in zip(targets, rows):
+      y[target] = row
+  return y
 tolerance: exact
 
 cases:

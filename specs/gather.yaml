@@ -44,6 +44,9 @@ cases:
   scalar_index:
     inputs: {x: {value: [5, 6, 7]}, indices: {value: 1}}
     outputs: {y: {value: 6}}
+  lowest_axis:
+    inputs: {x: [3, 2], indices: {value: [2, 0]}}
+    attrs: {axis: -2}
   unknown_batch:
     inputs: {x: [1000, 16], indices: [-1, 5]}
     outputs: {y: [-1, 5, 16]}

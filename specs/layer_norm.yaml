@@ -56,6 +56,11 @@ cases:
     inputs: {x: {value: [[1, 5], [4, 2]]}, gamma: {value: [2, 3]}}
     attrs: {epsilon: 0.0}
     outputs: {y: {value: [[-2, 3], [2, -3]]}, mean: {value: [[3], [3]]}, rstd: {value: [[0.5], [1]]}}
+  all_axes:
+    inputs: {x: [4, 8]}
+    attrs: {begin_norm_axis: -2}
+  one_feature:
+    inputs: {x: [4, 1]}
   unknown_batch:
     inputs: {x: [-1, 8, 64]}
     attrs: {begin_norm_axis: 1}

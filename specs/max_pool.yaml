@@ -56,6 +56,12 @@ cases:
     inputs: {x: {shape: [1, 1, 2, 3], value: [.nan, 2, 3, 4, 5, 6]}}
     attrs: {window: [2, 2]}
     outputs: {y: {shape: [1, 1, 1, 2], value: [.nan, 6]}}
+  largest_pads:
+    inputs: {x: [1, 2, 5, 6]}
+    attrs: {window: [2, 4], pads: [1, 2]}
+  largest_window:  # as large as the padded image
+    inputs: {x: [1, 2, 1, 1]}
+    attrs: {window: [7, 9], pads: [3, 4]}
   unknown_height:
     inputs: {x: [1, 64, -1, 112]}
     attrs: {window: [2, 2], strides: [2, 2]}

@@ -41,6 +41,8 @@ cases:
   scalar:
     inputs: {x: {value: 1}}
     outputs: {y: [1, 0]}
+  highest_rank:
+    inputs: {x: [2, 1, 1, 1, 1, 1, 2, 3]}
   unknown_rows:
     inputs: {x: [-1, 16]}
     outputs: {y: [-1, 2]}

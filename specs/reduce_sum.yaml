@@ -42,6 +42,8 @@ cases:
   by_hand:
     inputs: {x: {value: [[1, 2], [3, 4]]}, axes: {value: [1]}}
     outputs: {y: {value: [3, 7]}}
+  lowest_and_highest_axis:
+    inputs: {x: [2, 3, 4], axes: {value: [-3, 2]}}
   unknown_rows:
     inputs: {x: [-1, 16], axes: {value: [1]}}
     outputs: {y: [-1]}

@@ -56,6 +56,9 @@ cases:
     inputs: {x: {value: [[1, 2], [3, 5]]}}
     attrs: {dim: [1], correction: 1}
     outputs: {var: {value: [0.5, 2]}, mean: {value: [1.5, 4]}}
+  two_axes:
+    inputs: {x: [2, 3, 4]}
+    attrs: {dim: [0, 2]}
   unknown_rows:
     inputs: {x: [-1, 16]}
     attrs: {dim: [1]}

@@ -42,6 +42,9 @@ cases:
     inputs: {x: {value: [[1024, 0], [1024, 1]]}}
     attrs: {axis: 0}
     outputs: {y: {value: [[0.5, 0.26894142], [0.5, 0.73105858]]}}
+  lowest_axis:
+    inputs: {x: [4, 8]}
+    attrs: {axis: -2}
   unknown_rows:
     inputs: {x: [-1, 64]}
     outputs: {y: [-1, 64]}

@@ -40,6 +40,9 @@ cases:
     inputs: {split_dim: {value: 1}, x: {value: [[1, 2], [3, 4]]}}
     attrs: {num_split: 2}
     outputs: {y: [{value: [[1], [3]]}, {value: [[2], [4]]}]}
+  one_part:
+    inputs: {split_dim: {value: -2}, x: [3, 4]}
+    attrs: {num_split: 1}
   unknown_rows:
     inputs: {split_dim: {value: 1}, x: [-1, 6]}
     attrs: {num_split: 2}

@@ -64,6 +64,10 @@ cases:
   large_integers:  # these two values would be equal in float64
     inputs: {x: {value: [9007199254740992, 9007199254740993], dtype: int64}, k: {value: 1}}
     outputs: {indices: {value: [1]}}
+  whole_axis:
+    inputs: {x: [2, 5], k: {value: 5}}
+  nothing:
+    inputs: {x: [2, 5], k: {value: 0}}
   unknown_rows:
     inputs: {x: [-1, 64], k: {value: 8}}
     outputs: {y: [-1, 8], indices: [-1, 8]}

@@ -34,6 +34,18 @@ def _compute(indices, x, N):
     return y
 
 
+def _compute_torch(indices, x, N):
+    import torch
+
+    targets = torch.cat([index.flatten() for index in indices]).tolist()
+    tail = x[0].shape[indices[0].ndim:]
+    rows = torch.cat([data.reshape((index.numel(), *tail)) for index, data in zip(indices, x)])
+    y = rows.new_zeros((max(targets, default=-1) + 1, *tail))
+    for target, row in zip(targets, rows):
+        y[target] = row
+    return y
+
+
 def reference(indices, x, *, N=1):
     """Merges the rows of several tensors into one, with each row at the position given by its index.
 
@@ -62,8 +74,21 @@ def golden(indices, x, *, N=1, **kwargs):
     return [None if y is None else _cast_saturating(y, y_dtype)]
 
 
+def torch_reference(indices, x, *, N=1, **kwargs):
+    """The same op in PyTorch. It takes tensors, and returns a list with an entry for each output."""
+    import torch
+
+    indices = [each.detach() for each in _input_list("indices", indices, convert=torch.as_tensor)]
+    x = [each.detach() for each in _input_list("x", x, convert=torch.as_tensor)]
+    [y] = _results(_compute_torch(indices.copy(), x.copy(), N), "y")
+    [y_dtype] = _kit_dtypes(kwargs, inputs=[_first_dtype(indices), _first_dtype(x)],
+        defaults=[_first_dtype(x) or _infer_dtype("y", indices=indices, x=x)])
+    return [None if y is None else torch.as_tensor(y).detach().to(_torch_dtype(y_dtype))]
+
+
 class DynamicStitchSpec:
     golden = staticmethod(golden)
+    third_party = {"torch": torch_reference}
     tolerance = {
         **{dtype: {"standard": "binary_equal"} for dtype in ["int8", "uint8", "int16", "uint16", "int32", "uint32",
             "int64", "uint64", "bool", "float16", "bfloat16", "float32", "float64"]},
@@ -204,3 +229,11 @@ def _numpy_dtype(name: str) -> Any:
     if name == "complex32":  # only recent versions of ml_dtypes have it
         return np.dtype(np.complex64)
     raise TypeError(f"NumPy has no dtype {name}; ml_dtypes or en_dtypes may add it")
+
+
+def _torch_dtype(dtype: Any) -> Any:
+    torch = import_module("torch")
+    for found in (vars(torch).get(_cann_name(dtype) + suffix) for suffix in ("", "fn", "fnu")):
+        if dtype is None or isinstance(found, torch.dtype):
+            return found
+    raise TypeError(f"PyTorch has no dtype {_cann_name(dtype)}")
