@@ -26,11 +26,12 @@ refresh: $(VENV)/.installed-dev
 	$(BIN)/opgen render
 	$(BIN)/pytest --quiet tests/end_to_end --refresh
 
-# OPS_NN=path names a checkout of ops-nn, which the row for `lint` needs.
+# OPS_NN=path names a checkout of ops-nn, which the row for `lint` needs. The mutants need `make torch`.
 bench: $(VENV)/.installed-dev
 	$(BIN)/python tests/bench/speed.py $(if $(OPS_NN),--ops-nn "$(OPS_NN)")
 	$(BIN)/python tests/bench/growth.py
 	$(BIN)/python tests/bench/inference.py
+	$(BIN)/python tests/bench/mutants.py
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
