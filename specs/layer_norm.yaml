@@ -43,10 +43,9 @@ reference: |
   return (x - mean) * rstd * gamma + beta, mean, rstd
 
 torch: |
-  gamma = None if gamma is None else gamma.float()
-  beta = None if beta is None else beta.float()
-  y, mean, rstd = torch.native_layer_norm(x.float(), x.shape[begin_norm_axis:], gamma, beta, epsilon)
-  return y.to(x.dtype), mean, rstd
+  gamma = None if gamma is None else gamma.double()
+  beta = None if beta is None else beta.double()
+  return torch.native_layer_norm(x.double(), x.shape[begin_norm_axis:], gamma, beta, epsilon)
 tolerance: stat_rel_err
 
 cases:

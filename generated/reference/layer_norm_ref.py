@@ -32,10 +32,9 @@ def _compute(x, gamma, beta, begin_norm_axis, epsilon):
 def _compute_torch(x, gamma, beta, begin_norm_axis, epsilon):
     import torch
 
-    gamma = None if gamma is None else gamma.float()
-    beta = None if beta is None else beta.float()
-    y, mean, rstd = torch.native_layer_norm(x.float(), x.shape[begin_norm_axis:], gamma, beta, epsilon)
-    return y.to(x.dtype), mean, rstd
+    gamma = None if gamma is None else gamma.double()
+    beta = None if beta is None else beta.double()
+    return torch.native_layer_norm(x.double(), x.shape[begin_norm_axis:], gamma, beta, epsilon)
 
 
 def reference(x, gamma=None, beta=None, *, begin_norm_axis=-1, epsilon=1e-05):
