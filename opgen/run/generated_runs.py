@@ -5,16 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from opgen.base.findings import Finding
+from opgen.base.findings import Finding, errors
 from opgen.model.supported import with_signature
 from opgen.run.coverage import has_data
 from opgen.run.failure import CallError, CallTooLargeError, IncidentalRefusalError, RefusedError
+from opgen.run.guards import lines_that_check_shapes
 from opgen.run.trials import GENERATED, Trials
 from opgen.shapes.call import Call, TensorCase
 
 _TRIES_OF_A_CALL = 3
 _MANY_REFUSALS = 2000  # after these, a signature is no longer tried with every call
 _ENOUGH_ELEMENTS = 24  # to show that a signature works
+_INCIDENTAL = "if the call is not valid, reject it in 'shapes' or with 'raise ValueError'"
+_DISAGREEMENT = "the shape rule accepts this call, so add an 'assert' to 'shapes', or correct the check in 'reference'"
 
 
 class GeneratedRuns:
@@ -24,6 +27,7 @@ class GeneratedRuns:
         self.last_refusal: Finding | None = None
         self._trials = trials
         self._signatures = trials.signatures
+        self._shape_checks = lines_that_check_shapes(trials.definition)
 
     def run(self, call: Call) -> None:
         indices = list(islice(self._signatures.in_turn(call), _TRIES_OF_A_CALL))
@@ -57,7 +61,9 @@ class GeneratedRuns:
             except (RefusedError, CallTooLargeError) as error:
                 self.last_refusal = error.finding
                 if isinstance(error, IncidentalRefusalError):
-                    self._trials.report(error, GENERATED, call, index)
+                    self._trials.report_skipped(error, call, index, _INCIDENTAL)
+                elif self._contradicts_rule(error):
+                    self._trials.report_skipped(error, call, index, _DISAGREEMENT)
                 continue
             except CallError as error:
                 self._trials.report(error, GENERATED, call, index)
@@ -65,6 +71,11 @@ class GeneratedRuns:
             self._trials.mark(index, call)
             return True
         return False
+
+    def _contradicts_rule(self, error: CallError) -> bool:
+        # After an error, the call may be that of a case that has been reported.
+        is_shape_check = error.finding.rule == "call-rejected" and error.finding.location.line in self._shape_checks
+        return is_shape_check and not errors(self._trials.findings)
 
 
 def _with_lowest_data(call: Call) -> Call:

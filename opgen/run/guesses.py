@@ -14,6 +14,7 @@ from opgen.run.generate.hints import Hints
 from opgen.shapes.call import Call
 
 _FLOATS = (AttrType.FLOAT, AttrType.LIST_FLOAT)  # rules seldom state their whole range
+_LIKELY_INTS = (1, 2, 3)
 _EXCEPTIONS = ("kernel-error", "torch-error")
 _ALWAYS_FAULTS = frozenset({"NameError", "AttributeError", "ImportError", "ModuleNotFoundError", "SystemExit"})
 _REJECTIONS = frozenset({"AssertionError", "NotImplementedError", "RuntimeError", "Exception"})
@@ -38,11 +39,13 @@ class Guesses:
         return replace(call, attrs={**call.attrs, **{attr.name: self._known[attr][0] for attr in self.of(call)}})
 
     def may_explain(self, error: CallError, call: Call) -> bool:
-        """A guess explains an exception, but not a wrong result, nor a crash for a string that the code asks for."""
+        """A guess explains an exception, but not a wrong result, nor a crash for a value that is likely valid."""
         is_exception = isinstance(error, IncidentalRefusalError) or error.finding.rule in _EXCEPTIONS
         if not is_exception or error.topic in _ALWAYS_FAULTS:
             return False
-        return any(error.topic in _REJECTIONS or not self._is_named(attr, call) for attr in self.of(call))
+        return any(error.topic in _REJECTIONS or not self._is_likely(attr, call) for attr in self.of(call))
 
-    def _is_named(self, attr: Attr, call: Call) -> bool:
+    def _is_likely(self, attr: Attr, call: Call) -> bool:
+        if attr.type is AttrType.INT:
+            return call.attrs[attr.name] in _LIKELY_INTS
         return attr.type is AttrType.STRING and call.attrs[attr.name] in self._hints.compared_with(attr.name)

@@ -9,7 +9,7 @@ from opgen.run import gaps
 from opgen.run.case_text import case_text
 from opgen.run.checks import Checker
 from opgen.run.coverage import CallCoverage, SignatureCoverage, has_data
-from opgen.run.failure import CallError, CallTooLargeError, CaseMismatchError, IncidentalRefusalError, RefusedError
+from opgen.run.failure import CallError, CallTooLargeError, CaseMismatchError, RefusedError
 from opgen.run.guesses import Guesses
 from opgen.run.shrink import shrink
 from opgen.shapes.call import Call
@@ -63,12 +63,29 @@ class Trials:
 
     def report(self, error: CallError, caller: str, call: Call, index: int) -> None:
         """Report each fault once, with the smallest call that shows it."""
-        if error.identity in self._reported:
+        if not self._is_new(error):
             return
-        self._reported.add(error.identity)
         if isinstance(error, CaseMismatchError | CallTooLargeError):
             self.findings.append(error.found_by(f"{caller} {self.signatures.describe([index])}"))
             return
+        smallest, error = self._shrunk(error, call, index)
+        if smallest != call and caller != GENERATED:
+            caller += ", reduced to a smaller call"
+        self.findings.append(error.found_by(caller, self._how_to_keep(smallest)))
+
+    def report_skipped(self, error: CallError, call: Call, index: int, advice: str) -> None:
+        """Warn about a generated call that was refused, perhaps by mistake."""
+        if self._is_new(error):
+            smallest, error = self._shrunk(error, call, index)
+            finding = error.found_by(f"{GENERATED} was skipped", f"{advice}; {self._how_to_keep(smallest)}")
+            self.findings.append(replace(finding, rule="not-tested"))
+
+    def _is_new(self, error: CallError) -> bool:
+        is_new = error.identity not in self._reported
+        self._reported.add(error.identity)
+        return is_new
+
+    def _shrunk(self, error: CallError, call: Call, index: int) -> tuple[Call, CallError]:
         latest = error
 
         def still_fails(smaller: Call) -> bool:
@@ -82,15 +99,10 @@ class Trials:
             return False
 
         smallest = shrink(self.definition, call, still_fails)
-        if smallest != call and caller != GENERATED:
-            caller += ", reduced to a smaller call"
-        hint = f"to keep this call, paste it under 'cases':  {case_text(self.definition, smallest)}"
-        if isinstance(error, IncidentalRefusalError):
-            advice = "if the call is not valid, reject it in 'shapes' or with 'raise ValueError'"
-            finding = latest.found_by(f"{caller} was skipped", f"{advice}; {hint}")
-            self.findings.append(replace(finding, rule="not-tested"))
-        else:
-            self.findings.append(latest.found_by(caller, hint))
+        return smallest, latest
+
+    def _how_to_keep(self, call: Call) -> str:
+        return f"to keep this call, paste it under 'cases':  {case_text(self.definition, call)}"
 
     def not_tested(self, where: Where, message: str, hint: str = "") -> None:
         self.findings.append(gaps.not_tested(self.definition, where, message, hint))

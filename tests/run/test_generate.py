@@ -4,6 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
+import pytest
 from support.meaning import json_lines
 from support.workspace import spec
 
@@ -12,11 +13,11 @@ from opgen.run.generate import generate_calls
 from opgen.spec.build import read_spec
 
 
-def generated(text, seed=0):
+def generated(text, seed=0, number=None):
     """The calls for a spec, after checking that the rule accepts each."""
     definition = read_spec(text, Path("op.yaml"), {})
     assert definition.findings == ()
-    result = generate_calls(definition, seed)
+    result = generate_calls(definition, seed, number)
     for call in result.calls:
         output_shapes(definition.shapes, definition, call)
     return result
@@ -61,6 +62,50 @@ def test_they_depend_on_the_seed_alone():
     assert generated(text).calls == generated(text).calls != generated(text, seed=1).calls
 
 
+def test_they_do_not_depend_on_the_name_of_the_op():
+    assert generated(spec("shapes: y = x")).calls == generated(spec("op: Other\nshapes: y = x")).calls
+
+
+@pytest.mark.parametrize("number", [10, 60, 500])
+def test_their_number_can_be_chosen(number):
+    assert len(generated(spec("shapes: y = x"), number=number).calls) == number
+
+
+def test_most_have_elements_and_sizes_that_differ():
+    shapes = [call.inputs["x"].shape for call in generated(spec("shapes: |\n  x: [A, B, C]\n  y = x")).calls]
+    assert sum(0 not in shape and len(set(shape)) == 3 for shape in shapes) > 0.6 * len(shapes)
+
+
+@pytest.mark.parametrize("condition", ["N % 512 == 0", "x[-1] % 4096 == 0", "M % 512 == 0 and N % 512 == 0"])
+def test_some_have_elements_if_the_rule_asks_for_large_sizes(condition):
+    calls = generated(spec(f"shapes: |\n  x: [M, N]\n  assert {condition}\n  y = x")).calls
+    assert any(0 not in call.inputs["x"].shape for call in calls)
+
+
+def test_they_reach_the_limits_that_the_rule_states():
+    calls = generated(spec("attrs: {n: int}\nshapes: |\n  assert 2 <= n <= 1000 and rank(x) <= 8\n  y = x")).calls
+    assert {2, 1000} <= {call.attrs["n"] for call in calls}
+    assert max(len(call.inputs["x"].shape) for call in calls) == 8
+
+
+@pytest.mark.parametrize(
+    "attr",
+    [
+        "{type: bool, default: true}",
+        "{type: int, default: 7}",
+        "{type: float, default: 1e-5}",
+        "{type: string, default: a}",
+        "{type: list_bool, default: [true]}",
+        "{type: list_int, default: [1, 1]}",
+        "{type: list_float, default: []}",
+        "{type: list_list_int, default: [[0, 1]]}",
+    ],
+)
+def test_an_attribute_that_the_rule_does_not_read_varies(attr):
+    calls = generated(spec(f"attrs: {{a: {attr}}}\nshapes: y = x"), number=50).calls
+    assert len({call.attrs["a"] for call in calls}) > 1
+
+
 def test_they_use_the_ranges_of_the_cases():
     calls = generated(spec("shapes: y = x\ncases: {a: {inputs: {x: {shape: [1], range: [1, 2]}}}}")).calls
     assert {call.inputs["x"].range for call in calls} == {(1, 2)}
@@ -72,4 +117,4 @@ def test_a_rule_that_accepts_nothing_gives_no_calls():
 
 def test_recorded_rules_get_calls(reference_data):
     records = json_lines(gzip.decompress((reference_data / "recorded/shapes.jsonl.gz").read_bytes()).decode())[::6]
-    assert [each["spec"]["op"] for each in records if not generated(json.dumps(each["spec"])).calls] == []
+    assert [each["spec"]["op"] for each in records if not generated(json.dumps(each["spec"]), number=5).calls] == []

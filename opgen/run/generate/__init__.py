@@ -21,6 +21,7 @@ DEFAULT_CALLS = 300
 
 _CALLS_OF_ROUND = 25  # each round has its own limits on work, so that these do not limit the number of calls
 _STEPS_OF_ROUND = 5000  # the number of statements to try; a rule may never accept rank 0, for example
+_FEW_CALLS = 10  # with large tensors
 _PATIENCE = 200  # the attempts before a huge call is accepted
 _SMALL_ELEMENTS, _LARGE_ELEMENTS, _MOST_ELEMENTS = 5000, 100_000, 1 << 21  # in one tensor
 
@@ -54,7 +55,10 @@ def generate_calls(definition: Definition, seed: int = 0, number: int | None = N
 
 def _varied_cases(definition: Definition, chooser: Chooser, number: int) -> list[Call]:
     examples = [case.call for case in definition.testing.runnable_cases]
-    examples = [call for call in examples if all(prod(each.shape) <= _LARGE_ELEMENTS for each in call.tensors)]
+    if small := [call for call in examples if all(prod(each.shape) <= _SMALL_ELEMENTS for each in call.tensors)]:
+        examples = small
+    else:
+        number = min(number, _FEW_CALLS)
     free = [attr for attr in definition.op.attrs if attr.name not in definition.binds]
     calls: list[Call] = []
     for _ in range(number if examples else 0):
@@ -144,7 +148,7 @@ class _Search:
         if size is _Size.EMPTY:
             return self._sizes[size] < 2 + len(self._calls) / 6
         if size is _Size.LARGE:
-            return self._sizes[size] < 10 + len(self._calls) / 30
+            return self._sizes[size] < _FEW_CALLS + len(self._calls) / 30
         return size is _Size.SMALL
 
 

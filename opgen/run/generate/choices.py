@@ -14,6 +14,7 @@ Shape = list[int]
 _SMALL_DIMENSIONS = range(2, 8)
 _LARGEST_DIMENSION = 1 << 16  # for a dimension that is taken from the rule's own numbers
 _LARGEST_NUMBER = 256  # for any other number that is taken from the spec
+_USUAL_RANK, _HIGHEST_RANK = 5, 9
 _LONGEST_LIST = 8
 
 
@@ -56,9 +57,9 @@ class Chooser:
         least = _SMALL_DIMENSIONS.stop if self._sizes_differ else 1
         if (number := self._number_of_rule(0.2)) and least <= number <= _LARGEST_DIMENSION:
             return number * self.rng.choice([1, 1, 1, 2])
-        if self.chance(0.04):
+        if self.chance(0.07):
             written = [each + 1 for each in self.hints.ints if 0 < each <= _LARGEST_NUMBER]
-            return self.rng.choice([*written, 8, 9, 12, 16, 17, 33])
+            return self.rng.choice([*written, 8, 9, 16, 17, 24, 33, 40])
         if not self._sizes_differ:
             return self.rng.choice([1, 1, 2, 2, 3, 4, 6])
         if not self._unused:
@@ -69,7 +70,9 @@ class Chooser:
         if self.goal is Goal.RANK_0 and self.chance(0.7):
             return []
         rank = self._number_of_rule(0.3)
-        if rank is None or not 0 <= rank <= 5:
+        if rank is not None and _USUAL_RANK < rank <= _HIGHEST_RANK:
+            return [self.rng.choice([1, 2, 2, 3]) for _ in range(self.near(rank))]
+        if rank is None or not 0 <= rank <= _USUAL_RANK:
             rank = self.rng.randint(1, most)
         return [self.dimension() for _ in range(rank)]
 
@@ -111,9 +114,12 @@ class Chooser:
             [self.integer(earlier) for _ in range(count)],
             [self.rng.randint(0, 2) for _ in range(count)],
             [self.rng.randint(1, 3) for _ in range(count)],
+            [self.rng.choice([-1, 0, 0, 1]) for _ in range(count)],
+            [self.rng.choice([-rank - 1, -rank, rank - 1, rank]) for _ in range(count)],
             [1] * count,
             self.rng.sample(range(count), count),
             dimensions[len(dimensions) - count :],
+            [self.near(self.rng.choice(dimensions)) for _ in range(count)],
         ]
         if count <= rank:
             axes = self.rng.sample(range(rank), count)
@@ -137,8 +143,8 @@ class Chooser:
         if number is not None and abs(number) <= _LARGEST_NUMBER:
             return number
         if self.chance(0.3):
-            size = self.rng.choice([*(dimension for shape in earlier for dimension in shape), self._rank(earlier)])
-            size = min(size, _LARGEST_NUMBER)
+            dimensions = [dimension for shape in earlier for dimension in shape if dimension <= _LARGEST_NUMBER]
+            size = self.rng.choice(dimensions) if dimensions and self.chance(0.6) else self._rank(earlier)
             return self.rng.choice([size, -size, size + 1, -size - 1, self.rng.randint(-size - 3, size + 3)])
         if self.chance(0.05):
             return self.rng.choice([each for each in self.hints.ints if abs(each) <= _LARGEST_NUMBER] or [5])
