@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from opgen.base.words import suggest
 from opgen.model.call_reading import read_call, read_tensors
-from opgen.model.case_origins import with_origins
 from opgen.model.cases import UNDEFINED_DTYPE, Case
 from opgen.model.definition import Definition
 from opgen.model.supported import fits, supported_signatures
@@ -22,7 +21,7 @@ def with_cases(definition: Definition, spec: Node) -> Definition:
     cases = []
     for name, node in spec["cases"].entries():
         try:
-            case = with_origins(_case(name, node, definition), definition)
+            case = _case(name, node, definition)
         except InvalidValueError as error:
             spec.document.report(_RULE, (*node.keys, *error.keys), error.message, error.hint)
             continue
