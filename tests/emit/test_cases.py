@@ -6,45 +6,20 @@ import io
 import math
 import re
 import shutil
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import kit
+from support.rows import CSV, evaluated, read_rows, rendered
 from support.workspace import ROOT
 
 import opgen
 from opgen.model.case_table.kit import literal
 
-CSV = "generated/cases/ttk_kernel_scale_st.csv"
-BARE_COLUMNS = ("testcase_name", "op_name", "remark")
 ONE_CASE = "shapes: y = x\ncases:\n  rows: {inputs: {x: [2, 3]}}\n"
 LIBRARY = sorted(path.stem for path in ROOT.glob("specs/*.yaml"))
-
-
-def evaluated(cell):
-    """The kit first rewrites a negative zero and a bare inf or nan, without regard to strings."""
-    cell = re.sub(r"-0+(\.0*)?(?![\d.])", "-float(0)", cell)
-    cell = re.sub(r"\b(inf|nan)\b(?!'\))", r'float("\1")', cell)
-    return eval(cell or "None", {"__builtins__": {"float": float, "complex": complex}})
-
-
-def read_rows(text):
-    return [
-        SimpleNamespace(**{key: cell if key in BARE_COLUMNS else evaluated(cell) for key, cell in row.items()})
-        for row in csv.DictReader(io.StringIO(text, newline=""))
-    ]
-
-
-def rendered(ws, changes, *, warnings=()):
-    ws.spec(changes)
-    findings = [finding for finding in ws.findings("render") if finding["rule"] == "cases-incomplete"]
-    assert len(findings) == len(warnings), findings
-    for finding, words in zip(findings, warnings, strict=True):
-        assert words in finding["message"]
-    return read_rows(ws.read(CSV))
 
 
 def is_list(shape):
@@ -297,6 +272,22 @@ def test_without_a_rule_the_case_gives_the_shapes(ws):
     outputs = "outputs: {y: T, mask: {dtype: T, param_type: optional}}\n"
     rows = rendered(ws, outputs + "cases: {rows: {inputs: {x: [2, 3]}, outputs: {y: [6]}}}")
     assert {row.output_shapes for row in rows} == {((6,), None)}
+
+
+@pytest.mark.parametrize(
+    ("inputs", "attrs", "case", "warnings"),
+    [
+        ("axes: int64", "axis: int", "axes: {value: [0]}}, attrs: {axis: 1", ["'axis' with the input 'axes'"]),
+        ("axis: int64", "axes: int", "axis: [1]}, attrs: {axes: 1", ["'axes' with the input 'axis'"]),
+        ("k: int64", "k_in__: int", "k: [1]}, attrs: {k_in__: 1", ["'k_in__' with the input 'k'"]),
+        ("axis: int64, axes: int64", "", "axis: {value: [0]}, axes: [1]", ["'axis' with the input 'axes'"]),
+        ("axis: int64, axes: int64", "", "axis: {value: [0]}, axes: {value: [1]}", []),
+    ],
+)
+def test_names_that_the_kit_confuses_are_reported(ws, inputs, attrs, case, warnings):
+    changes = f"inputs: {{x: T, {inputs}}}\nattrs: {{{attrs}}}\nshapes: y = x\ncases: {{a: {{inputs: {{x: [2], {case}}}}}}}"
+    rows = rendered(ws, changes, warnings=warnings)
+    assert any(row.is_enabled for row in rows) == (not warnings)
 
 
 def test_a_format_gets_a_case_that_suits_it(ws):
