@@ -87,7 +87,9 @@ def test_values_are_written_as_they_are_stored(ws):
 
 def test_channels_are_split_into_blocks():
     image = np.arange(2 * 3 * 4 * 5).reshape(2, 3, 4, 5)
-    expected = np.pad(image, [(0, 0)] * 3 + [(0, 3)], constant_values=-1).reshape(2, 3, 4, 2, 4).transpose(0, 3, 1, 2, 4)
+    expected = (
+        np.pad(image, [(0, 0)] * 3 + [(0, 3)], constant_values=-1).reshape(2, 3, 4, 2, 4).transpose(0, 3, 1, 2, 4)
+    )
     stored = stored_shape(image.shape, "NHWC", "NC1HWC0", 4)
     positions = [-1 if each is None else each for each in origin_positions(image.shape, "NHWC", "NC1HWC0", stored)]
     assert np.array_equal(np.reshape(positions, stored), expected)

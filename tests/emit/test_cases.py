@@ -285,7 +285,9 @@ def test_without_a_rule_the_case_gives_the_shapes(ws):
     ],
 )
 def test_names_that_the_kit_confuses_are_reported(ws, inputs, attrs, case, warnings):
-    changes = f"inputs: {{x: T, {inputs}}}\nattrs: {{{attrs}}}\nshapes: y = x\ncases: {{a: {{inputs: {{x: [2], {case}}}}}}}"
+    changes = (
+        f"inputs: {{x: T, {inputs}}}\nattrs: {{{attrs}}}\nshapes: y = x\ncases: {{a: {{inputs: {{x: [2], {case}}}}}}}"
+    )
     rows = rendered(ws, changes, warnings=warnings)
     assert any(row.is_enabled for row in rows) == (not warnings)
 

@@ -163,16 +163,23 @@ def _output_tensors(
     stated = members(case.outputs.get(port.name, ()))
     for index, tensor in enumerate(members(entry)):
         if index < len(stated):
-            if stated[index].has_known_shape and stated[index].shape != tensor.shape and stated[index].stored_shape:
-                reason = f"the shape rule gives '{port.name}' another origin shape than the case"
-                raise UnwritableError(reason, "correct the case")
-            tensor = replace(stated[index], shape=tensor.shape)
+            tensor = _as_stated(port, stated[index], tensor.shape)
         if tensor.format:
             yield tensor
         elif type_.format in origins:  # the rule saw stored shapes, so it gives stored shapes
             yield replace(tensor, format=type_.format, stored_format=type_.format)
         else:
             yield replace(tensor, format=origin_format(type_.format, [*origins, *port.formats]))
+
+
+def _as_stated(port: Port, stated: TensorCase, shape: tuple[int, ...]) -> TensorCase:
+    """An output of the case, with the origin shape that the rule gives it."""
+    if stated.shape == shape:
+        return stated
+    if stated.has_known_shape and stated.format not in (None, *PLAIN_FORMATS):
+        reason = f"the shape rule gives '{port.name}' the shape {list(shape)}, not its stored shape"
+        raise UnwritableError(reason, "correct its 'shape', or add its 'origin_shape'")
+    return replace(stated, shape=shape, stored_shape=None)
 
 
 def _origin_format(tensor: TensorCase, type_: DtypeAndFormat) -> str:
