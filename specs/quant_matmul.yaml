@@ -4,9 +4,10 @@ brief: Multiplies quantised activations by quantised weights, and scales the res
 signatures:
   Quantised, Bias: [[int8, int32]]
   Y: [float16, bfloat16]
+  Layout: [ND, FRACTAL_NZ]
 inputs:
   x: {dtype: Quantised, doc: "The activations, with shape [..., M, K]."}
-  weight: {dtype: Quantised, doc: "The weights, with shape [K, N]."}
+  weight: {dtype: Quantised, format: Layout, doc: "The weights, with shape [K, N]."}
   scale: {dtype: float32, doc: "One factor for each column, with shape [N], or one for all, with shape [1]."}
   bias: {dtype: Bias, param_type: optional, doc: "Added before scaling, with shape [N]."}
 outputs:
@@ -62,6 +63,12 @@ cases:
   sum_exceeds_int8:
     inputs: {x: {value: [[-128, -128]], dtype: int8}, weight: {value: [[-128], [-128]]}, scale: {value: [0.25]}}
     outputs: {y: {value: [[8192]]}}
+  weight_in_blocks:
+    inputs:
+      x: [4, 40]
+      weight: {origin_shape: [40, 72], format: FRACTAL_NZ}
+      scale: {shape: [72], range: [0.001, 0.01]}
+    outputs: {y: [4, 72]}
   unknown_rows:
     inputs: {x: [-1, 64], weight: [64, 32], scale: [1]}
     outputs: {y: [-1, 32]}

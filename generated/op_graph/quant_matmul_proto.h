@@ -17,7 +17,7 @@ namespace ge {
  *
  * @par Inputs:
  * @li x: A tensor of int8 or float8_e4m3fn. The activations, with shape [..., M, K].
- * @li weight: A tensor of int8 or float8_e4m3fn. The weights, with shape [K, N].
+ * @li weight: A tensor of int8 or float8_e4m3fn, in format ND or FRACTAL_NZ. The weights, with shape [K, N].
  * @li scale: A tensor of float32. One factor for each column, with shape [N], or one for all, with shape [1].
  * @li bias: An optional tensor of int32 or float32. Added before scaling, with shape [N].
  *

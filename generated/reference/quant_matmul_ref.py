@@ -59,6 +59,7 @@ def reference(x, weight, scale, bias=None, *, y_dtype="float16"):
 def golden(x, weight, scale, bias=None, *, y_dtype="float16", **kwargs):
     """The test kit's entry. It takes any dtypes, and returns a flat list of arrays."""
     shapes = kwargs.get("input_ori_shapes")
+    weight = _from_blocks(weight, kwargs, 1)
     x = _input("x", x, _entry(shapes, 0))
     weight = _input("weight", weight, _entry(shapes, 1))
     scale = _input("scale", scale, _entry(shapes, 2))
@@ -201,6 +202,23 @@ def _entry(entries: Any, *indices: int) -> Any:
         if isinstance(entries, (list, tuple)):  # in the test kit's lists, a single entry stands for all
             entries = entries[0] if len(entries) == 1 else dict(enumerate(entries)).get(index)
     return entries
+
+
+def _from_blocks(value: Any, case: Any, *at: int) -> Any:
+    """The test kit passes FRACTAL_NZ and NC1HWC0 in padded blocks. The body gets the origin shape."""
+    if isinstance(value, (list, tuple)):
+        return [_from_blocks(item, case, *at, index) for index, item in enumerate(value)]
+    stored, origin, shape = (_entry(case.get(f"input_{key}"), *at) for key in ("formats", "ori_formats", "ori_shapes"))
+    if value is None or shape is None or origin in (None, stored) or np.shape(value) == tuple(shape):
+        return value
+    if stored == "FRACTAL_NZ":
+        *batch, n1, m1, m0, n0 = value.shape
+        return np.moveaxis(value, -4, -2).reshape(*batch, m1 * m0, n1 * n0)[..., : shape[-2], : shape[-1]]
+    if stored == "NC1HWC0":
+        n, c1, h, w, c0 = value.shape
+        nchw = np.moveaxis(value, 4, 2).reshape(n, c1 * c0, h, w)[:, : shape[origin.index("C")]]
+        return nchw.transpose(["NCHW".index(axis) for axis in origin])
+    return value
 
 
 @np.errstate(all="ignore")

@@ -118,6 +118,12 @@ def test_a_stored_shape_is_never_guessed(ws, format_, dtypes, tensor, reason):
     assert not any(row.is_enabled for row in rows)
 
 
+def test_the_origin_shape_from_the_rule_is_not_taken_for_a_stored_shape(ws):
+    case = "{inputs: {x: [4, 4, 3, 3]}, outputs: {y: {shape: [9, 1, 16, 16], format: FRACTAL_Z}}}"
+    changes = f"outputs: {{y: {{dtype: T, format: FRACTAL_Z}}}}\nshapes: y = x\ncases: {{a: {case}}}"
+    rendered(ws, changes, warnings=["not its stored shape"])
+
+
 @pytest.mark.parametrize(
     ("tensor", "message"),
     [
