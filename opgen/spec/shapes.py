@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from opgen.base.findings import Finding, OpgenError
+from opgen.model.case_origins import with_origins
 from opgen.model.definition import CppStyle, Definition
 from opgen.model.shape_interface import constants_in, shape_interface
 from opgen.shapes.checker import check_rule
@@ -28,7 +29,9 @@ def with_shape_rule(definition: Definition, text: Node) -> Definition:
             findings.append(Finding(rule_id, place, mistake.message, mistake.hint))
         return replace(definition, findings=tuple(findings))
     style = replace(definition.style, constants=_constants_of_def(definition.style, rule))
-    return replace(definition, style=style, shapes=rule)
+    definition = replace(definition, style=style, shapes=rule)
+    cases = tuple(with_origins(case, definition) for case in definition.testing.cases)
+    return replace(definition, testing=replace(definition.testing, cases=cases))
 
 
 def _constants_of_def(style: CppStyle, rule: Rule) -> dict[str, float]:
