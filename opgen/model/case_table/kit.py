@@ -46,6 +46,11 @@ class UnwritableError(Exception):
         self.hint = hint
 
 
+def cell_too_long() -> UnwritableError:
+    reason = f"a cell would exceed the test kit's limit of {CELL_LIMIT:,} characters"
+    return UnwritableError(reason, "give fewer values, or give a 'range' instead")
+
+
 def soc_series(vocabulary: Vocabulary) -> dict[str, str]:
     """The kit's name for each chip that has one."""
     own = {soc.name: soc.test_kit for soc in vocabulary.extra_socs if soc.test_kit}

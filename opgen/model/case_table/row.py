@@ -5,23 +5,22 @@ import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 from typing import NamedTuple
 
 from opgen.base.widths import integer_range
-from opgen.model.blocked_formats import ORIGIN_FORMATS, PLAIN_FORMATS, origin_format, origin_positions
+from opgen.model.blocked_formats import PLAIN_FORMATS, origin_format
 from opgen.model.case_table import kit
+from opgen.model.case_table.attributes import attributes_of
 from opgen.model.case_table.kit import Data, UnwritableError, literal
 from opgen.model.case_table.outputs import Outputs
-from opgen.model.case_table.storage import shape_in_row
+from opgen.model.case_table.storage import Argument, shape_in_row
 from opgen.model.cases import Case
 from opgen.model.definition import Definition, Port
-from opgen.model.op import Value
 from opgen.model.resolve import DtypeAndFormat
 from opgen.model.supported import Supported
 from opgen.model.terms import Side
 from opgen.model.vocabulary import INTEGER_DTYPES
-from opgen.shapes.call import Call, Element, TensorCase, TensorOrList, members
+from opgen.shapes.call import Call, TensorCase, TensorOrList, members
 
 _NAME_LENGTH = 48  # of the case's part of a row's name, which the kit uses in file names
 
@@ -58,28 +57,12 @@ class RowTarget(NamedTuple):
     constant: frozenset[str]  # the inputs with `value_depend`
 
 
-class _Argument(NamedTuple):
-    """An input or an output in one row."""
-
-    name: str
-    type: DtypeAndFormat
-    entry: TensorOrList | None  # None if it is absent; each tensor has its origin format and its stored shape
-
-
-class _Parameter(NamedTuple):
-    """An input or an attribute, which share the column `attributes`."""
-
-    kind: str
-    name: str
-    is_written: bool
-
-
 def make_row(definition: Definition, case: Case, target: RowTarget, call: Call, outputs: Outputs) -> Row:
     """`call` is the case's, with the target's signature."""
     types = target.signature.tensors
     has_golden = definition.testing.reference is not None
-    inputs: list[_Argument] = []
-    results: list[_Argument] = []
+    inputs: list[Argument] = []
+    results: list[Argument] = []
     for port in definition.ports:
         if port.where not in types:
             continue
@@ -95,7 +78,7 @@ def make_row(definition: Definition, case: Case, target: RowTarget, call: Call, 
         )
         if entry:
             entry = stored if port.is_dynamic else stored[0]
-        (inputs if port.side is Side.INPUTS else results).append(_Argument(port.name, type_, entry))
+        (inputs if port.side is Side.INPUTS else results).append(Argument(port.name, type_, entry))
 
     kit_names = kit.soc_series(definition.vocabulary)
     series = tuple(kit_names[soc] for soc in target.signature.socs)
@@ -108,7 +91,7 @@ def make_row(definition: Definition, case: Case, target: RowTarget, call: Call, 
         input_ori_shapes=_shapes(inputs, lambda tensor: tensor.shape),
         input_ori_formats=_column(inputs, _origin_format),
         input_data_ranges=_column(inputs, _range),
-        attributes=literal(_attributes(definition, case, call, inputs, target.constant)),
+        attributes=literal(attributes_of(definition, case, call, inputs, target.constant)),
         output_shapes=_shapes(results, lambda tensor: tensor.stored_shape),
         output_dtypes=_column(results, lambda _, type_: type_.dtype),
         output_formats=_column(results, lambda _, type_: type_.format),
@@ -118,13 +101,8 @@ def make_row(definition: Definition, case: Case, target: RowTarget, call: Call, 
         soc_series=literal(series) if series else "",
     )
     if max(map(len, row)) > kit.CELL_LIMIT:
-        raise _too_long()
+        raise kit.cell_too_long()
     return row
-
-
-def _too_long() -> UnwritableError:
-    reason = f"a cell would exceed the test kit's limit of {kit.CELL_LIMIT:,} characters"
-    return UnwritableError(reason, "give fewer values, or give a 'range' instead")
 
 
 def _name(case: Case, target: RowTarget) -> str:
@@ -186,7 +164,7 @@ def _origin_format(tensor: TensorCase, type_: DtypeAndFormat) -> str:
     return tensor.format or origin_format(type_.format)
 
 
-def _shapes(arguments: Sequence[_Argument], shape_of: Callable[[TensorCase], Data]) -> str:
+def _shapes(arguments: Sequence[Argument], shape_of: Callable[[TensorCase], Data]) -> str:
     shapes: list[Data] = []
     for _, _, entry in arguments:
         if isinstance(entry, TensorCase):
@@ -198,7 +176,7 @@ def _shapes(arguments: Sequence[_Argument], shape_of: Callable[[TensorCase], Dat
     return literal(tuple(shapes))
 
 
-def _column(arguments: Sequence[_Argument], describe: Callable[[TensorCase, DtypeAndFormat], Data]) -> str:
+def _column(arguments: Sequence[Argument], describe: Callable[[TensorCase, DtypeAndFormat], Data]) -> str:
     """An item for each tensor, nested like the shapes. An absent tensor has one too."""
     items: list[Data] = []
     for _, type_, entry in arguments:
@@ -221,7 +199,7 @@ def _range(tensor: TensorCase, type_: DtypeAndFormat) -> Data:
     return (low, high)
 
 
-def _unknown_indexes(results: Sequence[_Argument], outputs: Outputs) -> Iterator[int]:
+def _unknown_indexes(results: Sequence[Argument], outputs: Outputs) -> Iterator[int]:
     """The kit counts each tensor of a dynamic output."""
     index = 0
     for name, _, entry in results:
@@ -229,78 +207,3 @@ def _unknown_indexes(results: Sequence[_Argument], outputs: Outputs) -> Iterator
         if entry and name in outputs.data_dependent:
             yield from range(index, index + size)
         index += size
-
-
-def _attributes(
-    definition: Definition, case: Case, call: Call, inputs: Sequence[_Argument], constant: frozenset[str]
-) -> dict[str, Data]:
-    """The attributes that the def's defaults do not give, and then the stated values of inputs."""
-    attributes: dict[str, Data] = {}
-    for attr in definition.op.attrs:
-        has_default = attr.optional and attr.default is not None
-        if attr.name in case.given_attrs or attr.name in definition.binds or not has_default:
-            attributes[attr.name] = _with_lists(attr.registered(call.attrs[attr.name]))
-    values: dict[str, Data] = {}
-    for name, type_, entry in inputs:
-        if not entry:
-            continue
-        if name in constant and any(each.value is None and 0 not in each.shape for each in members(entry)):
-            reason = f"the test kit needs the value of '{name}', which has 'value_depend'"
-            raise UnwritableError(reason, "give it a 'value'")
-        if name in constant or any(tensor.value for tensor in members(entry)):
-            each_value = [_values(name, tensor, type_) for tensor in members(entry)]
-            values[name] = each_value[0] if isinstance(entry, TensorCase) else each_value
-    _check_names(
-        [_Parameter("attribute", attr.name, attr.name in attributes) for attr in definition.op.attrs]
-        + [_Parameter("input", name, name in values) for name, _, _ in inputs]
-    )
-    return attributes | values
-
-
-def _check_names(parameters: Sequence[_Parameter]) -> None:
-    """Of two parameters with one key, the kit tells apart only those of one kind that are both in the row."""
-    for first, second in combinations(parameters, 2):
-        if kit.parameter_key(first.name) != kit.parameter_key(second.name):
-            continue
-        other = "of the same name" if first.name == second.name else f"'{second.name}'"
-        reason = f"the test kit confuses the {first.kind} '{first.name}' with the {second.kind} {other}"
-        if first.kind != second.kind and (first.is_written or second.is_written):
-            raise UnwritableError(reason, "rename the attribute or the input")
-        if first.is_written != second.is_written:
-            raise UnwritableError(reason, "give both a value, or rename one of them")
-
-
-def _with_lists(value: Value) -> Data:
-    return [_with_lists(item) for item in value] if isinstance(value, tuple) else value
-
-
-def _values(name: str, tensor: TensorCase, type_: DtypeAndFormat) -> Data:
-    """The kit copies them into the stored array."""
-    if 0 in tensor.shape:
-        return []
-    if tensor.value is None:
-        reason = f"the test kit needs values for all tensors of '{name}' or for none"
-        raise UnwritableError(reason, "give each of them a 'value'")
-    if type_.dtype == "uint1":
-        raise UnwritableError(f"the test kit does not support values for '{name}' in uint1", "remove its 'value'")
-    shape, elements = tensor.stored_shape or (), tensor.value
-    if type_.format not in (tensor.format, *PLAIN_FORMATS):
-        if type_.format not in ORIGIN_FORMATS:
-            reason = f"opgen cannot convert the value of '{name}' to {type_.format}"
-            raise UnwritableError(reason, "give a 'range' instead")
-        if math.prod(shape) > kit.CELL_LIMIT:
-            raise _too_long()
-        positions = origin_positions(tensor.shape, str(tensor.format), type_.format, shape)
-        elements = tuple(0 if position is None else tensor.value[position] for position in positions)
-    items = [_element(name, element, type_.dtype) for element in elements]
-    for dimension in reversed(shape):
-        items = [items[start : start + dimension] for start in range(0, len(items), dimension)]
-    return items[0]
-
-
-def _element(name: str, element: Element, dtype: str) -> Data:
-    if dtype == "complex32":  # the kit stores it as float16 with a last axis of 2
-        return [element.real, element.imag]
-    if isinstance(element, complex) and not dtype.startswith("complex"):
-        raise UnwritableError(f"'{name}' has complex values, but its dtype is {dtype}", "set its 'dtype'")
-    return element

@@ -1,5 +1,7 @@
 """How each tensor of a row is stored."""
 
+from typing import NamedTuple
+
 from opgen.model.blocked_formats import (
     BLOCK_SIZES,
     ORIGIN_FORMATS,
@@ -13,9 +15,17 @@ from opgen.model.case_table.kit import UnwritableError
 from opgen.model.definition import Port
 from opgen.model.resolve import DtypeAndFormat
 from opgen.model.terms import Side
-from opgen.shapes.call import TensorCase
+from opgen.shapes.call import TensorCase, TensorOrList
 
 _GIVE_BOTH = "give it a 'dtype', a 'format', its stored 'shape' and its 'origin_shape'"
+
+
+class Argument(NamedTuple):
+    """An input or an output in one row."""
+
+    name: str
+    type: DtypeAndFormat
+    entry: TensorOrList | None  # None if it is absent; each tensor has its origin format and its stored shape
 
 
 def shape_in_row(port: Port, tensor: TensorCase, type_: DtypeAndFormat, *, has_golden: bool) -> Shape:
