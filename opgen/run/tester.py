@@ -1,14 +1,7 @@
 """Test one spec: its cases, then generated calls, then the signatures that are left."""
 
-import os
-import sys
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import numpy as np
 
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.project.layout import Project
@@ -20,8 +13,6 @@ from opgen.run.case_runs import CaseRuns
 from opgen.run.generate import generate_calls
 from opgen.run.generated_runs import GeneratedRuns
 from opgen.run.trials import Trials
-
-_STDOUT, _STDERR = 1, 2
 
 
 @dataclass
@@ -55,25 +46,7 @@ def run_tests(
     if mistakes := errors(review(definition)):
         raise OpgenError(*mistakes)
     use_torch = definition.testing.torch is not None and allow_torch and not pytorch.import_problem()
-    with _isolated():
-        return _test(Trials(definition, use_torch=use_torch), seed, calls)
-
-
-@contextmanager
-def _isolated() -> Iterator[None]:
-    """Drop warnings, and send prints to standard error, even those of compiled code. This is not a sandbox."""
-    stdout = sys.stdout
-    stdout.flush()
-    saved = os.dup(_STDOUT)
-    os.dup2(_STDERR, _STDOUT)
-    try:
-        with redirect_stdout(sys.stderr), warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("ignore")
-            yield
-    finally:
-        stdout.flush()
-        os.dup2(saved, _STDOUT)
-        os.close(saved)
+    return _test(Trials(definition, use_torch=use_torch), seed, calls)
 
 
 def _test(trials: Trials, seed: int, number: int | None) -> SpecResult:

@@ -112,6 +112,9 @@ class Explorer(Run):
             self.tensors.update(tensors)
             self.attrs = dict(attrs)
 
+    def _describe_call(self) -> str:
+        return ""  # nobody reads why an attempt failed, and most attempts fail
+
     def as_bool(self, expression: tree.Expression) -> Bool:
         holds = super().as_bool(expression)
         if holds is not None:
