@@ -31,7 +31,9 @@ _DEFAULT_SEED = 0
     default=None,
     help="Require PyTorch, or do not use it. By default it is used if it is installed.",
 )
-@click.option("--calls", type=click.IntRange(min=1), metavar="N", help="Generate about N calls for each spec.")
+@click.option(
+    "--calls", type=click.IntRange(min=1), metavar="N", help="Generate N calls for each spec. The default is 300."
+)
 @click.option(
     "--seed",
     type=click.IntRange(min=0),
