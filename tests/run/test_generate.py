@@ -106,6 +106,18 @@ def test_an_attribute_that_the_rule_does_not_read_varies(attr):
     assert len({call.attrs["a"] for call in calls}) > 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_many_conditions_on_earlier_choices_are_met_together(seed):
+    rule = """
+    inputs: {x: T, w: T}
+    attrs: {a: int, b: int, c: int}
+    shapes: |
+      y = x + w + [abs(a + b + c)]
+      assert rank(x) == 3 and rank(w) == 2 and a == 3 and b == 2 and c == 4
+    """
+    assert generated(spec(rule), seed, number=25).calls
+
+
 def test_they_use_the_ranges_of_the_cases():
     calls = generated(spec("shapes: y = x\ncases: {a: {inputs: {x: {shape: [1], range: [1, 2]}}}}")).calls
     assert {call.inputs["x"].range for call in calls} == {(1, 2)}

@@ -21,6 +21,7 @@ DEFAULT_CALLS = 300
 
 _CALLS_OF_ROUND = 25  # each round has its own limits on work, so that these do not limit the number of calls
 _STEPS_OF_ROUND = 5000  # the number of statements to try; a rule may never accept rank 0, for example
+_ROUNDS_FOR_FIRST_CALL = 4
 _FEW_CALLS = 10  # with large tensors
 _PATIENCE = 200  # the attempts before a huge call is accepted
 _SMALL_ELEMENTS, _LARGE_ELEMENTS, _MOST_ELEMENTS = 5000, 100_000, 1 << 21  # in one tensor
@@ -85,10 +86,15 @@ class _Search:
         self._calls: list[Call] = []
         self._seen: set[str] = set()
         self._attempts = 0
+        self._furthest: Explorer | None = None  # of the attempts that have failed since the last valid call
         self._sizes: Counter[_Size] = Counter()
 
     def run(self, number: int) -> Generated:
-        while len(self._calls) < number:
+        for _ in range(_ROUNDS_FOR_FIRST_CALL):
+            self._round(1, must_reach_all=number == 1)
+            if self._calls:
+                break
+        while 0 < len(self._calls) < number:
             before = len(self._calls)
             enough = min(before + _CALLS_OF_ROUND, number)
             self._round(enough, must_reach_all=enough == number)
@@ -123,11 +129,16 @@ class _Search:
             explorer.start_from(chooser.rng.choice(self._examples), keep=0.7)
         elif self._calls and chooser.chance(0.15):
             explorer.start_from(chooser.rng.choice(self._calls), keep=0.6)
+        elif self._furthest and chooser.chance(0.5):
+            explorer.resume(self._furthest, keep=0.75)
         try:
             call = explorer.find_call()
             size = _size([*(tensor.shape for tensor in call.tensors), *explorer.output_shapes()])
         except ShapeError:
+            if self._furthest is None or explorer.passed >= self._furthest.passed:
+                self._furthest = explorer
             return explorer.steps
+        self._furthest = None
         features = (explorer.decisions | _features(self._definition, call)) & self._wanted
         if size is not _Size.EMPTY:
             features.add(Goal.ORDINARY)

@@ -40,6 +40,7 @@ class Explorer(Run):
         self.attrs: dict[str, op.Value] = {}
         self.decisions: set[Decision] = set()
         self.steps = 0
+        self.passed = 0  # statements and conditions
 
     def start_from(self, example: Call, keep: float) -> None:
         """Take over some of the example's inputs and attributes."""
@@ -51,6 +52,13 @@ class Explorer(Run):
         for attr in self.definition.op.attrs:
             if self.chooser.chance(keep):
                 self._set_attr(attr, example.attrs[attr.name])
+
+    def resume(self, failed: "Explorer", keep: float) -> None:
+        """Take over some of the choices of an attempt that has failed."""
+        self.tensors.update((name, given) for name, given in failed.tensors.items() if self.chooser.chance(keep))
+        for attr in self.definition.op.attrs:
+            if attr.name in failed.attrs and self.chooser.chance(keep):
+                self._set_attr(attr, failed.attrs[attr.name])
 
     def decisions_of(self, example: Call) -> set[Decision]:
         self.start_from(example, keep=1)
@@ -102,6 +110,7 @@ class Explorer(Run):
                     with self._rejections_at(statement.source):
                         self._build_input(statement)
                 super().block([statement])
+                self.passed += 1
                 return
             except (ShapeError, RejectedError) as error:
                 chose_nothing = self.tensors == tensors and self.attrs.keys() == attrs.keys()
