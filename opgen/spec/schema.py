@@ -342,10 +342,8 @@ def _case() -> Schema:
 
 
 def _tolerance() -> Schema:
-    standard = one_of(
-        [*ALIASES, *(each.value for each in Standard)],
-        "How CANN's test kit compares the device's output with the reference.",
-    )
+    names = [*ALIASES, *(each.value for each in Standard)]
+    standard = one_of(names, "How CANN's test kit compares the device's output with the reference.")
     keys = {
         "standard": standard,
         "level": one_of(LEVELS, "How strict cross_check is: L0, L1 (the default) or L2 (the strictest)."),
@@ -355,7 +353,8 @@ def _tolerance() -> Schema:
     tolerance = record(
         "How CANN's test kit compares the device's output with the reference: one standard for all dtypes, "
         "or one for each dtype. Example: exact, {standard: cross_check, level: L2}, or {float32: stat_rel_err}.",
-        keys,
+        # `level` can also be the name of a project's set of dtypes.
+        keys | {"level": one_of([*LEVELS, *names], keys["level"]["description"])},
         additionalProperties=for_dtype | or_standard,
     )
     return tolerance | or_standard

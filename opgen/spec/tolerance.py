@@ -12,6 +12,7 @@ from opgen.model.terms import Side
 from opgen.model.tolerance import (
     ALIASES,
     DTYPES_WITHOUT_TENSOR,
+    LEVELS,
     Standard,
     Tolerance,
     default_standard,
@@ -34,9 +35,11 @@ def with_tolerance(definition: Definition, spec: Node, lexicon: Lexicon) -> Defi
     """The definition with its tolerances. Their mistakes are added to the document's findings."""
     node = spec["tolerance"]
     outputs = list(dict.fromkeys(dtype for port in definition.ports_of(Side.OUTPUTS) for dtype in port.dtypes))
-    entries = _for_all_dtypes(node, outputs) if node.exists else {}
+    own_keys = {"standard", "level"}.difference(lexicon.sets)  # a project's set keeps its meaning
+    has_one_for_all = node.exists and (not node.is_mapping or not own_keys.isdisjoint(node.names()))
+    entries = _for_all_dtypes(node, outputs) if has_one_for_all else {}
     for key, value in node.entries():
-        if key not in ("standard", "level"):
+        if key not in own_keys:
             entries |= _for_named_dtypes(key, value, outputs, lexicon)
     usable = {
         dtype: entry
@@ -57,8 +60,7 @@ def with_tolerance(definition: Definition, spec: Node, lexicon: Lexicon) -> Defi
 def _for_all_dtypes(node: Node, outputs: list[str]) -> dict[str, _Entry]:
     """A standard without a dtype is for the outputs that can have it."""
     if node.is_mapping and "standard" not in node:
-        if "level" in node:
-            node["level"].report("missing-key", "'level' has no 'standard'", "add 'standard: cross_check'", at_key=True)
+        node["level"].report("missing-key", "'level' has no 'standard'", "add 'standard: cross_check'", at_key=True)
         return {}
     entry = _entry(node)
     standard = entry.tolerance.standard
@@ -87,7 +89,9 @@ def _entry(node: Node) -> _Entry:
     word = node["standard"] if node.is_mapping else node
     name = word.text().lower()
     tolerance = Tolerance(Standard(ALIASES.get(name, name)), node["level"].text_or_none())
-    if tolerance.level and tolerance.standard is not Standard.CROSS_CHECK:
+    if tolerance.level and tolerance.level not in LEVELS:
+        node["level"].report("invalid-value", f"'{tolerance.level}' is not a level", f"choose from {listing(LEVELS)}")
+    elif tolerance.level and tolerance.standard is not Standard.CROSS_CHECK:
         message = f"the test kit ignores the level of {word.text()}"
         node["level"].report(_RULE, message, "remove 'level', which is only for cross_check", at_key=True)
     return _Entry(tolerance, word)

@@ -6,6 +6,8 @@ import pytest
 from support.workspace import spec
 
 from opgen.emit.reference_tolerance import tolerance_code
+from opgen.project import sources
+from opgen.project.settings import find_project
 from opgen.spec.build import read_spec
 
 TORCH = "torch: return x\n"
@@ -121,3 +123,15 @@ def test_a_mistake_is_located(ws, tolerance, rule, at):
     [finding] = ws.findings("lint")
     assert finding["rule"] == rule
     assert finding["source"][finding["column"] - 1 :].startswith(at)
+
+
+@pytest.mark.parametrize("name", ["standard", "level"])
+def test_a_set_with_the_name_of_a_key_is_still_a_set(ws, name):
+    ws.write("opgen.yaml", f"sets: {{{name}: [float16]}}")
+    path = ws.spec(f"tolerance: {{{name}: exact}}")
+    assert list(sources.load_spec(path, find_project()).testing.tolerance) == ["float16"]
+
+
+def test_a_standard_is_not_a_level(ws):
+    ws.spec("tolerance: {standard: cross_check, level: exact}")
+    assert "invalid-value" in ws.rules("lint")
