@@ -2,11 +2,7 @@
 # A mutant is equivalent if its rule accepts the same calls and gives the same shapes, and its reference gives the same
 # results for those calls.
 "broadcast_to reference: if (shape < -2).any():": The rule rejects an extent of -2.
-"conv2_d reference: if min([1, 1]) < 1 or x.shape[1] != filter.shape[1] * groups:": The rule rejects a stride below 1.
-"distribute_barrier reference: if not 2 <= world_size <= 1025:": The rule rejects 1025.
 "dynamic_stitch reference: if (N < 1 and (not N == len(indices) == len(x))):": The rule makes both conditions false.
-"gather reference: if not (-x.ndim <= axis <= x.ndim):": The rule rejects an axis that equals the rank.
-"gather reference: if not -x.ndim <= 0 < x.ndim:": The rule accepts only a valid axis, and then 0 is valid too.
 "max_pool reference: if (min(strides) < 1 and 2 * pad_h > window[0] and (2 * pad_w > window[1])):":
   The rule makes all three conditions false.
 "max_pool reference: if max(strides) < 1 or 2 * pad_h > window[0] or 2 * pad_w > window[1]:":
@@ -18,6 +14,5 @@
 "reduce_var reference: n = np.prod([values.shape[axis] for axis in axes])": An int64 holds the number of elements too.
 "reduce_var reference: var = np.square(values - mean).sum(axes) / (max(0.0, n - correction) if n else np.nan)":
   The result is reshaped afterwards.
-"softmax reference: if not -x.ndim <= (-1) < x.ndim:": The rule accepts only a valid axis, and then -1 is valid too.
 "split reference: if split_dim.size != 1 or not (-x.ndim <= split_dim.item() <= x.ndim):":
   The rule rejects an axis that equals the rank.

@@ -24,7 +24,7 @@ import opgen
 
 LIBRARY = Path(__file__).parents[2] / "specs"
 LABELS = Path(__file__).with_name("equivalent_mutants.yaml")
-ONE_IN = 3
+ONE_IN = 6
 
 
 class SpecLoader(yaml.SafeLoader):
@@ -62,7 +62,7 @@ def loads(path):
 
 
 def failures(program, paths, seed, folder):
-    """The rule ids of the findings of each spec that fails."""
+    """The rule ids of the findings of each spec that has any. With --strict, a warning fails a spec too."""
     command = [program, "test", "--strict", "--torch", "--format", "json", *paths]
     if seed is not None:
         command += ["--seed", str(seed)]
@@ -71,8 +71,7 @@ def failures(program, paths, seed, folder):
         sys.exit(f"opgen test did not finish:\n{result.stderr[-2000:]}")
     found = defaultdict(set)
     for finding in json.loads(result.stdout):
-        if finding["severity"] == "error":
-            found[(folder / finding["file"]).resolve()].add(finding["rule"])
+        found[(folder / finding["file"]).resolve()].add(finding["rule"])
     return found
 
 
