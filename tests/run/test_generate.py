@@ -8,6 +8,7 @@ import pytest
 from support.meaning import json_lines
 from support.workspace import spec
 
+from opgen.base import limits
 from opgen.model.shape_inference import output_shapes
 from opgen.run.generate import generate_calls
 from opgen.spec.build import read_spec
@@ -116,6 +117,20 @@ def test_many_conditions_on_earlier_choices_are_met_together(seed):
       assert rank(x) == 3 and rank(w) == 2 and a == 3 and b == 2 and c == 4
     """
     assert generated(spec(rule), seed, number=25).calls
+
+
+def test_an_attempt_with_too_many_values_for_the_rule_is_dropped(monkeypatch):
+    monkeypatch.setattr(limits, "RULE_STEPS", 20_000)
+    rule = """
+    inputs: {x: int64}
+    attrs: {is_long: bool}
+    shapes: |
+      if is_long:
+          x: [6000]
+      y = [len([value + 1 for value in values(x)])]
+    """
+    result = generated(spec(rule), number=3)
+    assert result.calls and result.unreached == ["'is_long' true"]
 
 
 def test_they_use_the_ranges_of_the_cases():

@@ -13,7 +13,7 @@ from opgen.run.generate.attributes import choose_attribute
 from opgen.run.generate.choices import Chooser, Goal
 from opgen.run.generate.explorer import Decision, Explorer
 from opgen.shapes import tree
-from opgen.shapes.budget import shared_budget
+from opgen.shapes.budget import TooMuchWorkError, shared_budget
 from opgen.shapes.call import Call
 from opgen.shapes.evaluator import ShapeError
 
@@ -138,6 +138,11 @@ class _Search:
             if self._furthest is None or explorer.passed >= self._furthest.passed:
                 self._furthest = explorer
             return explorer.steps
+        except TooMuchWorkError:
+            # A rule that loops over values is not at fault if the attempt gave it very many.
+            if sum(len(each.value or ()) for group in explorer.tensors.values() for each in group) <= _SMALL_ELEMENTS:
+                raise
+            return _STEPS_OF_ROUND // 3  # it was slow, so a round has only a few of these
         self._furthest = None
         features = (explorer.decisions | _features(self._definition, call)) & self._wanted
         if size is not _Size.EMPTY:
