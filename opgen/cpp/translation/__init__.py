@@ -1,0 +1,1 @@
+"""From a hand-written InferShape to the text of a shape rule."""
