@@ -10,7 +10,7 @@ from support.workspace import ROOT
 
 # A package may import only those before it.
 LAYERS = """
-base shapes model conventions yamldoc spec cpp siblings rules emit project adopt diff run api cli __init__ __main__
+base shapes model conventions yamldoc spec cpp siblings rules emit project run native adopt diff api cli __init__ __main__
 """
 RANKS = {part: rank for rank, part in enumerate(LAYERS.split())}
 ONLY_IN = {
@@ -19,7 +19,7 @@ ONLY_IN = {
     "jsonschema": {"yamldoc"},
     "yaml": {"yamldoc", "adopt"},
     "tree_sitter": {"cpp"},
-    "subprocess": {"diff", "run"},
+    "subprocess": {"diff", "run", "native"},
     "numpy": {"run"},
     "ml_dtypes": {"run"},
     "torch": set(),
