@@ -22,7 +22,8 @@ ERRORS = frozenset({
     "spec-exists", "import-mismatch",
     # Testing
     "kernel-error", "shape-mismatch", "dtype-mismatch", "value-mismatch", "call-rejected", "call-accepted",
-    "torch-error", "torch-mismatch", "nothing-tested",
+    "torch-error", "torch-mismatch", "nothing-tested", "infershape-crash", "infershape-unset", "infershape-unknowns",
+    "infershape-differs",
 })  # fmt: skip
 
 WARNINGS = frozenset({
@@ -44,7 +45,7 @@ WARNINGS = frozenset({
     # Shape and dtype inference
     "duplicate-inference", "missing-shape-range", "dtype-not-inferred",
     # Testing
-    "not-tested",
+    "not-tested", "infershape-checks-differ",
     # Tests
     "cases-incomplete", "unusable-tolerance",
     # Names and settings that CANN's build refuses or misreads
