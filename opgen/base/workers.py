@@ -21,14 +21,17 @@ def usable_cores() -> int:
     return min(os.cpu_count() or 1, _MOST_PROCESSES)
 
 
-def mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Like `map`, and in the same order. Everything that goes in or comes out must be picklable."""
-    with closing(_results(function, items)) as results:
+def mapped(function: Callable[[Item], Result], items: Sequence[Item], *, slow: bool = False) -> Iterator[Result]:
+    """Like `map`, and in the same order. Everything that goes in or comes out must be picklable.
+
+    With `slow`, a single item is worth a process.
+    """
+    with closing(_results(function, items, slow=slow)) as results:
         yield from counted(results, len(items))
 
 
-def _results(function: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
-    workers = min(usable_cores(), len(items) // _WORTH_A_PROCESS)
+def _results(function: Callable[[Item], Result], items: Sequence[Item], *, slow: bool) -> Generator[Result, None, None]:
+    workers = min(usable_cores(), len(items) if slow else len(items) // _WORTH_A_PROCESS)
     if workers < 2:
         yield from map(function, items)
         return
@@ -37,7 +40,7 @@ def _results(function: Callable[[Item], Result], items: Sequence[Item]) -> Gener
 
     pool = ProcessPoolExecutor(workers, initializer=_start_worker)
     try:
-        yield from pool.map(function, items, chunksize=_BATCH)
+        yield from pool.map(function, items, chunksize=1 if slow else _BATCH)
     except BrokenExecutor:
         raise ChildProcessError("a worker process was killed, perhaps because memory ran out") from None
     finally:

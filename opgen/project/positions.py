@@ -24,7 +24,7 @@ def for_inference(definition: Definition, project: Project, spec_name: str) -> D
     """The definition from which to write the inference. Raises `OpgenError` if that cannot work with the prototype."""
     rule = definition.shapes
     assert rule is not None  # the output exists only for a spec with a rule
-    file = _hand_written_prototype(definition, project, spec_name)
+    file = hand_written_prototype(definition, project, spec_name)
     prototype = file.prototype if file else derive_prototype(definition)
     positions = Positions(definition, rule, prototype, is_hand_written=file is not None)
     hint = "CANN passes only what the prototype declares; make the two agree, or list infershape under 'skip'"
@@ -42,7 +42,7 @@ def for_inference(definition: Definition, project: Project, spec_name: str) -> D
     return replace(definition, shapes=positions.placed_rule())
 
 
-def _hand_written_prototype(definition: Definition, project: Project, spec_name: str) -> "PrototypeFile | None":
+def hand_written_prototype(definition: Definition, project: Project, spec_name: str) -> "PrototypeFile | None":
     outputs = outputs_of(definition, spec_name, project)
     if Kind.PROTO in outputs:
         return None
