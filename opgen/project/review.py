@@ -36,7 +36,10 @@ class ReviewedSpec:
 
 def review_spec(path: Path, project: Project, name: str) -> ReviewedSpec:
     """Raises `OpgenError` if the file cannot be read as a spec at all."""
-    definition = load_spec(path, project)
+    return review_definition(load_spec(path, project), project, name)
+
+
+def review_definition(definition: Definition, project: Project, name: str) -> ReviewedSpec:
     spec = ReviewedSpec(definition, project, name, review(definition))
     if errors(spec.about_op):
         return spec
