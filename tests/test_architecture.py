@@ -10,7 +10,8 @@ from support.workspace import ROOT
 
 # A package may import only those before it.
 LAYERS = """
-base shapes model conventions yamldoc spec cpp siblings rules emit project run native adopt diff api cli __init__ __main__
+base shapes model conventions yamldoc spec cpp siblings rules emit project run native adopt diff api cli
+__init__ __main__
 """
 RANKS = {part: rank for rank, part in enumerate(LAYERS.split())}
 ONLY_IN = {
