@@ -12,7 +12,7 @@ from opgen.model.vocabulary import INTEGER_DTYPES
 from opgen.shapes.budget import TooMuchWorkError
 from opgen.shapes.call import Call, TensorCase, TensorOrList, are_integers, members
 from opgen.shapes.evaluator import OutputShapes, evaluate
-from opgen.shapes.interface import Arity
+from opgen.shapes.interface import READABLE_FLOATS, Arity, DeclaredTensor
 from opgen.shapes.tree import Rule
 
 
@@ -55,13 +55,27 @@ def registered_call(definition: Definition, call: Call) -> Call:
     return replace(call, attrs={attr.name: attr.registered(call.attrs[attr.name]) for attr in definition.op.attrs})
 
 
+def has_readable_values(tensor: TensorCase, declared: DeclaredTensor) -> bool:
+    """Whether the tensor has values, of the kind that `values` gives for this input."""
+    if tensor.value is None:
+        return False
+    if declared.is_integer:
+        return (tensor.dtype or "int64") in INTEGER_DTYPES and are_integers(tensor.value, "int64")
+    return (tensor.dtype or "double") in READABLE_FLOATS and all(type(each) in (int, float) for each in tensor.value)
+
+
 def _check_values(rule: Rule, call: Call) -> None:
-    read = {each.name for each in rule.value_inputs}
+    read = {each.name: each for each in rule.value_inputs}
     for name, given in call.inputs.items():
         for index, tensor in enumerate(members(given)):
             if name not in read or tensor.value is None:
                 continue
-            if (tensor.dtype or "int64") not in INTEGER_DTYPES or not are_integers(tensor.value, "int64"):
-                keys = ("inputs", name) if isinstance(given, TensorCase) else ("inputs", name, index)
-                message = "the shape rule reads this tensor's values, and they are not 64-bit integers"
-                raise InvalidValueError((*keys, "value"), message, "use integers and an integer dtype")
+            if has_readable_values(tensor, read[name]):
+                continue
+            keys = ("inputs", name) if isinstance(given, TensorCase) else ("inputs", name, index)
+            if read[name].is_integer:
+                wanted, hint = "64-bit integers", "use integers and an integer dtype"
+            else:
+                wanted, hint = "float32 or double", "use real numbers and one of these dtypes"
+            message = f"the shape rule reads this tensor's values, and they are not {wanted}"
+            raise InvalidValueError((*keys, "value"), message, hint)

@@ -25,9 +25,13 @@ def shape_interface(definition: Definition) -> Interface:
     return Interface(
         inputs=tuple(_parameter(port, index) for index, port in enumerate(definition.ports_of(Side.INPUTS))),
         outputs=tuple(_parameter(port, index) for index, port in enumerate(definition.ports_of(Side.OUTPUTS))),
-        attributes=tuple(Attribute(attr.name, index, _ATTRIBUTE_TYPES[attr.type]) for index, attr in enumerate(attrs)),
+        attributes=tuple(
+            Attribute(attr.name, index, _ATTRIBUTE_TYPES[attr.type], is_dtype=attr.type is AttrType.DTYPE)
+            for index, attr in enumerate(attrs)
+        ),
         constants=definition.constants,
         formats=tuple(FORMATS),
+        dtypes=definition.vocabulary.dtype_names,
     )
 
 
@@ -40,4 +44,4 @@ def constants_in(rule: Rule) -> dict[str, float]:
 def _parameter(port: Port, index: int) -> DeclaredTensor:
     # A tensor without dtypes has its own finding, so `values` of it is not a second mistake.
     is_integer = not port.dtypes or not INTEGER_DTYPES.isdisjoint(port.dtypes)
-    return DeclaredTensor(port.name, index, Arity(port.caller_param_type.value), is_integer)
+    return DeclaredTensor(port.name, index, Arity(port.caller_param_type.value), is_integer, tuple(port.dtypes))

@@ -80,9 +80,7 @@ class _RuleChecker:
                 case ast.AnnAssign(value=None):
                     statements.append(self._match_input(node, scope))
                 case ast.Assign([ast.List(elements) | ast.Tuple(elements)]):
-                    value = self.expressions.expect_list(node.value, scope)
-                    pattern = self._pattern(elements, value.type, scope)
-                    statements.append(tree.MatchList(self.text.source(node), value, pattern))
+                    statements.append(self._match_list(node, elements, scope))
                 case ast.Assign():
                     statements.append(self._assign(node, scope, is_conditional=is_conditional))
                 case ast.Assert():
@@ -107,7 +105,10 @@ class _RuleChecker:
             names.append(target)
             if target.id in self.variables:
                 value = self.expressions.convert(node.value, value, self.variables[target.id].type)
-        return tree.Assign(self.text.source(node), tuple(self._set(name, value.type, scope) for name in names), value)
+        targets = tuple(self._set(name, value.type, scope) for name in names)
+        for variable in targets:
+            self.expressions.precisions.note(variable, value)
+        return tree.Assign(self.text.source(node), targets, value)
 
     def _set(self, node: ast.Name, type_: Type, scope: Scope) -> Variable:
         name = node.id
@@ -123,6 +124,19 @@ class _RuleChecker:
             self.text.fail(node, message, "give it the same type in all branches")
         scope.variables[name] = variable
         return variable
+
+    def _match_list(self, node: ast.Assign, elements: list[ast.expr], scope: Scope) -> tree.MatchList:
+        value = self.expressions.expect_list(node.value, scope)
+        precisions = self.expressions.precisions
+        pattern = []
+        for item in self._pattern(elements, value.type, scope):
+            target = item.target
+            if isinstance(target, Variable):
+                precisions.note(target, value)
+            elif target is not None:
+                target = precisions.as_compared(target, value)
+            pattern.append(tree.PatternItem(target, item.is_starred))
+        return tree.MatchList(self.text.source(node), value, tuple(pattern))
 
     def _match_input(self, node: ast.AnnAssign, scope: Scope) -> tree.MatchInput:
         name = self.text.source(node.target).text

@@ -1,6 +1,7 @@
 """Check comparisons, `in` and `is None`."""
 
 import ast
+from dataclasses import replace
 from itertools import pairwise
 
 from opgen.base.words import suggest
@@ -18,7 +19,6 @@ _OPERATORS: dict[type[ast.cmpop], tree.ComparisonOperator] = {
     ast.Gt: ">",
     ast.GtE: ">=",
 }
-_NUMBERS = (Type.INT, Type.FLOAT)
 
 
 def check_comparison(context: ExpressionContext, node: ast.Compare, scope: Scope) -> Expression:
@@ -51,7 +51,7 @@ def _is_absent(context: ExpressionContext, left: ast.expr, right: ast.expr, scop
 
 
 def _membership(context: ExpressionContext, item: ast.expr, items: ast.expr, scope: Scope) -> Expression:
-    # Written-out options become comparisons, so they can be strings, floats and formats too.
+    # Written-out options become comparisons, so they can be strings, floats, formats and dtypes too.
     if (
         isinstance(items, ast.List | ast.Tuple)
         and items.elts
@@ -60,7 +60,7 @@ def _membership(context: ExpressionContext, item: ast.expr, items: ast.expr, sco
         tests = tuple(_compare(context, "==", item, option, scope) for option in items.elts)
         return tests[0] if len(tests) == 1 else tree.Logical(Type.BOOL, "or", tests)
     value = context.check(item, scope)
-    if value.type.list is None:
+    if value.type.list in (None, Type.FLOATS):
         context.text.fail(
             items, f"{value.type} can be used with 'in' only if the list is a literal", "write 'in (a, b)'"
         )
@@ -75,19 +75,46 @@ def _compare(
     scope: Scope,
 ) -> Expression:
     left, right = context.check(left_node, scope), context.check(right_node, scope)
-    if left.type in _NUMBERS and right.type in _NUMBERS:
-        return tree.Comparison(Type.BOOL, operator, left, right)
-    if left.type is Type.FORMAT:
+    if left.type.is_number and right.type.is_number:
+        as_compared = context.precisions.as_compared
+        return tree.Comparison(Type.BOOL, operator, as_compared(left, right), as_compared(right, left))
+    if _compares_dtypes(left, right) or _compares_dtypes(right, left):
+        left, right = _as_dtype(context, left_node, left), _as_dtype(context, right_node, right)
+    elif left.type is Type.FORMAT:
         right = _as_format(context, right_node, right)
     elif right.type is Type.FORMAT:
         left = _as_format(context, left_node, left)
     left, right = context.with_one_type(left_node, left, right, "the two sides")
     if left.type is Type.FLOATS:
-        context.text.fail(left_node, "a shape rule cannot compare lists of floats", "only their 'len' can be used")
+        hint = "compare their items, as in 'all(scale == 1.0 for scale in scales)'"
+        context.text.fail(left_node, "a shape rule cannot compare lists of floats", hint)
     if operator not in ("==", "!="):
-        hint = "use '==' or '!='; for each item of a list, write 'all(n > 0 for n in x)'"
+        hint = "use '==' or '!='"
+        if left.type.item:
+            hint += "; for each item of a list, write 'all(n > 0 for n in x)'"
         context.text.fail(left_node, f"'{operator}' cannot compare {left.type}", hint)
     return tree.Comparison(Type.BOOL, operator, left, right)
+
+
+def _is_dtype_attribute(value: Expression) -> bool:
+    return isinstance(value, tree.ReadAttribute) and value.attribute.is_dtype
+
+
+def _compares_dtypes(value: Expression, other: Expression) -> bool:
+    return value.type is Type.DTYPE or (_is_dtype_attribute(value) and other.type is Type.STRING)
+
+
+def _as_dtype(context: ExpressionContext, node: ast.expr, value: Expression) -> Expression:
+    if value.type is Type.DTYPE or _is_dtype_attribute(value):
+        return replace(value, type=Type.DTYPE)
+    if not (isinstance(value, tree.Constant) and isinstance(value.value, str)):
+        hint = """write a name such as "int32", 'dtype(t)', or an attribute of type 'dtype'"""
+        context.text.fail(node, f"this is {value.type}, but a dtype can only be compared with a dtype", hint)
+    names = list(context.interface.dtypes.values())
+    if value.value not in names:
+        hint = suggest(value.value.lower().removeprefix("ge::").removeprefix("dt_"), names)
+        context.text.fail(node, f"unknown dtype '{value.value}'", hint)
+    return tree.Constant(Type.DTYPE, value.value)
 
 
 def _as_format(context: ExpressionContext, node: ast.expr, value: Expression) -> Expression:

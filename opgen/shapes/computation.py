@@ -1,7 +1,8 @@
 """The values of a rule's expressions in one call."""
 
+import math
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import cast
 
 from typing_extensions import assert_never
@@ -11,8 +12,8 @@ from opgen.base.widths import float32, integer_range
 from opgen.shapes import operations, tree
 from opgen.shapes.budget import STEPS_OF_EXPRESSION, budget_for_call
 from opgen.shapes.call import UNKNOWN_DIMENSION, UNKNOWN_RANK, Call, TensorCase
-from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Type
-from opgen.shapes.operations import Bool, Int, RejectedError, Shape, Value
+from opgen.shapes.interface import READABLE_FLOATS, Arity, Attribute, DeclaredTensor, Type
+from opgen.shapes.operations import Bool, Float, Int, RejectedError, Shape, Value
 from opgen.shapes.tree import Expression, Function, Variable
 
 _ARITHMETIC: dict[tree.ArithmeticOperator, Callable[[Int, Int], Int]] = {
@@ -21,6 +22,17 @@ _ARITHMETIC: dict[tree.ArithmeticOperator, Callable[[Int, Int], Int]] = {
     "*": operations.multiply,
     "//": operations.floor_div,
     "%": operations.modulo,
+}
+_FLOAT_ARITHMETIC: dict[tree.ArithmeticOperator, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+}
+_ROUNDINGS: dict[Function, Callable[[float], int]] = {
+    Function.FLOOR: math.floor,
+    Function.CEIL: math.ceil,
+    Function.INT: math.trunc,
 }
 _ORDERINGS: dict[tree.ComparisonOperator, Callable[[float, float], bool]] = {
     "<": operator.lt,
@@ -51,8 +63,9 @@ class _ListBuilder:
 
 
 class Computation:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Call, dtype_names: Mapping[int, str]) -> None:
         self.call = call
+        self.dtype_names = dtype_names
         self.variables: dict[Variable, Value] = {}  # one that is missing is unknown
         self.budget = budget_for_call()
 
@@ -60,6 +73,9 @@ class Computation:
 
     def as_int(self, expression: Expression) -> Int:
         return cast(Int, self.value(expression))
+
+    def as_float(self, expression: Expression) -> Float:
+        return cast(Float, self.value(expression))
 
     def as_bool(self, expression: Expression) -> Bool:
         return cast(Bool, self.value(expression))
@@ -90,16 +106,26 @@ class Computation:
                 return self.variables.get(variable)
             case tree.ReadInput(input=declared):
                 return self._input(declared)
+            case tree.ReadAttribute(type=Type.DTYPE, attribute=attribute):
+                return self.dtype_names.get(cast(int, self._attribute(attribute)))
             case tree.ReadAttribute(attribute=attribute):
                 return self._attribute(attribute)
             case tree.IsAbsent(input=declared):
                 return not self.call.tensors_of(declared.name)
             case tree.ValuesOf(tensor=reference):
-                return _values_of(self._tensor(reference))
+                return _values_of(self._tensor(reference), reference.input)
+            case tree.DtypeOf(tensor=reference):
+                dtypes = _possible_dtypes(self._tensor(reference), reference.input)
+                return dtypes[0] if len(dtypes) == 1 else None
             case tree.FormatOf(tensor=reference):
                 return self._tensor(reference).format or "ND"
+            case tree.Negate(type=Type.FLOAT, operand=operand):
+                number = self.as_float(operand)
+                return None if number is None else -number
             case tree.Negate(operand=operand):
                 return operations.subtract(0, self.as_int(operand))
+            case tree.Arithmetic(type=Type.FLOAT, operator=sign, left=left, right=right):
+                return operations.on_doubles(_FLOAT_ARITHMETIC[sign], self.as_float(left), self.as_float(right))
             case tree.Arithmetic(operator=sign, left=left, right=right):
                 return _ARITHMETIC[sign](self.as_int(left), self.as_int(right))
             case tree.Comparison():
@@ -151,6 +177,8 @@ class Computation:
             return float32(cast(float, value))
         if isinstance(value, str) or not isinstance(value, Sequence):
             return value
+        if attribute.type is Type.FLOATS:
+            value = tuple(float32(cast(float, item)) for item in value)
         items = [list(item) if isinstance(item, Sequence) else item for item in value]
         return _ListBuilder(attribute.type).extend(items)
 
@@ -255,6 +283,15 @@ class Computation:
                 return operations.reduce(self.as_shape(first), self.as_shape(arguments[1]), self.as_bool(arguments[2]))
             case Function.REPLACE:
                 return operations.replace(self.as_shape(first), self.as_int(arguments[1]), self.as_int(arguments[2]))
+            case Function.REPLACE_SEVERAL:
+                shape, axes, sizes = map(self.as_shape, arguments)
+                self.budget.spend(len(shape or ()) * len(axes or ()))  # the shape is copied for each axis
+                return operations.replace_several(shape, axes, sizes)
+            case Function.FLOOR | Function.CEIL | Function.INT:
+                return operations.to_int(self.as_float(first), _ROUNDINGS[function])
+            case Function.FLOAT32:
+                number = self.as_float(first)
+                return None if number is None else float32(number)
             case Function.UNKNOWN:
                 return self.unknown(first)
             case Function.CONTAINS:
@@ -287,9 +324,26 @@ def known_shape(tensor: TensorCase) -> Shape:
     return [None if dimension == UNKNOWN_DIMENSION else dimension for dimension in tensor.shape]
 
 
-def _values_of(tensor: TensorCase) -> Value:
+def _possible_dtypes(tensor: TensorCase, declared: DeclaredTensor) -> Sequence[str]:
+    return (tensor.dtype,) if tensor.dtype else declared.dtypes
+
+
+def _floats(elements: Sequence[float], dtypes: Sequence[str]) -> Value:
+    """If the tensor may be float32 or double, an element that differs between the two is unknown."""
+    if not any(dtype in READABLE_FLOATS for dtype in dtypes):
+        raise RejectedError(f"the values of a {dtypes[0]} tensor cannot be read")
+    if "double" not in dtypes:
+        return [float32(element) for element in elements]
+    if "float32" not in dtypes:
+        return [float(element) for element in elements]
+    return [float(element) if float32(element) == element else None for element in elements]
+
+
+def _values_of(tensor: TensorCase, declared: DeclaredTensor) -> Value:
     if tensor.value is not None:
         operations.check_size(len(tensor.value))
+        if not declared.is_integer:
+            return _floats(cast(Sequence[float], tensor.value), _possible_dtypes(tensor, declared))
         if any(value not in integer_range("int64") for value in tensor.value):
             raise RejectedError("a value does not fit in 64 bits")
         return cast(list[int], list(tensor.value))

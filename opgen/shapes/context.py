@@ -7,10 +7,17 @@ from dataclasses import replace
 from opgen.shapes import tree
 from opgen.shapes.interface import Interface, Type
 from opgen.shapes.parsing import RuleText
+from opgen.shapes.precision import Precisions
 from opgen.shapes.scope import Scope
 from opgen.shapes.tree import Expression
 
+_TO_INT = "round it with 'floor', 'ceil' or 'int'; to divide ints, use '//' or 'ceil_div(a, b)'"
 _HINTS = {
+    (Type.INT, Type.FLOAT): _TO_INT,
+    (Type.INTS, Type.FLOATS): _TO_INT,
+    (Type.FLOAT, Type.INT): "write a float, such as '1.0' or 'n * 1.0'",
+    (Type.FLOAT, Type.FLOATS): "take one item, as in 'scales[0]' or 'values(t)[0]'",
+    (Type.BOOL, Type.FLOAT): "write a comparison, such as 'scale != 0'",
     (Type.BOOL, Type.INT): "write a comparison, such as 'n != 0'",
     (Type.BOOL, Type.INTS): "write 'len(x) > 0', or 'x is not None' for an optional input",
     (Type.BOOL, Type.BOOLS): "use 'all' or 'any'",
@@ -26,6 +33,7 @@ class ExpressionContext(ABC):
     def __init__(self, text: RuleText, interface: Interface) -> None:
         self.text = text
         self.interface = interface
+        self.precisions = Precisions()
 
     @abstractmethod
     def check(self, node: ast.expr, scope: Scope) -> Expression: ...
@@ -42,8 +50,6 @@ class ExpressionContext(ABC):
 
     def expect_list(self, node: ast.expr, scope: Scope) -> Expression:
         value = self.check(node, scope)
-        if value.type is Type.FLOATS:
-            self.text.fail(node, "a shape rule cannot read the items of a list of floats", "only its 'len' can be used")
         if value.type.item is None:
             self.text.fail(node, f"this is {value.type}, but a list is needed", "use a list, or 'range(n)'")
         return value
@@ -51,7 +57,9 @@ class ExpressionContext(ABC):
     def list_of(self, node: ast.expr, item: Expression) -> Type:
         """The type of a list that has this item."""
         if item.type.list is None:
-            self.text.fail(node, f"a list cannot contain {item.type}", "a list can contain ints, bools or shapes")
+            self.text.fail(
+                node, f"a list cannot contain {item.type}", "a list can contain ints, floats, bools or shapes"
+            )
         return item.type.list
 
     def with_one_type(

@@ -62,7 +62,7 @@ class Run(Computation):
     """Runs statements, and keeps the variables that they set."""
 
     def __init__(self, rule: Rule, call: Call) -> None:
-        super().__init__(call)
+        super().__init__(call, rule.interface.dtypes)
         self.rule = rule
 
     def outputs(self) -> dict[str, OutputShapes]:
@@ -100,6 +100,9 @@ class Run(Computation):
                 facts.append(f"{name} has values {operations.text(given.value)}")
             else:
                 facts.append(f"{name} has shape {operations.text(given.shape)}")
+        for declared in self.rule.dtype_inputs:
+            if dtypes := [tensor.dtype for tensor in self.call.tensors_of(declared.name) if tensor.dtype]:
+                facts.append(f"{declared.name} is {' and '.join(dict.fromkeys(dtypes))}")
         facts += [f"{name} is {operations.text(value)}" for name, value in self.call.attrs.items()]
         return ", ".join(facts) or "there are no inputs"
 

@@ -5,7 +5,7 @@ import math
 from typing import NoReturn
 
 from opgen.base import limits
-from opgen.base.widths import fits_float32, float32, integer_range
+from opgen.base.widths import fits_float32, integer_range
 from opgen.base.words import suggest
 from opgen.shapes import tree
 from opgen.shapes.comparisons import check_comparison
@@ -20,6 +20,7 @@ _OPERATORS: dict[type[ast.operator], tree.ArithmeticOperator] = {
     ast.Add: "+",
     ast.Sub: "-",
     ast.Mult: "*",
+    ast.Div: "/",
     ast.FloorDiv: "//",
     ast.Mod: "%",
 }
@@ -66,9 +67,11 @@ class ExpressionChecker(ExpressionContext):
             case int() if value in integer_range("int64"):
                 return tree.Constant(Type.INT, value)
             case float() if math.isfinite(value) and fits_float32(value):
-                return tree.Constant(Type.FLOAT, float32(value))
+                return tree.Constant(Type.FLOAT, value)
             case int() | float():
-                self.text.fail(node, "the number is out of range", "ints have 64 bits, and floats have 32 bits")
+                self.text.fail(
+                    node, "the number is out of range", "ints have 64 bits, and a float must be in the range of float32"
+                )
             case str():
                 return tree.Constant(Type.STRING, self.string(node, value))
             case None:
@@ -100,18 +103,26 @@ class ExpressionChecker(ExpressionContext):
             case ast.USub(), ast.Constant(int() | float() as number) if not isinstance(number, bool):
                 return self._constant(node, -number)
             case ast.USub(), operand:
-                return tree.Negate(Type.INT, self.expect(operand, scope, Type.INT))
+                value = self._number(operand, scope)
+                return tree.Negate(value.type, value)
             case ast.UAdd(), operand:
-                return self.expect(operand, scope, Type.INT)
+                return self._number(operand, scope)
         self.text.fail(node, *advice_for(node.op))
+
+    def _number(self, node: ast.expr, scope: Scope) -> Expression:
+        value = self.check(node, scope)
+        return value if value.type is Type.FLOAT else self.convert(node, value, Type.INT)
 
     def _binary(self, node: ast.BinOp, scope: Scope) -> Expression:
         operator = _OPERATORS.get(type(node.op))
         if operator is None:
             self.text.fail(node, *advice_for(node.op))
         left, right = self.check(node.left, scope), self.check(node.right, scope)
-        if left.type is right.type is Type.INT:
+        if left.type is right.type is Type.INT and operator != "/":
             return tree.Arithmetic(Type.INT, operator, left, right)
+        are_numbers = left.type.is_number and right.type.is_number
+        if are_numbers and operator not in ("//", "%"):
+            return tree.Arithmetic(Type.FLOAT, operator, left, right)
         if operator == "+" and left.type.item and right.type.item:
             left, right = self.with_one_type(node, left, right, "the two lists")
             return tree.ListOf(left.type, (*_as_items(left), *_as_items(right)))
@@ -120,12 +131,14 @@ class ExpressionChecker(ExpressionContext):
         if operator == "*" and right.type.item and left.type is Type.INT:
             return tree.Repeat(right.type, right, left)
 
-        if left.type.item or right.type.item:
+        if are_numbers:
+            hint = "write 'floor(a / b)'" if operator == "//" else "write 'a - floor(a / b) * b'"
+        elif left.type.item or right.type.item:
             hint = "index the list, or use a comprehension such as '[n + 1 for n in x]'"
         elif Type.BOOL in (left.type, right.type):
             hint = "write '1 if condition else 0'"
         else:
-            hint = "strings and floats can only be compared"
+            hint = "strings, formats and dtypes can only be compared"
         self.text.fail(node, f"'{operator}' cannot take {left.type} and {right.type}", hint)
 
     def _choice(self, node: ast.IfExp, scope: Scope) -> tree.Choice:
@@ -150,7 +163,10 @@ class ExpressionChecker(ExpressionContext):
             list_type = list_type or this_type
             if this_type is not list_type:
                 message = f"this item is {this_type.item}, but the first is {list_type.item}"
-                self.text.fail(element, message, "to insert the items of a list, put '*' before it")
+                hint = "to insert the items of a list, put '*' before it"
+                if {this_type, list_type} == {Type.INTS, Type.FLOATS}:
+                    hint = "for ints, use 'floor', 'ceil', 'int' or '//'; for floats, write '1.0' instead of '1'"
+                self.text.fail(element, message, hint)
         return tree.ListOf(list_type or Type.INTS, tuple(items))
 
     def _subscript(self, node: ast.Subscript, scope: Scope) -> Expression:

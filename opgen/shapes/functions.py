@@ -6,7 +6,7 @@ from typing import NamedTuple
 from opgen.base.words import count, suggest
 from opgen.shapes import tree
 from opgen.shapes.context import ExpressionContext, with_type
-from opgen.shapes.interface import Arity, Type
+from opgen.shapes.interface import READABLE_FLOATS, Arity, Type
 from opgen.shapes.scope import Scope
 from opgen.shapes.tree import Expression, Function, TensorReference, Variable
 from opgen.shapes.unsupported import advice_for
@@ -16,6 +16,7 @@ class Overload(NamedTuple):
     parameters: tuple[Type, ...]
     result: Type
     repeats: bool = False  # whether the last parameter may be given more than once
+    function: Function | None = None  # if it is not the builtin's own
 
     def types_for(self, count: int) -> tuple[Type, ...] | None:
         """The types of `count` arguments, if it takes that many."""
@@ -38,6 +39,12 @@ _OF_BOOLS = (Overload((Type.BOOLS,), _BOOL),)
 _EXTREME = (*_OF_INTS, Overload((_INT, _INT), _INT, repeats=True))
 _OF_SHAPES = (Overload((_SHAPES,), _INTS), Overload((_INTS, _INTS), _INTS, repeats=True))
 _RANGE = (Overload((_INT,), _INTS), Overload((_INT, _INT), _INTS), Overload((_INT, _INT, _INT), _INTS))
+_ROUNDING = (Overload((Type.FLOAT,), _INT),)
+_TO_FLOAT = (Overload((Type.FLOAT,), Type.FLOAT), Overload((_INT,), Type.FLOAT))
+_REPLACE = (
+    Overload((_INTS, _INT, _INT), _INTS),
+    Overload((_INTS, _INTS, _INTS), _INTS, function=Function.REPLACE_SEVERAL),
+)
 
 _BUILTINS = {
     "rank": Builtin(Function.LEN, "rank(shape)", _LENGTH[:1]),
@@ -54,11 +61,15 @@ _BUILTINS = {
     "broadcast": Builtin(Function.BROADCAST, "broadcast(a, b, ...) or broadcast(shapes)", _OF_SHAPES),
     "same": Builtin(Function.SAME, "same(a, b, ...) or same(shapes)", _OF_SHAPES),
     "reduce": Builtin(Function.REDUCE, "reduce(shape, [axis, ...], keep)", (Overload((_INTS, _INTS, _BOOL), _INTS),)),
-    "replace": Builtin(Function.REPLACE, "replace(shape, axis, size)", (Overload((_INTS, _INT, _INT), _INTS),)),
+    "replace": Builtin(Function.REPLACE, "replace(shape, axis, size) or replace(shape, axes, sizes)", _REPLACE),
+    "floor": Builtin(Function.FLOOR, "floor(n * scale)", _ROUNDING),
+    "ceil": Builtin(Function.CEIL, "ceil(n * scale)", _ROUNDING),
+    "int": Builtin(Function.INT, "int(n * scale)", _ROUNDING),
+    "float32": Builtin(Function.FLOAT32, "float32(n * scale)", _TO_FLOAT),
     "unknown": Builtin(Function.UNKNOWN, "unknown(most)", (Overload((_INT,), _INT),)),
 }
 
-FUNCTION_NAMES = (*_BUILTINS, "zip", "values", "format")
+FUNCTION_NAMES = (*_BUILTINS, "zip", "values", "format", "dtype")
 
 # What to write in place of Python's functions that the language lacks.
 _REPLACEMENTS = {
@@ -66,10 +77,19 @@ _REPLACEMENTS = {
     "reversed": "write 'x[::-1]'",
     "list": "remove the call; tuples, ranges and generators are already lists",
     "tuple": "remove the call; a tuple is the same as a list",
-    "int": "write '1 if condition else 0'",
+    "float": "write 'n * 1.0', or 'float32(n)' for 32 bits",
+    "round": "write 'floor(v + 0.5)', which rounds a half up",
     "bool": "write a comparison, such as 'n != 0'",
-    "ceil": "write 'ceil_div(a, b)'",
-    "floor": "write 'a // b'",
+}
+
+# What to write where a function gets an argument of this type, and cannot take it.
+_ARGUMENT_HINTS = {
+    ("int", _BOOL): "write '1 if condition else 0'",
+    **dict.fromkeys((("int", _INT), ("floor", _INT), ("ceil", _INT)), "remove the call; it is an int already"),
+    ("min", Type.FLOAT): "write 'a if a < b else b', or round the float first",
+    ("max", Type.FLOAT): "write 'a if a > b else b', or round the float first",
+    ("abs", Type.FLOAT): "write '-v if v < 0 else v', or round the float first",
+    ("ceil_div", Type.FLOAT): "write 'ceil(a / b)'",
 }
 
 
@@ -85,34 +105,47 @@ def check_call(context: ExpressionContext, node: ast.Call, scope: Scope) -> Expr
         return _zip(context, node, scope)
     if name == "format":
         return tree.FormatOf(Type.FORMAT, _tensor(context, node, name, scope))
+    if name == "dtype":
+        return tree.DtypeOf(Type.DTYPE, _tensor(context, node, name, scope))
     if name == "values":
-        tensor = _tensor(context, node, name, scope)
-        if not tensor.input.is_integer:
-            message = f"'{tensor.input.name}' has no integer dtype, so a shape rule cannot read its values"
-            context.text.fail(node, message, "use its shape, or give it an integer dtype")
-        return tree.ValuesOf(Type.INTS, tensor)
+        return _values(context, node, scope)
     return _builtin(context, node, name, scope)
+
+
+def _values(context: ExpressionContext, node: ast.Call, scope: Scope) -> tree.ValuesOf:
+    tensor = _tensor(context, node, "values", scope)
+    if tensor.input.is_integer:
+        return tree.ValuesOf(Type.INTS, tensor)
+    if not any(dtype in READABLE_FLOATS for dtype in tensor.input.dtypes):
+        message = (
+            f"'{tensor.input.name}' is never an integer, float32 or double, so a shape rule cannot read its values"
+        )
+        context.text.fail(node, message, "use its shape, or give it one of these dtypes")
+    return tree.ValuesOf(Type.FLOATS, tensor)
 
 
 def _builtin(context: ExpressionContext, node: ast.Call, name: str, scope: Scope) -> tree.FunctionCall:
     builtin = _BUILTINS[name]
     arguments = [context.check(argument, scope) for argument in node.args]
-    closest = None
+    closest: tuple[Type, ...] = ()
+    most_fitting = -1
     for overload in builtin.overloads:
         if types := overload.types_for(len(arguments)):
             converted = tuple(filter(None, map(with_type, arguments, types)))
             if len(converted) == len(arguments):
-                return tree.FunctionCall(overload.result, builtin.function, converted)
-            closest = closest or types
-    for argument_node, argument, wanted in zip(node.args, arguments, closest or (), strict=False):
+                return tree.FunctionCall(overload.result, overload.function or builtin.function, converted)
+            if len(converted) > most_fitting:
+                closest, most_fitting = types, len(converted)
+    for argument_node, argument, wanted in zip(node.args, arguments, closest, strict=False):
         if with_type(argument, wanted) is None:
             message = f"this is {argument.type}, but '{name}' needs {wanted} here"
-            context.text.fail(argument_node, message, f"write '{builtin.usage}'")
+            hint = _ARGUMENT_HINTS.get((name, argument.type), f"write '{builtin.usage}'")
+            context.text.fail(argument_node, message, hint)
     context.text.fail(node, f"'{name}' cannot take {count(len(arguments), 'argument')}", f"write '{builtin.usage}'")
 
 
 def _tensor(context: ExpressionContext, node: ast.Call, name: str, scope: Scope) -> TensorReference:
-    """The argument of `values` or `format`, which is a tensor and not just its shape."""
+    """The argument of `values`, `format` or `dtype`, which is a tensor and not just its shape."""
     match [context.check(argument, scope) for argument in node.args]:
         case [tree.ReadInput(input=declared)] if declared.arity is not Arity.DYNAMIC:
             return TensorReference(declared)
@@ -165,6 +198,7 @@ def _loop(context: ExpressionContext, node: ast.comprehension, scope: Scope) -> 
         assert source.type.item
         target = Variable(name.id, source.type.item)
         targets.append(target)
+        context.precisions.note(target, source)
         scope.loop_variables[name.id] = target
         if isinstance(source, tree.ReadInput) and source.input.arity is Arity.DYNAMIC:
             scope.tensors[target] = TensorReference(source.input, tree.ReadVariable(Type.INT, position))

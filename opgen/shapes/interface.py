@@ -13,17 +13,22 @@ class Type(Enum):
     FLOAT = "a float"
     STRING = "a string"
     FORMAT = "a format"
+    DTYPE = "a dtype"
     INTS = "a list of ints"
     BOOLS = "a list of bools"
-    FLOATS = "a list of floats"  # only an attribute has this type, and only its length can be used
+    FLOATS = "a list of floats"
     SHAPES = "a list of shapes"
 
     def __str__(self) -> str:
         return self.value
 
     @property
+    def is_number(self) -> bool:
+        return self in (Type.INT, Type.FLOAT)
+
+    @property
     def item(self) -> "Type | None":
-        """The type of the items, for a list that a rule can look into."""
+        """The type of the items, for a list."""
         return _ITEM_TYPES.get(self)
 
     @property
@@ -32,8 +37,10 @@ class Type(Enum):
         return _LIST_TYPES.get(self)
 
 
-_ITEM_TYPES = {Type.INTS: Type.INT, Type.BOOLS: Type.BOOL, Type.SHAPES: Type.INTS}
+_ITEM_TYPES = {Type.INTS: Type.INT, Type.BOOLS: Type.BOOL, Type.FLOATS: Type.FLOAT, Type.SHAPES: Type.INTS}
 _LIST_TYPES = {item: list_type for list_type, item in _ITEM_TYPES.items()}
+
+READABLE_FLOATS = ("float32", "double")  # the dtypes of which `values` is a list of floats
 
 
 class Arity(Enum):
@@ -50,6 +57,7 @@ class DeclaredTensor:
     index: int  # among the def's inputs or outputs; for the generated C++, among the prototype's
     arity: Arity
     is_integer: bool = False  # whether any of its dtypes is an integer
+    dtypes: tuple[str, ...] = field(default=(), compare=False)  # those of its signatures
 
     @property
     def type(self) -> Type:
@@ -61,6 +69,7 @@ class Attribute:
     name: str  # as in the def
     index: int  # among the def's attributes; for the generated C++, among the prototype's
     type: Type  # a dtype attribute is an int, with CANN's number
+    is_dtype: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,3 +79,4 @@ class Interface:
     attributes: tuple[Attribute, ...] = ()
     constants: Mapping[str, int | float] = field(default_factory=dict)
     formats: Collection[str] = ()  # the names that `format(t)` can be compared with
+    dtypes: Mapping[int, str] = field(default_factory=dict)  # the name of each of CANN's numbers

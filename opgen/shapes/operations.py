@@ -3,15 +3,17 @@
 The helpers of the generated C++ do the same, step for step.
 """
 
+import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 from typing import TypeAlias, TypeVar
 
 from opgen.base import limits
-from opgen.base.widths import integer_range, short_float32
+from opgen.base.widths import float32, integer_range, short_float32
 
 Int: TypeAlias = int | None
+Float: TypeAlias = float | None
 Bool: TypeAlias = bool | None
 Shape: TypeAlias = Sequence[Int] | None
 Value: TypeAlias = int | float | str | Sequence["Value"] | None
@@ -30,7 +32,7 @@ def text(value: object) -> str:
         shown = [text(item) for item in value[: limits.RANK]]
         return f"[{', '.join(shown)}{', ...' if len(value) > len(shown) else ''}]"
     if isinstance(value, float):
-        return repr(short_float32(value))
+        return repr(short_float32(value) if float32(value) == value else value)
     return "?" if value is None else repr(value)
 
 
@@ -96,6 +98,24 @@ def extreme(items: Shape, pick: Callable[[list[int]], int]) -> Int:
         raise RejectedError(f"{pick.__name__}() got an empty list")
     known = [item for item in items if item is not None]
     return pick(known) if len(known) == len(items) else None
+
+
+# Floats
+
+
+def on_doubles(operation: Callable[[float, float], float], left: Float, right: Float) -> Float:
+    """0 times an unknown float is unknown, since that float may be infinite."""
+    if operation is operator.truediv and right == 0:
+        raise RejectedError("division by zero")
+    return None if left is None or right is None else operation(float(left), float(right))
+
+
+def to_int(value: Float, rounding: Callable[[float], int]) -> Int:
+    if value is None:
+        return None
+    if not math.isfinite(value):
+        raise RejectedError(f"{value} cannot become an int")
+    return _checked(rounding(value))
 
 
 # Bools
@@ -226,3 +246,14 @@ def replace(shape: Shape, axis: Int, dimension: Int) -> Shape:
     result = list(shape)
     result[position(axis, len(shape))] = dimension
     return result
+
+
+def replace_several(shape: Shape, axes: Shape, dimensions: Shape) -> Shape:
+    """From left to right, so an axis that is repeated gets the last of its dimensions."""
+    if axes is None:
+        return replace(shape, None, None)
+    if dimensions is not None and len(dimensions) != len(axes):
+        raise RejectedError(f"the axes {text(axes)} and the sizes {text(dimensions)} differ in length")
+    for axis, dimension in zip_longest(axes, dimensions or ()):
+        shape = replace(shape, axis, dimension)
+    return shape

@@ -3,7 +3,6 @@
 import keyword
 from dataclasses import dataclass, field, replace
 
-from opgen.base.widths import float32
 from opgen.shapes import tree
 from opgen.shapes.interface import Interface, Type
 from opgen.shapes.tree import Expression, TensorReference, Variable
@@ -22,7 +21,7 @@ def given_names(interface: Interface) -> dict[str, Expression]:
         if isinstance(value, int):
             named.append((name, tree.Constant(Type.INT, value, name)))
         else:
-            named.append((name, tree.Constant(Type.FLOAT, float32(value), name)))
+            named.append((name, tree.Constant(Type.FLOAT, value, name)))
 
     own_names = {name for name, _ in named}
     given: dict[str, Expression] = {}

@@ -1,6 +1,7 @@
 """The typed syntax tree of a rule. `checker` builds it; `evaluator` and the C++ back end give it the same meaning.
 
-Any int, bool or list can be unknown, and so can an item of a list. Strings, floats and formats are always known.
+Any int, float, bool or list can be unknown, and so can an item of a list. Strings and formats are always known.
+A dtype is unknown only where a call does not state it, so never in the C++.
 Operands are evaluated from left to right, and all of them, unless a node says otherwise.
 """
 
@@ -14,7 +15,7 @@ from opgen.shapes.interface import Attribute, DeclaredTensor, Interface, Type
 
 _Node = TypeVar("_Node")
 
-ArithmeticOperator = Literal["+", "-", "*", "//", "%"]
+ArithmeticOperator = Literal["+", "-", "*", "/", "//", "%"]
 ComparisonOperator = Literal["==", "!=", "<", "<=", ">", ">="]
 
 
@@ -33,6 +34,11 @@ class Function(Enum):
     SAME = "same"
     REDUCE = "reduce"
     REPLACE = "replace"
+    REPLACE_SEVERAL = "replace several"  # with a list of axes and a list of sizes
+    FLOOR = "floor"
+    CEIL = "ceil"
+    INT = "int"
+    FLOAT32 = "float32"  # of a float or an int
     UNKNOWN = "unknown"
     CONTAINS = "in"  # the item, then the list
 
@@ -51,7 +57,7 @@ class Variable:
 @dataclass(frozen=True)
 class Constant:
     type: Type
-    value: int | bool | float | str  # a float is exact in 32 bits
+    value: int | bool | float | str  # a format or a dtype is its name
     name: str | None = None  # if it is one of the spec's `constants`
 
 
@@ -65,6 +71,8 @@ class ReadInput:
 
 @dataclass(frozen=True)
 class ReadAttribute:
+    """Its type is the attribute's, except that a dtype attribute is a dtype where it is compared with one."""
+
     type: Type
     attribute: Attribute
 
@@ -100,6 +108,12 @@ class FormatOf:
 
 
 @dataclass(frozen=True)
+class DtypeOf:
+    type: Type
+    tensor: TensorReference
+
+
+@dataclass(frozen=True)
 class Negate:
     type: Type
     operand: "Expression"
@@ -107,6 +121,8 @@ class Negate:
 
 @dataclass(frozen=True)
 class Arithmetic:
+    """If the result is a float, each operand is a float or an int, and becomes a double."""
+
     type: Type
     operator: ArithmeticOperator
     left: "Expression"
@@ -222,6 +238,7 @@ Expression: TypeAlias = (
     | IsAbsent
     | ValuesOf
     | FormatOf
+    | DtypeOf
     | Negate
     | Arithmetic
     | Comparison
@@ -338,6 +355,12 @@ class Rule:
     def value_inputs(self) -> list[DeclaredTensor]:
         """The inputs whose values the rule reads, in the def's order."""
         used = {node.tensor.input for node in self.nodes if isinstance(node, ValuesOf)}
+        return [each for each in self.interface.inputs if each in used]
+
+    @cached_property
+    def dtype_inputs(self) -> list[DeclaredTensor]:
+        """The inputs whose dtypes the rule reads, in the def's order."""
+        used = {node.tensor.input for node in self.nodes if isinstance(node, DtypeOf)}
         return [each for each in self.interface.inputs if each in used]
 
     @property

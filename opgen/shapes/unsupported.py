@@ -24,7 +24,6 @@ _ADVICE: dict[type[ast.AST], Advice] = {
         "a shape rule cannot use attributes or methods", "an input's name is its shape: use 'x' or 'rank(x)'"
     ),
     ast.Starred: Advice("'*' cannot be used here", "use it inside a list, as in '[*batch, n]'"),
-    ast.Div: Advice("a shape rule cannot use '/'", "use '//' to round down, or 'ceil_div(a, b)' to round up"),
     ast.Pow: Advice("a shape rule cannot use '**'", "multiply, or write 'prod([a] * n)'"),
     ast.Set: Advice("a shape rule cannot use sets", "use a list"),
     ast.SetComp: Advice("a shape rule cannot use sets", "use a list"),
@@ -42,5 +41,5 @@ def advice_for(node: ast.AST) -> Advice:
     if isinstance(node, ast.stmt):
         return Advice("a shape rule cannot use this statement", "use a pattern, an assignment, 'assert' or 'if'")
     return Advice(
-        "a shape rule cannot use this expression", "use ints, bools, lists and the built-in functions of shape rules"
+        "a shape rule cannot use this expression", "use numbers, bools, lists and the built-in functions of shape rules"
     )
