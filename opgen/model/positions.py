@@ -11,7 +11,7 @@ from opgen.model.dtype_inference import CopyOfInput, DtypeSource, FixedDtype, Fr
 from opgen.model.prototype import Prototype, TensorOverride
 from opgen.model.terms import SIDES, Side
 from opgen.shapes import tree
-from opgen.shapes.interface import Arity, Attribute, DeclaredTensor
+from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface
 from opgen.shapes.tree import Rule
 
 _Part = TypeVar("_Part", DeclaredTensor, Attribute)
@@ -27,9 +27,8 @@ class Obstacle(NamedTuple):
 class Positions:
     """Pairs the parts of an op with those of its prototype. In a hand-written one, they may have other names."""
 
-    def __init__(self, definition: Definition, rule: Rule, prototype: Prototype, *, is_hand_written: bool) -> None:
+    def __init__(self, definition: Definition, prototype: Prototype, *, is_hand_written: bool) -> None:
         self._definition = definition
-        self._rule = rule
         self._prototype = prototype
         self._tensors = {side: self._pair_tensors(side) for side in SIDES}
         ours, theirs = [attr.name for attr in definition.op.attrs], [attr.name for attr in prototype.attrs]
@@ -42,40 +41,44 @@ class Positions:
         pairs = _pair(stated, [tensor.name for tensor in self._prototype.side(side)])
         return {name: pairs[other] for name, other in zip(names, stated, strict=True) if other in pairs}
 
-    def placed_rule(self) -> Rule:
-        """The rule with the prototype's positions as its indices, for the generated C++."""
-        old = self._rule.interface
-        new = replace(
+    def placed_interface(self, old: Interface) -> Interface:
+        """The interface with the prototype's positions as its indices."""
+        return replace(
             old,
             inputs=_placed(old.inputs, self._tensors[Side.INPUTS], len(self._prototype.inputs)),
             outputs=_placed(old.outputs, self._tensors[Side.OUTPUTS], len(self._prototype.outputs)),
             attributes=_placed(old.attributes, self._attrs, len(self._prototype.attrs)),
         )
+
+    def placed_rule(self, rule: Rule) -> Rule:
+        """The same for a rule, for the generated C++."""
+        old = rule.interface
+        new = self.placed_interface(old)
         if new == old:
-            return self._rule
+            return rule
         moves: dict[object, object] = {}
         moves.update(zip(old.inputs, new.inputs, strict=True))
         moves.update(zip(old.attributes, new.attributes, strict=True))
-        body = tree.rewritten(self._rule.body, lambda node: moves.get(node, node))
-        return replace(self._rule, interface=new, body=body)
+        body = tree.rewritten(rule.body, lambda node: moves.get(node, node))
+        return replace(rule, interface=new, body=body)
 
-    def obstacles(self) -> Iterator[Obstacle]:
-        read = set(self._read_parts())
+    def obstacles(self, rule: Rule) -> Iterator[Obstacle]:
+        read = set(self._read_parts(rule))
         inputs, outputs = self._tensors[Side.INPUTS], self._tensors[Side.OUTPUTS]
         are_all_paired = len(inputs) == len(self._prototype.inputs)
-        for each in self._rule.interface.inputs:
+        for each in rule.interface.inputs:
             is_never_passed = each.arity is not Arity.REQUIRED and are_all_paired
             if each in read and each.name not in inputs and not is_never_passed:
                 message = f"the inference reads the input '{each.name}', which the prototype does not have"
                 yield Obstacle((Side.INPUTS, each.name), message)
-        for each in self._rule.interface.outputs:
+        for each in rule.interface.outputs:
             if each.name not in outputs:
                 message = f"the inference sets the output '{each.name}', which the prototype does not have"
                 yield Obstacle((Side.OUTPUTS, each.name), message)
         for position, output in enumerate(self._prototype.outputs):
             if position not in outputs.values():
                 yield Obstacle(("shapes",), f"the inference does not set the prototype's output '{output.name}'")
-        for attr, attribute in zip(self._definition.op.attrs, self._rule.interface.attributes, strict=True):
+        for attr, attribute in zip(self._definition.op.attrs, rule.interface.attributes, strict=True):
             if attribute not in read:
                 continue
             reads = f"the inference reads the attribute '{attr.name}'"
@@ -87,19 +90,18 @@ class Positions:
                 message = f"{reads} as {attr.type}, but the prototype has {type_ or 'another type'}"
                 yield Obstacle(("attrs", attr.name), message)
 
-    def _read_parts(self) -> Iterator[DeclaredTensor | Attribute]:
-        yield from (node for node in self._rule.nodes if isinstance(node, DeclaredTensor | Attribute))
+    def _read_parts(self, rule: Rule) -> Iterator[DeclaredTensor | Attribute]:
+        yield from (node for node in rule.nodes if isinstance(node, DeclaredTensor | Attribute))
         for source in dtype_sources(self._definition) or ():
-            yield from self._read_for_dtype(source)
+            yield from self._read_for_dtype(source, rule.interface)
 
-    def _read_for_dtype(self, source: DtypeSource | None) -> Iterator[DeclaredTensor | Attribute]:
-        interface = self._rule.interface
+    def _read_for_dtype(self, source: DtypeSource | None, interface: Interface) -> Iterator[DeclaredTensor | Attribute]:
         match source:
             case FromAttribute(index=index, allowed=allowed, if_undefined=fallback):
                 yield interface.attributes[index]
                 if allowed:
                     yield from (interface.inputs[each.index] for each in allowed.inputs)
-                yield from self._read_for_dtype(fallback)
+                yield from self._read_for_dtype(fallback, interface)
             case CopyOfInput(input=copied):
                 yield interface.inputs[copied.index]
             case Lookup(inputs=inputs):

@@ -26,12 +26,12 @@ def for_inference(definition: Definition, project: Project, spec_name: str) -> D
     assert rule is not None  # the output exists only for a spec with a rule
     file = hand_written_prototype(definition, project, spec_name)
     prototype = file.prototype if file else derive_prototype(definition)
-    positions = Positions(definition, rule, prototype, is_hand_written=file is not None)
+    positions = Positions(definition, prototype, is_hand_written=file is not None)
     hint = "CANN passes only what the prototype declares; make the two agree, or list infershape under 'skip'"
     related = file.locate() if file else None
     findings = [
         Finding("invalid-shape-rule", definition.locate_anywhere(where), message, hint, related)
-        for where, message in positions.obstacles()
+        for where, message in positions.obstacles(rule)
     ]
     if file and "the code between the macros" in file.unread:  # it may declare more inputs or attributes
         message = "the inference needs the order in the prototype, which has code that opgen cannot read"
@@ -39,7 +39,7 @@ def for_inference(definition: Definition, project: Project, spec_name: str) -> D
         findings = [Finding("invalid-shape-rule", definition.locate(("shapes",)), message, hint, related)]
     if findings:
         raise OpgenError(*findings)
-    return replace(definition, shapes=positions.placed_rule())
+    return replace(definition, shapes=positions.placed_rule(rule))
 
 
 def hand_written_prototype(definition: Definition, project: Project, spec_name: str) -> "PrototypeFile | None":
