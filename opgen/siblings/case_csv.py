@@ -37,6 +37,14 @@ class CaseRow(NamedTuple):
     attribute_names: tuple[str, ...] | None
     sides: Mapping[Side, CaseTensors]
     faults: tuple[str, ...]  # why parts of it could not be read
+    cells: Mapping[str, str]  # by column
+
+    def data(self, column: str) -> object:
+        """The value of a cell, or None if it is empty. Raises `ValueError` if it is not plain data."""
+        try:
+            return ast.literal_eval(_parsed(self.cells.get(column) or "None"))
+        except TypeError:  # a list as the key of a dict
+            raise ValueError("is not plain data") from None
 
 
 def read_cases(text: str, path: Path) -> list[CaseRow]:
@@ -96,6 +104,7 @@ def _row(location: Location, columns: Sequence[str], cells: Sequence[str]) -> Ca
             Side.OUTPUTS: CaseTensors(read("output_shapes", _output_shapes), read("output_dtypes", _words)),
         },
         faults=tuple(faults),
+        cells=texts,
     )
 
 
