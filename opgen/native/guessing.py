@@ -91,9 +91,9 @@ class Guesser:
     def with_values(self, call: Call) -> Call:
         """The call with guesses for the values that it lacks."""
         return call.with_each_tensor(
-            lambda name, tensor: self._filled(call, tensor)
-            if name in self._value_inputs and tensor.value is None
-            else tensor
+            lambda name, tensor: (
+                self._filled(call, tensor) if name in self._value_inputs and tensor.value is None else tensor
+            )
         )
 
     def _filled(self, call: Call, tensor: TensorCase) -> TensorCase:

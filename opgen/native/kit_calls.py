@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from opgen.base import files, limits
+from opgen.base.comments import CommentStyle
 from opgen.base.findings import OpgenError
-from opgen.base.mark import CommentStyle, read_mark
+from opgen.base.mark import read_mark
 from opgen.model.call_reading import read_call
 from opgen.model.case_table import kit
 from opgen.model.definition import Definition, Port

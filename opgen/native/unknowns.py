@@ -7,6 +7,7 @@ from math import prod
 
 from opgen.base.words import listing
 from opgen.model.definition import Definition
+from opgen.model.op import Tensors
 from opgen.model.terms import Side, ValueDepend
 from opgen.model.vocabulary import FLAGS
 from opgen.native.answers import Shape
@@ -48,7 +49,7 @@ class Hiding:
 
 
 def hidings(definition: Definition, call: Call, value_inputs: Collection[str]) -> Iterator[Hiding]:
-    """Those that the def allows, the simplest first. A tensor with one element keeps its shape, as it does in a graph."""
+    """Those that the def allows, the simplest first. A tensor with one element keeps its shape."""
     for name in call.inputs:
         if name in value_inputs and call.tensors_of(name) and not _must_be_constant(definition, name):
             yield Hiding(Part.VALUE, (name,))
@@ -85,6 +86,6 @@ def _supports(definition: Definition, flag: str) -> bool:
 
 
 def _must_be_constant(definition: Definition, name: str) -> bool:
-    views = [table for _, table in definition.shared_tables] or [definition.op]
+    views: list[Tensors] = [table for _, table in definition.shared_tables] or [definition.op]
     tensors = [tensor for view in views if (tensor := view.find(Side.INPUTS, name))]
     return bool(tensors) and all(tensor.value_depend is ValueDepend.REQUIRED for tensor in tensors)
