@@ -184,7 +184,9 @@ class Evaluator:
         if (name in _CASTS or name in library.INTEGER_TYPES) and len(arguments) == 1:
             return converted(self.value(arguments[0]), template or name)
         if name == "GetConstIntToShape" or (name == "GetValueToShape" and name not in self.file.functions):
-            return self.library.read_values(name, [self.value(each) for each in arguments[:-1]], self.cell(arguments[-1]))
+            return self.library.read_values(
+                name, [self.value(each) for each in arguments[:-1]], self.cell(arguments[-1])
+            )
         return self.call_named(function, [self.cell(each) for each in arguments])
 
     def call_named(self, function: Node, arguments: list[Cell]) -> Value:

@@ -36,7 +36,11 @@ CONSTANTS: dict[str, Value] = {
     "UNKNOWN_DIM_NUM": terms.integer(-2),
     **{f"FORMAT_{name}": terms.string(name) for name in FORMATS},
     **{f"DT_{name.upper()}": terms.string(name) for name in ("float16", "double", "bool", "complex64", "complex128")},
-    **{f"DT_{sign.upper()}INT{bits}": terms.string(f"{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    **{
+        f"DT_{sign.upper()}INT{bits}": terms.string(f"{sign}int{bits}")
+        for sign in ("", "u")
+        for bits in (8, 16, 32, 64)
+    },
     "DT_FLOAT": terms.string("float32"),
     "DT_BF16": terms.string("bfloat16"),
 }

@@ -55,7 +55,9 @@ class SourceFile:
             if not re.match(rf"IMPL_OP(_INFERSHAPE)?\s*\(\s*{re.escape(op)}\s*\)", syntax.text(node)):
                 continue
             call = node
-            while call.type == "call_expression" and (method := syntax.part(call, "function")).type == "field_expression":
+            while (
+                call.type == "call_expression" and (method := syntax.part(call, "function")).type == "field_expression"
+            ):
                 if syntax.text(syntax.part(method, "field")) == "InferShape":
                     found += syntax.parts(syntax.part(call, "arguments"))
                 call = syntax.part(method, "argument")

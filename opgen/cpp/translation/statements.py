@@ -52,7 +52,9 @@ class Run:
         self._library = Library(interface)
         self._code = Evaluator(file, self._library, path, self._invoke)
         self._names = names
-        self._index = Term(next(name for name in ("i", "j", "k", "i_") if name not in given_names(interface)), Type.INT, is_size=True)
+        self._index = Term(
+            next(name for name in ("i", "j", "k", "i_") if name not in given_names(interface)), Type.INT, is_size=True
+        )
         self._message = ""
         self._steps = 0
 
@@ -75,7 +77,9 @@ class Run:
             declared = syntax.declarator_of(parameter)
             if declared.name:
                 is_shared = declared.reference
-                variables[text(declared.name)] = argument if is_shared else Cell(_stored(parameter, declared, argument.value))
+                variables[text(declared.name)] = (
+                    argument if is_shared else Cell(_stored(parameter, declared, argument.value))
+                )
         callers, self._code.variables = self._code.variables, ChainMap(variables)
         exit_ = self._statement(part(function, "body"))
         self._code.variables = callers
@@ -138,7 +142,11 @@ class Run:
                 cell = self._code.cell(initial)
             elif initial.type == "argument_list":
                 cell = Cell(self._library.function(type_, [self._code.value(each) for each in parts(initial)]))
-            elif type_ == "string" and initial.type in ("binary_expression", "call_expression") and not self._code.may_write(initial):
+            elif (
+                type_ == "string"
+                and initial.type in ("binary_expression", "call_expression")
+                and not self._code.may_write(initial)
+            ):
                 cell = Cell(Handle.TEXT)
             else:
                 cell = Cell(_stored(node, declared, self._code.value(initial)))

@@ -52,9 +52,13 @@ def translate(source: str, op: str, interface: Interface) -> Translation:
             raise UnsupportedError("a function that rejects every call")
         rule = check_rule(text, interface)
     except UnsupportedError as error:
-        raise UntranslatableError(line_of(error.node) if error.node else line, f"opgen cannot translate {error}") from None
+        raise UntranslatableError(
+            line_of(error.node) if error.node else line, f"opgen cannot translate {error}"
+        ) from None
     except LoopError as error:
-        raise UntranslatableError(error.line, "opgen cannot translate a condition in a loop that is not a check") from None
+        raise UntranslatableError(
+            error.line, "opgen cannot translate a condition in a loop that is not a check"
+        ) from None
     except RecursionError:
         raise UntranslatableError(line, "opgen cannot translate code that is nested so deeply") from None
     except InvalidRuleError as error:
