@@ -1,4 +1,4 @@
-"""Write a call in the form that `driver/request.cpp` reads.
+"""Write a call in the form that `driver/request.h` reads.
 
 A request is a line of words. A list is its length and then its items, and bytes are `x` and then their hex digits.
 """
@@ -121,7 +121,7 @@ def _element_bytes(element: Element, dtype: str) -> bytes:
     """The element as it lies in memory, after a cast to the dtype. It is zero in a dtype that host code cannot read."""
     if dtype in INTEGER_DTYPES:
         size = _item_size(dtype)
-        return (int(element.real) % 256**size).to_bytes(size, "little")
+        return (int(element.real) % (1 << 8 * size)).to_bytes(size, "little")
     if dtype in _COMPLEX_PARTS:
         return _element_bytes(element.real, _COMPLEX_PARTS[dtype]) + _element_bytes(element.imag, _COMPLEX_PARTS[dtype])
     match dtype:
