@@ -1,7 +1,7 @@
 """What a compiled file registers, and what its inference answers to a call."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
@@ -36,6 +36,7 @@ class ShapeRange(NamedTuple):
 class Accepted(Generic[Result]):
     # The tensors of each output: one, unless the call's `output_counts` has another number. An unset one is None.
     outputs: Mapping[str, tuple[Result | None, ...]]
+    messages: tuple[str, ...] = field(default=(), compare=False)  # errors that the function logged all the same
 
 
 @dataclass(frozen=True)

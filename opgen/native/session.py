@@ -132,7 +132,8 @@ class Session:
             self.has_asked_for_chip |= reply["asked_for_chip"]
             if "outputs" in reply:
                 results = tuple(None if each is None else read_result(each) for each in reply["outputs"])
-                answers.append(Accepted({name: results[part] for name, part in writer.output_slices(call).items()}))
+                outputs = {name: results[part] for name, part in writer.output_slices(call).items()}
+                answers.append(Accepted(outputs, _messages(reply)))
             else:
                 answers.append(self._failure(reply))
         return answers
@@ -140,7 +141,7 @@ class Session:
     def _failure(self, reply: Mapping[str, Any]) -> Rejected | Crashed:
         line = self._lines.innermost(reply["stack"])
         if "messages" in reply:
-            return Rejected(tuple(message.strip() for message in reply["messages"]), line)
+            return Rejected(_messages(reply), line)
         printed = reply.get("printed", "")
         reason = reply["reason"]
         if assertion := re.search(r"Assertion [`'](.*)' failed", printed):
@@ -173,6 +174,10 @@ def _registration(fields: Mapping[str, Any]) -> Registration:
         computed_outputs=frozenset(fields["computed_outputs"]),
         private_attributes=tuple(fields["private_attributes"]),
     )
+
+
+def _messages(reply: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(message.strip() for message in reply["messages"])
 
 
 def _shape(dimensions: list[int]) -> Shape:

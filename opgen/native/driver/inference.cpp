@@ -20,7 +20,7 @@ struct Observations {
     const char* chip = "";
     bool* asked_for_chip = nullptr;
     size_t message_count = 0;
-    JsonList messages;
+    char messages[kMostMessages][1024] = {}; // each as long as a line of CANN's log
     Stack first_message;
     bool misses_dimension = false;
     size_t missing_axis = 0;
@@ -273,8 +273,13 @@ JsonObject Infer(const Batch& batch, const Call& call, bool& asked_for_chip)
     observed.asked_for_chip = &asked_for_chip;
 
     JsonList outputs;
-    if (!Invocation(batch.op, call).Run(batch.function, outputs)) {
-        return JsonObject().Add("messages", observed.messages.Text()).Add("stack", observed.first_message.Text());
+    const bool is_accepted = Invocation(batch.op, call).Run(batch.function, outputs);
+    JsonList messages;
+    for (size_t index = 0; index < observed.message_count; ++index) {
+        messages.Add(Json(observed.messages[index]));
+    }
+    if (!is_accepted) {
+        return JsonObject().Add("messages", messages.Text()).Add("stack", observed.first_message.Text());
     }
     // Much code reads a dimension first, and checks the rank afterwards. That does no harm if it rejects the call.
     if (observed.misses_dimension) {
@@ -285,25 +290,24 @@ JsonObject Infer(const Batch& batch, const Call& call, bool& asked_for_chip)
             .Add("reason", Json(reason))
             .Add("stack", observed.first_miss.Text());
     }
-    return JsonObject().Add("outputs", outputs.Text());
+    return JsonObject().Add("outputs", outputs.Text()).Add("messages", messages.Text());
 }
 } // namespace driver
 
 void stand_in::LogError(const char* format, ...)
 {
     driver::Observations& observed = driver::Observed();
-    if (++observed.message_count > driver::kMostMessages) {
+    if (observed.message_count == driver::kMostMessages) {
         return;
     }
-    if (observed.message_count == 1) {
+    if (observed.message_count == 0) {
         observed.first_message.Record();
     }
-    char message[1024]; // as long as a line of CANN's log
+    auto& message = observed.messages[observed.message_count++];
     va_list arguments;
     va_start(arguments, format);
-    const int length = vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    observed.messages.Add(driver::Json(length < 0 ? format : message));
 }
 
 void stand_in::ReadPastRank(size_t axis, size_t rank)

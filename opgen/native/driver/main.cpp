@@ -53,6 +53,9 @@ private:
         while (progress_.answered < batch.calls.size()) {
             const size_t first = progress_.answered;
             const int status = RunWorker(batch);
+            if (progress_.answered == batch.calls.size()) {
+                return;
+            }
             // An earlier call may have damaged the worker's memory. A crash counts only if it happens in a new one.
             if (progress_.answered == first || progress_.crash.is_hang) {
                 Reply(DescribeCrash(status));
