@@ -7,11 +7,12 @@ import signal
 from pathlib import Path
 
 import pytest
-from support import inference
 
 from opgen.model.vocabulary import DTYPES, FORMATS
 from opgen.native.answers import Accepted, Cause, Crashed, Function, Registration, Rejected, ShapeRange
+from opgen.native.compiling import compile_file
 from opgen.native.session import Session, SessionError
+from opgen.native.toolchain import toolchain
 from opgen.shapes.call import Call, TensorCase
 from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface, Type
 
@@ -29,7 +30,8 @@ COPIED = Accepted({"y": ((1,),)})
 
 @pytest.fixture(scope="module")
 def executable(build_cache):
-    return inference.build_hand_written(build_cache, SOURCE)
+    with toolchain() as tools:
+        yield compile_file(tools, SOURCE).executable
 
 
 @pytest.fixture

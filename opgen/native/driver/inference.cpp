@@ -198,7 +198,8 @@ private:
             gert::Tensor& smallest = node_.inputs[index];
             gert::Tensor& largest = largest_inputs_[index];
             node_.input_tensor_ranges.emplace_back(&smallest, &largest);
-            node_.input_ranges.emplace_back(&smallest.MutableOriginShape(), &largest.MutableOriginShape());
+            node_.input_ranges.emplace_back(
+                const_cast<gert::Shape*>(&smallest.GetOriginShape()), const_cast<gert::Shape*>(&largest.GetOriginShape()));
         }
         std::vector<gert::Shape> largest_outputs(node_.output_shapes.size());
         for (size_t index = 0; index < largest_outputs.size(); ++index) {
@@ -310,7 +311,7 @@ void stand_in::LogError(const char* format, ...)
     va_end(arguments);
 }
 
-void stand_in::ReadPastRank(size_t axis, size_t rank)
+void stand_in::ReadPastRank(size_t axis, size_t rank, const char*, int)
 {
     driver::Observations& observed = driver::Observed();
     if (!observed.misses_dimension) {
