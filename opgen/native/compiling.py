@@ -1,5 +1,6 @@
 """Compile one file of inference into a program that the driver runs."""
 
+import json
 import os
 import re
 import tempfile
@@ -9,7 +10,8 @@ from pathlib import Path
 from opgen.base.files import read_header
 from opgen.cpp.lexer import without_comments
 from opgen.native.headers import Headers, find_headers
-from opgen.native.toolchain import CompileError, Toolchain, first_error
+from opgen.native.pruning import only_inference
+from opgen.native.toolchain import STAND_IN, CompileError, Toolchain, first_error
 
 _UNDEFINED = re.compile(r"undefined (?:reference to [`']|symbol: )([\w:]+)")
 
@@ -52,14 +54,21 @@ def _compile(tools: Toolchain, source: Path, headers: Headers, folder: Path) -> 
     toolkit.mkdir(parents=True)
     for name in headers.toolkit:
         (toolkit / name).parent.mkdir(parents=True, exist_ok=True)
-        (toolkit / name).touch()
+        # The def's names are common words, so only a file that asks for them gets them.
+        text = f'#include "{STAND_IN / "op_def.h"}"\n' if name.startswith("register/op_def") else ""
+        (toolkit / name).write_text(text, encoding="utf-8")
     options = [
         *(f"-I{path}" for path in (toolkit, *headers.folders)),
         *(f"-D{name}={value}" for name, value in tools.flags.defined.items()),
         *(f"-U{name}" for name in sorted(tools.flags.undefined)),
     ]
     compiled = folder / "compiled.o"
-    output = tools.run([*options, "-include", tools.header, "-c", source, "-o", compiled])
+    file = source
+    if pruned := only_inference(read_header(source) or ""):
+        file = folder / "pruned.cpp"
+        file.write_text(f"#line 1 {json.dumps(str(source), ensure_ascii=False)}\n{pruned}", encoding="utf-8")
+        options.append(f"-iquote{source.parent}")
+    output = tools.run([*options, "-include", tools.header, "-c", file, "-o", compiled])
     if output is not None:
         raise first_error(output, source)
     return compiled

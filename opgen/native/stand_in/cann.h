@@ -31,10 +31,10 @@
 
 #include "contexts.h"
 #include "logging.h"
-#include "op_def.h"
 #include "opbase.h"
 #include "platform.h"
 #include "registry.h"
 #include "securec.h"
+#include "tiling_data.h"
 
 #endif
