@@ -21,6 +21,9 @@ def spec_only_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     if _tolerance_changed(old, new):
         yield Delta("kernel", "tolerance changed")
     yield from _rule_changes(old.shapes, new.shapes)
+    if old.shapes and new.shapes:
+        for function in sorted(old.infer ^ new.infer):
+            yield Delta("shapes", f"generated {function} {'added' if function in new.infer else 'removed'}")
     for message in setting_changes(old.binds, new.binds).values():
         yield Delta("kernel", f"outputs whose dtype is chosen by {message}")
     for message in setting_changes(_bounds(old.style), _bounds(new.style)).values():

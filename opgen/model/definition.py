@@ -10,7 +10,7 @@ from opgen.base.findings import Finding, Location, OpgenError
 from opgen.model.op import Column, Op, Tensor, Tensors, Value
 from opgen.model.prototype import Prototype, PrototypeSettings
 from opgen.model.resolve import Table, TableTooLargeError, as_sets, resolve
-from opgen.model.terms import SIDES, ListKey, ParamType, Side
+from opgen.model.terms import DEFAULT_INFER, SIDES, Inference, ListKey, ParamType, Side
 from opgen.model.tolerance import Standard, Tolerance
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
@@ -135,6 +135,7 @@ class Definition:
     rendering: Rendering = field(default_factory=Rendering)
     prototype_settings: PrototypeSettings = field(default_factory=PrototypeSettings)
     shapes: "Rule | None" = None
+    infer: frozenset[Inference] = DEFAULT_INFER  # the functions to generate, if there is a rule
     constants: Mapping[str, float] = field(default_factory=dict)
     implied_defaults: Mapping[str, Value] = field(default_factory=dict)
     binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outputs whose dtype each attribute picks

@@ -12,7 +12,7 @@ from opgen.model.derive_prototype import derive_prototype
 from opgen.model.op import Column, Tensors, Value
 from opgen.model.prototype import ANY_DTYPE
 from opgen.model.resolve import as_sets
-from opgen.model.terms import ParamType, Side
+from opgen.model.terms import Inference, ParamType, Side
 
 UNDEFINED = "undefined"
 
@@ -80,7 +80,9 @@ class DtypeError(ValueError):
 
 
 def dtype_sources(definition: Definition) -> list[DtypeSource] | None:
-    """One source for each output, or None if some output has none."""
+    """One for each output, or None if no InferDataType is generated: it is not wanted, or an output has no source."""
+    if Inference.DTYPE not in definition.infer:
+        return None
     sources = []
     for output in definition.ports_of(Side.OUTPUTS):
         source = dtype_source(definition, output)

@@ -140,3 +140,15 @@ class AttrType(Term):
 
 def _setter(word: str) -> str:
     return word.title().replace("_", "")
+
+
+class Inference(Term):
+    """An inference function. Each value is its name in CANN, and `INFER_WORDS` has the words of a spec."""
+
+    SHAPE = "InferShape"
+    SHAPE_RANGE = "InferShapeRange"
+    DTYPE = "InferDataType"
+
+
+INFER_WORDS = {"shape": Inference.SHAPE, "dtype": Inference.DTYPE, "range": Inference.SHAPE_RANGE}
+DEFAULT_INFER = frozenset({Inference.SHAPE, Inference.DTYPE})

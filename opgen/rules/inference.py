@@ -5,29 +5,28 @@ from collections.abc import Iterator, Sequence
 from opgen.base.findings import Finding
 from opgen.model.definition import Definition
 from opgen.model.dtype_inference import dtype_source
-from opgen.model.terms import FollowType, Side
+from opgen.model.terms import INFER_WORDS, FollowType, Inference, Side
 from opgen.model.vocabulary import OP_CALLBACKS
 from opgen.shapes.tree import Rule
-from opgen.siblings.inference import Inference, InferenceSite, read_registrations
+from opgen.siblings.inference import InferenceSite, read_registrations
 
 
 def review_inference(definition: Definition, rule: Rule, in_files: Sequence[InferenceSite]) -> Iterator[Finding]:
     """For a spec whose rule is rendered. `in_files` are the registrations in hand-written files."""
     at_rule = definition.locate(("shapes",))
     undecided = [port for port in definition.ports_of(Side.OUTPUTS) if dtype_source(definition, port) is None]
-    generated = {Inference.SHAPE} if undecided else {Inference.SHAPE, Inference.DTYPE}
+    generated = definition.infer - {Inference.DTYPE} if undecided else definition.infer
     by_hand = [*_in_spec(definition), *in_files]
 
     for inference, location in by_hand:
         if inference in generated:
             message = f"{inference} of {definition.op.type} is registered here, and also generated from 'shapes'"
-            hint = (
-                "CANN silently uses only one of them; "
-                "remove this registration, or list infershape under 'skip' in the spec"
-            )
+            others = [word for word, each in INFER_WORDS.items() if each in generated - {inference}]
+            remedy = f"write 'infer: [{', '.join(others)}]'" if others else "list infershape under 'skip'"
+            hint = f"CANN silently uses only one of them; remove this registration, or {remedy} in the spec"
             yield Finding("duplicate-inference", location, message, hint, at_rule)
     for output in definition.op.outputs:
-        if output.follows(FollowType.SHAPE):
+        if Inference.SHAPE in generated and output.follows(FollowType.SHAPE):
             location = definition.locate((Side.OUTPUTS, output.name, "follow"))
             message = f"'{output.name}' follows the shape of '{output.follow}', which conflicts with 'shapes'"
             hint = "set 'follow_type' to dtype or format, or give both tensors the same variable instead of 'follow'"
@@ -40,7 +39,7 @@ def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Infe
         )
         hint = "write one by hand, and register it in the op's folder or under 'cpp.callbacks.infer_shape_range'"
         yield Finding("missing-shape-range", at_rule, message, hint)
-    if Inference.DTYPE not in registered:
+    if Inference.DTYPE in definition.infer - registered:
         for port in undecided:
             message = f"the inputs do not determine the dtype of '{port.name}', so no InferDataType is written"
             hint = "add a dtype attribute that 'binds' its variable, or write InferDataType by hand"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.findings import Location
-from opgen.model.terms import Term
+from opgen.model.terms import Inference
 from opgen.siblings.folders import DEF_FOLDERS, op_folder
 from opgen.siblings.registrations import Site, registration_sites
 
@@ -15,14 +15,6 @@ _SUFFIXES = (".cpp", ".cc", ".cxx")
 _HOST_FOLDERS = (*DEF_FOLDERS, "op_graph")
 _USUAL_FILES = ("{}.cpp", "{}_infershape.cpp", "{}_graph_infer.cpp")
 _TEST_NAME = re.compile(r"(?:tests?|ut|st)(?:_.*)?|.*_(?:tests?|unittest|ut)")
-
-
-class Inference(Term):
-    """Each value is the function's name in CANN."""
-
-    SHAPE = "InferShape"
-    SHAPE_RANGE = "InferShapeRange"
-    DTYPE = "InferDataType"
 
 
 class InferenceSite(NamedTuple):

@@ -13,7 +13,7 @@ from opgen.model.op import Op
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 from opgen.spec.attrs import Attrs, read_attrs
 from opgen.spec.chips import Chips, ChipSource, read_chips, read_other_chips, report_unused_groups
-from opgen.spec.handling import read_allowed_warnings, read_rendering
+from opgen.spec.handling import read_allowed_warnings, read_infer, read_rendering
 from opgen.spec.lexicon import Lexicon
 from opgen.spec.op_settings import read_callbacks, read_comments, read_cpus, read_server_types
 from opgen.spec.prose import read_op_prose
@@ -68,6 +68,7 @@ def read_spec(
         testing=read_testing(spec, [*inputs, *(attr.name for attr in op.attrs)]),
         rendering=read_rendering(spec, kinds, header),
         prototype_settings=read_prototype_settings(spec["prototype"], views, attrs.attrs, header, vocabulary),
+        infer=read_infer(spec),
         constants=style.constants,
         implied_defaults=attrs.implied_defaults,
         binds=attrs.binds,

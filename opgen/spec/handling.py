@@ -7,6 +7,7 @@ from opgen.base.licence import YEARS, with_years, years_in
 from opgen.base.selection import rule_fault
 from opgen.base.words import count, plain_spaces, suggest
 from opgen.model.definition import Rendering
+from opgen.model.terms import DEFAULT_INFER, INFER_WORDS, Inference
 from opgen.yamldoc.node import Node
 
 
@@ -40,6 +41,17 @@ def read_header(node: Node, project_header: str | None) -> str | None:
     else:
         return with_years(project_header, years)
     return None
+
+
+def read_infer(spec: Node) -> frozenset[Inference]:
+    if "infer" not in spec:
+        return DEFAULT_INFER
+    node = spec["infer"]
+    if "shapes" not in spec:
+        node.report("invalid-value", "'infer' needs a shape rule", "add 'shapes', or remove 'infer'", at_key=True)
+    elif node.is_empty:
+        node.report("invalid-value", "'infer' lists no function", "to generate none, list infershape under 'skip'")
+    return frozenset(INFER_WORDS[word.lower()] for word in node.texts())
 
 
 def read_allowed_warnings(allow: Node) -> frozenset[str]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from opgen.base.catalog import WARNINGS
 from opgen.base.words import value_text
 from opgen.model import vocabulary as cann
-from opgen.model.terms import AttrType, DependScope, FollowType, ParamType, ValueDepend
+from opgen.model.terms import INFER_WORDS, AttrType, DependScope, FollowType, ParamType, ValueDepend
 from opgen.model.tolerance import ALIASES, LEVELS, Standard
 from opgen.yamldoc.schemas import DIALECT, END, IDENTIFIER, NAME, named, one_of, record, ref, typed, word_list
 from opgen.yamldoc.validate import Schema
@@ -443,6 +443,11 @@ def spec_schema(kinds: Iterable[str] = (), vocabulary: cann.Vocabulary = cann.BU
             "string",
             "The shape rule. It checks the input shapes and computes the output shapes, "
             "and opgen generates InferShape from it. A tensor's name means its shape. Example: y = broadcast(x1, x2).",
+        ),
+        "infer": typed(
+            "array",
+            "The functions that the generated inference registers. It needs `shapes`. Default: [shape, dtype].",
+            items=one_of(INFER_WORDS, "shape is InferShape, dtype is InferDataType, and range is InferShapeRange."),
         ),
         "reference": typed(
             "string",

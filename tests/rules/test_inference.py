@@ -31,6 +31,11 @@ def write_op(ws, changes):
         (COPY + "outputs: {y: {follow: x, follow_type: dtype}}", []),
         (COPY + "outputs: {y: {follow: x}}\nskip: [infershape]", []),
         (COPY + "outputs: {y: {follow: x}}\nallow: [duplicate-inference]", []),
+        (COPY + "cpp: {callbacks: {infer_data_type: f}}\ninfer: [shape]", []),
+        (COPY + "cpp: {callbacks: {infer_shape: f}}\ninfer: [shape]", DUPLICATE),
+        (COPY + "cpp: {callbacks: {infer_shape: f}}\ninfer: [DType]", []),
+        (COPY + "outputs: {y: {follow: x}}\ninfer: [dtype]", []),
+        (FREE_DTYPE + "infer: [shape]", []),
         (FREE_DTYPE, ["dtype-not-inferred"]),
         (FREE_DTYPE + "cpp: {callbacks: {infer_data_type: f}}", []),
         (DATA_DEPENDENT, ["missing-shape-range"]),
@@ -74,3 +79,8 @@ def test_a_duplicate_is_located_in_both_files(ws):
     )
     [finding] = opgen.lint(path)
     assert (str(finding.location), str(finding.related)) == (f"{other}:3:3", f"{path}:10:9")
+
+
+@pytest.mark.parametrize("changes", ["infer: [shape]", COPY + "infer: []", COPY + "infer: [shapes]"])
+def test_infer_needs_a_rule_and_a_function(ws, changes):
+    assert [finding.rule for finding in opgen.lint(ws.spec(changes))] == ["invalid-value"]

@@ -10,6 +10,7 @@ from opgen.emit.infershape.statements import infer_shape_body
 from opgen.emit.layout import render
 from opgen.model.definition import Definition
 from opgen.model.dtype_inference import dtype_sources
+from opgen.model.terms import Inference
 from opgen.shapes import tree
 from opgen.shapes.interface import Type
 from opgen.shapes.tree import Rule
@@ -22,13 +23,14 @@ def emit(definition: Definition, banner: Banner) -> str:
     assert rule is not None  # the back end applies only to a spec with a rule
     op = definition.op.type
 
-    functions = [_function("InferShape", op, infer_shape_body(rule))]
-    registration = [f"IMPL_OP_INFERSHAPE({op})", f"    .InferShape(InferShapeFor{op})"]
+    bodies: dict[Inference, Lines] = {}
+    if Inference.SHAPE in definition.infer:
+        bodies[Inference.SHAPE] = infer_shape_body(rule)
     if sources := dtype_sources(definition):
-        functions.append(_function("InferDataType", op, infer_dtype_body(rule.interface, sources)))
-        registration.append(f"    .InferDataType(InferDataTypeFor{op})")
-    if value_inputs := rule.value_inputs:
-        indices = ", ".join(str(each.index) for each in value_inputs)
+        bodies[Inference.DTYPE] = infer_dtype_body(rule.interface, sources)
+    registration = [f"IMPL_OP_INFERSHAPE({op})", *(f"    .{kind}({kind}For{op})" for kind in bodies)]
+    if rule.value_inputs and bodies.keys() - {Inference.DTYPE}:
+        indices = ", ".join(str(each.index) for each in rule.value_inputs)
         registration.append(f"    .InputsDataDependency({{{indices}}})")
 
     return render(
@@ -39,7 +41,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         version=header.VERSION,
         inline_extents=_inline_extents(rule),
         rule=wrapped(line_comment(rule.text.strip())),
-        functions=functions,
+        functions=[_function(kind, op, body) for kind, body in bodies.items()],
         registration=wrapped(registration),
     )
 
@@ -52,7 +54,7 @@ def _inline_extents(rule: Rule) -> int | None:
     return max(limits.RANK, share) if share < limits.RANK**2 else None
 
 
-def _function(kind: str, op: str, body: Lines) -> str:
+def _function(kind: Inference, op: str, body: Lines) -> str:
     heading = f"static ge::graphStatus {kind}For{op}(gert::{kind}Context *context)"
     return wrapped(
         [heading, "{", *indented(["OPGEN_CHECK_CONTEXT(context);", *body, "return ge::GRAPH_SUCCESS;"]), "}"]
