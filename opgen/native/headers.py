@@ -17,8 +17,9 @@ _NOT_SEARCHED = frozenset({"build", "build_out", "examples", "stub", "test", "te
 # The toolkit's headers. Builds put many of its folders on the include path, so each has several spellings.
 _TOOLKIT = re.compile(
     r"""
-    (external/)?(base|exe_graph|graph|op_common|platform|register|runtime|tiling|toolchain)/[\w/]+\.h
-    | (op_host/)?(util/)?(const_util|math_util|shape_util|platform_util|opbase_export)\.h
+    (external/)?(ascendc|base|error_manager|exe_graph|graph|op_common|platform|register|runtime|tiling|toolchain)
+      /[\w/]+\.h
+    | (op_host/)?(util/)?(bfloat16|fp16|const_util|math_util|shape_util|platform_util|opbase_export)\.h
     | (op_host/)?infershape_(broadcast|elewise|reduce)_util\.h
     | log/(log|error_code)\.h
     | (dlog_pub|securec|slog)\.h

@@ -30,11 +30,12 @@
 #include <unistd.h>
 
 #include "contexts.h"
+#include "half_floats.h"
 #include "logging.h"
 #include "opbase.h"
 #include "platform.h"
 #include "registry.h"
 #include "securec.h"
-#include "tiling_data.h"
+#include "tiling.h"
 
 #endif

@@ -52,7 +52,7 @@ const CompileTimeTensorDesc* ComputeNodeInfo::GetInputTdInfo(size_t index) const
     return At(node_.input_descs, index);
 }
 
-const CompileTimeTensorDesc* ComputeNodeInfo::GetOutputTdInfo(size_t index) const
+CompileTimeTensorDesc* ComputeNodeInfo::MutableOutputTdInfo(size_t index) const
 {
     return At(node_.output_descs, index);
 }

@@ -13,7 +13,7 @@
 namespace gert {
 class ComputeNodeInfo {
 public:
-    explicit ComputeNodeInfo(const stand_in::Node& node) : node_(node) {}
+    explicit ComputeNodeInfo(stand_in::Node& node) : node_(node) {}
     const char* GetNodeType() const { return node_.op.c_str(); }
     const char* GetNodeName() const { return node_.op.c_str(); }
     const RuntimeAttrs* GetAttrs() const { return node_.attrs; }
@@ -24,10 +24,11 @@ public:
     const AnchorInstanceInfo* GetInputInstanceInfo(size_t ir_index) const;
     const AnchorInstanceInfo* GetOutputInstanceInfo(size_t ir_index) const;
     const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const;
-    const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const;
+    const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return MutableOutputTdInfo(index); }
+    CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) const;
 
 private:
-    const stand_in::Node& node_;
+    stand_in::Node& node_;
 };
 
 class ExtendedKernelContext {
@@ -75,11 +76,6 @@ public:
     STAND_IN_INPUT_GETTERS(const TensorRange*, TensorRange)
     Range<Shape>* GetOutputShapeRange(size_t index);
 };
-
-// Headers that inference shares with tiling mention these.
-class KernelContext;
-class TilingContext;
-class TilingParseContext;
 } // namespace gert
 
 #undef STAND_IN_INPUT_GETTERS

@@ -210,24 +210,25 @@ ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context)
         return ge::GRAPH_FAILED;
     }
 }
+} // namespace Base
+} // namespace Ops
 
-bool GetConstIntToShape(const gert::InferShapeContext* context, int64_t index, gert::Shape& shape)
+bool stand_in::ReadIntegers(const gert::Tensor* tensor, gert::Shape& shape)
 {
-    const gert::Tensor* tensor = context->GetInputTensor(index);
     if (!HasIntegers(tensor)) {
         return false;
     }
     switch (tensor->GetDataType()) {
     case ge::DT_INT32:
-        return GetValueToShape<int32_t>(tensor, shape);
+        return Ops::Base::GetValueToShape<int32_t>(tensor, shape);
     case ge::DT_UINT32:
-        return GetValueToShape<uint32_t>(tensor, shape);
+        return Ops::Base::GetValueToShape<uint32_t>(tensor, shape);
     default:
-        return GetValueToShape<int64_t>(tensor, shape);
+        return Ops::Base::GetValueToShape<int64_t>(tensor, shape);
     }
 }
 
-bool GetFirstInteger(const gert::Tensor* tensor, int64_t& value)
+bool stand_in::ReadFirstInteger(const gert::Tensor* tensor, int64_t& value)
 {
     if (!HasIntegers(tensor)) {
         return false;
@@ -246,5 +247,3 @@ bool GetFirstInteger(const gert::Tensor* tensor, int64_t& value)
     }
     return true;
 }
-} // namespace Base
-} // namespace Ops

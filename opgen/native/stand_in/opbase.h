@@ -8,6 +8,11 @@
 
 #define OPBASE_API
 
+namespace stand_in {
+bool ReadIntegers(const gert::Tensor* tensor, gert::Shape& shape);
+bool ReadFirstInteger(const gert::Tensor* tensor, int64_t& value);
+} // namespace stand_in
+
 namespace Ops {
 namespace Base {
 using namespace ge;
@@ -64,14 +69,17 @@ bool GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape)
     return true;
 }
 
-bool GetConstIntToShape(const gert::InferShapeContext* context, int64_t index, gert::Shape& shape);
-bool GetFirstInteger(const gert::Tensor* tensor, int64_t& value);
+template <typename Context>
+bool GetConstIntToShape(const Context* context, int64_t index, gert::Shape& shape)
+{
+    return stand_in::ReadIntegers(context->GetInputTensor(index), shape);
+}
 
 template <typename Context, typename T>
 bool GetConstInt(const Context* context, int64_t index, T& value)
 {
     int64_t first = 0;
-    if (!GetFirstInteger(context->GetInputTensor(index), first)) {
+    if (!stand_in::ReadFirstInteger(context->GetInputTensor(index), first)) {
         return false;
     }
     value = static_cast<T>(first);

@@ -18,7 +18,12 @@ struct OptionalInfo {
     std::string soc_version;
 };
 
-class PlatFormInfos;
+// Only tiling uses this, so its functions are never defined.
+class PlatFormInfos {
+public:
+    bool GetPlatformRes(const std::string& label, const std::string& key, std::string& value);
+    bool GetPlatformResWithLock(const std::string& label, const std::string& key, std::string& value);
+};
 
 class PlatformInfoManager {
 public:

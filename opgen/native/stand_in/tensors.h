@@ -6,9 +6,11 @@
 namespace gert {
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
 
+class ExpandDimsType {};
+
 struct StorageFormat {
 public:
-    StorageFormat(ge::Format origin, ge::Format storage) : origin_(origin), storage_(storage) {}
+    StorageFormat(ge::Format origin, ge::Format storage, ExpandDimsType = {}) : origin_(origin), storage_(storage) {}
     ge::Format GetOriginFormat() const { return origin_; }
     ge::Format GetStorageFormat() const { return storage_; }
 
@@ -32,10 +34,22 @@ private:
     StorageFormat format_;
 };
 
+class TensorData {
+public:
+    explicit TensorData(const void* data) : data_(data) {}
+    void* GetAddr() const { return const_cast<void*>(data_); }
+
+private:
+    const void* data_;
+};
+
 class Tensor {
 public:
     Tensor(const CompileTimeTensorDesc& desc, const Shape& shape, const void* data, size_t bytes)
         : shape_(shape, shape), desc_(desc), data_(data), bytes_(bytes)
+    {}
+    Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement, ge::DataType dtype, void* data)
+        : shape_(shape), desc_(dtype, format), data_(data), bytes_(ge::GetSizeInBytes(GetShapeSize(), dtype))
     {}
     ge::DataType GetDataType() const { return desc_.GetDataType(); }
     const StorageFormat& GetFormat() const { return desc_.GetFormat(); }
@@ -47,6 +61,7 @@ public:
     int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
     TensorPlacement GetPlacement() const { return data_ == nullptr ? kOnDeviceHbm : kOnHost; }
     size_t GetSize() const { return bytes_; }
+    TensorData GetTensorData() const { return TensorData(data_); }
     const void* GetAddr() const { return data_; } // null unless the tensor is constant
     template <typename T>
     const T* GetData() const { return static_cast<const T*>(data_); }

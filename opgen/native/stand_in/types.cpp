@@ -27,6 +27,11 @@ int GetSizeByDataType(DataType dtype)
     return bits < 8 ? kDataTypeSizeBitOffset + bits : bits / 8;
 }
 
+int64_t GetSizeInBytes(int64_t count, DataType dtype)
+{
+    return count < 0 || BitsOf(dtype) == 0 ? -1 : (count * BitsOf(dtype) + 7) / 8;
+}
+
 const char* GetFormatName(Format format)
 {
 #define FORMAT_NAME(name) #name,

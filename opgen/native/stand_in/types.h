@@ -57,6 +57,7 @@ enum Format { STAND_IN_EACH_FORMAT(STAND_IN_FORMAT) FORMAT_MAX = 0xFF };
 // A size in bytes, or this offset plus the bits for a dtype that is smaller than a byte, or -1.
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 int GetSizeByDataType(DataType dtype);
+int64_t GetSizeInBytes(int64_t count, DataType dtype);
 
 inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xFF; }
 inline int32_t GetSubFormat(int32_t format) { return (format >> 8) & 0xFFFF; }
