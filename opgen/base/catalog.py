@@ -41,7 +41,7 @@ WARNINGS = frozenset({
     # A project as a whole
     "ignored-file", "duplicate-op", "duplicate-prototype",
     # Import
-    "not-carried-over", "not-adopted", "unlisted-spec", "build-flag",
+    "not-carried-over", "not-adopted", "shapes-not-adopted", "unlisted-spec", "build-flag",
     # Shape and dtype inference
     "duplicate-inference", "missing-shape-range", "dtype-not-inferred",
     # Testing

@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.words import count
 from opgen.cli import options
+from opgen.cli.inference import test_inference
 from opgen.cli.report import Report
 
 if TYPE_CHECKING:
@@ -22,17 +24,23 @@ if TYPE_CHECKING:
     from opgen.run.tester import SpecResult
 
 _DEFAULT_SEED = 0
+_DEFAULT_TIMEOUT = 30  # seconds
 
 
 @click.command(context_settings=options.SETTINGS)
-@options.specs
+@click.argument("paths", nargs=-1, type=options.EXISTING, metavar="[PATH]...")
+@click.option(
+    "--cpp",
+    is_flag=True,
+    help="Compile and run each op's InferShape and InferDataType, instead of its reference function.",
+)
 @click.option(
     "--torch/--no-torch",
     default=None,
     help="Require PyTorch, or do not use it. By default it is used if it is installed.",
 )
 @click.option(
-    "--calls", type=click.IntRange(min=1), metavar="N", help="Generate N calls for each spec. The default is 300."
+    "--calls", type=click.IntRange(min=1), metavar="N", help="Generate N calls for each op. The default is 300."
 )
 @click.option(
     "--seed",
@@ -44,30 +52,58 @@ _DEFAULT_SEED = 0
 @click.option(
     "--timeout",
     type=click.FloatRange(min=0, min_open=True),
-    default=30,
     metavar="SECONDS",
-    help="Fail a spec if its code takes longer for one call. The default is 30.",
+    help="Fail an op if its code takes longer for one call. The default is 30, or 0.5 with --cpp.",
 )
+@options.build_flags
 @options.strict
 @options.findings_format
 def test(
-    specs: tuple[Path, ...], torch: bool | None, calls: int | None, seed: int, timeout: float, strict: bool, style: str
+    paths: tuple[Path, ...],
+    cpp: bool,
+    torch: bool | None,
+    calls: int | None,
+    seed: int,
+    timeout: float | None,
+    flags: BuildFlags,
+    strict: bool,
+    style: str,
 ) -> None:
-    """Run and check the shape rules and reference functions.
+    """Run and check shape rules, reference functions, or inference in C++.
 
-    This is the only command that runs a spec's code, so use it only on specs that you trust.
+    This runs a spec's Python code, and with --cpp it compiles and runs your C++. Use it only on files that you trust.
 
-    It runs each case, and also calls that it generates from the shape rule. It compares the results of the reference
-    function with the shape rule, the signatures, the cases and PyTorch.
+    A PATH is a spec or a folder. Without a PATH, all specs of the project are tested. It runs each case, and also calls
+    that it generates from the shape rule. It compares the results of the reference function with the shape rule, the
+    signatures, the cases and PyTorch.
+
+    With --cpp, a PATH can also be a hand-written def or InferShape file. It looks for crashes, unset outputs and
+    mishandled unknown shapes, and compares the C++ with the op's rule and cases if it has any. This needs g++ or
+    clang++, or the compiler that CXX names. It does not need CANN.
 
     \b
     Example:
       opgen test
       opgen test specs/scaled_add.yaml --no-torch
       opgen test --calls 2000 --seed 7
+      opgen test --cpp math/tile -I common/inc
     """
-    if math.isnan(timeout):
+    if timeout is not None and math.isnan(timeout):
         raise click.BadParameter("nan is not a number of seconds.", param_hint="'--timeout'")
+    if cpp and torch:
+        raise click.UsageError("--cpp runs no Python code, so it cannot be used with --torch.")
+    if not cpp and flags != NO_FLAGS:
+        raise click.UsageError("-I, -D and -U are only for --cpp.")
+    report = Report(style, strict=strict)
+    if cpp:
+        test_inference(report, paths, flags, calls, seed, timeout)
+    else:
+        _test_references(report, paths, torch, calls, seed, timeout or _DEFAULT_TIMEOUT)
+
+
+def _test_references(
+    report: Report, specs: tuple[Path, ...], torch: bool | None, calls: int | None, seed: int, timeout: float
+) -> None:
     if missing := [package for package in ("numpy", "ml_dtypes") if find_spec(package) is None]:
         raise click.UsageError(f"'opgen test' needs {' and '.join(missing)}. Run: pip install {' '.join(missing)}")
 
@@ -80,7 +116,7 @@ def test(
     from opgen.run.runner import Options, run_specs
 
     run_options = Options(allow_torch=torch is not False, calls=calls, seed=seed, timeout=timeout)
-    with Report(style, strict=strict) as report:
+    with report:
         if torch:
             report.busy("importing PyTorch")
             if problem := pytorch.import_problem():

@@ -16,7 +16,6 @@ from opgen.native.calls import find_calls
 from opgen.native.differences import (
     Difference,
     DifferenceKind,
-    Outputs,
     Ruling,
     failure_cause,
     failure_text,
@@ -84,6 +83,7 @@ def compare(
 
 @dataclass(frozen=True)
 class _Result:
+    position: int  # among the calls that were asked for; one that cannot be run has no result
     call: Call
     ruling: Ruling
     answer: Answer[Shape]
@@ -136,9 +136,7 @@ class _ShapeComparison:
         return list(filter(self._is_supported, complete.values()))
 
     def _is_supported(self, call: Call) -> bool:
-        types = [
-            (name, each.dtype, each.format, each.value) for name in call.inputs for each in call.tensors_of(name)
-        ]
+        types = [(name, each.dtype, each.format, each.value) for name in call.inputs for each in call.tensors_of(name)]
         key = (*types, *(call.attrs[name] for name in self._definition.binds))
         if key not in self._supported:
             self._supported[key] = any(fits(each, self._definition, call) for each in self._signatures)
@@ -164,8 +162,10 @@ class _ShapeComparison:
             return None
         return {name: [tensor.shape for tensor in members(given)] for name, given in tensors.items()}
 
-    def _with_counts(self, call: Call, outputs: Outputs) -> Call:
+    def _with_counts(self, call: Call, outputs: Ruling | None) -> Call:
         """In CANN, the caller decides how many tensors a dynamic output has."""
+        if outputs is None or isinstance(outputs, ShapeError):
+            return call
         dynamic = {port.name for port in self._definition.ports if port.is_dynamic}
         counts = {name: len(shapes) for name, shapes in outputs.items() if name in dynamic}
         return replace(call, output_counts={**call.output_counts, **counts})
@@ -180,13 +180,13 @@ class _ShapeComparison:
         return answers
 
     def _results(self, calls: Iterable[Call], *, keep_counts: bool = False) -> list[_Result]:
-        ruled: list[tuple[Call, Ruling]] = []
-        for call in calls:
+        ruled: list[tuple[int, Call, Ruling]] = []
+        for position, call in enumerate(calls):
             ruling = self._ruling(call if keep_counts else replace(call, output_counts={}))
             if ruling is not None:
-                ruled.append((call if isinstance(ruling, ShapeError) else self._with_counts(call, ruling), ruling))
-        answers = self._answers([call for call, _ in ruled])
-        return [_Result(call, ruling, answer) for (call, ruling), answer in zip(ruled, answers, strict=False)]
+                ruled.append((position, self._with_counts(call, ruling), ruling))
+        answers = self._answers([call for _, call, _ in ruled])
+        return [_Result(*each, answer) for each, answer in zip(ruled, answers, strict=False)]
 
     def _known_difference(self, result: _Result) -> Difference | None:
         return known_difference(self._definition, result.call, result.ruling, result.answer)
@@ -195,11 +195,11 @@ class _ShapeComparison:
         truth = known.ruling
         if isinstance(truth, ShapeError) or self._known_difference(known):
             return
-        ways = {repr(way.applied(known.call)): way for way in hidings(self._definition, known.call, self._value_inputs)}
-        for way in ways.values():
-            for each in self._results([way.applied(known.call)], keep_counts=True):
-                if found := unknown_difference(self._definition, each.call, each.ruling, each.answer, truth, str(way)):
-                    yield found
+        ways = list(hidings(self._definition, known.call, self._value_inputs))
+        for each in self._results((way.applied(known.call) for way in ways), keep_counts=True):
+            when = str(ways[each.position])
+            if found := unknown_difference(self._definition, each.call, each.ruling, each.answer, truth, when):
+                yield found
 
     def _smallest(self, difference: Difference, known: Call, *, with_hiding: bool) -> Difference:
         """`known` is the call before a part of it was hidden."""
@@ -228,9 +228,7 @@ class _ShapeComparison:
         call = with_signature(case.call, signature, definition)
         ruling = self._ruling(call)
         is_valid = ruling is not None and not isinstance(ruling, ShapeError)
-        if ruling is not None and not isinstance(ruling, ShapeError):
-            call = self._with_counts(call, ruling)
-        call = self._with_counts(call, stated)
+        call = self._with_counts(self._with_counts(call, ruling), stated)
         for answer in self._answers([call]):
             if case.fails:
                 # Some calls are rejected for their data, which only the reference function sees.

@@ -138,7 +138,9 @@ def _only_rule_rejects(
     definition: Definition, call: Call, error: ShapeError, answer: Accepted[Shape] | Crashed
 ) -> Difference:
     source = error.source
-    place = definition.locate_in_text("shapes", source.line, source.column) if source else definition.locate(("shapes",))
+    place = (
+        definition.locate_in_text("shapes", source.line, source.column) if source else definition.locate(("shapes",))
+    )
     does = "accepts it" if isinstance(answer, Accepted) else answer.reason
     message = f"only the rule rejects a call ({one_line(str(error))}); InferShape {does}"
     return Difference(DifferenceKind.ONLY_RULE_REJECTS, rejection_cause(error), message, call, in_spec=place)
@@ -150,7 +152,7 @@ def rejection_cause(error: ShapeError) -> Hashable:
 
 def failure_cause(answer: Rejected | Crashed) -> Hashable:
     text = answer.message if isinstance(answer, Rejected) else answer.reason
-    return (type(answer), answer.line or re.sub(r"[-\d, ]+", " ", text))
+    return (isinstance(answer, Rejected), answer.line or re.sub(r"[-\d, ]+", " ", text))
 
 
 def failure_text(answer: Rejected | Crashed) -> str:

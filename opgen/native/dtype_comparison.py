@@ -11,12 +11,11 @@ from opgen.model.cases import UNDEFINED_DTYPE
 from opgen.model.definition import Where
 from opgen.model.dtype_inference import DtypeError, dtype_source, infer_dtypes
 from opgen.model.supported import Supported, fits, with_signature
-from opgen.model.terms import Side
+from opgen.model.terms import Inference, Side
 from opgen.native.answers import Accepted, Answer, Function, Rejected
 from opgen.native.differences import Difference, DifferenceKind, failure_cause, failure_text
 from opgen.native.subject import Subject
 from opgen.shapes.call import Call, TensorCase, members
-from opgen.siblings.inference import Inference
 
 _MOST_CALLS = 2000  # unless there are more signatures
 _MOST_EXAMPLES = 20
@@ -99,7 +98,9 @@ class DtypeComparison:
             message = f"{when}{authority} accepts the call, but InferDataType {failure_text(answer)}"
             cause = (Function.DTYPE, failure_cause(answer))
             place = self._place(case, ("signatures",))
-            return Difference(DifferenceKind.CASE if case else kind, cause, message, call, line=answer.line, in_spec=place)
+            return Difference(
+                DifferenceKind.CASE if case else kind, cause, message, call, line=answer.line, in_spec=place
+            )
         for name, expected in dtypes.items():
             for given in answer.outputs[name]:
                 if given == expected or (given is None and self._outputs[name].optional):

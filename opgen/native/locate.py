@@ -13,13 +13,14 @@ from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
 from opgen.model.prototype import Prototype
+from opgen.model.terms import Inference
 from opgen.project.builds import Build, build_folder, build_of
 from opgen.project.layout import Project
 from opgen.project.ownership import outputs_of
 from opgen.project.positions import hand_written_prototype
 from opgen.project.reg_ops import read_source, reg_ops_in
 from opgen.siblings.folders import op_folder, prototype_paths
-from opgen.siblings.inference import Inference, files_of_op_folder, usually_named_files
+from opgen.siblings.inference import files_of_op_folder, usually_named_files
 from opgen.siblings.prototype import PrototypeFile, find_prototype
 from opgen.siblings.registrations import registration_sites
 

@@ -13,15 +13,27 @@ from opgen.model.op import Attr
 from opgen.model.positions import Positions
 from opgen.model.prototype import Prototype
 from opgen.model.shape_interface import shape_interface
-from opgen.model.terms import ParamType
+from opgen.model.terms import Inference, ParamType
 from opgen.native.answers import Answer, Function, Registration, Shape
 from opgen.native.locate import Functions
 from opgen.native.session import DEFAULT_CHIP, Session
 from opgen.shapes.call import Call, TensorCase
 from opgen.shapes.interface import Arity, DeclaredTensor, Interface
-from opgen.siblings.inference import Inference
 
 _ONLY_IN_PROTOTYPE = "prototype."  # before such a name, so that it differs from all of the def's
+
+
+def placed_interface(definition: Definition, prototype: Prototype) -> Interface:
+    """The def's names, at the prototype's positions."""
+    positions = Positions(definition, prototype, is_hand_written=prototype != derive_prototype(definition))
+    return positions.placed_interface(shape_interface(definition))
+
+
+def line_of(path: Path, line: int) -> Location:
+    """The start of the code on a line of a C++ file."""
+    lines = (files.read_header(path) or "").split("\n")
+    text = lines[line - 1] if line <= len(lines) else ""
+    return Location(path, line, len(text) - len(text.lstrip()) + 1, text)
 
 
 @dataclass(frozen=True)
@@ -62,18 +74,15 @@ class Subject:
 
     def locate(self, function: Function = Function.SHAPE, line: int | None = None) -> Location:
         """A line of the file, or else the function's registration."""
-        lines = files.read_code(self.path).split("\n") if line else []
-        if line and line <= len(lines):
-            text = lines[line - 1]
-            return Location(self.path, line, len(text) - len(text.lstrip()) + 1, text)
+        if line:
+            return line_of(self.path, line)
         return self.functions.get(Inference(function.value), Location(self.path))
 
     @cached_property
     def _placed(self) -> Interface:
         """What the def and the prototype both have. CANN passes nothing else of the def."""
         definition, prototype = self.definition, self.prototype
-        positions = Positions(definition, prototype, is_hand_written=prototype != derive_prototype(definition))
-        placed = positions.placed_interface(shape_interface(definition))
+        placed = placed_interface(definition, prototype)
         return replace(
             placed,
             inputs=tuple(each for each in placed.inputs if each.index < len(prototype.inputs)),
