@@ -9,11 +9,13 @@ from opgen.base.findings import Location
 from opgen.base.regions import Region, is_as_imported
 from opgen.cpp.lexer import without_comments
 from opgen.emit import Kind
+from opgen.model.terms import Inference
 from opgen.siblings.registrations import DATA_DEPENDENCY, DEF, PROTOTYPE, Registered, Site, registration_sites
 
 # The last line of a rendered region.
 _LAST_LINES: dict[str, str] = {Kind.DEF: "// clang-format on", Kind.README: "<!-- prettier-ignore-end -->"}
-_GENERATED = re.compile(rf"{DEF}|{PROTOTYPE}|InferShape|InferDataType|{DATA_DEPENDENCY}\b.*")
+_GENERATED = re.compile(rf"{DEF}|{PROTOTYPE}|{DATA_DEPENDENCY}\b.*")
+_FIRST_STATEMENT = "OPGEN_CHECK_CONTEXT"  # of each generated function, in a file that includes the shared header
 
 
 class Removal(NamedTuple):
@@ -55,8 +57,20 @@ def added_to_generated(text: str, path: Path, op: str) -> list[Removal]:
     return [
         _removal(site, path, text)
         for site in sites
-        if site.registered.op != own or not _GENERATED.fullmatch(site.registered.what)
+        if site.registered.op != own or not _is_generated(site.registered, text)
     ]
+
+
+def _is_generated(registered: Registered, text: str) -> bool:
+    """The spec's `infer` may have changed since the file was written, so only the file can tell."""
+    op, what = registered
+    if what not in Inference.words():
+        return bool(_GENERATED.fullmatch(what))
+    if _FIRST_STATEMENT not in text:
+        return what != Inference.SHAPE_RANGE
+    function = re.escape(f"{what}For{op}")
+    is_registered = re.search(rf"\.{what}\(\s*{function}\)", text)
+    return bool(is_registered and re.search(rf"\b{function}\([^()]*\)\s*\{{\s*{_FIRST_STATEMENT}", text))
 
 
 def _removal(site: Site, path: Path, text: str) -> Removal:

@@ -171,6 +171,17 @@ def test_a_registration_that_was_added_to_a_generated_file_is_kept(ws):
     assert refusal(ws, "render", "--prune").endswith("InferShapeRange of Renamed")
 
 
+@pytest.mark.parametrize("function", ["InferDataType", "InferShapeRange"])
+def test_a_function_that_infer_leaves_out_is_kept_if_it_was_added_by_hand(ws, function):
+    ws.spec("shapes: y = x\ninfer: [shape, dtype, range]")
+    ws.run("render")
+    ws.spec("shapes: y = x\ninfer: [shape]")
+    ws.run("render")
+    assert function not in ws.read(INFERSHAPE)
+    edit(ws, INFERSHAPE, ".InferShape(", f".{function}({function}ForScale).InferShape(")
+    assert refusal(ws, "render").endswith(f"{function} of Scale")
+
+
 def test_a_generated_file_with_markers_is_neither_replaced_nor_pruned(ws):
     ws.spec()
     ws.run("render")
