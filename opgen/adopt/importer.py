@@ -39,14 +39,17 @@ class NewSpec(NamedTuple):
     text: str
     findings: Sequence[Finding]
     absent: Sequence[str]  # the kinds of output that it skips because the op has no such file
+    op: str
 
 
 class Refusal(NamedTuple):
     findings: Sequence[Finding]
 
 
-class AlreadyGenerated:
-    """The op has a spec, and opgen wrote its def."""
+class AlreadyGenerated(NamedTuple):
+    """The op has a spec, which writes its def."""
+
+    specs: Sequence[Path] = ()
 
 
 OpResult = NewSpec | Refusal | AlreadyGenerated
@@ -68,6 +71,7 @@ class Importer:
     socs: Sequence[str]  # for msopgen's JSON
     force: bool
     region: bool
+    keeps_specs: bool = False  # whether an op that has a spec is no mistake, because `--shapes` adds to the spec
 
     def run(self, jobs: Sequence[Job]) -> Iterator[Conversion]:
         """Write the specs, and yield what was done for each job."""
@@ -89,6 +93,9 @@ class Importer:
     def _write(self, conversion: Conversion, source: Path, origins: dict[Path, Path]) -> Conversion:
         if refusals := [result for result in conversion.results if isinstance(result, Refusal)]:
             return Conversion(refusals)
+        new = [result for result in conversion.results if isinstance(result, NewSpec)]
+        if new and all(spec.path not in origins and self._is_kept(spec) for spec in new):
+            return Conversion([AlreadyGenerated([spec.path]) for spec in new])
         specs: dict[Path, str] = {}
         for result in conversion.results:
             if isinstance(result, NewSpec):
@@ -99,6 +106,11 @@ class Importer:
         files.write(specs | {files.real(path): text for path, text in conversion.edits.items()}, expected)
         origins.update(dict.fromkeys(specs, source))
         return conversion
+
+    def _is_kept(self, spec: NewSpec) -> bool:
+        if not self.keeps_specs or self.force or not os.path.isfile(spec.path):
+            return False
+        return sources.load_spec(spec.path, project_of(spec.path, self.project)).op.type == spec.op
 
     def _check_free(self, spec: Path, source: Path, origin: Path | None) -> None:
         if origin:
@@ -112,6 +124,8 @@ class Importer:
     def _convert_file(self, job: Job) -> Conversion:
         source = job.source
         if sources.is_spec(source):
+            if self.keeps_specs:
+                return Conversion([AlreadyGenerated([source])])
             hint = "import a hand-written def instead"
             raise OpgenError(Finding("spec-exists", Location(source), "this file is already a spec", hint))
         if sources.is_json(source):
@@ -124,7 +138,7 @@ class Importer:
             code = files.read_code(source)
             specs = sources.generating_specs(code, source, project_of(source, self.project))
             if specs and all(map(os.path.isfile, specs)):
-                return Conversion([AlreadyGenerated()])
+                return Conversion([AlreadyGenerated([files.shown(spec) for spec in specs])])
             if self.region:
                 return self._convert_in_place(job)
             definitions = carry(code, self._read_defs(code, source), files.read_header, self.flags)
@@ -142,13 +156,14 @@ class Importer:
         code = as_code(text)
         marked = mark_classes(text, self._read_defs(code, source))
         regions = find_regions(code, source, CommentStyle.CPP)
-        generated = {region.name for region in regions if region.spec and (self.project.root / region.spec).is_file()}
+        named = {region.name: files.shown(self.project.root / region.spec) for region in regions if region.spec}
+        generated = {op: spec for op, spec in named.items() if spec.is_file()}
         path = Path(files.relative(files.real_place(source), files.real(job.folder))).as_posix()
         readmes = Readmes(self.project, may_add_markers=True)
         results: list[OpResult] = []
         for definition in marked.definitions:
             if definition.op.type in generated:
-                results.append(AlreadyGenerated())
+                results.append(AlreadyGenerated([generated[definition.op.type]]))
             else:
                 rendering = replace(definition.rendering, files={**definition.rendering.files, Kind.DEF: path})
                 results.append(self._convert_op(replace(definition, rendering=rendering), job.folder, readmes, marked))
@@ -176,7 +191,7 @@ class Importer:
             except OpgenError as error:
                 mismatch = error.findings[0].message
             if mismatch is None:
-                return NewSpec(spec, text, findings, absent=sorted(original.rendering.skip - skipped))
+                return NewSpec(spec, text, findings, sorted(original.rendering.skip - skipped), original.op.type)
         message = f"opgen cannot write a spec that is equivalent to this def: {mismatch}"
         hint = "fix the other findings for this file and import it again, or write the spec by hand"
         if not marked and (original.style.preamble or original.style.epilogue):

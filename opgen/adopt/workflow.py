@@ -19,6 +19,7 @@ from opgen.adopt.repo_layouts import IN_PLACE, STANDALONE, Draft, draft_for_impo
 from opgen.base import files
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.words import count
+from opgen.native.toolchain import toolchain
 from opgen.project import sources
 from opgen.project.known_findings import KnownWarnings
 from opgen.project.layout import Project
@@ -27,9 +28,29 @@ from opgen.project.settings import project_of
 
 def import_ops(importer: Importer, paths: Sequence[Path], folder: Path | None, console: Console) -> str:
     """Returns a summary, with the user's next step."""
+    return _import_defs(importer, paths, folder, console).summary()
+
+
+def import_ops_and_shapes(importer: Importer, paths: Sequence[Path], folder: Path | None, console: Console) -> str:
+    """Like `import_ops`, and then each spec gets its rule. Without a compiler, nothing is written."""
+    from opgen.adopt.shapes.takeover import ShapeJob, Takeover  # the plain import needs none of this
+    from opgen.adopt.shapes.workflow import import_shapes
+
+    with toolchain(importer.flags) as tools:
+        log = _import_defs(replace(importer, keeps_specs=True), paths, folder, console)
+        jobs = {files.real(spec): ShapeJob(spec) for spec in log.existing}
+        jobs |= {files.real(each.spec): ShapeJob(each.spec, each.source) for each in log.next_render.imports}
+        takeover = Takeover(log.next_render.current, tools)
+        shapes = import_shapes(takeover, list(jobs.values()), console)
+    log.next_render.needs_force |= bool(shapes.replaced)
+    defs = [log.counts()] if log.specs or log.refused else []
+    return ". ".join(filter(None, [*defs, shapes.summary(), log.next_render.advice()]))
+
+
+def _import_defs(importer: Importer, paths: Sequence[Path], folder: Path | None, console: Console) -> "_ImportLog":
     draft = None if importer.project.has_file else draft_for_import(paths, folder, importer.project)
     project = draft.project if draft else importer.project
-    jobs = _jobs(paths, folder, project, draft)
+    jobs = _jobs(paths, folder, project, draft, sources.Search.BOTH if importer.keeps_specs else sources.Search.DEFS)
     next_render = NextRender(project, may_move_defs=folder is None)
     log = _ImportLog(console, KnownWarnings(project), next_render)
     try:
@@ -42,7 +63,7 @@ def import_ops(importer: Importer, paths: Sequence[Path], folder: Path | None, c
             console.say(f"updated {baseline}: {count(number, 'known finding')} moved to the specs")
     for kind, number in Counter(kind for spec in log.specs for kind in spec.absent).items():
         console.say(f"listed {kind} under 'skip' for {count(number, 'op')} without such a file")
-    return log.summary()
+    return log
 
 
 class _ImportLog:
@@ -53,6 +74,7 @@ class _ImportLog:
         self.known = known
         self.next_render = next_render
         self.specs: list[NewSpec] = []
+        self.existing: list[Path] = []  # the specs of the ops that had one
         self.warnings: list[Finding] = []
         self.refused = self.generated = 0
 
@@ -69,6 +91,7 @@ class _ImportLog:
                     self.refused += 1
                 case AlreadyGenerated():
                     self.generated += 1
+                    self.existing += result.specs
                 case _:
                     assert_never(result)
         for path in conversion.edits:
@@ -81,8 +104,11 @@ class _ImportLog:
         else:
             self.warnings += new
 
+    def counts(self) -> str:
+        return f"{count(len(self.specs), 'spec')} written, {self.refused:,} refused"
+
     def summary(self) -> str:
-        summary = f"{count(len(self.specs), 'spec')} written, {self.refused:,} refused"
+        summary = self.counts()
         if self.generated:
             summary += f", {self.generated:,} skipped as generated"
         if advice := self.next_render.advice():
@@ -90,10 +116,12 @@ class _ImportLog:
         return summary
 
 
-def _jobs(paths: Sequence[Path], folder: Path | None, project: Project, draft: Draft | None) -> list[Job]:
+def _jobs(
+    paths: Sequence[Path], folder: Path | None, project: Project, draft: Draft | None, search: sources.Search
+) -> list[Job]:
     jobs: dict[Path, Job] = {}
     for path in paths:
-        for source in sources.select([path], project, sources.Search.DEFS):
+        for source in sources.select([path], project, search):
             below = source.parent.relative_to(path) if path.is_dir() else Path()
             spec_folder = folder / below if folder else _spec_folder(source, project, draft)
             jobs.setdefault(files.real(source), Job(source, spec_folder))

@@ -19,6 +19,11 @@ from opgen.cli.report import Report
     help="Keep each class and the README's tables in their files, and put region markers around them.",
 )
 @click.option(
+    "--shapes",
+    is_flag=True,
+    help="Also translate each op's InferShape into a shape rule. This compiles and runs your C++, with $CXX.",
+)
+@click.option(
     "--soc",
     "socs",
     multiple=True,
@@ -33,6 +38,7 @@ def import_(
     folder: Path | None,
     force: bool,
     region: bool,
+    shapes: bool,
     socs: tuple[str, ...],
     flags: BuildFlags,
     strict: bool,
@@ -44,16 +50,21 @@ def import_(
     the spec only if that def registers the same op as the original. The spec is written next to its def if the project
     searches there, and otherwise in the project's spec folder.
 
+    With --shapes, a PATH can also be a spec, which then gets the rule and keeps all that it has. opgen runs each rule
+    against the hand-written InferShape before it keeps the rule, so use --shapes only on C++ that you trust.
+
     \b
     Example:
       opgen import math/add
+      opgen import --shapes math
       opgen import add_custom.json --soc ascend910b -o specs
     """
     from opgen.adopt import Console
     from opgen.adopt.importer import Importer
-    from opgen.adopt.workflow import import_ops
+    from opgen.adopt.workflow import import_ops, import_ops_and_shapes
     from opgen.cli.project import current_project
     from opgen.cli.repeats import folded
+    from opgen.native.toolchain import NoCompiler
     from opgen.project.sources import is_json
 
     if not socs and any(map(is_json, paths)):
@@ -61,4 +72,8 @@ def import_(
     with Report(style, strict=strict) as report:
         importer = Importer(current_project(report), flags, socs, force=force, region=region)
         console = Console(report.progress, lambda findings: report.add(folded(findings, style)))
-        report.closing = import_ops(importer, paths, folder, console)
+        run = import_ops_and_shapes if shapes else import_ops
+        try:
+            report.closing = run(importer, paths, folder, console)
+        except NoCompiler as error:
+            raise click.UsageError(f"--shapes needs a C++ compiler: {error}.") from None
