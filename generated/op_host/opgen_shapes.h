@@ -45,7 +45,7 @@ constexpr size_t kInlineExtents = kMaxRank * kMaxRank;
 // once, at its end. The items of a list can be unknown, but a failed item makes the whole list fail.
 enum class State {
     kKnown, kUnknown, kMissing, kMismatch, kWrongLength, kNoBroadcast, kOutOfRange, kZero, kOverflow, kEmpty,
-    kNotInteger, kTooLong, kNoMemory, kNegative, kRankTooHigh, kWrongCount
+    kNotFinite, kNotInteger, kNotFloat, kTooLong, kNoMemory, kNegative, kRankTooHigh, kWrongCount
 };
 
 inline const char *Reason(State state)
@@ -59,7 +59,9 @@ inline const char *Reason(State state)
         case State::kZero: return "a divisor or a step is zero";
         case State::kOverflow: return "a number does not fit in 64 bits";
         case State::kEmpty: return "the list is empty";
+        case State::kNotFinite: return "NaN or infinity cannot become an int";
         case State::kNotInteger: return "the tensor does not have an integer dtype";
+        case State::kNotFloat: return "the tensor is not float32 or double";
         case State::kTooLong: return "a list exceeds the limit on its length";
         case State::kNoMemory: return "there is not enough memory";
         case State::kNegative: return "the output has a negative dimension";
@@ -294,15 +296,80 @@ Result ChooseLazily(Bool condition, A a, B b)
 // ---- Floats and strings ----
 
 struct Float {
-    double value;
+    double value; // of no meaning unless it is known
     State state;
 
     explicit Float(double known, State initial = State::kKnown) : value(known), state(initial) {}
+    Float(State notKnown = State::kUnknown) : value(0.0), state(notKnown) {}
 };
 
 inline Float ToFloat(Int number)
 {
     return Float(static_cast<double>(number.value), number.state);
+}
+
+inline Float operator+(Float a, Float b)
+{
+    return Float(a.value + b.value, Worst(a.state, b.state));
+}
+
+inline Float operator-(Float a, Float b)
+{
+    return Float(a.value - b.value, Worst(a.state, b.state));
+}
+
+inline Float operator-(Float a)
+{
+    return Float(-a.value, a.state);
+}
+
+// Without `volatile`, a compiler may fuse the product with a sum, and round only once.
+inline Float operator*(Float a, Float b)
+{
+    const volatile double product = a.value * b.value;
+    return Float(product, Worst(a.state, b.state));
+}
+
+inline Float operator/(Float a, Float b)
+{
+    if (!Known(b) || (b.value <= 0.0 && b.value >= 0.0)) {
+        return Known(b) ? State::kZero : Worst(a.state, b.state);
+    }
+    return Float(a.value / b.value, a.state);
+}
+
+// Without `volatile`, some versions of GCC leave out the rounding.
+inline Float Float32(Float number)
+{
+    const volatile float rounded = static_cast<float>(number.value);
+    return Float(static_cast<double>(rounded), number.state);
+}
+
+inline Int WholeToInt(double whole, State state)
+{
+    constexpr double kLimit = 9223372036854775808.0; // 2 to the power of 63
+    if (state != State::kKnown) {
+        return state;
+    }
+    if (!Usually(whole >= -kLimit && whole < kLimit)) {
+        return __builtin_isfinite(whole) ? State::kOverflow : State::kNotFinite;
+    }
+    return static_cast<int64_t>(whole);
+}
+
+inline Int Floor(Float number)
+{
+    return WholeToInt(__builtin_floor(number.value), number.state);
+}
+
+inline Int Ceil(Float number)
+{
+    return WholeToInt(__builtin_ceil(number.value), number.state);
+}
+
+inline Int Truncate(Float number)
+{
+    return WholeToInt(__builtin_trunc(number.value), number.state);
 }
 
 inline Bool FloatLess(Float a, Float b)
@@ -315,7 +382,7 @@ inline Bool FloatAtMost(Float a, Float b)
     return IfKnown(a, b, a.value <= b.value);
 }
 
-inline Bool FloatEqual(Float a, Float b)
+inline Bool Equal(Float a, Float b)
 {
     return IfKnown(a, b, a.value <= b.value && a.value >= b.value);
 }
@@ -400,21 +467,22 @@ inline void Extend(Result &result, const List &list)
     }
 }
 
-// A list of ints or bools. Every kind of list has a state, a size, operator[], and two types that can outlive it:
-// Copy for the whole list and Item for one item.
-class Ints {
+// A list of ints, bools or floats. Every kind of list has a state, a size, operator[], and two types that can outlive
+// it: Copy for the whole list and Item for one item.
+template <typename Number>
+class Numbers {
 public:
-    using Copy = Ints;
-    using Item = Int;
+    using Copy = Numbers;
+    using Item = Number;
     State state;
     size_t size = 0;
 
-    Ints(State initial = State::kUnknown) : state(initial) {}
-    Ints(const Ints &list) : state(State::kKnown) { Extend(*this, list); }
+    Numbers(State initial = State::kUnknown) : state(initial) {}
+    Numbers(const Numbers &list) : state(State::kKnown) { Extend(*this, list); }
     template <typename List, typename = typename List::Copy>
-    Ints(const List &list) : state(State::kKnown) { Extend(*this, list); }
+    Numbers(const List &list) : state(State::kKnown) { Extend(*this, list); }
 
-    Ints &operator=(const Ints &list)
+    Numbers &operator=(const Numbers &list)
     {
         state = State::kKnown;
         size = 0;
@@ -422,26 +490,50 @@ public:
         return *this;
     }
 
-    Int operator[](size_t i) const { return items_.Items()[i]; }
-    void Append(Int item) { state = Worst(state, Failed(item) ? item.state : items_.Push(size, item)); }
+    Number operator[](size_t i) const { return items_.Items()[i]; }
+    void Append(Number item) { state = Worst(state, Failed(item) ? item.state : items_.Push(size, item)); }
 
 private:
-    Buffer<Int, kMaxRank, kMaxItems> items_;
+    Buffer<Number, kMaxRank, kMaxItems> items_;
 };
 
+using Ints = Numbers<Int>;
 using Bools = Ints;
+using Floats = Numbers<Float>;
 
-// A list of ints or bools that is stored elsewhere.
+// A number as CANN stores it, as one of a rule.
+template <typename T>
+inline Int ToNumber(T integer)
+{
+    return integer;
+}
+
+inline Float ToNumber(float number)
+{
+    return Float(static_cast<double>(number));
+}
+
+inline Float ToNumber(double number)
+{
+    return Float(number);
+}
+
+inline Int ToNumber(uint64_t integer)
+{
+    return integer <= static_cast<uint64_t>(INT64_MAX) ? Int(static_cast<int64_t>(integer)) : Int(State::kOverflow);
+}
+
+// A list of ints, bools or floats that is stored elsewhere.
 template <typename T>
 struct Span {
-    using Copy = Ints;
-    using Item = Int;
+    using Item = decltype(ToNumber(T()));
+    using Copy = Numbers<Item>;
     State state;
     size_t size;
     const T *items;
 
     Span(State initial, size_t count = 0, const T *first = nullptr) : state(initial), size(count), items(first) {}
-    Int operator[](size_t i) const { return items[i]; }
+    Item operator[](size_t i) const { return ToNumber(items[i]); }
 };
 
 // A list of shapes.
@@ -772,6 +864,14 @@ inline Int Same(Int a, Int b)
     return IfKnown(a, b, a.value == b.value ? a : Int(State::kMismatch));
 }
 
+inline Float Same(Float a, Float b)
+{
+    if (a.state == State::kUnknown || b.state == State::kUnknown) {
+        return a.state == State::kUnknown ? b : a;
+    }
+    return Float(a.value, IsFalse(Equal(a, b)) ? State::kMismatch : Worst(a.state, b.state));
+}
+
 template <typename A, typename B>
 typename A::Copy Same(const A &a, const B &b)
 {
@@ -921,6 +1021,26 @@ inline Ints Replace(const List &shape, Int axis, Int extent)
     for (size_t i = 0; Known(result) && i < shape.size; ++i) {
         Int item = static_cast<int64_t>(i) == position.value ? extent : shape[i];
         result.Append(Known(position) ? item : Int());
+    }
+    return result;
+}
+
+// From left to right, so an axis that is repeated gets the last of its extents.
+template <typename List, typename Axes, typename Extents>
+Ints ReplaceSeveral(const List &shape, const Axes &axes, const Extents &extents)
+{
+    if (Failed(axes) || Failed(extents)) {
+        return Worst(axes.state, extents.state);
+    }
+    if (!Known(axes)) {
+        return Replace(shape, Int(), Int());
+    }
+    if (Known(extents) && extents.size != axes.size) {
+        return State::kWrongLength;
+    }
+    Ints result(shape);
+    for (size_t i = 0; i < axes.size && Known(result); ++i) {
+        result = Replace(result, axes[i], Known(extents) ? extents[i] : Int());
     }
     return result;
 }
@@ -1167,7 +1287,7 @@ inline Int ScalarAttribute(const gert::InferShapeContext *context, size_t index)
 inline Float FloatAttribute(const gert::InferShapeContext *context, size_t index)
 {
     const float *value = Attribute<float>(context, index);
-    return value == nullptr ? Float(0.0, State::kMissing) : Float(static_cast<double>(*value));
+    return value == nullptr ? Float(State::kMissing) : ToNumber(*value);
 }
 
 template <typename T>
@@ -1200,40 +1320,59 @@ inline Int Format(const gert::CompileTimeTensorDesc *tensor)
     return tensor == nullptr ? Int(State::kMissing) : Int(tensor->GetOriginFormat());
 }
 
-template <typename T>
-void AppendValues(Ints &result, const void *data, int64_t count)
+inline Int Dtype(const gert::CompileTimeTensorDesc *tensor)
+{
+    return tensor == nullptr ? Int(State::kMissing) : Int(tensor->GetDataType());
+}
+
+template <typename T, typename List>
+void AppendValues(List &result, const void *data, int64_t count)
 {
     for (int64_t i = 0; i < count && Known(result); ++i) {
         T item;
         std::memcpy(&item, static_cast<const T *>(data) + i, sizeof(T));
-        const bool fits = item <= 0 || static_cast<uint64_t>(item) <= static_cast<uint64_t>(INT64_MAX);
-        result.Append(fits ? Int(static_cast<int64_t>(item)) : Int(State::kOverflow));
+        result.Append(ToNumber(item));
     }
 }
 
-// The elements of an integer tensor. They are unknown unless it is constant.
-inline Ints Values(const gert::Tensor *tensor)
+inline void AppendValues(Ints &result, ge::DataType dtype, const void *data, int64_t count)
+{
+    switch (static_cast<int>(dtype)) {
+        case ge::DT_INT8: AppendValues<int8_t>(result, data, count); break;
+        case ge::DT_INT16: AppendValues<int16_t>(result, data, count); break;
+        case ge::DT_INT32: AppendValues<int32_t>(result, data, count); break;
+        case ge::DT_INT64: AppendValues<int64_t>(result, data, count); break;
+        case ge::DT_UINT8: AppendValues<uint8_t>(result, data, count); break;
+        case ge::DT_UINT16: AppendValues<uint16_t>(result, data, count); break;
+        case ge::DT_UINT32: AppendValues<uint32_t>(result, data, count); break;
+        case ge::DT_UINT64: AppendValues<uint64_t>(result, data, count); break;
+        default: result.state = State::kNotInteger;
+    }
+}
+
+inline void AppendValues(Floats &result, ge::DataType dtype, const void *data, int64_t count)
+{
+    switch (static_cast<int>(dtype)) {
+        case ge::DT_FLOAT: AppendValues<float>(result, data, count); break;
+        case ge::DT_DOUBLE: AppendValues<double>(result, data, count); break;
+        default: result.state = State::kNotFloat;
+    }
+}
+
+// The elements of a tensor. They are unknown unless it is constant.
+template <typename Result = Ints>
+inline Result Values(const gert::Tensor *tensor)
 {
     Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
-    Ints result(count.state);
+    Result result(count.state);
     const void *data = tensor == nullptr ? nullptr : tensor->GetAddr();
-    if (data == nullptr || !Known(count)) {
-        result.state = count.value > static_cast<int64_t>(kMaxItems) ? State::kUnknown : result.state;
-        for (int64_t i = 0; i < count.value && Known(result); ++i) {
-            result.Append(Int());
-        }
+    if (data != nullptr && Known(count)) {
+        AppendValues(result, tensor->GetDataType(), data, count.value);
         return result;
     }
-    switch (static_cast<int>(tensor->GetDataType())) {
-        case ge::DT_INT8: AppendValues<int8_t>(result, data, count.value); break;
-        case ge::DT_INT16: AppendValues<int16_t>(result, data, count.value); break;
-        case ge::DT_INT32: AppendValues<int32_t>(result, data, count.value); break;
-        case ge::DT_INT64: AppendValues<int64_t>(result, data, count.value); break;
-        case ge::DT_UINT8: AppendValues<uint8_t>(result, data, count.value); break;
-        case ge::DT_UINT16: AppendValues<uint16_t>(result, data, count.value); break;
-        case ge::DT_UINT32: AppendValues<uint32_t>(result, data, count.value); break;
-        case ge::DT_UINT64: AppendValues<uint64_t>(result, data, count.value); break;
-        default: result.state = State::kNotInteger;
+    result.state = count.value > static_cast<int64_t>(kMaxItems) ? State::kUnknown : result.state;
+    for (int64_t i = 0; i < count.value && Known(result); ++i) {
+        result.Append(State::kUnknown);
     }
     return result;
 }

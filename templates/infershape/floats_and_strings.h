@@ -1,15 +1,80 @@
 // ---- Floats and strings ----
 
 struct Float {
-    double value;
+    double value; // of no meaning unless it is known
     State state;
 
     explicit Float(double known, State initial = State::kKnown) : value(known), state(initial) {}
+    Float(State notKnown = State::kUnknown) : value(0.0), state(notKnown) {}
 };
 
 inline Float ToFloat(Int number)
 {
     return Float(static_cast<double>(number.value), number.state);
+}
+
+inline Float operator+(Float a, Float b)
+{
+    return Float(a.value + b.value, Worst(a.state, b.state));
+}
+
+inline Float operator-(Float a, Float b)
+{
+    return Float(a.value - b.value, Worst(a.state, b.state));
+}
+
+inline Float operator-(Float a)
+{
+    return Float(-a.value, a.state);
+}
+
+// Without `volatile`, a compiler may fuse the product with a sum, and round only once.
+inline Float operator*(Float a, Float b)
+{
+    const volatile double product = a.value * b.value;
+    return Float(product, Worst(a.state, b.state));
+}
+
+inline Float operator/(Float a, Float b)
+{
+    if (!Known(b) || (b.value <= 0.0 && b.value >= 0.0)) {
+        return Known(b) ? State::kZero : Worst(a.state, b.state);
+    }
+    return Float(a.value / b.value, a.state);
+}
+
+// Without `volatile`, some versions of GCC leave out the rounding.
+inline Float Float32(Float number)
+{
+    const volatile float rounded = static_cast<float>(number.value);
+    return Float(static_cast<double>(rounded), number.state);
+}
+
+inline Int WholeToInt(double whole, State state)
+{
+    constexpr double kLimit = 9223372036854775808.0; // 2 to the power of 63
+    if (state != State::kKnown) {
+        return state;
+    }
+    if (!Usually(whole >= -kLimit && whole < kLimit)) {
+        return __builtin_isfinite(whole) ? State::kOverflow : State::kNotFinite;
+    }
+    return static_cast<int64_t>(whole);
+}
+
+inline Int Floor(Float number)
+{
+    return WholeToInt(__builtin_floor(number.value), number.state);
+}
+
+inline Int Ceil(Float number)
+{
+    return WholeToInt(__builtin_ceil(number.value), number.state);
+}
+
+inline Int Truncate(Float number)
+{
+    return WholeToInt(__builtin_trunc(number.value), number.state);
 }
 
 inline Bool FloatLess(Float a, Float b)
@@ -22,7 +87,7 @@ inline Bool FloatAtMost(Float a, Float b)
     return IfKnown(a, b, a.value <= b.value);
 }
 
-inline Bool FloatEqual(Float a, Float b)
+inline Bool Equal(Float a, Float b)
 {
     return IfKnown(a, b, a.value <= b.value && a.value >= b.value);
 }

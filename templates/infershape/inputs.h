@@ -70,7 +70,7 @@ inline Int ScalarAttribute(const gert::InferShapeContext *context, size_t index)
 inline Float FloatAttribute(const gert::InferShapeContext *context, size_t index)
 {
     const float *value = Attribute<float>(context, index);
-    return value == nullptr ? Float(0.0, State::kMissing) : Float(static_cast<double>(*value));
+    return value == nullptr ? Float(State::kMissing) : ToNumber(*value);
 }
 
 template <typename T>
@@ -103,40 +103,59 @@ inline Int Format(const gert::CompileTimeTensorDesc *tensor)
     return tensor == nullptr ? Int(State::kMissing) : Int(tensor->GetOriginFormat());
 }
 
-template <typename T>
-void AppendValues(Ints &result, const void *data, int64_t count)
+inline Int Dtype(const gert::CompileTimeTensorDesc *tensor)
+{
+    return tensor == nullptr ? Int(State::kMissing) : Int(tensor->GetDataType());
+}
+
+template <typename T, typename List>
+void AppendValues(List &result, const void *data, int64_t count)
 {
     for (int64_t i = 0; i < count && Known(result); ++i) {
         T item;
         std::memcpy(&item, static_cast<const T *>(data) + i, sizeof(T));
-        const bool fits = item <= 0 || static_cast<uint64_t>(item) <= static_cast<uint64_t>(INT64_MAX);
-        result.Append(fits ? Int(static_cast<int64_t>(item)) : Int(State::kOverflow));
+        result.Append(ToNumber(item));
     }
 }
 
-// The elements of an integer tensor. They are unknown unless it is constant.
-inline Ints Values(const gert::Tensor *tensor)
+inline void AppendValues(Ints &result, ge::DataType dtype, const void *data, int64_t count)
+{
+    switch (static_cast<int>(dtype)) {
+        case ge::DT_INT8: AppendValues<int8_t>(result, data, count); break;
+        case ge::DT_INT16: AppendValues<int16_t>(result, data, count); break;
+        case ge::DT_INT32: AppendValues<int32_t>(result, data, count); break;
+        case ge::DT_INT64: AppendValues<int64_t>(result, data, count); break;
+        case ge::DT_UINT8: AppendValues<uint8_t>(result, data, count); break;
+        case ge::DT_UINT16: AppendValues<uint16_t>(result, data, count); break;
+        case ge::DT_UINT32: AppendValues<uint32_t>(result, data, count); break;
+        case ge::DT_UINT64: AppendValues<uint64_t>(result, data, count); break;
+        default: result.state = State::kNotInteger;
+    }
+}
+
+inline void AppendValues(Floats &result, ge::DataType dtype, const void *data, int64_t count)
+{
+    switch (static_cast<int>(dtype)) {
+        case ge::DT_FLOAT: AppendValues<float>(result, data, count); break;
+        case ge::DT_DOUBLE: AppendValues<double>(result, data, count); break;
+        default: result.state = State::kNotFloat;
+    }
+}
+
+// The elements of a tensor. They are unknown unless it is constant.
+template <typename Result = Ints>
+inline Result Values(const gert::Tensor *tensor)
 {
     Int count = tensor == nullptr ? Int(State::kMissing) : Prod(Input(&tensor->GetOriginShape()));
-    Ints result(count.state);
+    Result result(count.state);
     const void *data = tensor == nullptr ? nullptr : tensor->GetAddr();
-    if (data == nullptr || !Known(count)) {
-        result.state = count.value > static_cast<int64_t>(kMaxItems) ? State::kUnknown : result.state;
-        for (int64_t i = 0; i < count.value && Known(result); ++i) {
-            result.Append(Int());
-        }
+    if (data != nullptr && Known(count)) {
+        AppendValues(result, tensor->GetDataType(), data, count.value);
         return result;
     }
-    switch (static_cast<int>(tensor->GetDataType())) {
-        case ge::DT_INT8: AppendValues<int8_t>(result, data, count.value); break;
-        case ge::DT_INT16: AppendValues<int16_t>(result, data, count.value); break;
-        case ge::DT_INT32: AppendValues<int32_t>(result, data, count.value); break;
-        case ge::DT_INT64: AppendValues<int64_t>(result, data, count.value); break;
-        case ge::DT_UINT8: AppendValues<uint8_t>(result, data, count.value); break;
-        case ge::DT_UINT16: AppendValues<uint16_t>(result, data, count.value); break;
-        case ge::DT_UINT32: AppendValues<uint32_t>(result, data, count.value); break;
-        case ge::DT_UINT64: AppendValues<uint64_t>(result, data, count.value); break;
-        default: result.state = State::kNotInteger;
+    result.state = count.value > static_cast<int64_t>(kMaxItems) ? State::kUnknown : result.state;
+    for (int64_t i = 0; i < count.value && Known(result); ++i) {
+        result.Append(State::kUnknown);
     }
     return result;
 }

@@ -66,21 +66,22 @@ inline void Extend(Result &result, const List &list)
     }
 }
 
-// A list of ints or bools. Every kind of list has a state, a size, operator[], and two types that can outlive it:
-// Copy for the whole list and Item for one item.
-class Ints {
+// A list of ints, bools or floats. Every kind of list has a state, a size, operator[], and two types that can outlive
+// it: Copy for the whole list and Item for one item.
+template <typename Number>
+class Numbers {
 public:
-    using Copy = Ints;
-    using Item = Int;
+    using Copy = Numbers;
+    using Item = Number;
     State state;
     size_t size = 0;
 
-    Ints(State initial = State::kUnknown) : state(initial) {}
-    Ints(const Ints &list) : state(State::kKnown) { Extend(*this, list); }
+    Numbers(State initial = State::kUnknown) : state(initial) {}
+    Numbers(const Numbers &list) : state(State::kKnown) { Extend(*this, list); }
     template <typename List, typename = typename List::Copy>
-    Ints(const List &list) : state(State::kKnown) { Extend(*this, list); }
+    Numbers(const List &list) : state(State::kKnown) { Extend(*this, list); }
 
-    Ints &operator=(const Ints &list)
+    Numbers &operator=(const Numbers &list)
     {
         state = State::kKnown;
         size = 0;
@@ -88,26 +89,50 @@ public:
         return *this;
     }
 
-    Int operator[](size_t i) const { return items_.Items()[i]; }
-    void Append(Int item) { state = Worst(state, Failed(item) ? item.state : items_.Push(size, item)); }
+    Number operator[](size_t i) const { return items_.Items()[i]; }
+    void Append(Number item) { state = Worst(state, Failed(item) ? item.state : items_.Push(size, item)); }
 
 private:
-    Buffer<Int, kMaxRank, kMaxItems> items_;
+    Buffer<Number, kMaxRank, kMaxItems> items_;
 };
 
+using Ints = Numbers<Int>;
 using Bools = Ints;
+using Floats = Numbers<Float>;
 
-// A list of ints or bools that is stored elsewhere.
+// A number as CANN stores it, as one of a rule.
+template <typename T>
+inline Int ToNumber(T integer)
+{
+    return integer;
+}
+
+inline Float ToNumber(float number)
+{
+    return Float(static_cast<double>(number));
+}
+
+inline Float ToNumber(double number)
+{
+    return Float(number);
+}
+
+inline Int ToNumber(uint64_t integer)
+{
+    return integer <= static_cast<uint64_t>(INT64_MAX) ? Int(static_cast<int64_t>(integer)) : Int(State::kOverflow);
+}
+
+// A list of ints, bools or floats that is stored elsewhere.
 template <typename T>
 struct Span {
-    using Copy = Ints;
-    using Item = Int;
+    using Item = decltype(ToNumber(T()));
+    using Copy = Numbers<Item>;
     State state;
     size_t size;
     const T *items;
 
     Span(State initial, size_t count = 0, const T *first = nullptr) : state(initial), size(count), items(first) {}
-    Int operator[](size_t i) const { return items[i]; }
+    Item operator[](size_t i) const { return ToNumber(items[i]); }
 };
 
 // A list of shapes.

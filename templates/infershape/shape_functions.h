@@ -9,6 +9,14 @@ inline Int Same(Int a, Int b)
     return IfKnown(a, b, a.value == b.value ? a : Int(State::kMismatch));
 }
 
+inline Float Same(Float a, Float b)
+{
+    if (a.state == State::kUnknown || b.state == State::kUnknown) {
+        return a.state == State::kUnknown ? b : a;
+    }
+    return Float(a.value, IsFalse(Equal(a, b)) ? State::kMismatch : Worst(a.state, b.state));
+}
+
 template <typename A, typename B>
 typename A::Copy Same(const A &a, const B &b)
 {
@@ -158,6 +166,26 @@ inline Ints Replace(const List &shape, Int axis, Int extent)
     for (size_t i = 0; Known(result) && i < shape.size; ++i) {
         Int item = static_cast<int64_t>(i) == position.value ? extent : shape[i];
         result.Append(Known(position) ? item : Int());
+    }
+    return result;
+}
+
+// From left to right, so an axis that is repeated gets the last of its extents.
+template <typename List, typename Axes, typename Extents>
+Ints ReplaceSeveral(const List &shape, const Axes &axes, const Extents &extents)
+{
+    if (Failed(axes) || Failed(extents)) {
+        return Worst(axes.state, extents.state);
+    }
+    if (!Known(axes)) {
+        return Replace(shape, Int(), Int());
+    }
+    if (Known(extents) && extents.size != axes.size) {
+        return State::kWrongLength;
+    }
+    Ints result(shape);
+    for (size_t i = 0; i < axes.size && Known(result); ++i) {
+        result = Replace(result, axes[i], Known(extents) ? extents[i] : Int());
     }
     return result;
 }

@@ -4,7 +4,7 @@
 // once, at its end. The items of a list can be unknown, but a failed item makes the whole list fail.
 enum class State {
     kKnown, kUnknown, kMissing, kMismatch, kWrongLength, kNoBroadcast, kOutOfRange, kZero, kOverflow, kEmpty,
-    kNotInteger, kTooLong, kNoMemory, kNegative, kRankTooHigh, kWrongCount
+    kNotFinite, kNotInteger, kNotFloat, kTooLong, kNoMemory, kNegative, kRankTooHigh, kWrongCount
 };
 
 inline const char *Reason(State state)
@@ -18,7 +18,9 @@ inline const char *Reason(State state)
         case State::kZero: return "a divisor or a step is zero";
         case State::kOverflow: return "a number does not fit in 64 bits";
         case State::kEmpty: return "the list is empty";
+        case State::kNotFinite: return "NaN or infinity cannot become an int";
         case State::kNotInteger: return "the tensor does not have an integer dtype";
+        case State::kNotFloat: return "the tensor is not float32 or double";
         case State::kTooLong: return "a list exceeds the limit on its length";
         case State::kNoMemory: return "there is not enough memory";
         case State::kNegative: return "the output has a negative dimension";

@@ -13,6 +13,7 @@ from typing_extensions import assert_never
 
 from opgen.emit.infershape.code import Lines, braced, call, indented, string
 from opgen.emit.infershape.scope import TYPE_NAMES, Scope, declaration, input_getter, int_literal, read_variables
+from opgen.model.vocabulary import enumerator
 from opgen.shapes import tree
 from opgen.shapes.interface import Type
 from opgen.shapes.tree import Expression, Function
@@ -28,6 +29,10 @@ _HELPERS = {
     Function.CEIL_DIV: "CeilDiv",
     Function.REDUCE: "Reduce",
     Function.REPLACE: "Replace",
+    Function.REPLACE_SEVERAL: "ReplaceSeveral",
+    Function.FLOOR: "Floor",
+    Function.CEIL: "Ceil",
+    Function.INT: "Truncate",
     Function.UNKNOWN: "Unknown",
 }
 # The functions that take one list or several items, with the helper for two items.
@@ -84,8 +89,8 @@ class ExpressionWriter:
         match expression:
             case tree.Negate(operand=operand):
                 return _Code(f"-{self._typed(operand).as_operand(_Precedence.ATOM)}", _Precedence.NEGATION)
-            case tree.Arithmetic(operator=sign, left=left, right=right):
-                return self._arithmetic(sign, left, right)
+            case tree.Arithmetic():
+                return self._arithmetic(expression)
             case tree.Comparison():
                 return self._comparison(expression)
             case tree.Not(operand=operand):
@@ -104,9 +109,11 @@ class ExpressionWriter:
             case tree.IsAbsent(input=parameter):
                 return _Code(call("IsAbsent", scope.input(parameter)))
             case tree.ValuesOf(tensor=reference):
-                return _Code(call("Values", self._tensor(reference, "Tensor")))
+                return _Code(call("Values<Floats>" if expression.type is Type.FLOATS else "Values", self._tensor(reference, "Tensor")))
             case tree.FormatOf(tensor=reference):
                 return _Code(call("Format", self._tensor(reference, "Desc")))
+            case tree.DtypeOf(tensor=reference):
+                return _Code(call("Dtype", self._tensor(reference, "Desc")))
             case tree.Choice():
                 return _Code(self._choice(expression))
             case tree.ListOf():
@@ -126,6 +133,8 @@ class ExpressionWriter:
 
     def _constant(self, constant: tree.Constant) -> str:
         value = constant.value
+        if constant.type is Type.DTYPE:
+            return f"ge::{enumerator(str(value))}"
         if isinstance(value, str):
             return f"ge::FORMAT_{value}" if constant.type is Type.FORMAT else string(value)
         return call("Float", repr(value)) if isinstance(value, float) else int_literal(value)
@@ -140,10 +149,14 @@ class ExpressionWriter:
                 position = self.text(reference.position)
         return input_getter(reference.input, part, position)
 
-    def _arithmetic(self, sign: tree.ArithmeticOperator, left: Expression, right: Expression) -> _Code:
+    def _arithmetic(self, node: tree.Arithmetic) -> _Code:
+        sign, left, right = node.operator, node.left, node.right
         if sign in ("//", "%"):
             return _Code(call("FloorDiv" if sign == "//" else "Modulo", self.text(left), self.text(right)))
-        precedence = _Precedence.PRODUCT if sign == "*" else _Precedence.SUM
+        precedence = _Precedence.PRODUCT if sign in ("*", "/") else _Precedence.SUM
+        if node.type is Type.FLOAT:
+            left_text = self._as_float(left).as_operand(precedence)
+            return _Code(f"{left_text} {sign} {self._as_float(right).as_operand(precedence + 1)}", precedence)
         return self._binary(sign, left, right, precedence, least_on_left=precedence)
 
     def _binary(
@@ -158,12 +171,12 @@ class ExpressionWriter:
     def _comparison(self, node: tree.Comparison) -> _Code:
         sign, sides = node.operator, [node.left, node.right]
         if Type.FLOAT in (node.left.type, node.right.type):
-            operands = [self._as_float(side) for side in sides]
+            operands = [self._as_float(side).text for side in sides]
             if sign in ("<", "<=", ">", ">="):
                 if sign.startswith(">"):
                     operands.reverse()
                 return _Code(call("FloatAtMost" if sign.endswith("=") else "FloatLess", *operands))
-            equal = call("FloatEqual", *operands)
+            equal = call("Equal", *operands)
         elif node.left.type is Type.STRING:
             equal = call("StringEqual", *self.texts(sides))
         elif node.left.type.item:
@@ -172,8 +185,8 @@ class ExpressionWriter:
             return self._binary(sign, node.left, node.right, _Precedence.COMPARISON, least_on_left=_Precedence.SUM)
         return _Code(equal) if sign == "==" else _Code(equal).negated()
 
-    def _as_float(self, number: Expression) -> str:
-        return self.text(number) if number.type is Type.FLOAT else call("ToFloat", self.text(number))
+    def _as_float(self, number: Expression) -> _Code:
+        return self._code(number) if number.type is Type.FLOAT else _Code(call("ToFloat", self.text(number)))
 
     def _logical(self, node: tree.Logical) -> _Code:
         operands = node.operands
@@ -252,6 +265,8 @@ class ExpressionWriter:
             return self._fold(function, arguments)
         if function is Function.CONTAINS:
             return call("Contains", self._typed(arguments[0]).text, self.text(arguments[1]))
+        if function is Function.FLOAT32:
+            return call("Float32", self._as_float(arguments[0]).text)
         if function is Function.RANGE:
             bounds = self.texts(arguments)
             return call("Range", *(["0", *bounds] if len(bounds) == 1 else bounds))
@@ -278,7 +293,7 @@ def is_name(expression: Expression) -> bool:
 
 
 def _is_literal(expression: Expression) -> bool:
-    return isinstance(expression, tree.Constant) and expression.name is None
+    return isinstance(expression, tree.Constant) and expression.name is None and expression.type is not Type.FLOAT
 
 
 def _is_slow(expressions: tuple[Expression, ...]) -> bool:

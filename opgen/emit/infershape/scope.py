@@ -13,8 +13,10 @@ TYPE_NAMES = {
     Type.FLOAT: "Float",
     Type.STRING: "String",
     Type.FORMAT: "Int",
+    Type.DTYPE: "Int",
     Type.INTS: "Ints",
     Type.BOOLS: "Bools",
+    Type.FLOATS: "Floats",
     Type.SHAPES: "Shapes",
 }
 _ATTRIBUTE_READERS = {
@@ -66,8 +68,7 @@ class Scope:
 
 def declaration(type_: Type, name: str, value: str) -> str:
     """A list keeps the type of its value, which may be a view. GCC keeps a `const` object out of registers."""
-    is_list = type_.item is not None or type_ is Type.FLOATS
-    if not is_list:
+    if type_.item is None:
         return f"{TYPE_NAMES[type_]} {name} = {value};"
     return f"const auto &{name} = {value};" if value.isidentifier() else f"auto {name} = {value};"
 
