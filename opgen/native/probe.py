@@ -118,13 +118,28 @@ class _Prober:
                 yield _Example(fault, trial.call, trial.origin)
 
         lines: set[int] = set()
-        hidden = [example for trial in _varied(believed) for example in self._hidden_examples(trial)]
+        chosen = [*_varied(believed), *self._broadcasts(believed)]
+        hidden = [example for trial in chosen for example in self._hidden_examples(trial)]
         for example in sorted(hidden, key=_severity):
             fault = example.fault
             if fault.cause not in causes and fault.line not in lines:
                 causes.add(fault.cause)
                 lines.update([fault.line] if fault.line else [])
                 yield example
+
+    def _broadcasts(self, believed: Sequence[Trial]) -> list[Trial]:
+        """Calls in which one of two inputs has a size of 1, if the answers show that the op broadcasts the two."""
+        for trial in believed:
+            tensors = {name: given for name, given in trial.call.inputs.items() if isinstance(given, TensorCase)}
+            pair = [(name, tensor) for name, tensor in tensors.items() if tensor.value is None][:2]
+            shapes = [tensor.shape for _, tensor in pair]
+            if len(pair) == 2 and shapes[0] == shapes[1] and shapes[0][:1] > (1,):
+                changes = [{name: replace(tensor, shape=(1, *tensor.shape[1:]))} for name, tensor in pair]
+                calls = [replace(trial.call, inputs={**trial.call.inputs, **change}) for change in changes]
+                if all(answer == trial.answer for answer in self._answers(calls)):
+                    return [replace(trial, call=call) for call in calls]
+                break
+        return []
 
     def _hidden_examples(self, trial: Trial) -> Iterator[_Example]:
         ways = list(hidings(self._definition, trial.call, self._subject.value_inputs))
@@ -154,8 +169,9 @@ class _Prober:
             return None
         advice = _ADVICE[hiding.part]
         if isinstance(answer, Rejected):
-            said = f": {one_line(answer.message)}" if answer.message else ""
-            message = f"rejects a call when {hiding}, but accepts it when all is known{said}"
+            message = f"rejects a call only because {hiding}"
+            if answer.message:
+                message += f": {one_line(answer.message)}"
             return _Fault("infershape-unknowns", hiding.part, message, advice, answer.line)
         if (fault := self._own_fault(answer)) and (isinstance(answer, Crashed) or not self._unset(full)):
             return fault._replace(cause=hiding.part, message=f"{fault.message} when {hiding}", advice=advice)
@@ -183,7 +199,7 @@ class _Prober:
         message = f"{function.value} of {self._definition.op.type}{on_chip} {fault.message}"
         hints = [fault.advice, f"the call is {_SOURCES[origin]}"]
         if hiding:
-            hints[-1] += f", with {_known_parts(call, hiding)} before hiding"
+            hints[-1] += f", and is accepted with {_known_parts(call, hiding)}"
             call = hiding.applied(call)
         hints.append(f"to keep this call, paste it under 'cases':  {case_text(self._definition, call)}")
         return Finding(fault.rule, self._subject.locate(function, fault.line), message, "; ".join(hints))
@@ -307,7 +323,7 @@ def _known_parts(call: Call, hiding: Hiding) -> str:
         for name in hiding.inputs
         for tensor in call.tensors_of(name)
     ]
-    return listing(parts, most=4)
+    return listing(dict.fromkeys(parts), most=4)
 
 
 def _not_tested(subject: Subject, trials: Sequence[Trial]) -> Finding:

@@ -67,7 +67,7 @@ def hidings(definition: Definition, call: Call, value_inputs: Collection[str]) -
                 yield Hiding(Part.DIMENSION, (name,), axis)
         yield from (Hiding(Part.DIMENSION, group) for group in groups)
     if _supports(definition, "dynamic_rank_support"):
-        yield from (Hiding(Part.RANK, group) for group in groups)
+        yield from (Hiding(Part.RANK, group) for group in sorted(groups, key=len, reverse=True))
 
 
 def contradicts(partial: Shape, full: Shape) -> bool:
