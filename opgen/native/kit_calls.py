@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import prod
 
 from opgen.base import files, limits
 from opgen.base.comments import CommentStyle
@@ -70,10 +71,18 @@ def _input(port: Port, shape: object, dtype: object, format_: object, value: obj
 
 def _tensor(shape: object, dtype: object, format_: object, value: object) -> dict[str, object]:
     """A tensor as a case states it."""
-    if isinstance(value, int | float) and isinstance(shape, list | tuple) and shape in ([1], (1,)):
-        value = [value]
+    if value is not None and isinstance(shape, list | tuple) and all(isinstance(size, int) for size in shape):
+        elements = _elements(value)
+        if len(elements) == prod(shape):
+            value = elements
+        else:
+            shape = None  # rows often leave a placeholder there
     keys = {"shape": shape, "dtype": dtype, "format": format_, "value": value}
     return {key: item for key, item in keys.items() if item is not None}
+
+
+def _elements(value: object) -> list[object]:
+    return [element for item in value for element in _elements(item)] if isinstance(value, list | tuple) else [value]
 
 
 def _entries(row: CaseRow, column: str) -> Sequence[object]:
@@ -81,7 +90,8 @@ def _entries(row: CaseRow, column: str) -> Sequence[object]:
         return ()
     data = row.data(column)
     if isinstance(data, list | tuple):
-        return data
+        is_bare_shape = bool(data) and all(isinstance(item, int) for item in data)
+        return (data,) if is_bare_shape else data
     return () if data is None else (data,)
 
 
