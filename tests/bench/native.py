@@ -47,7 +47,9 @@ def main():
 
     project = Project(Path.cwd())
     selected = select_targets(arguments.repos, project, NO_FLAGS)
-    targets = [each for each in selected.targets if any(Inference.SHAPE in file for file in each.sources.files.values())]
+    targets = [
+        each for each in selected.targets if any(Inference.SHAPE in file for file in each.sources.files.values())
+    ]
     print(f"{len(targets):,} ops have an InferShape, and {len(selected.targets) - len(targets):,} have none")
     print(f"{selected.left_out:,} more are left out, since no def or prototype of theirs could be read", flush=True)
     random.Random(arguments.seed).shuffle(targets)
@@ -55,7 +57,9 @@ def main():
 
     results = []
     with toolchain() as tools, arguments.keep.open("w", encoding="utf-8") as kept:
-        for result, target in zip(run_targets(targets, project, tools, Options(seed=arguments.seed)), targets, strict=True):
+        for result, target in zip(
+            run_targets(targets, project, tools, Options(seed=arguments.seed)), targets, strict=True
+        ):
             results.append(result)
             print(json.dumps(record(target, result)), file=kept, flush=True)
 

@@ -21,7 +21,7 @@ from opgen.shapes.call import Call, TensorCase
 
 SOURCE = Path(__file__).with_name("faulty_infershape.cpp")
 TWO_INPUTS = "inputs: {x: float32, w: int64}\n"
-STATIC_RANK = "aicore: [{socs: [ascend910b], dynamic_rank_support: false}]\n"
+STATIC_RANK = "aicore: [{socs: [ascend910b], config: {dynamic_rank_support: false}}]\n"
 CSV = "specs/tests/st/ttk_kernel_scale_st.csv"
 HEADER = "op_name,input_shapes,input_dtypes,attributes,is_enabled\n"
 
@@ -134,7 +134,7 @@ def test_the_seed_decides_the_calls(probed):
 
 
 def test_a_row_of_the_csv_is_preferred_and_keeps_its_ranks(probed, ws):
-    ws.write(CSV, HEADER + 'halve,"((64, 900, 64), (900,))","(\'float32\', \'int64\')",{},True\n')
+    ws.write(CSV, HEADER + "halve,\"((64, 900, 64), (900,))\",\"('float32', 'int64')\",{},True\n")
     [finding] = probed("Halve").findings
     assert "the op's CSV" in finding.hint
     assert pasted(finding) == {"inputs": {"x": [-1, 3, 2], "w": [3]}}
@@ -152,7 +152,9 @@ def test_rows_become_calls(define, ws, start, newline):
     ws.write(CSV, (start + HEADER + "\n".join(rows)).replace("\n", newline))
     definition = define("Scale", TWO_INPUTS + "attrs: {axis: {type: int, default: 0}}\n")
     assert list(kit_calls(definition, ["w"])) == [
-        Call({"x": TensorCase((5, 6), dtype="float32"), "w": TensorCase((4,), (1, 2, 3, 4), dtype="int64")}, {"axis": 1}),
+        Call(
+            {"x": TensorCase((5, 6), dtype="float32"), "w": TensorCase((4,), (1, 2, 3, 4), dtype="int64")}, {"axis": 1}
+        ),
         Call({"x": TensorCase((5,), dtype="float32"), "w": TensorCase((2,), (7, 8), dtype="int64")}, {"axis": 0}),
     ]
 
