@@ -14,7 +14,7 @@ enum class HcclServerType { AICPU, AICORE, CCU };
 
 class OpParamDef {
 public:
-    explicit OpParamDef(const char* name) : name(name) {}
+    explicit OpParamDef(const char* tensor) : name(tensor) {}
     OpParamDef& ValueDepend(Option, DependScope scope = DependScope::ALL)
     {
         gives_values = scope == DependScope::ALL;

@@ -17,7 +17,9 @@
 #define ASCENDC_TPL_ARGS_DECL(...)
 #define ASCENDC_TPL_SEL(...)
 
-namespace optiling {}
+namespace optiling {
+struct TCubeTiling {};
+} // namespace optiling
 
 namespace gert {
 class KernelContext;
