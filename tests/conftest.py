@@ -1,10 +1,14 @@
 import os
 import shutil
+from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
 from support.compiler import Compiler
 from support.workspace import ROOT, Workspace
+
+from opgen.native.toolchain import toolchain
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -50,3 +54,16 @@ def compiled(build_cache, tmp_path_factory):
         return compiler.run(tmp_path_factory.mktemp("compiled"), paths, main, isolated)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tools(build_cache):
+    """The toolchain of `opgen test --cpp`, which takes seconds to set up."""
+    with toolchain() as ready:
+        yield ready
+
+
+@pytest.fixture
+def shared_toolchain(tools, monkeypatch):
+    """Commands that run in this process use the toolchain that is built already."""
+    monkeypatch.setattr("opgen.native.toolchain.toolchain", lambda flags: nullcontext(replace(tools, flags=flags)))

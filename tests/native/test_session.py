@@ -12,7 +12,6 @@ from opgen.model.vocabulary import DTYPES, FORMATS
 from opgen.native.answers import Accepted, Cause, Crashed, Function, Registration, Rejected, ShapeRange
 from opgen.native.compiling import compile_file
 from opgen.native.session import Session, SessionError
-from opgen.native.toolchain import toolchain
 from opgen.shapes.call import Call, TensorCase
 from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface, Type
 
@@ -29,9 +28,8 @@ COPIED = Accepted({"y": ((1,),)})
 
 
 @pytest.fixture(scope="module")
-def executable(build_cache):
-    with toolchain() as tools:
-        yield compile_file(tools, SOURCE).executable
+def executable(tools):
+    return compile_file(tools, SOURCE).executable
 
 
 @pytest.fixture

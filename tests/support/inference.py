@@ -1,4 +1,4 @@
-"""Compile generated inference with sanitizers against the stand-in in tests/include/infershape, and call it.
+"""Compile generated inference with sanitizers against opgen's stand-in, and call it through opgen's driver.
 
 An op is given as the mapping that its YAML holds. The layout of a call is taken from that mapping and not from
 opgen's model, so that a wrong index in the model cannot cancel out.
@@ -6,32 +6,35 @@ opgen's model, so that a wrong index in the model cannot cancel out.
 
 import fcntl
 import hashlib
-import json
-import struct
+import itertools
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import yaml
 
 import opgen
-from opgen.model.vocabulary import DTYPE_NAMES, DTYPES
-from opgen.shapes.call import TensorCase
+from opgen.native import toolchain
+from opgen.native.answers import Accepted, Crashed, Function
+from opgen.native.session import Session
+from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface, Type
 from support.compiler import INCLUDE, gcc
 
-STAND_IN = INCLUDE / "infershape"
+STAND_IN = INCLUDE / "inference"  # CANN's names for the stand-in's headers
 HEADER = "opgen_shapes.h"
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wpedantic", "-Werror"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
-# The codes of the `struct` module.
-_ATTRIBUTE_CODES = {"int": "q", "dtype": "q", "bool": "?", "float": "f"}
-_DTYPE_CODES = {"int8": "b", "int16": "h", "int32": "i", "int64": "q"}
-_DTYPE_CODES |= {f"u{name}": code.upper() for name, code in _DTYPE_CODES.items()}
+_FUNCTIONS = {"shape": Function.SHAPE, "dtype": Function.DTYPE, "range": Function.RANGE}
+_ATTRIBUTE_TYPES = {"int": Type.INT, "dtype": Type.INT, "bool": Type.BOOL, "float": Type.FLOAT, "string": Type.STRING}
+_ATTRIBUTE_TYPES |= {"list_int": Type.INTS, "list_bool": Type.BOOLS, "list_float": Type.FLOATS}
+_ATTRIBUTE_TYPES |= {"list_list_int": Type.SHAPES}
+_MISSING = "the missing part"  # the last attribute, which is for watcher.cpp
 
 
 @dataclass(frozen=True)
 class Answer:
-    outputs: dict | None  # a shape or a dtype for each output, or a list of them; None if the call was rejected
+    # For each output a shape, a dtype or `[min, max]`, or a list of them. None if the call was rejected.
+    outputs: dict | None
     log: str
     allocations: int
     data_dependencies: list[str]
@@ -42,68 +45,23 @@ class Answer:
 class Request:
     spec: dict
     call: object  # a Call
-    function: str = "shape"  # or "dtype"
-    dtypes: dict | None = None  # of the inputs; otherwise int64 where a tensor has integers, and float32 elsewhere
-    missing: str = "nothing"  # the part of the context to make null: see `Remove` in stand_in.cpp
+    function: str = "shape"  # or "dtype" or "range"
+    dtypes: dict | None = None  # of the inputs; otherwise a tensor's own, int64 if it has integers, or float32
+    missing: str = "nothing"  # the part of the context to make null: see `Remove` in watcher.cpp
+    largest: object = None  # for "range": a Call with the largest shapes, where `call` has the smallest
 
-    def line(self):
-        inputs = [_list(self._tensors(name)) for name in self.spec["inputs"]]
-        counts = [self._output_count(name) for name in self.spec["outputs"]]
-        attributes = []
-        for name, declared in self.spec.get("attrs", {}).items():
-            attribute_type = declared if isinstance(declared, str) else declared["type"]
-            attributes.append(_attribute(attribute_type, self.call.attrs[name]))
-        return f"{self.function} {self.spec['op']} {self.missing} {_list(inputs)} {_list(counts)} {_list(attributes)}\n"
-
-    def answer(self, printed, log):
-        outputs = None
-        if printed["is_registered"] and printed["status"] == 0:
-            is_shape = self.function == "shape"
-            outputs = self._by_output(printed["shapes"] if is_shape else [DTYPE_NAMES[n] for n in printed["dtypes"]])
-        dependencies = [list(self.spec["inputs"])[index] for index in printed["data_dependencies"]]
-        return Answer(outputs, log, printed["allocations"], dependencies, printed["is_registered"])
-
-    def _tensors(self, name):
-        given = self.call.inputs.get(name, [])
-        encoded = []
-        for tensor in [given] if isinstance(given, TensorCase) else given:
-            is_constant = tensor.value is not None
-            has_integers = is_constant and all(isinstance(each, int) for each in tensor.value)
-            dtype = (self.dtypes or {}).get(name, "int64" if has_integers else "float32")
-            data = _bytes(_DTYPE_CODES.get(dtype, "f"), tensor.value or [])
-            encoded.append(f"{DTYPES[dtype]} {tensor.format or 'ND'} {_list(tensor.shape)} {int(is_constant)} {data}")
-        return encoded
-
-    def _output_count(self, name):
-        return self.call.output_counts.get(name, 1)
-
-    def _by_output(self, results):
-        outputs = {}
-        for name, declared in self.spec["outputs"].items():
-            count = self._output_count(name)
-            own, results = results[:count], results[count:]
-            if isinstance(declared, dict) and declared.get("param_type") == "dynamic":
-                outputs[name] = own
-            elif own:
-                outputs[name] = own[0]
-        return outputs
-
-
-def _list(items):
-    return " ".join(map(str, [len(items), *items]))
-
-
-def _bytes(code, values):
-    return _list(struct.pack(f"{len(values)}{code}", *values))
-
-
-def _attribute(attribute_type, value):
-    if attribute_type == "string":
-        return f"one 1 {_list([*value.encode(), 0])} 0"
-    code = _ATTRIBUTE_CODES[attribute_type.rpartition("_")[2]]
-    depth = attribute_type.count("list_")
-    kind, rows = [("one", [[value]]), ("list", [value]), ("lists", value)][depth]
-    return f"{kind} {_list([_bytes(code, row) for row in rows])} {struct.calcsize(code)}"
+    def bounds(self):
+        """The smallest and the largest call, as the driver gets them."""
+        inputs = {
+            name: tuple(
+                replace(tensor, dtype=(self.dtypes or {}).get(name, tensor.dtype))
+                for tensor in self.call.tensors_of(name)
+            )
+            for name in self.call.inputs
+        }
+        attrs = {name: _as_tuples(self.call.attrs[name]) for name in self.spec.get("attrs", {})}
+        call = replace(self.call, inputs=inputs, attrs=attrs | {_MISSING: self.missing})
+        return call, self.largest or call
 
 
 def generate(folder, spec):
@@ -126,40 +84,92 @@ class Program:
 
     def run(self, requests):
         """The answer to each request. A crash or a sanitizer's report fails the test."""
-        text = "".join(request.line() for request in requests)
-        process = subprocess.run([self.path], input=text.encode(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        answers, log = [], ""
-        for line in process.stdout.decode(errors="replace").splitlines():
-            if line.startswith("ANSWER "):
-                answers.append(requests[len(answers)].answer(json.loads(line.removeprefix("ANSWER ")), log.strip()))
-                log = ""
-            else:
-                log += line + "\n"
-        assert process.returncode == 0, f"{requests[len(answers) :][:1]}\n{log[:3000]}"
-        assert len(answers) == len(requests)
-        return answers
+        with Session(self.path, self.path, timeout=60) as session:
+            batches = itertools.groupby(requests, lambda request: (request.spec, request.function))
+            return [answer for key, batch in batches for answer in _answers(session, *key, list(batch))]
 
     def answer(self, request):
         return self.run([request])[0]
 
 
+def _answers(session, spec, function, requests):
+    registration = session.registrations[spec["op"]]
+    dependencies = [list(spec["inputs"])[index] for index in sorted(registration.value_inputs)]
+    if _FUNCTIONS[function] not in registration.functions:
+        return [Answer(None, "", 0, dependencies, is_registered=False)] * len(requests)
+
+    bounds = [request.bounds() for request in requests]
+    if function == "range":
+        replies = session.infer_ranges(spec["op"], _interface(spec), bounds)
+    else:
+        infer = session.infer_shapes if function == "shape" else session.infer_dtypes
+        replies = infer(spec["op"], _interface(spec), [call for call, _ in bounds])
+
+    answers = []
+    for request, reply in zip(requests, replies, strict=True):
+        assert not isinstance(reply, Crashed), f"{request}\n{reply.reason}\n{reply.printed}"
+        *log, allocations = reply.messages
+        outputs = _outputs(spec, reply.outputs) if isinstance(reply, Accepted) else None
+        answers.append(Answer(outputs, "\n".join(log), int(allocations), dependencies, is_registered=True))
+    return answers
+
+
+def _interface(spec):
+    def tensors(side):  # the driver takes the number of tensors from the call
+        return tuple(DeclaredTensor(name, index, Arity.DYNAMIC) for index, name in enumerate(spec[side]))
+
+    types = {name: given if isinstance(given, str) else given["type"] for name, given in spec.get("attrs", {}).items()}
+    types[_MISSING] = "string"
+    attributes = tuple(Attribute(name, index, _ATTRIBUTE_TYPES[types[name]]) for index, name in enumerate(types))
+    return Interface(tensors("inputs"), tensors("outputs"), attributes)
+
+
+def _outputs(spec, results):
+    outputs = {}
+    for name, declared in spec["outputs"].items():
+        if isinstance(declared, dict) and declared.get("param_type") == "dynamic":
+            outputs[name] = _as_lists(results[name])
+        elif results[name]:
+            outputs[name] = _as_lists(results[name][0])
+    return outputs
+
+
+def _as_tuples(value):
+    return tuple(map(_as_tuples, value)) if isinstance(value, list | tuple) else value
+
+
+def _as_lists(value):
+    return list(map(_as_lists, value)) if isinstance(value, tuple) else value
+
+
 def build(cache, folder, specs):
     """One program with the inference of all the specs. It is built again only when its sources change."""
     paths = [generate(folder, spec) for spec in specs]
-    stand_in_files = [*sorted(STAND_IN.rglob("*.*")), INCLUDE / "graph/types.h"]
+    runtime_files = [
+        path for each in (toolchain.STAND_IN, toolchain.DRIVER, STAND_IN) for path in sorted(each.rglob("*.*"))
+    ]
 
-    def build_stand_in(target):
-        sources = sorted(STAND_IN.glob("*.cpp"))
+    def build_runtime(target):
         # One translation unit, so that the standard library is parsed once.
-        (folder / "stand_in.cpp").write_text("".join(f'#include "{source}"\n' for source in sources))
-        gcc("-std=c++17", "-fsanitize=address", f"-I{STAND_IN}", "-c", folder / "stand_in.cpp", "-o", target)
+        includes = "".join(f'#include "{path}"\n' for path in runtime_files if path.suffix == ".cpp")
+        (folder / "runtime.cpp").write_text(includes, encoding="utf-8")
+        gcc(
+            "-std=c++17",
+            "-fsanitize=address",
+            "-iquote",
+            toolchain.STAND_IN,
+            "-c",
+            folder / "runtime.cpp",
+            "-o",
+            target,
+        )
 
     def build_program(target):
-        stand_in = _cached(cache / "inference.o", stand_in_files, build_stand_in)
+        runtime = _cached(cache / "inference.o", runtime_files, build_runtime)
         (folder / "main.cpp").write_text("".join(f'#include "{path}"\n' for path in paths), encoding="utf-8")
-        gcc("-std=c++11", *WARNINGS, *SANITIZERS, f"-I{STAND_IN}", folder / "main.cpp", stand_in, "-o", target)
+        gcc("-std=c++11", *WARNINGS, *SANITIZERS, f"-I{STAND_IN}", folder / "main.cpp", runtime, "-o", target)
 
-    sources = [*stand_in_files, folder / HEADER, *paths]
+    sources = [*runtime_files, folder / HEADER, *paths]
     return Program(_cached(cache / f"inference-{specs[0]['op']}", sources, build_program))
 
 

@@ -1,0 +1,1 @@
+#include "../../../../opgen/native/stand_in/logging.h"
