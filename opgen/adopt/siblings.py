@@ -90,7 +90,7 @@ def _with_prototype(
 
 def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: Project) -> Definition:
     """Of an op's two defs, only the main one writes the files that an op has only one of."""
-    main = _main_def(definition)
+    main = main_def(definition)
     if main is None:
         return definition
     theirs = project.outputs_of(project.relative(main.with_name(f"{main.stem.removesuffix('_def')}.yaml")))
@@ -107,7 +107,7 @@ def _skip_outputs_of_main_def(definition: Definition, spec_name: str, project: P
     return with_skipped(definition, shared, f"left to the spec of {main.parent.name}/{main.name}", finding)
 
 
-def _main_def(definition: Definition) -> Path | None:
+def main_def(definition: Definition) -> Path | None:
     """The op's def in `op_host`, or else its first one, unless that is this def.
 
     Only defs on disk decide this, so the answer does not depend on which one is imported first.

@@ -141,7 +141,7 @@ def test_an_existing_spec_only_gains_lines(imported):
 
 
 def test_the_summary_counts_each_outcome(imported):
-    counts = "8 shape rules added (3 files to replace, 5 to keep), 3 ops not translated, 1 op without"
+    counts = "8 shape rules added (3 files to replace, 5 to keep), 3 specs not translated, 1 spec without"
     assert f"11 specs written, 0 refused. {counts}" in imported.summary
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from opgen.adopt.shapes.dtypes import first_dtype_difference
 from opgen.adopt.shapes.replacement import lost_code, render_obstacles
+from opgen.adopt.siblings import main_def
 from opgen.adopt.spec_edits import Addition, UneditableError, with_additions
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError, errors
@@ -43,7 +44,6 @@ _ABOUT_UNKNOWNS = {
 class ShapeJob(NamedTuple):
     spec: Path
     origin: Path | None = None  # the def that the spec has just been imported from
-    rival: Path | None = None  # another spec, which replaces the op's file
 
 
 class Verdict(Enum):
@@ -52,6 +52,7 @@ class Verdict(Enum):
     NO_RULE = auto()
     NO_FUNCTION = auto()
     HAS_RULE = auto()
+    SECOND_DEF = auto()  # the inference is left to the spec of the main def
     FAILED = auto()
 
 
@@ -114,6 +115,9 @@ class Takeover:
         definition = before.definition
         if definition.shapes:
             return Outcome(Verdict.HAS_RULE)
+        own_def = spec.project.outputs_of(before.name, definition.rendering.files).get(Kind.DEF)
+        if own_def and main_def(replace(definition, path=spec.project.root / own_def)):
+            return Outcome(Verdict.SECOND_DEF)
         if mistakes := errors(before.about_op):
             hint = "fix the errors that 'opgen lint' reports, and run 'opgen import --shapes' again"
             raise _NoRuleError(mistakes[0].location, f"its spec has an error: {mistakes[0].message}", hint)
@@ -125,7 +129,7 @@ class Takeover:
             return Outcome(Verdict.NO_FUNCTION)
         if len(places) > 1:
             raise _NoRuleError(places[0], f"{places[1].path} registers its InferShape too", "remove one of the two")
-        return _Attempt(self, job, spec, before, sources, places[0]).outcome()
+        return _Attempt(self, spec, before, sources, places[0]).outcome()
 
 
 @dataclass(frozen=True)
@@ -133,7 +137,6 @@ class _Attempt:
     """For an op whose InferShape is registered at `place`."""
 
     takeover: Takeover
-    job: ShapeJob
     spec: _Spec
     before: ReviewedSpec
     sources: Sources
@@ -222,8 +225,6 @@ class _Attempt:
     def _other_losses(
         self, translation: Translation, differences: Sequence[Difference], after: ReviewedSpec
     ) -> Iterator[str]:
-        if self.job.rival:
-            yield f"the file is left to {self.spec.project.spec_name(self.job.rival)}"
         if Kind.INFERSHAPE in self.before.definition.rendering.skip:
             yield "the spec skips it"
         yield from lost_code(translation.losses, self.place.path, self.spec.project)
@@ -234,4 +235,4 @@ class _Attempt:
     def _notes(self, differences: Sequence[Difference]) -> Iterator[Finding]:
         for difference in differences:
             if hint := _ABOUT_UNKNOWNS.get(difference.kind):
-                yield Finding("infershape-checks-differ", self.place, difference.message, hint)
+                yield Finding("infershape-checks-differ", self.place, f"{self.before.definition.op.type}: {difference.message}", hint)

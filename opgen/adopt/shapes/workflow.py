@@ -16,6 +16,7 @@ _COUNTED = {
     Verdict.NO_RULE: "not translated",
     Verdict.NO_FUNCTION: "without a hand-written InferShape",
     Verdict.HAS_RULE: "with a rule already",
+    Verdict.SECOND_DEF: "left to another spec of the same op",
 }
 
 
@@ -23,7 +24,7 @@ _COUNTED = {
 class ShapeLog:
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     warnings: list[Finding] = field(default_factory=list)
-    replaced: dict[Path, Path] = field(default_factory=dict)  # the spec that replaces each hand-written file
+    replaced: set[Path] = field(default_factory=set)  # hand-written files
 
     def summary(self) -> str:
         replacing, beside = self.verdicts[Verdict.REPLACES], self.verdicts[Verdict.SKIPS]
@@ -31,7 +32,7 @@ class ShapeLog:
         if replacing or beside:
             rules += f" ({count(replacing, 'file')} to replace, {beside:,} to keep)"
         others = [
-            f"{count(self.verdicts[verdict], 'op')} {words}"
+            f"{count(self.verdicts[verdict], 'spec')} {words}"
             for verdict, words in _COUNTED.items()
             if self.verdicts[verdict]
         ]
@@ -43,7 +44,7 @@ def import_shapes(takeover: Takeover, jobs: Sequence[ShapeJob], console: Console
     try:
         for job, outcome in zip(jobs, mapped(takeover.run, jobs, slow=True), strict=True):
             try:
-                _carry_out(job, _only_replacement(job, outcome, takeover, log), log, console)
+                _carry_out(job, outcome, log, console)
             except OpgenError as error:
                 console.report(error.findings)
     finally:
@@ -51,22 +52,17 @@ def import_shapes(takeover: Takeover, jobs: Sequence[ShapeJob], console: Console
     return log
 
 
-def _only_replacement(job: ShapeJob, outcome: Outcome, takeover: Takeover, log: ShapeLog) -> Outcome:
-    """An op with two defs has two specs, and only one of them can write the file."""
-    if outcome.verdict is Verdict.REPLACES and outcome.source in log.replaced:
-        return takeover.run(job._replace(rival=log.replaced[outcome.source]))
-    return outcome
-
-
 def _carry_out(job: ShapeJob, outcome: Outcome, log: ShapeLog, console: Console) -> None:
     if outcome.verdict is Verdict.FAILED:
         raise OpgenError(*outcome.findings)
+    if outcome.source in log.replaced:  # only one spec can write the file
+        outcome = Outcome(Verdict.SECOND_DEF)
     if outcome.text:
         path = files.real(job.spec)
         files.write({path: outcome.text}, expected={path: outcome.old_text})
         if job.origin is None:  # a new spec has been named already
             console.say(f"added a shape rule to {job.spec}")
     if outcome.verdict is Verdict.REPLACES and outcome.source:
-        log.replaced[outcome.source] = job.spec
+        log.replaced.add(outcome.source)
     log.verdicts[outcome.verdict] += 1
     log.warnings += outcome.findings
