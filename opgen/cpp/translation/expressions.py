@@ -134,7 +134,8 @@ class Evaluator:
         if len(self.file.constants.get(name, ())) == 1 and not text(node).startswith("ge::"):
             local, self.variables = self.variables, ChainMap()
             try:
-                return self.value(self.file.constants[name][0])
+                [(declaration, declared)] = self.file.constants[name]
+                return stored(declaration, declared, self.value(declared.value or declaration))
             finally:
                 self.variables = local
         if name in library.CONSTANTS and name not in self.file.constants:
@@ -160,8 +161,8 @@ class Evaluator:
         """The two strings, if this is a call of `strcmp`."""
         if node.type != "call_expression" or text(part(node, "function")).removeprefix("std::") != "strcmp":
             return []
-        left, right = (expect(pointee(self.value(each)), Term) for each in parts(part(node, "arguments")))
-        return [left, right]
+        strings = [expect(pointee(self.value(each)), Term) for each in parts(part(node, "arguments"))]
+        return strings if len(strings) == 2 else []
 
     def _logical(self, left_node: Node, sign: str, right_node: Node) -> Term:
         word, deciding = ("and", FALSE) if sign == "&&" else ("or", TRUE)
@@ -183,7 +184,7 @@ class Evaluator:
         name, template = _name_and_template(function)
         if (name in _CASTS or name in library.INTEGER_TYPES) and len(arguments) == 1:
             return converted(self.value(arguments[0]), template or name)
-        if name == "GetConstIntToShape" or (name == "GetValueToShape" and name not in self.file.functions):
+        if name in library.VALUE_READERS and name not in self.file.functions and arguments:
             return self.library.read_values(
                 name, [self.value(each) for each in arguments[:-1]], self.cell(arguments[-1])
             )
@@ -224,8 +225,14 @@ def type_name(node: Node) -> str:
     return re.sub(r"\w*::|\bconst\b|\s", "", text(node))
 
 
+def stored(declaration: Node, declared: syntax.Declarator, value: Value) -> Value:
+    """The value in the declared variable."""
+    if declared.pointer and isinstance(value, Term):  # a string literal
+        return Pointer(Cell(value))
+    return value if declared.pointer or declared.extents else converted(value, type_name(part(declaration, "type")))
+
+
 def converted(value: Value, type_: str) -> Value:
-    """The value in a variable of this type."""
     if type_ == "bool":
         return as_condition(value)
     if type_ in library.INTEGER_TYPES:

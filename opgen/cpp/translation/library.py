@@ -21,7 +21,7 @@ from opgen.cpp.translation.values import (
     expect,
     pointee,
 )
-from opgen.model.vocabulary import FORMATS
+from opgen.model.vocabulary import DTYPES, ENUMERATORS, FORMATS
 from opgen.shapes import tree
 from opgen.shapes.interface import Arity, DeclaredTensor, Interface, Type
 from opgen.shapes.scope import given_names, rule_name
@@ -35,15 +35,9 @@ CONSTANTS: dict[str, Value] = {
     "UNKNOWN_DIM": terms.integer(-1),
     "UNKNOWN_DIM_NUM": terms.integer(-2),
     **{f"FORMAT_{name}": terms.string(name) for name in FORMATS},
-    **{f"DT_{name.upper()}": terms.string(name) for name in ("float16", "double", "bool", "complex64", "complex128")},
-    **{
-        f"DT_{sign.upper()}INT{bits}": terms.string(f"{sign}int{bits}")
-        for sign in ("", "u")
-        for bits in (8, 16, 32, 64)
-    },
-    "DT_FLOAT": terms.string("float32"),
-    "DT_BF16": terms.string("bfloat16"),
+    **{ENUMERATORS[name]: terms.string(name) for name in DTYPES},
 }
+VALUE_READERS = ("GetConstInt", "GetConstIntToShape", "GetValueToShape")  # they set their last argument
 INTEGER_TYPES = frozenset({"int", "int32_t", "int64_t", "uint32_t", "uint64_t", "size_t", "long"})
 _ATTRIBUTE_TYPES = {  # by the getter, or the argument of GetAttrPointer
     **dict.fromkeys(("GetInt", *INTEGER_TYPES), Type.INT),
@@ -86,15 +80,16 @@ class Library:
         return SUCCESS
 
     def read_values(self, name: str, arguments: Sequence[Value], result: Cell) -> Value:
-        """opbase's functions that copy an input's elements to a shape."""
+        """One of `VALUE_READERS`."""
         match name, [pointee(argument) for argument in arguments]:
-            case "GetConstIntToShape", [Handle.CONTEXT, index]:
+            case "GetConstIntToShape" | "GetConstInt", [Handle.CONTEXT, index]:
                 tensor = expect(pointee(self._input("GetInputTensor", as_index(index))), Tensor)
             case "GetValueToShape", [Tensor() as tensor]:
                 pass
             case _:
                 raise UnsupportedError(f"a call of '{name}'")
-        result.value = Shape((_values(tensor),))
+        elements = _values(tensor)
+        result.value = dimensions.item(elements, terms.integer(0)) if name == "GetConstInt" else Shape((elements,))
         return TRUE
 
     def method(self, owner: Cell, name: str, template: str, arguments: Sequence[Value]) -> Value:
@@ -103,14 +98,18 @@ class Library:
                 return Pointer(Cell(Handle.ATTRIBUTES))
             case Handle.CONTEXT, "GetNodeName" | "GetNodeType", []:
                 return Handle.TEXT
+            case Handle.CONTEXT, "GetComputeNodeInputNum" | "GetComputeNodeOutputNum", []:
+                tensors = self._interface.inputs if "Input" in name else self._interface.outputs
+                if all(each.arity is Arity.REQUIRED for each in tensors):
+                    return terms.integer(len(tensors))
             case Handle.CONTEXT, "GetOutputShape", [index]:
                 return self._output(as_index(index))
             case Handle.CONTEXT, "GetDynamicInputShape", [index, position]:
                 declared = _at(self._interface.inputs, as_index(index), "input")
                 if declared.arity is Arity.DYNAMIC:
-                    tensors = Term(rule_name(declared.name), Type.SHAPES)
-                    is_null = terms.compare(terms.rank(tensors), "<=", terms.integer(as_index(position)))
-                    return Pointer(Cell(_shape_of(f"{tensors.text}[{as_index(position)}]")), is_null)
+                    shapes = Term(rule_name(declared.name), Type.SHAPES)
+                    is_null = terms.compare(terms.rank(shapes), "<=", terms.integer(as_index(position)))
+                    return Pointer(Cell(_shape_of(f"{shapes.text}[{as_index(position)}]")), is_null)
             case Handle.CONTEXT, _, [index] if name.endswith(("InputShape", "InputTensor", "InputDesc")):
                 return self._input(name, as_index(index))
             case Handle.ATTRIBUTES, _, [index] if (template or name) in _ATTRIBUTE_TYPES:
@@ -209,6 +208,10 @@ def _pure_function(name: str, arguments: Sequence[Value]) -> Value:
         case "min" | "max", [Term(type=Type.INT) as left, Term(type=Type.INT) as right]:
             is_size = (any if name == "max" else all)((left.is_size, right.is_size))
             return term(f"{name}({left}, {right})", Type.INT, is_size=is_size)
+        case "abs", [Term(type=Type.INT) as number]:
+            return term(f"abs({number})", Type.INT, is_size=True)
+        case "CeilDiv", [Term(is_size=True) as left, Term(is_size=True) as right] if right.number != 0:
+            return term(f"ceil_div({left}, {right})", Type.INT, is_size=True)
         case "unlikely" | "likely", [_]:
             return as_condition(arguments[0])
         case "string", [Term(type=Type.STRING) as text]:

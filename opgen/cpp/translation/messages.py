@@ -19,15 +19,17 @@ def error_message(macro: str, arguments: list[Node], constant: Callable[[Node], 
     """Empty if the text makes no sense without its values. `constant` gives the text of a constant argument."""
     if "_FOR_INVALID_" in macro and len(arguments) > 2:
         expected = constant(arguments[-1]) or ""
-        if macro.endswith("_WITH_REASON"):
-            return expected.strip(" .!")
         name, kind = constant(arguments[1]), macro.rpartition("_")[2]
+        if macro.endswith("_WITH_REASON"):
+            lacks_subject = name and expected.startswith(("must ", "should "))
+            return (f"{name} {expected}" if lacks_subject else expected).strip(" .!")
         subject = _SUBJECTS.get(kind, kind.lower())
         return f"the {subject} of {name} must be {expected}" if name and expected else ""
     if len(arguments) < 2:
         return ""
     values = map(constant, arguments[2:])
     text = _SPECIFIER.sub(lambda _: next(values, None) or _VALUE, constant(arguments[1]) or "").replace("%%", "%")
+    text = re.sub(r"^\[\w+\]", "", text)  # a tag for the log
     clauses = []
     for clause in _CLAUSE_END.split(text.strip()):
         if _VALUE in clause and _REPORTS_VALUE.search(clause):

@@ -16,7 +16,7 @@ _NO_CODE = ("preproc_include", "using_declaration", "alias_declaration", "type_d
 class SourceFile:
     def __init__(self, text: str) -> None:
         self.functions: dict[str, list[Node]] = defaultdict(list)
-        self.constants: dict[str, list[Node]] = defaultdict(list)  # the value of each
+        self.constants: dict[str, list[tuple[Node, syntax.Declarator]]] = defaultdict(list)
         self.macros: dict[str, Node] = {}
         self.exported: dict[str, Node] = {}  # what other files can link to
         self.unread: list[Node] = []
@@ -34,7 +34,8 @@ class SourceFile:
         elif node.type in ("preproc_def", "preproc_function_def"):
             self.macros[syntax.text(syntax.part(node, "name"))] = node
         elif node.type == "expression_statement":
-            self._registrations += syntax.parts(node)
+            for statement in syntax.parts(node):
+                (self._registrations if syntax.text(statement).startswith("IMPL_OP") else self.unread).append(statement)
         elif node.type not in (*_NO_CODE, *syntax.CLASSES, "enum_specifier"):
             self.unread.append(node)
 
@@ -43,10 +44,11 @@ class SourceFile:
         for each in map(syntax.declarator, node.children_by_field_name("declarator")):
             if not each.name or each.function:
                 continue
-            if not specifiers & {"const", "constexpr"} or "extern" in specifiers:
+            runs_code = each.value and each.value.type == "call_expression" and "constexpr" not in specifiers
+            if not specifiers & {"const", "constexpr"} or "extern" in specifiers or runs_code:
                 self.unread.append(node)
             elif each.value:
-                self.constants[syntax.text(each.name)].append(each.value)
+                self.constants[syntax.text(each.name)].append((node, each))
 
     def infer_shape(self, op: str) -> Node:
         """The argument of the op's `.InferShape(...)`."""

@@ -13,7 +13,7 @@ from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.syntax import part, parts, text
 from opgen.cpp.translation import dimensions, messages, terms
 from opgen.cpp.translation.dimensions import Shape
-from opgen.cpp.translation.expressions import Evaluator, converted, located, parameters_of, type_name
+from opgen.cpp.translation.expressions import Evaluator, converted, located, parameters_of, stored, type_name
 from opgen.cpp.translation.library import Library
 from opgen.cpp.translation.paths import Accepted, Path, Rejected
 from opgen.cpp.translation.source import SourceFile
@@ -29,6 +29,7 @@ from opgen.cpp.translation.values import (
     as_index,
     as_integer,
     expect,
+    pointee,
 )
 from opgen.shapes.interface import Interface, Type
 from opgen.shapes.scope import given_names
@@ -55,14 +56,14 @@ class Run:
         self._index = Term(
             next(name for name in ("i", "j", "k", "i_") if name not in given_names(interface)), Type.INT, is_size=True
         )
-        self._message = ""
+        self._message: str | None = None
         self._steps = 0
 
     def outcome(self, function: Node) -> Accepted | Rejected:
         with located(function):
             status = self._code.call_named(function, [Cell(Pointer(Cell(Handle.CONTEXT)))])
             if as_index(status) != SUCCESS.number:
-                return Rejected(self._message)
+                return Rejected(self._message or "")
             outputs = {name: _finished(name, cell.value) for name, cell in self._library.outputs.items()}
             for broadcast in self._library.broadcasts:
                 if not any(broadcast.text in shape.text for shape in outputs.values()):
@@ -78,7 +79,7 @@ class Run:
             if declared.name:
                 is_shared = declared.reference
                 variables[text(declared.name)] = (
-                    argument if is_shared else Cell(_stored(parameter, declared, argument.value))
+                    argument if is_shared else Cell(stored(parameter, declared, argument.value))
                 )
         callers, self._code.variables = self._code.variables, ChainMap(variables)
         exit_ = self._statement(part(function, "body"))
@@ -124,6 +125,8 @@ class Run:
                 case "for_statement":
                     with self._scope():
                         return _after_break(self._for(node))
+                case "for_range_loop":
+                    return _after_break(self._for_each(node))
                 case "using_declaration":
                     pass
                 case _:
@@ -142,17 +145,19 @@ class Run:
                 cell = self._code.cell(initial)
             elif initial.type == "argument_list":
                 cell = Cell(self._library.function(type_, [self._code.value(each) for each in parts(initial)]))
-            elif (
-                type_ == "string"
-                and initial.type in ("binary_expression", "call_expression")
-                and not self._code.may_write(initial)
-            ):
-                cell = Cell(Handle.TEXT)
+            elif type_ == "string" and not self._code.may_write(initial):
+                cell = Cell(self._string(initial))
             else:
-                cell = Cell(_stored(node, declared, self._code.value(initial)))
+                cell = Cell(stored(node, declared, self._code.value(initial)))
             self._code.variables[text(declared.name)] = cell
             if isinstance(cell.value, Term) and not self._code.loop:
                 self._names.setdefault(cell.value.text, text(declared.name))
+
+    def _string(self, node: Node) -> Value:
+        try:
+            return pointee(self._code.value(node))
+        except UnsupportedError:
+            return Handle.TEXT
 
     def _effect(self, node: Node) -> _Exit | None:
         if node.type == "assignment_expression":
@@ -200,7 +205,8 @@ class Run:
 
     def _log_error(self, macro: str, arguments: list[Node]) -> None:
         """The first message is the closest to the cause."""
-        self._message = self._message or messages.error_message(macro, arguments, self._code.constant_text)
+        if self._message is None:
+            self._message = messages.error_message(macro, arguments, self._code.constant_text)
 
     def _switch(self, node: Node) -> _Exit | None:
         subject = expect(self._code.value(part(node, "condition")), Term)
@@ -233,6 +239,17 @@ class Run:
             counter.value = terms.plus(as_integer(counter.value), 1)
         return None
 
+    def _for_each(self, node: Node) -> _Exit | None:
+        """Only over a list that is written out."""
+        name = text(syntax.declarator_of(node).name or node)
+        for item in expect(self._code.value(part(node, "right")), tuple):
+            with self._scope():
+                self._code.variables[name] = Cell(item)
+                exit_ = self._statement(part(node, "body"))
+            if exit_:
+                return exit_
+        return None
+
     def _every_turn(self, body: Node, start: Term, stop: Term) -> _Exit | None:
         """Read the body once. It may check a dimension, and add one to each shape."""
         if self._code.loop:
@@ -246,7 +263,10 @@ class Run:
         at_start = {cell: cell.value for cell in before}
         known = dict(self._code.path.known)
         self._code.loop = dimensions.loop_clause(self._index, start, stop)
+        questions = len(self._code.path.questions)
         exit_ = self._block([body])
+        if exit_ and len(self._code.path.questions) == questions:
+            raise UnsupportedError("a loop that returns in its first turn")
         self._code.loop, self._code.path.known = "", known
         for cell, value in before.items():
             if cell.value == at_start[cell]:
@@ -265,12 +285,6 @@ def _added_size(before: Value, after: Value) -> Term:
 
 def _after_break(exit_: _Exit | None) -> _Exit | None:
     return exit_ if exit_ and exit_.value is not None else None
-
-
-def _stored(declaration: Node, declared: syntax.Declarator, value: Value) -> Value:
-    if declared.pointer and isinstance(value, Term):  # a string literal
-        return Pointer(Cell(value))
-    return value if declared.pointer or declared.extents else converted(value, type_name(part(declaration, "type")))
 
 
 def _finished(name: str, value: Value) -> Term:

@@ -5,7 +5,6 @@ the code's tests for -1 and -2 are false.
 """
 
 import ast
-import json
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -60,16 +59,12 @@ def integer(value: int) -> Term:
     return Term(str(value), Type.INT, is_size=value >= 0)
 
 
-def boolean(value: bool) -> Term:  # noqa: FBT001
+def boolean(value: bool) -> Term:
     return TRUE if value else FALSE
 
 
 def string(value: str) -> Term:
     return Term(repr(value), Type.STRING)
-
-
-def quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 def rank(shape: Term) -> Term:

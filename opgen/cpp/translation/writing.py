@@ -4,17 +4,14 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from keyword import iskeyword
 
-from opgen.base.words import snake_case
 from opgen.cpp.translation import terms
 from opgen.cpp.translation.paths import Accepted, Fork, Outcome, Rejected
+from opgen.cpp.translation.polish import polished
 from opgen.cpp.translation.terms import Term, term
 from opgen.shapes.interface import Type
 
 _WIDTH = 100
-_WORTH_A_NAME = 24  # characters
-_STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 
 class LoopError(Exception):
@@ -52,15 +49,7 @@ def rule_text(outcome: Outcome, names: Mapping[str, str], taken: Collection[str]
     statements = _statements(outcome)
     if isinstance(statements, Rejected):
         return None
-    module = ast.parse("\n".join(_lines(statements)))
-    free: dict[str, str] = {}
-    for text, name in names.items():
-        name = name if name.isupper() else snake_case(name)
-        if name.isascii() and not iskeyword(name) and name not in (*taken, *free.values(), "i", "j", "k"):
-            free[text] = name
-    _add_patterns(module, free)
-    _add_names(module, free)
-    return _STRING.sub(lambda found: terms.quoted(ast.literal_eval(found[0])), ast.unparse(module))
+    return polished("\n".join(_lines(statements)) or "pass", names, taken)
 
 
 def _statements(outcome: Outcome) -> list[_Statement] | Rejected:
@@ -73,18 +62,34 @@ def _statements(outcome: Outcome) -> list[_Statement] | Rejected:
     if isinstance(if_true, Rejected):
         if isinstance(if_false, Rejected):
             return if_false
-        return [_check(outcome, terms.negation(condition), if_true), *if_false]
+        return _with_check(outcome, terms.negation(condition), if_true, if_false)
     if isinstance(if_false, Rejected):
-        return [_check(outcome, condition, if_false), *if_true]
+        return _with_check(outcome, condition, if_false, if_true)
     if outcome.question.loop and if_true != if_false:
         raise LoopError(outcome.question.line)
     return _merged(condition, if_true, if_false)
 
 
-def _check(fork: Fork, condition: Term, rejected: Rejected) -> _Assert:
+def _with_check(fork: Fork, condition: Term, rejected: Rejected, rest: list[_Statement]) -> list[_Statement]:
     if fork.question.loop:
         condition = term(f"all({condition} {fork.question.loop})", Type.BOOL)
-    return _Assert(condition, rejected.message)
+    message = rejected.message
+    if rest and isinstance(following := rest[0], _Assert):
+        both = terms.joined("and", condition, following.condition)
+        if equality := _as_equal_shapes(both):
+            return [_Assert(equality, following.message or message), *rest[1:]]
+        if message and message == following.message and len(both.text + message) < _WIDTH:
+            return [_Assert(both, message), *rest[1:]]
+    return [_Assert(condition, message), *rest]
+
+
+def _as_equal_shapes(condition: Term) -> Term | None:
+    """One comparison in place of those of two ranks and of each dimension."""
+    pattern = r"rank\((\w+)\) == rank\((\w+)\) and all\(\((\w+)\[i\] == (\w+)\[i\] for i in range\(rank\((\w+)\)\)\)\)"
+    found = re.fullmatch(pattern, condition.text)
+    if found and {found[1], found[2]} == {found[3], found[4]} >= {found[5]}:
+        return term(f"{found[1]} == {found[2]}", Type.BOOL)
+    return None
 
 
 def _merged(condition: Term, if_true: list[_Statement], if_false: list[_Statement]) -> list[_Statement]:
@@ -123,52 +128,11 @@ def _lines(statements: Collection[_Statement], indent: str = "") -> Iterator[str
 
 
 def _shortened(condition: Term) -> str:
-    """`n == 1 or n == 2` as `n in [1, 2]`."""
+    """`n == 1 or n == 2` as `n in [1, 2]`, and the test for a shape with one dimension as `x == [1]`."""
+    condition = term(re.sub(r"(?<!not )\brank\((\w+)\) == 1 and \1\[0\] == (\d+)(?=$|\)| and | or )", r"\1 == [\2]", condition.text), Type.BOOL)
     options = [each.text.rpartition(" == ") for each in terms.operands(condition, ast.Or)]
     subjects = {subject for subject, _, _ in options}
     are_literals = all(re.fullmatch(r"-?\d+|'\w*'", value) for _, _, value in options)
     if len(options) > 1 and len(subjects) == 1 and are_literals and " " not in options[0][0]:
         return f"{subjects.pop()} in [{', '.join(value for _, _, value in options)}]"
     return condition.text
-
-
-class _Renamer(ast.NodeTransformer):
-    def __init__(self, names: Mapping[str, str]) -> None:
-        self._names = names
-
-    def visit(self, node: ast.AST) -> ast.AST:
-        name = self._names.get(ast.unparse(node)) if isinstance(node, ast.expr) else None
-        return ast.Name(name) if name else self.generic_visit(node)
-
-
-def _uses(statements: list[ast.stmt]) -> list[str]:
-    return [ast.unparse(node) for each in statements for node in ast.walk(each) if isinstance(node, ast.expr)]
-
-
-def _add_patterns(module: ast.Module, names: Mapping[str, str]) -> None:
-    """A check of an input's rank becomes a pattern, if the code has names for the dimensions that it uses."""
-    for position, statement in enumerate(module.body):
-        found = re.fullmatch(r"assert rank\((\w+)\) == ([1-8])(, .*)?", ast.unparse(statement))
-        if not found:
-            continue
-        later = module.body[position + 1 :]
-        sizes = [f"{found[1]}[{axis}]" for axis in range(int(found[2]))]
-        used = {size: names.get(size, "") for size in sizes if size in _uses(later)}
-        if used and all(used.values()):
-            pattern = ", ".join(used.get(size, "_") for size in sizes)
-            module.body[position] = ast.parse(f"{found[1]}: [{pattern}]").body[0]
-            for each in later:
-                _Renamer(used).visit(each)
-            names = {ast.unparse(_Renamer(used).visit(ast.parse(text))): name for text, name in names.items()}
-
-
-def _add_names(module: ast.Module, names: Mapping[str, str]) -> None:
-    """A long expression that is used several times keeps its name from the code."""
-    for text in sorted(names, key=len, reverse=True):
-        if len(text) < _WORTH_A_NAME or _uses(module.body).count(text) < 2:
-            continue
-        position = next(place for place, each in enumerate(module.body) if text in _uses([each]))
-        if re.search(r"\b(if|and|or|for)\b", ast.unparse(module.body[position]).partition(text)[0]):
-            continue  # computing it earlier might reject a call
-        _Renamer({text: names[text]}).visit(module)
-        module.body.insert(position, ast.parse(f"{names[text]} = {text}").body[0])
