@@ -131,7 +131,10 @@ def test_a_function_in_the_file_hides_that_of_opbase():
         ("out->AppendDim(1);", "not set yet"),
         ("int64_t n = 0; for (size_t d = 0; d < a->GetDimNum(); ++d) n += 1;", "a loop that does more"),
         ("for (int d = 0; d < 1000000000; ++d) {}", "more than 2000 statements"),
-        ("*out = *a; for (size_t d = 0; d < a->GetDimNum(); ++d) if (a->GetDim(d) == 0) { *out = *b; return 0; }", "loop"),
+        (
+            "*out = *a; for (size_t d = 0; d < a->GetDimNum(); ++d) if (a->GetDim(d) == 0) { *out = *b; return 0; }",
+            "loop",
+        ),
     ],
 )
 def test_refusal_names_the_line_and_the_construct(body, reason):

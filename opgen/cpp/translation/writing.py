@@ -129,7 +129,10 @@ def _lines(statements: Collection[_Statement], indent: str = "") -> Iterator[str
 
 def _shortened(condition: Term) -> str:
     """`n == 1 or n == 2` as `n in [1, 2]`, and the test for a shape with one dimension as `x == [1]`."""
-    condition = term(re.sub(r"(?<!not )\brank\((\w+)\) == 1 and \1\[0\] == (\d+)(?=$|\)| and | or )", r"\1 == [\2]", condition.text), Type.BOOL)
+    condition = term(
+        re.sub(r"(?<!not )\brank\((\w+)\) == 1 and \1\[0\] == (\d+)(?=$|\)| and | or )", r"\1 == [\2]", condition.text),
+        Type.BOOL,
+    )
     options = [each.text.rpartition(" == ") for each in terms.operands(condition, ast.Or)]
     subjects = {subject for subject, _, _ in options}
     are_literals = all(re.fullmatch(r"-?\d+|'\w*'", value) for _, _, value in options)
