@@ -5,6 +5,7 @@ import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import permutations
 
 from tree_sitter import Node
 
@@ -180,7 +181,10 @@ class Evaluator:
             receiver = self.cell(part(function, "argument"))
             owner = receiver.value.target if isinstance(receiver.value, Pointer) else receiver
             name, template = _name_and_template(part(function, "field"))
-            return self.library.method(owner, name, template, [self.value(each) for each in arguments])
+            values = [self.value(each) for each in arguments]
+            if name in ("GetDim", "SetDim") and values and isinstance(owner.value, Shape):
+                values[0] = self._axis(as_integer(values[0]), owner.value)
+            return self.library.method(owner, name, template, values)
         name, template = _name_and_template(function)
         if (name in _CASTS or name in library.INTEGER_TYPES) and len(arguments) == 1:
             return converted(self.value(arguments[0]), template or name)
@@ -189,6 +193,15 @@ class Evaluator:
                 name, [self.value(each) for each in arguments[:-1]], self.cell(arguments[-1])
             )
         return self.call_named(function, [self.cell(each) for each in arguments])
+
+    def _axis(self, index: Term, shape: Shape) -> Term:
+        """`axis + rank(x)` as `axis` where that is negative, because a rule counts such an axis from the end."""
+        match index.syntax:
+            case ast.BinOp(left, ast.Add(), right) if not shape.promised_rank:
+                for axis, rank in permutations(Term(ast.unparse(each), Type.INT) for each in (left, right)):
+                    if rank == shape.rank and self.path.simplified(terms.compare(axis, "<", terms.integer(0))) == TRUE:
+                        return axis
+        return index
 
     def call_named(self, function: Node, arguments: list[Cell]) -> Value:
         name, _ = _name_and_template(function)

@@ -23,8 +23,8 @@ def error_message(macro: str, arguments: list[Node], constant: Callable[[Node], 
         if macro.endswith("_WITH_REASON"):
             lacks_subject = name and expected.startswith(("must ", "should "))
             return (f"{name} {expected}" if lacks_subject else expected).strip(" .!")
-        subject = _SUBJECTS.get(kind, kind.lower())
-        return f"the {subject} of {name} must be {expected}" if name and expected else ""
+        subject = name if " " in (name or "") else f"the {_SUBJECTS.get(kind, kind.lower())} of {name}"
+        return f"{subject} must be {expected}" if name and expected else ""
     if len(arguments) < 2:
         return ""
     values = map(constant, arguments[2:])

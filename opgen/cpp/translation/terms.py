@@ -102,6 +102,8 @@ def arithmetic(left: Term, sign: str, right: Term) -> Term:
         return plus(left, right.number if sign == "+" else -right.number)
     if sign == "+" and left.number is not None:
         return plus(right, left.number)
+    if sign == "-" and left.number == 0:
+        return term(f"-{right}", Type.INT)
     if sign == "*" and 1 in (left.number, right.number):
         return left if right.number == 1 else right
     if sign == "//" and split_offset(left)[1] == (right.number or 0) - 1 > 0:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
 from opgen.cpp.translation import terms
 from opgen.cpp.translation.paths import Accepted, Fork, Outcome, Rejected
@@ -105,8 +106,8 @@ def _merged(condition: Term, if_true: list[_Statement], if_false: list[_Statemen
             return [_Assert(terms.joined("or", terms.negation(condition), required), message), *common]
         case [_Set(output, first)], [_Set(_, second)] if len(f"{output}{first}{condition}{second}") < _WIDTH - 20:
             return [*common, _Set(output, term(f"{first} if {condition} else {second}", Type.INTS))]
-    checks = [each for each in common if not isinstance(each, _Set)]
-    return [*checks, _If(condition, body, otherwise), *(each for each in common if each not in checks)]
+    before = list(takewhile(lambda each: each in common and not isinstance(each, _Set), if_true))
+    return [*before, _If(condition, body, otherwise), *(each for each in common if each not in before)]
 
 
 def _lines(statements: Collection[_Statement], indent: str = "") -> Iterator[str]:

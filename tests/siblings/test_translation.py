@@ -2,7 +2,7 @@
 
 import pytest
 
-from opgen.cpp.translation.translate import UntranslatableError, translate
+from opgen.siblings.translation import UntranslatableError, translate
 from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface, Type
 
 START = """\
@@ -49,6 +49,10 @@ def fail_if(condition, log='"bad"'):
         ("*out = *a; if (a->GetDim(0) != -1) out->SetDim(0, a->GetDim(0) / 2);", "y = replace(x, 0, x[0] // 2)"),
         ("*out = gert::Shape({*context->GetAttrs()->GetInt(1), a->GetDim(a->GetDimNum() - 1)});", "y = [count, x[-1]]"),
         ("GetConstIntToShape(context, 1, *out);", "y = values(w)"),
+        (
+            "int64_t d = *context->GetAttrs()->GetInt(1); if (d < 0) d += a->GetDimNum(); *out = *a; out->SetDim(d, 1);",
+            "y = replace(x, count, 1)",
+        ),
         (
             """size_t n = a->GetDimNum(); out->SetDimNum(n);
             for (size_t d = 0; d < n - 1; ++d) { out->SetDim(d, a->GetDim(d)); }
