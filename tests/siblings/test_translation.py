@@ -2,8 +2,8 @@
 
 import pytest
 
-from opgen.siblings.translation import UntranslatableError, translate
 from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface, Type
+from opgen.siblings.translation import UntranslatableError, translate
 
 START = """\
 namespace ops {
