@@ -15,6 +15,8 @@ from opgen.shapes.parsing import InvalidRuleError
 from opgen.shapes.scope import given_names
 from opgen.siblings.registrations import DATA_DEPENDENCY, Registered, registration_sites
 
+_LONGEST_LINE = 200
+
 
 class Loss(NamedTuple):
     """Something in the hand-written file that the generated file would not have."""
@@ -50,6 +52,8 @@ def translate(source: str, op: str, interface: Interface) -> Translation:
         text = rule_text(outcome, names, [*given_names(interface), *(each.name for each in interface.outputs)])
         if text is None:
             raise UnsupportedError("a function that rejects every call")
+        if max(map(len, text.split("\n"))) > _LONGEST_LINE:
+            raise UnsupportedError("a function whose rule would have lines that are too long to read")
         rule = check_rule(text, interface)
     except UnsupportedError as error:
         raise UntranslatableError(

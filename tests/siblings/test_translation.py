@@ -50,7 +50,7 @@ def fail_if(condition, log='"bad"'):
         ("*out = gert::Shape({*context->GetAttrs()->GetInt(1), a->GetDim(a->GetDimNum() - 1)});", "y = [count, x[-1]]"),
         ("GetConstIntToShape(context, 1, *out);", "y = values(w)"),
         (
-            "int64_t d = *context->GetAttrs()->GetInt(1); if (d < 0) d += a->GetDimNum(); *out = *a; out->SetDim(d, 1);",
+            "int64_t d = *context->GetAttrs()->GetInt(1); if (d < 0) d += a->GetDimNum();*out = *a; out->SetDim(d, 1);",
             "y = replace(x, count, 1)",
         ),
         (
@@ -155,6 +155,7 @@ def test_refusal_names_the_line_and_the_construct(body, reason):
         ("*out = gert::Shape({-1});", "unknown even if"),
         ("gert::Shape both; " + fail_if("!BroadcastShape(a, b, &both)") + "*out = *a;", "only a check"),
         ("return Infer(context);", "nested so deeply"),
+        ("*out = *a;" + "out->AppendDim(a->GetDim(0) + b->GetDim(0));" * 20, "too long to read"),
         ("return GRAPH_FAILED;", "rejects every call"),
     ],
 )

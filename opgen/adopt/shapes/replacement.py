@@ -8,7 +8,6 @@ from pathlib import Path
 
 from opgen.base import files
 from opgen.base.findings import Finding, OpgenError
-from opgen.cpp.translation.translate import Loss
 from opgen.emit import Kind
 from opgen.project.layout import Project
 from opgen.project.ownership import Target, outputs_of
@@ -17,6 +16,7 @@ from opgen.project.review import ReviewedSpec
 from opgen.shapes.interface import Interface
 from opgen.siblings.folders import op_folder
 from opgen.siblings.registrations import registered_in
+from opgen.siblings.translation import Loss
 
 _CPP_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".cxx")
 _DECLARATION = re.compile(rb"^[ \t]*(?!return\b|else\b)\w[^\n=(;]*[ &*](\w+) ?\([^;{}]*\)\s*;", re.MULTILINE)

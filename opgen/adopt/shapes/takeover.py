@@ -13,7 +13,6 @@ from opgen.adopt.siblings import main_def
 from opgen.adopt.spec_edits import Addition, UneditableError, with_additions
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError, errors
-from opgen.cpp.translation.translate import Translation, UntranslatableError, translate
 from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.model.dtype_inference import dtype_sources
@@ -29,6 +28,7 @@ from opgen.project.review import ReviewedSpec, review_definition
 from opgen.project.settings import project_of
 from opgen.project.sources import parse_spec
 from opgen.shapes.interface import Interface
+from opgen.siblings.translation import Translation, UntranslatableError, translate
 
 _SEED = 0
 _RULE = "shapes-not-adopted"
