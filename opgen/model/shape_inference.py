@@ -7,6 +7,8 @@ from typing import cast
 
 from opgen.base.findings import Finding, OpgenError
 from opgen.model.definition import Definition
+from opgen.model.supported import fits, supported_signatures
+from opgen.model.terms import Side
 from opgen.model.values import InvalidValueError
 from opgen.model.vocabulary import INTEGER_DTYPES
 from opgen.shapes.budget import TooMuchWorkError
@@ -23,7 +25,7 @@ def output_shapes(rule: Rule, definition: Definition, call: Call) -> dict[str, O
     """
     _check_values(rule, call)
     with limit_reported(definition):
-        return evaluate(rule, registered_call(definition, call))
+        return evaluate(rule, registered_call(definition, _with_implied_dtypes(rule, definition, call)))
 
 
 def output_tensors(rule: Rule, shapes: Mapping[str, OutputShapes]) -> dict[str, TensorOrList]:
@@ -53,6 +55,20 @@ def limit_reported(definition: Definition) -> Iterator[None]:
 def registered_call(definition: Definition, call: Call) -> Call:
     """The call with its attributes as CANN stores them, which is how a rule sees them: a dtype is a number."""
     return replace(call, attrs={attr.name: attr.registered(call.attrs[attr.name]) for attr in definition.op.attrs})
+
+
+def _with_implied_dtypes(rule: Rule, definition: Definition, call: Call) -> Call:
+    """A dtype that the rule reads and the call leaves out is known if all the signatures that fit agree on it."""
+    untyped = {each.name for each in rule.dtype_inputs if not all(one.dtype for one in call.tensors_of(each.name))}
+    if not untyped or not definition.op.socs:  # on a CPU, any mix of dtypes is valid
+        return call
+    fitting = [each.tensors for each in supported_signatures(definition) if fits(each, definition, call)]
+
+    def typed(name: str, tensor: TensorCase) -> TensorCase:
+        dtypes = {types[Side.INPUTS, name].dtype for types in fitting}
+        return replace(tensor, dtype=dtypes.pop()) if name in untyped and len(dtypes) == 1 else tensor
+
+    return call.with_each_tensor(typed)
 
 
 def has_readable_values(tensor: TensorCase, declared: DeclaredTensor) -> bool:

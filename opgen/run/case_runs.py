@@ -26,7 +26,10 @@ class CaseRuns:
     def run(self, case: Case) -> None:
         where = ("cases", case.name)
         fitting = self._signatures.fitting(case.call, case.outputs)
-        if case.fails and not fitting:
+        accepting = self._accepted_by_rule(case, fitting)
+        if accepting is None:
+            self.count += 1
+        elif case.fails and not fitting:
             self.count += 1  # CANN rejects a call without a signature
         elif case.is_runnable and self._has_reference and set(fitting).intersection(self._signatures.usable):
             self._run_reference_case(case)
@@ -35,8 +38,33 @@ class CaseRuns:
         else:
             call = case.call
             if fitting:
-                call = with_signature(call, self._signatures.all[fitting[0]], self._definition)
+                call = with_signature(call, self._signatures.all[(accepting or fitting)[0]], self._definition)
             self._run_rule_case(case, call, self._obstacle(case, fitting))
+
+    def _accepted_by_rule(self, case: Case, fitting: Sequence[int]) -> list[int] | None:
+        """If a case leaves open a dtype that the rule reads, its outputs must be right for each that the rule accepts.
+
+        Returns a signature for each of those, or None after it has reported a difference.
+        """
+        read = self._definition.shapes.dtype_inputs if self._definition.shapes else []
+        distinct: dict[tuple[str | None, ...], tuple[int, Call]] = {}
+        for index in fitting if read and not case.fails else ():
+            call = with_signature(case.call, self._signatures.all[index], self._definition)
+            dtypes = tuple(tensor.dtype for declared in read for tensor in call.tensors_of(declared.name))
+            distinct.setdefault(dtypes, (index, call))
+        accepting = []
+        for index, call in distinct.values() if len(distinct) > 1 else ():
+            try:
+                self._trials.checker.check_rule(call, case)
+            except RefusedError:
+                continue
+            except CallError as error:
+                caller = f"case '{case.name}' {self._signatures.describe([index])}"
+                hint = "the shape rule reads a dtype that the case leaves open; give 'dtype', or correct the outputs"
+                self._trials.findings.append(error.found_by(caller, hint))
+                return None
+            accepting.append(index)
+        return accepting
 
     def _obstacle(self, case: Case, fitting: Sequence[int]) -> str:
         """Why the reference cannot run a case."""

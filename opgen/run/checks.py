@@ -28,6 +28,7 @@ from opgen.run.rounding import is_rounding
 from opgen.shapes.bounds import extreme_shapes
 from opgen.shapes.call import Call, TensorCase, members
 from opgen.shapes.evaluator import ShapeError
+from opgen.shapes.interface import READABLE_FLOATS
 from opgen.shapes.tree import Assign
 
 Shape = Sequence[int]
@@ -108,7 +109,8 @@ class Checker:
             tensor, array = inputs.get(declared.name), arrays.get(declared.name)
             if not isinstance(tensor, TensorCase) or not isinstance(array, np.ndarray):
                 continue
-            if tensor.value is None and family(array.dtype) is Family.INTEGER:
+            is_float = not declared.is_integer and cann_name(array.dtype) in READABLE_FLOATS
+            if tensor.value is None and (is_float or family(array.dtype) is Family.INTEGER):
                 inputs[declared.name] = replace(tensor, value=tuple(array.ravel().tolist()))
         return replace(call, inputs=inputs)
 

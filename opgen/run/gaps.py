@@ -97,7 +97,9 @@ def _fixed_attributes(rule: tree.Rule | None) -> Iterator[str]:
     asserts = [statement for statement in rule.body if isinstance(statement, tree.Assert)] if rule else []
     for condition in (condition for statement in asserts for condition in statement.conditions):
         parts = tree.walk(condition.test)
-        variables = [part for part in parts if isinstance(part, tree.ReadInput | tree.ReadVariable | tree.ValuesOf)]
+        variables = [
+            part for part in parts if isinstance(part, tree.ReadInput | tree.ReadVariable | tree.TensorReference)
+        ]
         attributes = [part.attribute.name for part in parts if isinstance(part, tree.ReadAttribute)]
         match condition.test:
             case (

@@ -21,7 +21,6 @@ from opgen.model.definition import Definition, Where
 from opgen.model.op import Value
 from opgen.model.supported import Supported, fits, supported_signatures, with_signature
 from opgen.model.terms import ParamType, Side
-from opgen.model.vocabulary import INTEGER_DTYPES
 from opgen.shapes.budget import shared_budget
 from opgen.shapes.call import Call, members
 
@@ -65,7 +64,7 @@ class _RuleInput(NamedTuple):
 
     case: str
     formats: tuple[str | None, ...]
-    are_integers: tuple[bool, ...]
+    dtypes: tuple[str | None, ...]  # of the inputs whose dtypes or values it reads
     bound_dtypes: tuple[Value, ...]
 
 
@@ -220,11 +219,12 @@ class _Chooser:
 
     def _outputs_of(self, case: Case, call: Call) -> Outputs:
         """Most signatures look the same to the shape rule, which then runs once."""
-        tensors = call.tensors
+        rule = self._definition.shapes
+        read = [*rule.dtype_inputs, *rule.value_inputs] if rule else []
         key = _RuleInput(
             case.name,
-            tuple(tensor.format for tensor in tensors),
-            tuple(tensor.dtype in INTEGER_DTYPES for tensor in tensors if tensor.value is not None),
+            tuple(tensor.format for tensor in call.tensors),
+            tuple(tensor.dtype for declared in read for tensor in call.tensors_of(declared.name)),
             tuple(call.attrs[name] for name in self._definition.binds),
         )
         if key not in self._outputs:

@@ -11,6 +11,7 @@ from opgen.model.shape_inference import limit_reported
 from opgen.model.terms import Side
 from opgen.run.generate.attributes import choose_attribute
 from opgen.run.generate.choices import Chooser, Goal
+from opgen.run.generate.dtypes import VisibleDtypes
 from opgen.run.generate.explorer import Decision, Explorer
 from opgen.shapes import tree
 from opgen.shapes.budget import TooMuchWorkError, shared_budget
@@ -41,7 +42,7 @@ class Generated:
 
 
 def generate_calls(definition: Definition, seed: int = 0, number: int | None = None) -> Generated:
-    """The calls have no dtypes. They state formats and values only where the rule reads them.
+    """The calls state dtypes, formats and values only where the rule reads them.
 
     There are fewer than `number` if more are hard to find, and more if it takes more to reach each part of the rule.
     Without a rule, they are the cases with other attributes.
@@ -81,7 +82,8 @@ class _Search:
         self._chooser = chooser
         self._examples = [case.call for case in definition.testing.runnable_cases]
         self._branches = _branches(rule)
-        self._wanted: set[Hashable] = {*self._branches, *Goal, *_presences(definition)}
+        self._dtypes = VisibleDtypes(definition, rule)
+        self._wanted: set[Hashable] = {*self._branches, *Goal, *_presences(definition), *self._dtypes.combinations}
         self._reached: set[Hashable] = set()
         self._calls: list[Call] = []
         self._seen: set[str] = set()
@@ -107,7 +109,7 @@ class _Search:
         return Generated(self._calls, list(dict.fromkeys(unreached)))
 
     def _explorer(self) -> Explorer:
-        return Explorer(self._definition, self._rule, self._chooser)
+        return Explorer(self._definition, self._rule, self._chooser, self._dtypes)
 
     def _round(self, enough: int, *, must_reach_all: bool) -> None:
         steps = 0
@@ -146,7 +148,7 @@ class _Search:
         self._furthest = None
         features = (explorer.decisions | _features(self._definition, call)) & self._wanted
         if size is not _Size.EMPTY:
-            features.add(Goal.ORDINARY)
+            features |= {Goal.ORDINARY, *explorer.combinations()}
         has_room = not is_full and self._has_room(size) and repr(call) not in self._seen
         is_new = not features <= self._reached
         # A huge call is slow, so it must be the only way to reach something.

@@ -55,11 +55,14 @@ def _new_value(chooser: Chooser, attr: Attr, type_: AttrType, earlier: Sequence[
             return _string(chooser, attr)
         case AttrType.DTYPE:
             outputs = chooser.definition.ports_of(Side.OUTPUTS)
-            return chooser.rng.choice([dtype for port in outputs for dtype in port.dtypes] or ["float32"])
+            dtypes = [dtype for port in outputs for dtype in port.dtypes]
+            return chooser.rng.choice([*dtypes, *chooser.hints.dtypes] or ["float32"])
         case AttrType.LIST_INT:
             if chooser.hints.lists and chooser.chance(0.4):
                 return chooser.rng.choice(chooser.hints.lists)
             return tuple(chooser.ints(chooser.length(earlier), earlier))
+        case AttrType.LIST_FLOAT if attr.name in chooser.hints.read_attributes:
+            return tuple(chooser.floats(chooser.length(earlier)))
         case AttrType.LIST_BOOL | AttrType.LIST_FLOAT | AttrType.LIST_LIST_INT:
             assert type_.item
             return tuple(_new_value(chooser, attr, type_.item, earlier) for _ in range(chooser.length(earlier)))

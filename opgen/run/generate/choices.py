@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from enum import Enum
 
+from opgen.base.widths import float32
 from opgen.model.blocked_formats import ORIGIN_FORMATS
 from opgen.model.definition import Definition, Port
 from opgen.run.generate.hints import Hints
@@ -16,6 +17,7 @@ _LARGEST_DIMENSION = 1 << 16  # for a dimension that is taken from the rule's ow
 _LARGEST_NUMBER = 256  # for any other number that is taken from the spec
 _USUAL_RANK, _HIGHEST_RANK = 5, 9
 _LONGEST_LIST = 8
+_SCALES = (0.5, 0.7, 1.0, 1.25, 1.3, 1.5, 2.0, 2.0, 2.5, 3.0)  # 0.7 and 1.3 show in how many bits a product is taken
 
 
 class Goal(Enum):
@@ -125,6 +127,20 @@ class Chooser:
             axes = self.rng.sample(range(rank), count)
             options += [axes, [axis - rank for axis in axes]]
         return self.rng.choice(options)
+
+    def floats(self, count: int) -> list[float]:
+        """Numbers that could be scale factors, or the bounds and the step of a range. They are exact in 32 bits."""
+        if self.chance(0.15):
+            return [self._float()] * count
+        ones = self.rng.choice([0, 0, self.rng.randint(0, count)])  # leading axes often keep their sizes
+        return [1.0] * ones + [self._float() for _ in range(count - ones)]
+
+    def _float(self) -> float:
+        written = [*self.hints.floats, *self.hints.numbers]
+        if written and self.chance(0.3):
+            number = self.rng.choice(written)
+            return float32(self.rng.choice([number, number, number / 2, number + 0.5, number - 0.5]))
+        return float32(self.rng.choice(_SCALES) * self.rng.choice([*[1] * 8, 0, -1]))
 
     def format(self, port: Port) -> str:
         """A kernel for ND also takes the layouts that the rule names."""

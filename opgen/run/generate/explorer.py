@@ -10,13 +10,15 @@ from math import prod
 from typing import NamedTuple, cast
 
 from opgen.model import op
-from opgen.model.definition import Definition
-from opgen.model.shape_inference import output_tensors
+from opgen.model.cases import UNDEFINED_DTYPE
+from opgen.model.definition import Definition, Where
+from opgen.model.shape_inference import has_readable_values, output_tensors
 from opgen.model.terms import Side
 from opgen.run.generate.attributes import choose_attribute
 from opgen.run.generate.choices import Chooser, Shape
+from opgen.run.generate.dtypes import Combination, VisibleDtypes
 from opgen.shapes import tree
-from opgen.shapes.call import Call, TensorCase, TensorOrList, are_integers, members
+from opgen.shapes.call import Call, TensorCase, TensorOrList, members
 from opgen.shapes.evaluator import Run, ShapeError
 from opgen.shapes.interface import Arity, DeclaredTensor
 from opgen.shapes.operations import Bool, RejectedError, Value
@@ -31,12 +33,13 @@ class Decision(NamedTuple):
 
 
 class Explorer(Run):
-    def __init__(self, definition: Definition, rule: tree.Rule, chooser: Chooser) -> None:
+    def __init__(self, definition: Definition, rule: tree.Rule, chooser: Chooser, dtypes: VisibleDtypes) -> None:
         self.tensors: dict[str, tuple[TensorCase, ...]] = {}  # an absent input has none
         self.registered: dict[str, op.Value] = {}
         super().__init__(rule, Call(self.tensors, self.registered))
         self.definition = definition
         self.chooser = chooser
+        self.dtypes = dtypes
         self.attrs: dict[str, op.Value] = {}
         self.decisions: set[Decision] = set()
         self.steps = 0
@@ -47,11 +50,16 @@ class Explorer(Run):
         for declared in self.rule.interface.inputs:
             if self.chooser.chance(keep):
                 given = example.tensors_of(declared.name)
-                is_read = declared in self.rule.value_inputs
-                self.tensors[declared.name] = tuple(_from_case(tensor, is_read=is_read) for tensor in given)
+                self.tensors[declared.name] = tuple(self._from_case(tensor, declared) for tensor in given)
         for attr in self.definition.op.attrs:
             if self.chooser.chance(keep):
                 self._set_attr(attr, example.attrs[attr.name])
+
+    def _from_case(self, tensor: TensorCase, declared: DeclaredTensor) -> TensorCase:
+        """Only what the rule can see of a case's tensor."""
+        has_values = declared in self.rule.value_inputs and has_readable_values(tensor, declared)
+        dtype = tensor.dtype if declared.name in self.dtypes.inputs else None
+        return TensorCase(tensor.shape, tensor.value if has_values else None, dtype=dtype, format=tensor.format)
 
     def resume(self, failed: "Explorer", keep: float) -> None:
         """Take over some of the choices of an attempt that has failed."""
@@ -73,6 +81,8 @@ class Explorer(Run):
             self._choose_input(declared)
         for attr in self.definition.op.attrs:
             self._choose_attr(attr, is_read=False)
+        if self._chosen_dtypes() and not self.combinations():
+            raise ShapeError("no signature has these dtypes")
 
         inputs: dict[str, TensorOrList] = {}
         for declared in self.rule.interface.inputs:
@@ -83,6 +93,21 @@ class Explorer(Run):
                 inputs[declared.name] = tensors[0]
         call = Call(inputs, {attr.name: self.attrs[attr.name] for attr in self.definition.op.attrs})
         return call.with_each_tensor(self._with_range)
+
+    def combinations(self) -> list[Combination]:
+        """Those that the call can still have."""
+        return self.dtypes.agreeing(self._chosen_dtypes())
+
+    def _chosen_dtypes(self) -> dict[Where, str]:
+        chosen: dict[Where, str] = {}
+        for name in self.dtypes.inputs:
+            for tensor in self.tensors.get(name, ()):
+                if tensor.dtype:
+                    chosen[Side.INPUTS, name] = tensor.dtype
+        for name, where in self.dtypes.attributes.items():
+            if self.attrs.get(name, UNDEFINED_DTYPE) != UNDEFINED_DTYPE:
+                chosen[where] = str(self.attrs[name])
+        return chosen
 
     def output_shapes(self) -> list[tuple[int, ...]]:
         """Those of the call that was found. Raises `ShapeError` if one is not valid."""
@@ -142,6 +167,8 @@ class Explorer(Run):
                 self._choose_values(reference.input)
             case tree.FormatOf(tensor=reference):
                 self._choose_format(reference.input)
+            case tree.DtypeOf(tensor=reference):
+                self._choose_dtype(reference.input)
         return super().value(expression)
 
     def _shapes(self) -> list[Shape]:
@@ -193,6 +220,8 @@ class Explorer(Run):
 
     def _choose_values(self, declared: DeclaredTensor) -> None:
         self._choose_input(declared, is_needed=True)
+        if not declared.is_integer:
+            self._choose_dtype(declared)
         others = [
             list(each.shape) for name, tensors in self.tensors.items() if name != declared.name for each in tensors
         ]
@@ -200,8 +229,12 @@ class Explorer(Run):
         for tensor in self.tensors[declared.name]:
             if prod(tensor.shape) > _MOST_VALUES:
                 raise RejectedError("the tensor is too large")
-            value = self.chooser.ints(prod(tensor.shape), others) if tensor.value is None else tensor.value
-            tensors.append(replace(tensor, value=tuple(value)))
+            if tensor.value is not None:
+                tensors.append(tensor)
+            elif declared.is_integer:
+                tensors.append(replace(tensor, value=tuple(self.chooser.ints(prod(tensor.shape), others))))
+            else:
+                tensors.append(replace(tensor, value=tuple(self.chooser.floats(prod(tensor.shape)))))
         self.tensors[declared.name] = tuple(tensors)
 
     def _choose_format(self, declared: DeclaredTensor) -> None:
@@ -211,16 +244,25 @@ class Explorer(Run):
             format_ = self.chooser.format(self.definition.ports_of(Side.INPUTS)[declared.index])
             self.tensors[declared.name] = tuple(replace(each, format=each.format or format_) for each in tensors)
 
+    def _choose_dtype(self, declared: DeclaredTensor) -> None:
+        self._choose_input(declared, is_needed=True)
+        tensors = self.tensors[declared.name]
+        if not all(tensor.dtype for tensor in tensors):
+            options = self.dtypes.options((Side.INPUTS, declared.name), self._chosen_dtypes())
+            if not options:
+                raise RejectedError("no signature has these dtypes")
+            dtype = self.chooser.rng.choice(options)
+            self.tensors[declared.name] = tuple(replace(each, dtype=dtype) for each in tensors)
+
     def _choose_attr(self, attr: op.Attr, *, is_read: bool) -> None:
-        if attr.name not in self.attrs:
+        if attr.name in self.attrs:
+            return
+        if is_read and attr.name in self.dtypes.attributes:
+            options = self.dtypes.options(self.dtypes.attributes[attr.name], self._chosen_dtypes())
+            self._set_attr(attr, self.chooser.rng.choice([*options, UNDEFINED_DTYPE]))
+        else:
             self._set_attr(attr, choose_attribute(self.chooser, attr, self._shapes(), is_read=is_read))
 
     def _set_attr(self, attr: op.Attr, value: op.Value) -> None:
         self.attrs[attr.name] = value
         self.registered[attr.name] = attr.registered(value)
-
-
-def _from_case(tensor: TensorCase, *, is_read: bool) -> TensorCase:
-    """Only what the rule can see of a case's tensor."""
-    has_values = is_read and tensor.value is not None and are_integers(tensor.value, "int64")
-    return TensorCase(tensor.shape, tensor.value if has_values else None, format=tensor.format)

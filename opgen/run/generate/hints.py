@@ -24,11 +24,12 @@ class Hints:
         constants = [node for node in nodes if isinstance(node, tree.Constant)]
         self.numbers = [int(each.value) for each in constants if each.type is Type.INT]
         self.formats = [str(each.value) for each in constants if each.type is Type.FORMAT]
+        self.dtypes = [str(each.value) for each in constants if each.type is Type.DTYPE]
         self.lists = [numbers for node in nodes if (numbers := _written_out(node))]
         self.read_attributes = {node.attribute.name for node in nodes if isinstance(node, tree.ReadAttribute)}
 
         bodies = [ast.parse(text) for text in (definition.testing.reference, definition.testing.torch) if text]
-        literals = [each.value for each in constants if each.type is not Type.FORMAT]
+        literals = [each.value for each in constants if each.type not in (Type.FORMAT, Type.DTYPE)]
         literals += [literal for body in bodies for literal in _literals(body)]
         self._literals = list({(type(each), each): each for each in literals}.values())
 
