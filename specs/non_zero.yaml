@@ -17,8 +17,7 @@ aicore:
 shapes: |
   assert rank(x) <= 8, "x must have rank 8 at most"
   y = [unknown(prod(x)), rank(x)]
-# CANN needs a hand-written InferShapeRange to allocate y. When you copy this spec, write one and remove this line.
-allow: [missing-shape-range]
+infer: [shape, dtype, range]  # CANN allocates y by the maximum of its range
 
 reference: |
   if x.ndim > 8:

@@ -5,21 +5,32 @@
  * \file non_zero_infershape.cpp
  * \brief The shape and dtype inference of NonZero.
  */
+#define OPGEN_RANGES // an unknown number keeps its bounds
 #include "opgen_shapes.h"
+#undef OPGEN_RANGES
 static_assert(OPGEN_SHAPES_VERSION == 1, "the header is from another version of opgen; run 'opgen render'");
 
-namespace opgen_shapes_v1 {
+namespace opgen_ranges_v1 {
 // assert rank(x) <= 8, "x must have rank 8 at most"
 // y = [unknown(prod(x)), rank(x)]
-static ge::graphStatus InferShapeForNonZero(gert::InferShapeContext *context)
+static ge::graphStatus RuleOfNonZero(Context *context)
 {
-    OPGEN_CHECK_CONTEXT(context);
     static const char *const kInputNames[] = {"x", nullptr};
     auto x = Input(context->GetRequiredInputShape(0));
 
     OPGEN_ASSERT(Len(x) <= 8, "rank(x) <= 8", "x must have rank 8 at most");
     OPGEN_CHECK(WriteList(context, 0, Unknown(Prod(x)), Len(x)), "y = [unknown(prod(x)), rank(x)]");
     return ge::GRAPH_SUCCESS;
+}
+
+static ge::graphStatus InferShapeForNonZero(gert::InferShapeContext *context)
+{
+    return Apply(RuleOfNonZero, context);
+}
+
+static ge::graphStatus InferShapeRangeForNonZero(gert::InferShapeRangeContext *context)
+{
+    return Apply(RuleOfNonZero, context);
 }
 
 static ge::graphStatus InferDataTypeForNonZero(gert::InferDataTypeContext *context)
@@ -33,5 +44,6 @@ static ge::graphStatus InferDataTypeForNonZero(gert::InferDataTypeContext *conte
 
 IMPL_OP_INFERSHAPE(NonZero)
     .InferShape(InferShapeForNonZero)
+    .InferShapeRange(InferShapeRangeForNonZero)
     .InferDataType(InferDataTypeForNonZero);
-} // namespace opgen_shapes_v1
+} // namespace opgen_ranges_v1

@@ -5,13 +5,17 @@
  * \file opgen_shapes.h
  * \brief The helpers of the inference functions that opgen generates.
  */
-#ifndef OPGEN_SHAPES_VERSION
+// A file with an InferShapeRange defines OPGEN_RANGES. A unity build can include the header both with and without it.
+#if defined(OPGEN_RANGES) ? !defined(OPGEN_INCLUDED_FOR_RANGES) : !defined(OPGEN_INCLUDED_FOR_SHAPES)
 #define OPGEN_SHAPES_VERSION 1
 
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#ifdef OPGEN_RANGES
+#include <functional>
+#endif
 #include <initializer_list>
 #include <new>
 #include <type_traits>
@@ -24,7 +28,13 @@
 #endif
 
 // Each version has its own namespace. Nothing in it is exported, so files can also differ in how they log.
+#ifdef OPGEN_RANGES
+#define OPGEN_INCLUDED_FOR_RANGES
+namespace opgen_ranges_v1 {
+#else
+#define OPGEN_INCLUDED_FOR_SHAPES
 namespace opgen_shapes_v1 {
+#endif
 namespace {
 // ---- Limits ----
 
@@ -93,12 +103,149 @@ inline bool Failed(const Value &value)
     return !Usually(value.state <= State::kUnknown);
 }
 
+// ---- Intervals: the bounds of an unknown number ----
+
+// Only a file with an InferShapeRange keeps bounds. They never make a number known, so they do not change InferShape.
+#undef OPGEN_WITHIN
+#ifdef OPGEN_RANGES
+using Real = long double; // holds each int64_t and each double exactly
+constexpr Real kInfinity = __builtin_infl();
+
+// Both ends are included.
+struct Interval {
+    Real least;
+    Real most;
+};
+
+constexpr Interval kAnyNumber{-kInfinity, kInfinity};
+
+inline Interval Hull(Interval a, Interval b)
+{
+    return {a.least < b.least ? a.least : b.least, a.most > b.most ? a.most : b.most};
+}
+
+inline Interval Overlap(Interval a, Interval b)
+{
+    return {a.least > b.least ? a.least : b.least, a.most < b.most ? a.most : b.most};
+}
+
+inline bool Includes(Interval interval, Real number)
+{
+    return interval.least <= number && number <= interval.most;
+}
+
+// For an operation that has its extremes where its operands have theirs. T is the type in which it rounds.
+template <typename T, template <typename> class Operation>
+Interval Corners(Interval a, Interval b)
+{
+    Interval result{kInfinity, -kInfinity};
+    for (const Real left : {a.least, a.most}) {
+        for (const Real right : {b.least, b.most}) {
+            const Real corner = static_cast<Real>(Operation<T>()(static_cast<T>(left), static_cast<T>(right)));
+            result = __builtin_isnan(corner) ? result : Hull(result, {corner, corner});
+        }
+    }
+    return result;
+}
+
+// For a function that never falls.
+template <typename Function>
+Interval Mapped(Function function, Interval a)
+{
+    return {function(a.least), function(a.most)};
+}
+
+inline Real RoundDown(Real number)
+{
+    return __builtin_floorl(number);
+}
+
+inline Real RoundUp(Real number)
+{
+    return __builtin_ceill(number);
+}
+
+inline Real RoundToZero(Real number)
+{
+    return __builtin_truncl(number);
+}
+
+template <typename T>
+Real RoundTo(Real number)
+{
+    const volatile T rounded = static_cast<T>(number);
+    return static_cast<Real>(rounded);
+}
+
+template <typename T>
+Interval QuotientBounds(Interval a, Interval b)
+{
+    return Includes(b, 0) ? kAnyNumber : Corners<T, std::divides>(a, b);
+}
+
+// An int divisor is not 0 in a valid call.
+inline Interval NotZero(Interval a)
+{
+    return {a.least >= 0 && a.least < 1 ? 1 : a.least, a.most <= 0 && a.most > -1 ? -1 : a.most};
+}
+
+inline Interval RemainderBounds(Interval a, Interval b)
+{
+    const Interval any = Hull({0, 0}, {b.least + 1, b.most - 1});
+    return a.least >= 0 && b.least >= 0 ? Overlap(any, {0, a.most}) : any;
+}
+
+inline Interval MinBounds(Interval a, Interval b)
+{
+    return {Hull(a, b).least, Overlap(a, b).most};
+}
+
+inline Interval MaxBounds(Interval a, Interval b)
+{
+    return {Overlap(a, b).least, Hull(a, b).most};
+}
+
+inline Interval AbsBounds(Interval a)
+{
+    return MaxBounds(MaxBounds(a, {-a.most, -a.least}), {0, 0});
+}
+
+// The result equals each extent that is not 1.
+inline Interval BroadcastBounds(Interval a, Interval b)
+{
+    return Overlap(Hull(a, b), Overlap(Includes(a, 1) ? kAnyNumber : a, Includes(b, 1) ? kAnyNumber : b));
+}
+
+// The bounds of an Int or a Float.
+template <typename Number>
+Interval Ends(const Number &number)
+{
+    const Real value = static_cast<Real>(number.value);
+    return Known(number) ? Interval{value, value} : number.bounds;
+}
+
+template <typename Number>
+Number Within(Number number, Interval bounds)
+{
+    number.bounds = bounds.least <= bounds.most ? bounds : kAnyNumber;
+    return number;
+}
+
+// The number, with these bounds if it is unknown.
+#define OPGEN_WITHIN(number, ...) Within(number, __VA_ARGS__)
+#else
+#define OPGEN_WITHIN(number, ...) (number)
+#endif
+
 // ---- Integers ----
 
 // A local Int is never const, because GCC would then keep it in memory.
 struct Int {
     int64_t value; // -1 unless it is known
     State state;
+#ifdef OPGEN_RANGES
+    Interval bounds = kAnyNumber;
+#endif
 
     Int(int64_t known) : value(known), state(State::kKnown) {}
     Int(State notKnown = State::kUnknown) : value(-1), state(notKnown) {}
@@ -122,14 +269,16 @@ inline Int operator+(Int a, Int b)
 {
     int64_t sum = 0;
     const bool overflows = __builtin_add_overflow(a.value, b.value, &sum);
-    return IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(sum));
+    Int result = IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(sum));
+    return OPGEN_WITHIN(result, Corners<Real, std::plus>(Ends(a), Ends(b)));
 }
 
 inline Int operator-(Int a, Int b)
 {
     int64_t difference = 0;
     const bool overflows = __builtin_sub_overflow(a.value, b.value, &difference);
-    return IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(difference));
+    Int result = IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(difference));
+    return OPGEN_WITHIN(result, Corners<Real, std::minus>(Ends(a), Ends(b)));
 }
 
 inline Int operator-(Int a)
@@ -145,7 +294,8 @@ inline Int operator*(Int a, Int b)
     }
     int64_t product = 0;
     const bool overflows = __builtin_mul_overflow(a.value, b.value, &product);
-    return IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(product));
+    Int result = IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(product));
+    return OPGEN_WITHIN(result, Corners<Real, std::multiplies>(Ends(a), Ends(b)));
 }
 
 // Rounds down.
@@ -155,7 +305,8 @@ inline Int FloorDiv(Int a, Int b)
         return b.value == 0 ? State::kZero : State::kOverflow;
     }
     if (!Known(a) || !Known(b)) {
-        return Worst(a.state, b.state);
+        Int result = Worst(a.state, b.state);
+        return OPGEN_WITHIN(result, Mapped(RoundDown, QuotientBounds<Real>(Ends(a), NotZero(Ends(b)))));
     }
     const bool roundedUp = a.value % b.value != 0 && (a.value < 0) != (b.value < 0);
     return a.value / b.value - (roundedUp ? 1 : 0);
@@ -168,13 +319,15 @@ inline Int Modulo(Int a, Int b)
         return State::kZero;
     }
     const int64_t rest = b.value == -1 ? 0 : a.value % b.value;
-    return IfKnown(a, b, rest != 0 && (rest < 0) != (b.value < 0) ? rest + b.value : rest);
+    Int result = IfKnown(a, b, rest != 0 && (rest < 0) != (b.value < 0) ? rest + b.value : rest);
+    return OPGEN_WITHIN(result, RemainderBounds(Ends(a), Ends(b)));
 }
 
 inline Int CeilDiv(Int a, Int b)
 {
     Int quotient = FloorDiv(a, b);
-    return Known(quotient) && a.value % b.value != 0 ? Int(quotient.value + 1) : quotient;
+    Int result = Known(quotient) && a.value % b.value != 0 ? Int(quotient.value + 1) : quotient;
+    return OPGEN_WITHIN(result, Mapped(RoundUp, QuotientBounds<Real>(Ends(a), NotZero(Ends(b)))));
 }
 
 inline Int Abs(Int a)
@@ -182,23 +335,23 @@ inline Int Abs(Int a)
     if (a.value == INT64_MIN) {
         return State::kOverflow;
     }
-    return Known(a) && a.value < 0 ? Int(-a.value) : a;
+    return OPGEN_WITHIN(Known(a) && a.value < 0 ? Int(-a.value) : a, AbsBounds(Ends(a)));
 }
 
 inline Int Min(Int a, Int b)
 {
-    return IfKnown(a, b, a.value < b.value ? a : b);
+    return OPGEN_WITHIN(IfKnown(a, b, a.value < b.value ? a : b), MinBounds(Ends(a), Ends(b)));
 }
 
 inline Int Max(Int a, Int b)
 {
-    return IfKnown(a, b, a.value < b.value ? b : a);
+    return OPGEN_WITHIN(IfKnown(a, b, a.value < b.value ? b : a), MaxBounds(Ends(a), Ends(b)));
 }
 
 // An extent that only the device finds out.
 inline Int Unknown(Int most)
 {
-    return Worst(most.state, State::kUnknown);
+    return OPGEN_WITHIN(Int(Worst(most.state, State::kUnknown)), Hull({0, 0}, {0, Ends(most).most}));
 }
 
 inline Bool operator==(Int a, Int b)
@@ -298,6 +451,9 @@ Result ChooseLazily(Bool condition, A a, B b)
 struct Float {
     double value; // of no meaning unless it is known
     State state;
+#ifdef OPGEN_RANGES
+    Interval bounds = kAnyNumber;
+#endif
 
     explicit Float(double known, State initial = State::kKnown) : value(known), state(initial) {}
     Float(State notKnown = State::kUnknown) : value(0.0), state(notKnown) {}
@@ -305,44 +461,47 @@ struct Float {
 
 inline Float ToFloat(Int number)
 {
-    return Float(static_cast<double>(number.value), number.state);
+    return OPGEN_WITHIN(Float(static_cast<double>(number.value), number.state), Mapped(RoundTo<double>, Ends(number)));
 }
 
 inline Float operator+(Float a, Float b)
 {
-    return Float(a.value + b.value, Worst(a.state, b.state));
+    Float result = Float(a.value + b.value, Worst(a.state, b.state));
+    return OPGEN_WITHIN(result, Corners<double, std::plus>(Ends(a), Ends(b)));
 }
 
 inline Float operator-(Float a, Float b)
 {
-    return Float(a.value - b.value, Worst(a.state, b.state));
+    Float result = Float(a.value - b.value, Worst(a.state, b.state));
+    return OPGEN_WITHIN(result, Corners<double, std::minus>(Ends(a), Ends(b)));
 }
 
 inline Float operator-(Float a)
 {
-    return Float(-a.value, a.state);
+    return OPGEN_WITHIN(Float(-a.value, a.state), {-Ends(a).most, -Ends(a).least});
 }
 
 // Without `volatile`, a compiler may fuse the product with a sum, and round only once.
 inline Float operator*(Float a, Float b)
 {
     const volatile double product = a.value * b.value;
-    return Float(product, Worst(a.state, b.state));
+    return OPGEN_WITHIN(Float(product, Worst(a.state, b.state)), Corners<double, std::multiplies>(Ends(a), Ends(b)));
 }
 
 inline Float operator/(Float a, Float b)
 {
-    if (!Known(b) || (b.value <= 0.0 && b.value >= 0.0)) {
-        return Known(b) ? State::kZero : Worst(a.state, b.state);
+    if (Known(b) && b.value <= 0.0 && b.value >= 0.0) {
+        return State::kZero;
     }
-    return Float(a.value / b.value, a.state);
+    Float result(Known(b) ? a.value / b.value : 0.0, Worst(a.state, b.state));
+    return OPGEN_WITHIN(result, QuotientBounds<double>(Ends(a), Ends(b)));
 }
 
 // Without `volatile`, some versions of GCC leave out the rounding.
 inline Float Float32(Float number)
 {
     const volatile float rounded = static_cast<float>(number.value);
-    return Float(static_cast<double>(rounded), number.state);
+    return OPGEN_WITHIN(Float(static_cast<double>(rounded), number.state), Mapped(RoundTo<float>, Ends(number)));
 }
 
 inline Int WholeToInt(double whole, State state)
@@ -359,17 +518,17 @@ inline Int WholeToInt(double whole, State state)
 
 inline Int Floor(Float number)
 {
-    return WholeToInt(__builtin_floor(number.value), number.state);
+    return OPGEN_WITHIN(WholeToInt(__builtin_floor(number.value), number.state), Mapped(RoundDown, Ends(number)));
 }
 
 inline Int Ceil(Float number)
 {
-    return WholeToInt(__builtin_ceil(number.value), number.state);
+    return OPGEN_WITHIN(WholeToInt(__builtin_ceil(number.value), number.state), Mapped(RoundUp, Ends(number)));
 }
 
 inline Int Truncate(Float number)
 {
-    return WholeToInt(__builtin_trunc(number.value), number.state);
+    return OPGEN_WITHIN(WholeToInt(__builtin_trunc(number.value), number.state), Mapped(RoundToZero, Ends(number)));
 }
 
 inline Bool FloatLess(Float a, Float b)
@@ -859,7 +1018,7 @@ Bool Contains(const Item &item, const List &list)
 inline Int Same(Int a, Int b)
 {
     if (a.state == State::kUnknown || b.state == State::kUnknown) {
-        return a.state == State::kUnknown ? b : a;
+        return OPGEN_WITHIN(a.state == State::kUnknown ? b : a, Overlap(Ends(a), Ends(b)));
     }
     return IfKnown(a, b, a.value == b.value ? a : Int(State::kMismatch));
 }
@@ -867,7 +1026,7 @@ inline Int Same(Int a, Int b)
 inline Float Same(Float a, Float b)
 {
     if (a.state == State::kUnknown || b.state == State::kUnknown) {
-        return a.state == State::kUnknown ? b : a;
+        return OPGEN_WITHIN(a.state == State::kUnknown ? b : a, Overlap(Ends(a), Ends(b)));
     }
     return Float(a.value, IsFalse(Equal(a, b)) ? State::kMismatch : Worst(a.state, b.state));
 }
@@ -912,8 +1071,10 @@ inline void AppendBroadcast(Result &result, const A &a, const B &b)
         Int right = fromEnd > b.size ? Int(1) : b[b.size - fromEnd];
         if (right.value == 1 || (Known(left) && left.value == right.value)) {
             result.Append(left);
-        } else if (left.value == 1 || !Known(left)) {
+        } else if (left.value == 1) {
             result.Append(right);
+        } else if (!Known(left)) {
+            result.Append(OPGEN_WITHIN(right, BroadcastBounds(Ends(left), Ends(right))));
         } else if (!Known(right)) {
             result.Append(left);
         } else {
@@ -1215,7 +1376,15 @@ __attribute__((always_inline)) inline State Match(const List &list, const Parts 
     return matcher.state;
 }
 
-// ---- Reading inputs and attributes ----
+// ---- The call of a rule, in a file without an InferShapeRange ----
+
+#ifndef OPGEN_RANGES
+using Context = gert::InferShapeContext;
+
+inline const gert::ExtendedKernelContext *NodeOf(const Context *context)
+{
+    return context;
+}
 
 // The shape of an input, read in place. An extent of -1 is unknown, and so is the shape [-2].
 struct Input {
@@ -1242,6 +1411,174 @@ inline bool IsPresent(const Input &input)
     return input.shape != nullptr;
 }
 
+// Where the shape of an output is stored.
+using Target = gert::Shape;
+
+inline void SetExtent(Target &target, size_t axis, Int extent)
+{
+    target[axis] = extent.value;
+}
+
+inline void SetRank(Target &target, size_t rank)
+{
+    target.SetDimNum(rank);
+}
+#endif
+
+// ---- The call of a rule, in a file with an InferShapeRange ----
+
+#ifdef OPGEN_RANGES
+// The two ends of an input's range. Either can be null, even if the input is present.
+template <typename T>
+struct Extremes {
+    bool isPresent;
+    const T *least;
+    const T *most;
+
+    Extremes(bool present, const T *min, const T *max) : isPresent(present), least(min), most(max) {}
+    Extremes(const T *only) : Extremes(only != nullptr, only, only) {}
+    Extremes(const gert::Range<T> *range)
+        : Extremes(range != nullptr, range ? range->GetMin() : nullptr, range ? range->GetMax() : nullptr) {}
+};
+
+// Where the shape of an output is stored. In InferShape, `least` is null and `most` is the shape.
+struct Target {
+    gert::Shape *least;
+    gert::Shape *most;
+};
+
+// Lets one function serve as InferShape and as InferShapeRange: a shape is a range whose ends are equal.
+class Context {
+public:
+    explicit Context(gert::InferShapeContext *call) : node(call), shapes_(call) {}
+    explicit Context(gert::InferShapeRangeContext *call) : node(call), ranges_(call) {}
+
+    Extremes<gert::Shape> GetDynamicInputShape(size_t input, size_t position) const
+    {
+        return shapes_ != nullptr ? Extremes<gert::Shape>(shapes_->GetDynamicInputShape(input, position))
+                                  : Extremes<gert::Shape>(ranges_->GetDynamicInputShapeRange(input, position));
+    }
+    Extremes<gert::Shape> GetRequiredInputShape(size_t input) const { return GetDynamicInputShape(input, 0); }
+    Extremes<gert::Shape> GetOptionalInputShape(size_t input) const { return GetDynamicInputShape(input, 0); }
+
+    Extremes<gert::Tensor> GetDynamicInputTensor(size_t input, size_t position) const
+    {
+        return shapes_ != nullptr ? Extremes<gert::Tensor>(shapes_->GetDynamicInputTensor(input, position))
+                                  : Extremes<gert::Tensor>(ranges_->GetDynamicInputTensorRange(input, position));
+    }
+    Extremes<gert::Tensor> GetRequiredInputTensor(size_t input) const { return GetDynamicInputTensor(input, 0); }
+    Extremes<gert::Tensor> GetOptionalInputTensor(size_t input) const { return GetDynamicInputTensor(input, 0); }
+
+    const gert::CompileTimeTensorDesc *GetDynamicInputDesc(size_t input, size_t position) const
+    {
+        return node->GetDynamicInputDesc(input, position);
+    }
+    const gert::CompileTimeTensorDesc *GetRequiredInputDesc(size_t input) const
+    {
+        return GetDynamicInputDesc(input, 0);
+    }
+    const gert::CompileTimeTensorDesc *GetOptionalInputDesc(size_t input) const
+    {
+        return GetDynamicInputDesc(input, 0);
+    }
+
+    // It is valid until the next output is asked for.
+    Target *GetOutputShape(size_t index)
+    {
+        if (shapes_ != nullptr) {
+            target_ = {nullptr, shapes_->GetOutputShape(index)};
+        } else {
+            gert::Range<gert::Shape> *range = ranges_->GetOutputShapeRange(index);
+            if (range == nullptr || range->GetMin() == nullptr) {
+                return nullptr;
+            }
+            target_ = {range->GetMin(), range->GetMax()};
+        }
+        return target_.most == nullptr ? nullptr : &target_;
+    }
+
+    const gert::ExtendedKernelContext *const node;
+
+private:
+    gert::InferShapeContext *shapes_ = nullptr;
+    gert::InferShapeRangeContext *ranges_ = nullptr;
+    Target target_{nullptr, nullptr};
+};
+
+inline const gert::ExtendedKernelContext *NodeOf(const Context *context)
+{
+    return context->node;
+}
+
+template <typename Call>
+ge::graphStatus Apply(ge::graphStatus (*rule)(Context *), Call *call)
+{
+    Context context(call);
+    return call == nullptr ? ge::GRAPH_FAILED : rule(&context);
+}
+
+// The shape of an input, read in place. An extent is known if its bounds are equal. A negative bound is no bound.
+struct Input {
+    using Copy = Ints;
+    using Item = Int;
+    State state;
+    size_t size = 0;
+    Extremes<gert::Shape> shape{false, nullptr, nullptr};
+
+    Input(State notKnown) : state(notKnown) {}
+    explicit Input(Extremes<gert::Shape> given) : state(State::kMissing), shape(given)
+    {
+        const gert::Shape *first = given.least == nullptr ? given.most : given.least;
+        const gert::Shape *last = given.most == nullptr ? given.least : given.most;
+        if (first == nullptr || first->GetDimNum() != last->GetDimNum()) {
+            state = given.isPresent ? State::kUnknown : State::kMissing;
+        } else if (first->GetDimNum() <= kMaxRank) {
+            size = first->GetDimNum();
+            state = size == 1 && ((*first)[0] == -2 || (*last)[0] == -2) ? State::kUnknown : State::kKnown;
+        }
+    }
+
+    Int operator[](size_t i) const
+    {
+        const int64_t least = shape.least == nullptr || (*shape.least)[i] < 0 ? 0 : (*shape.least)[i];
+        const int64_t most = shape.most == nullptr ? -1 : (*shape.most)[i];
+        if (least == most) {
+            return most;
+        }
+        return Within(Int(), {static_cast<Real>(least), most < 0 ? kInfinity : static_cast<Real>(most)});
+    }
+};
+
+inline bool IsPresent(const Input &input)
+{
+    return input.shape.isPresent;
+}
+
+// A maximum of -1 means that there is none.
+inline void SetExtent(Target &target, size_t axis, Int extent)
+{
+    (*target.most)[axis] = extent.value;
+    if (target.least != nullptr && Known(extent)) {
+        (*target.least)[axis] = extent.value;
+    } else if (target.least != nullptr) {
+        constexpr Real kLargest = static_cast<Real>(INT64_MAX);
+        const Interval bounds = MaxBounds(extent.bounds, {0, 0});
+        (*target.least)[axis] = bounds.least < kLargest ? static_cast<int64_t>(bounds.least) : INT64_MAX;
+        (*target.most)[axis] = bounds.most < kLargest ? static_cast<int64_t>(bounds.most) : -1;
+    }
+}
+
+inline void SetRank(Target &target, size_t rank)
+{
+    target.most->SetDimNum(rank);
+    if (target.least != nullptr) {
+        target.least->SetDimNum(rank);
+    }
+}
+#endif
+
+// ---- Reading inputs and attributes ----
+
 inline Bool IsAbsent(const Input &input)
 {
     return !IsPresent(input);
@@ -1253,12 +1590,12 @@ struct DynamicInput {
     using Item = Input;
     State state = State::kMissing;
     size_t size = 0;
-    const gert::InferShapeContext *context;
+    const Context *context;
     size_t input;
 
-    DynamicInput(const gert::InferShapeContext *call, size_t index) : context(call), input(index)
+    DynamicInput(const Context *call, size_t index) : context(call), input(index)
     {
-        if (const auto *tensors = context->GetIrInputInstanceInfo(input)) {
+        if (const auto *tensors = NodeOf(context)->GetIrInputInstanceInfo(input)) {
             size = tensors->GetInstanceNum();
             state = size > kMaxShapes ? State::kTooLong : State::kKnown;
         }
@@ -1271,20 +1608,20 @@ struct DynamicInput {
 };
 
 template <typename T>
-inline const T *Attribute(const gert::InferShapeContext *context, size_t index)
+inline const T *Attribute(const Context *context, size_t index)
 {
-    const gert::RuntimeAttrs *attributes = context->GetAttrs();
+    const gert::RuntimeAttrs *attributes = NodeOf(context)->GetAttrs();
     return attributes == nullptr ? nullptr : attributes->GetAttrPointer<T>(index);
 }
 
 template <typename T>
-inline Int ScalarAttribute(const gert::InferShapeContext *context, size_t index)
+inline Int ScalarAttribute(const Context *context, size_t index)
 {
     const T *value = Attribute<T>(context, index);
     return value == nullptr ? Int(State::kMissing) : Int(*value);
 }
 
-inline Float FloatAttribute(const gert::InferShapeContext *context, size_t index)
+inline Float FloatAttribute(const Context *context, size_t index)
 {
     const float *value = Attribute<float>(context, index);
     return value == nullptr ? Float(State::kMissing) : ToNumber(*value);
@@ -1300,12 +1637,12 @@ inline Span<T> SpanOf(const gert::ContinuousVector *list)
 }
 
 template <typename T>
-inline Span<T> ListAttribute(const gert::InferShapeContext *context, size_t index)
+inline Span<T> ListAttribute(const Context *context, size_t index)
 {
     return SpanOf<T>(Attribute<gert::ContinuousVector>(context, index));
 }
 
-inline Shapes ShapesAttribute(const gert::InferShapeContext *context, size_t index)
+inline Shapes ShapesAttribute(const Context *context, size_t index)
 {
     const auto *lists = Attribute<gert::ContinuousVectorVector>(context, index);
     Shapes result(lists == nullptr ? State::kMissing : State::kKnown);
@@ -1377,12 +1714,36 @@ inline Result Values(const gert::Tensor *tensor)
     return result;
 }
 
+#ifdef OPGEN_RANGES
+// An element is known if both ends have the same one, and is otherwise between the two.
+template <typename Result = Ints>
+Result Values(Extremes<gert::Tensor> tensor)
+{
+    if (!tensor.isPresent || tensor.least == tensor.most) {
+        return tensor.isPresent && tensor.most == nullptr ? Result() : Values<Result>(tensor.most);
+    }
+    if (tensor.least == nullptr || tensor.most == nullptr ||
+        !Known(Prod(Input({true, &tensor.least->GetOriginShape(), &tensor.most->GetOriginShape()})))) {
+        return Result();
+    }
+    const Result least = Values<Result>(tensor.least);
+    const Result most = Values<Result>(tensor.most);
+    Result result(Worst(least.state, most.state));
+    for (size_t i = 0; Known(result) && i < least.size && i < most.size; ++i) {
+        const bool isFixed = IsTrue(Equal(least[i], most[i])) || tensor.least->GetAddr() == tensor.most->GetAddr();
+        const Interval between{Ends(least[i]).least, Ends(most[i]).most};
+        result.Append(isFixed ? least[i] : Within(typename Result::Item(), between));
+    }
+    return result;
+}
+#endif
+
 // ---- Writing the shapes of outputs ----
 
 // Null if the output has no such tensor.
-inline gert::Shape *OutputShape(gert::InferShapeContext *context, size_t output, size_t position = 0)
+inline Target *OutputShape(Context *context, size_t output, size_t position = 0)
 {
-    const auto *tensors = context->GetIrOutputInstanceInfo(output);
+    const auto *tensors = NodeOf(context)->GetIrOutputInstanceInfo(output);
     if (tensors == nullptr || position >= tensors->GetInstanceNum()) {
         return nullptr;
     }
@@ -1394,7 +1755,7 @@ class Output {
 public:
     State state = State::kKnown;
 
-    explicit Output(gert::Shape &shape) : shape_(shape) {}
+    explicit Output(Target &shape) : shape_(shape) {}
 
     void Append(Int extent)
     {
@@ -1403,7 +1764,7 @@ public:
             hasNegative_ = hasNegative_ || Known(extent);
         }
         if (Usually(rank_ < kMaxRank)) {
-            shape_[rank_] = extent.value;
+            SetExtent(shape_, rank_, extent);
         }
         ++rank_;
     }
@@ -1414,25 +1775,25 @@ public:
             if (!Usually(!hasNegative_ && rank_ <= kMaxRank)) {
                 return hasNegative_ ? State::kNegative : State::kRankTooHigh;
             }
-            shape_.SetDimNum(rank_);
+            SetRank(shape_, rank_);
         } else if (!Failed(*this)) {
-            shape_.SetDimNum(1);
-            shape_[0] = -2;
+            SetRank(shape_, 1);
+            SetExtent(shape_, 0, -2);
             state = rank_ > kMaxItems ? State::kTooLong : state;
         }
         return state;
     }
 
 private:
-    gert::Shape &shape_;
+    Target &shape_;
     size_t rank_ = 0;
     bool hasNegative_ = false;
 };
 
 template <typename List>
-inline State WriteOutput(gert::InferShapeContext *context, size_t output, const List &shape, size_t position = 0)
+inline State WriteOutput(Context *context, size_t output, const List &shape, size_t position = 0)
 {
-    gert::Shape *target = OutputShape(context, output, position);
+    Target *target = OutputShape(context, output, position);
     if (target == nullptr) {
         return State::kMissing;
     }
@@ -1442,17 +1803,17 @@ inline State WriteOutput(gert::InferShapeContext *context, size_t output, const 
 }
 
 template <typename List>
-State WriteOptionalOutput(gert::InferShapeContext *context, size_t output, const List &shape)
+State WriteOptionalOutput(Context *context, size_t output, const List &shape)
 {
-    const auto *tensors = context->GetIrOutputInstanceInfo(output);
+    const auto *tensors = NodeOf(context)->GetIrOutputInstanceInfo(output);
     return tensors != nullptr && tensors->GetInstanceNum() == 0 ? State::kKnown : WriteOutput(context, output, shape);
 }
 
 // The caller has fixed the number of tensors.
 template <typename List>
-State WriteDynamicOutput(gert::InferShapeContext *context, size_t output, const List &shapes)
+State WriteDynamicOutput(Context *context, size_t output, const List &shapes)
 {
-    const auto *tensors = context->GetIrOutputInstanceInfo(output);
+    const auto *tensors = NodeOf(context)->GetIrOutputInstanceInfo(output);
     if (tensors == nullptr || (Known(shapes) && shapes.size != tensors->GetInstanceNum())) {
         return tensors == nullptr ? State::kMissing : State::kWrongCount;
     }
@@ -1467,21 +1828,28 @@ State WriteDynamicOutput(gert::InferShapeContext *context, size_t output, const 
 // The next functions compute a shape in the output itself, which saves a copy.
 
 // `output = input`
-inline State WriteCopy(gert::InferShapeContext *context, size_t output, const gert::Shape *input)
+#ifdef OPGEN_RANGES
+inline State WriteCopy(Context *context, size_t output, Extremes<gert::Shape> input)
 {
-    gert::Shape *target = OutputShape(context, output);
+    return WriteOutput(context, output, Input(input));
+}
+#else
+inline State WriteCopy(Context *context, size_t output, const gert::Shape *input)
+{
+    Target *target = OutputShape(context, output);
     if (input == nullptr || target == nullptr) {
         return State::kMissing;
     }
     *target = *input;
     return State::kKnown;
 }
+#endif
 
 // `output = [a, *b, c]`
 template <typename... Parts>
-inline State WriteList(gert::InferShapeContext *context, size_t output, const Parts &...parts)
+inline State WriteList(Context *context, size_t output, const Parts &...parts)
 {
-    gert::Shape *target = OutputShape(context, output);
+    Target *target = OutputShape(context, output);
     if (target == nullptr) {
         return State::kMissing;
     }
@@ -1492,9 +1860,9 @@ inline State WriteList(gert::InferShapeContext *context, size_t output, const Pa
 
 // `output = broadcast(a, b)`
 template <typename A, typename B>
-inline State WriteBroadcast(gert::InferShapeContext *context, size_t output, const A &a, const B &b)
+inline State WriteBroadcast(Context *context, size_t output, const A &a, const B &b)
 {
-    gert::Shape *target = OutputShape(context, output);
+    Target *target = OutputShape(context, output);
     if (target == nullptr) {
         return State::kMissing;
     }
@@ -1505,10 +1873,9 @@ inline State WriteBroadcast(gert::InferShapeContext *context, size_t output, con
 
 // `output = reduce(shape, axes, keep)`
 template <typename List, typename Axes>
-inline State WriteReduced(
-    gert::InferShapeContext *context, size_t output, const List &shape, const Axes &axes, Bool keep)
+inline State WriteReduced(Context *context, size_t output, const List &shape, const Axes &axes, Bool keep)
 {
-    gert::Shape *target = OutputShape(context, output);
+    Target *target = OutputShape(context, output);
     if (target == nullptr) {
         return State::kMissing;
     }
@@ -1543,12 +1910,23 @@ struct Message {
         }
     }
 
-    void Add(const gert::Shape &shape)
+#ifdef OPGEN_RANGES
+    void Add(Extremes<gert::Shape> range)
     {
-        Add("[");
-        for (size_t i = 0; i < shape.GetDimNum() && i < kMaxRank; ++i) {
+        if (range.least != range.most) {
+            Add(range.least);
+            Add(" to ");
+        }
+        Add(range.most);
+    }
+#endif
+
+    void Add(const gert::Shape *shape)
+    {
+        Add(shape == nullptr ? "[?" : "[");
+        for (size_t i = 0; shape != nullptr && i < shape->GetDimNum() && i < kMaxRank; ++i) {
             char extent[24];
-            static_cast<void>(std::snprintf(extent, sizeof(extent), "%lld", static_cast<long long>(shape.GetDim(i))));
+            static_cast<void>(std::snprintf(extent, sizeof(extent), "%lld", static_cast<long long>(shape->GetDim(i))));
             Add(i == 0 ? "" : ", ");
             Add(extent);
         }
@@ -1557,21 +1935,22 @@ struct Message {
 };
 
 // Logs what failed and why, with the shapes of all inputs. A null pointer ends `inputNames`.
-__attribute__((cold, noinline, unused)) ge::graphStatus Reject(const gert::InferShapeContext *context,
+__attribute__((cold, noinline, unused)) ge::graphStatus Reject(const Context *context,
     const char *const *inputNames, State state, const char *what, const char *ifFalse = nullptr)
 {
     Message inputs;
     for (size_t input = 0; inputNames[input] != nullptr; ++input) {
         inputs.Add(input == 0 ? " (" : ", ");
         inputs.Add(inputNames[input]);
-        inputs.Add(context->GetDynamicInputShape(input, 0) == nullptr ? " is absent" : " is");
-        for (size_t i = 0; context->GetDynamicInputShape(input, i) != nullptr; ++i) {
+        inputs.Add(IsPresent(Input(context->GetDynamicInputShape(input, 0))) ? " is" : " is absent");
+        for (size_t i = 0; IsPresent(Input(context->GetDynamicInputShape(input, i))); ++i) {
             inputs.Add(" ");
-            inputs.Add(*context->GetDynamicInputShape(input, i));
+            inputs.Add(context->GetDynamicInputShape(input, i));
         }
         inputs.Add(inputNames[input + 1] == nullptr ? ")" : "");
     }
-    return Fail(context, what, state == State::kKnown && ifFalse != nullptr ? ifFalse : Reason(state), inputs.text);
+    const char *reason = state == State::kKnown && ifFalse != nullptr ? ifFalse : Reason(state);
+    return Fail(NodeOf(context), what, reason, inputs.text);
 }
 
 inline State StateOf(State state)
@@ -1669,6 +2048,6 @@ inline bool SetDataType(gert::InferDataTypeContext *context, size_t output, ge::
         } \
     } while (false)
 } // namespace
-} // namespace opgen_shapes_v1
+} // namespace opgen_shapes_v1 or opgen_ranges_v1
 
-#endif // OPGEN_SHAPES_VERSION
+#endif

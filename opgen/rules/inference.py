@@ -21,8 +21,8 @@ def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Infe
     for inference, location in by_hand:
         if inference in generated:
             message = f"{inference} of {definition.op.type} is registered here, and also generated from 'shapes'"
-            others = [word for word, each in INFER_WORDS.items() if each in generated - {inference}]
-            remedy = f"write 'infer: [{', '.join(others)}]'" if others else "list infershape under 'skip'"
+            others = generated - {inference}
+            remedy = f"write {_infer_key(others)}" if others else "list infershape under 'skip'"
             hint = f"CANN silently uses only one of them; remove this registration, or {remedy} in the spec"
             yield Finding("duplicate-inference", location, message, hint, at_rule)
     for output in definition.op.outputs:
@@ -33,17 +33,22 @@ def review_inference(definition: Definition, rule: Rule, in_files: Sequence[Infe
             yield Finding("duplicate-inference", location, message, hint, at_rule)
 
     registered = {registration.inference for registration in by_hand}
-    if rule.has_data_dependent_dimension and Inference.SHAPE_RANGE not in registered:
+    if rule.has_data_dependent_dimension and Inference.SHAPE_RANGE not in registered | generated:
         message = (
             f"the shape rule calls unknown(), but {definition.op.type} has no InferShapeRange to give the upper bound"
         )
-        hint = "write one by hand, and register it in the op's folder or under 'cpp.callbacks.infer_shape_range'"
+        hint = f"to generate one, write {_infer_key(definition.infer | {Inference.SHAPE_RANGE})} in the spec"
         yield Finding("missing-shape-range", at_rule, message, hint)
     if Inference.DTYPE in definition.infer - registered:
         for port in undecided:
             message = f"the inputs do not determine the dtype of '{port.name}', so no InferDataType is written"
             hint = "add a dtype attribute that 'binds' its variable, or write InferDataType by hand"
             yield Finding("dtype-not-inferred", definition.locate_anywhere(port.where), message, hint)
+
+
+def _infer_key(functions: frozenset[Inference]) -> str:
+    words = [word for word, function in INFER_WORDS.items() if function in functions]
+    return f"'infer: [{', '.join(words)}]'"
 
 
 def _in_spec(definition: Definition) -> Iterator[InferenceSite]:

@@ -24,12 +24,23 @@ struct Message {
         }
     }
 
-    void Add(const gert::Shape &shape)
+#ifdef OPGEN_RANGES
+    void Add(Extremes<gert::Shape> range)
     {
-        Add("[");
-        for (size_t i = 0; i < shape.GetDimNum() && i < kMaxRank; ++i) {
+        if (range.least != range.most) {
+            Add(range.least);
+            Add(" to ");
+        }
+        Add(range.most);
+    }
+#endif
+
+    void Add(const gert::Shape *shape)
+    {
+        Add(shape == nullptr ? "[?" : "[");
+        for (size_t i = 0; shape != nullptr && i < shape->GetDimNum() && i < kMaxRank; ++i) {
             char extent[24];
-            static_cast<void>(std::snprintf(extent, sizeof(extent), "%lld", static_cast<long long>(shape.GetDim(i))));
+            static_cast<void>(std::snprintf(extent, sizeof(extent), "%lld", static_cast<long long>(shape->GetDim(i))));
             Add(i == 0 ? "" : ", ");
             Add(extent);
         }
@@ -38,21 +49,22 @@ struct Message {
 };
 
 // Logs what failed and why, with the shapes of all inputs. A null pointer ends `inputNames`.
-__attribute__((cold, noinline, unused)) ge::graphStatus Reject(const gert::InferShapeContext *context,
+__attribute__((cold, noinline, unused)) ge::graphStatus Reject(const Context *context,
     const char *const *inputNames, State state, const char *what, const char *ifFalse = nullptr)
 {
     Message inputs;
     for (size_t input = 0; inputNames[input] != nullptr; ++input) {
         inputs.Add(input == 0 ? " (" : ", ");
         inputs.Add(inputNames[input]);
-        inputs.Add(context->GetDynamicInputShape(input, 0) == nullptr ? " is absent" : " is");
-        for (size_t i = 0; context->GetDynamicInputShape(input, i) != nullptr; ++i) {
+        inputs.Add(IsPresent(Input(context->GetDynamicInputShape(input, 0))) ? " is" : " is absent");
+        for (size_t i = 0; IsPresent(Input(context->GetDynamicInputShape(input, i))); ++i) {
             inputs.Add(" ");
-            inputs.Add(*context->GetDynamicInputShape(input, i));
+            inputs.Add(context->GetDynamicInputShape(input, i));
         }
         inputs.Add(inputNames[input + 1] == nullptr ? ")" : "");
     }
-    return Fail(context, what, state == State::kKnown && ifFalse != nullptr ? ifFalse : Reason(state), inputs.text);
+    const char *reason = state == State::kKnown && ifFalse != nullptr ? ifFalse : Reason(state);
+    return Fail(NodeOf(context), what, reason, inputs.text);
 }
 
 inline State StateOf(State state)

@@ -3,6 +3,9 @@
 struct Float {
     double value; // of no meaning unless it is known
     State state;
+#ifdef OPGEN_RANGES
+    Interval bounds = kAnyNumber;
+#endif
 
     explicit Float(double known, State initial = State::kKnown) : value(known), state(initial) {}
     Float(State notKnown = State::kUnknown) : value(0.0), state(notKnown) {}
@@ -10,44 +13,47 @@ struct Float {
 
 inline Float ToFloat(Int number)
 {
-    return Float(static_cast<double>(number.value), number.state);
+    return OPGEN_WITHIN(Float(static_cast<double>(number.value), number.state), Mapped(RoundTo<double>, Ends(number)));
 }
 
 inline Float operator+(Float a, Float b)
 {
-    return Float(a.value + b.value, Worst(a.state, b.state));
+    Float result = Float(a.value + b.value, Worst(a.state, b.state));
+    return OPGEN_WITHIN(result, Corners<double, std::plus>(Ends(a), Ends(b)));
 }
 
 inline Float operator-(Float a, Float b)
 {
-    return Float(a.value - b.value, Worst(a.state, b.state));
+    Float result = Float(a.value - b.value, Worst(a.state, b.state));
+    return OPGEN_WITHIN(result, Corners<double, std::minus>(Ends(a), Ends(b)));
 }
 
 inline Float operator-(Float a)
 {
-    return Float(-a.value, a.state);
+    return OPGEN_WITHIN(Float(-a.value, a.state), {-Ends(a).most, -Ends(a).least});
 }
 
 // Without `volatile`, a compiler may fuse the product with a sum, and round only once.
 inline Float operator*(Float a, Float b)
 {
     const volatile double product = a.value * b.value;
-    return Float(product, Worst(a.state, b.state));
+    return OPGEN_WITHIN(Float(product, Worst(a.state, b.state)), Corners<double, std::multiplies>(Ends(a), Ends(b)));
 }
 
 inline Float operator/(Float a, Float b)
 {
-    if (!Known(b) || (b.value <= 0.0 && b.value >= 0.0)) {
-        return Known(b) ? State::kZero : Worst(a.state, b.state);
+    if (Known(b) && b.value <= 0.0 && b.value >= 0.0) {
+        return State::kZero;
     }
-    return Float(a.value / b.value, a.state);
+    Float result(Known(b) ? a.value / b.value : 0.0, Worst(a.state, b.state));
+    return OPGEN_WITHIN(result, QuotientBounds<double>(Ends(a), Ends(b)));
 }
 
 // Without `volatile`, some versions of GCC leave out the rounding.
 inline Float Float32(Float number)
 {
     const volatile float rounded = static_cast<float>(number.value);
-    return Float(static_cast<double>(rounded), number.state);
+    return OPGEN_WITHIN(Float(static_cast<double>(rounded), number.state), Mapped(RoundTo<float>, Ends(number)));
 }
 
 inline Int WholeToInt(double whole, State state)
@@ -64,17 +70,17 @@ inline Int WholeToInt(double whole, State state)
 
 inline Int Floor(Float number)
 {
-    return WholeToInt(__builtin_floor(number.value), number.state);
+    return OPGEN_WITHIN(WholeToInt(__builtin_floor(number.value), number.state), Mapped(RoundDown, Ends(number)));
 }
 
 inline Int Ceil(Float number)
 {
-    return WholeToInt(__builtin_ceil(number.value), number.state);
+    return OPGEN_WITHIN(WholeToInt(__builtin_ceil(number.value), number.state), Mapped(RoundUp, Ends(number)));
 }
 
 inline Int Truncate(Float number)
 {
-    return WholeToInt(__builtin_trunc(number.value), number.state);
+    return OPGEN_WITHIN(WholeToInt(__builtin_trunc(number.value), number.state), Mapped(RoundToZero, Ends(number)));
 }
 
 inline Bool FloatLess(Float a, Float b)

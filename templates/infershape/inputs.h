@@ -1,30 +1,5 @@
 // ---- Reading inputs and attributes ----
 
-// The shape of an input, read in place. An extent of -1 is unknown, and so is the shape [-2].
-struct Input {
-    using Copy = Ints;
-    using Item = Int;
-    State state;
-    size_t size = 0;
-    const gert::Shape *shape = nullptr;
-
-    Input(State notKnown) : state(notKnown) {}
-    explicit Input(const gert::Shape *given) : state(State::kMissing), shape(given)
-    {
-        if (Usually(given != nullptr && given->GetDimNum() <= kMaxRank)) {
-            size = given->GetDimNum();
-            state = Usually(size != 1 || (*given)[0] != -2) ? State::kKnown : State::kUnknown;
-        }
-    }
-
-    Int operator[](size_t i) const { return Usually((*shape)[i] >= 0) ? Int((*shape)[i]) : Int(); }
-};
-
-inline bool IsPresent(const Input &input)
-{
-    return input.shape != nullptr;
-}
-
 inline Bool IsAbsent(const Input &input)
 {
     return !IsPresent(input);
@@ -36,12 +11,12 @@ struct DynamicInput {
     using Item = Input;
     State state = State::kMissing;
     size_t size = 0;
-    const gert::InferShapeContext *context;
+    const Context *context;
     size_t input;
 
-    DynamicInput(const gert::InferShapeContext *call, size_t index) : context(call), input(index)
+    DynamicInput(const Context *call, size_t index) : context(call), input(index)
     {
-        if (const auto *tensors = context->GetIrInputInstanceInfo(input)) {
+        if (const auto *tensors = NodeOf(context)->GetIrInputInstanceInfo(input)) {
             size = tensors->GetInstanceNum();
             state = size > kMaxShapes ? State::kTooLong : State::kKnown;
         }
@@ -54,20 +29,20 @@ struct DynamicInput {
 };
 
 template <typename T>
-inline const T *Attribute(const gert::InferShapeContext *context, size_t index)
+inline const T *Attribute(const Context *context, size_t index)
 {
-    const gert::RuntimeAttrs *attributes = context->GetAttrs();
+    const gert::RuntimeAttrs *attributes = NodeOf(context)->GetAttrs();
     return attributes == nullptr ? nullptr : attributes->GetAttrPointer<T>(index);
 }
 
 template <typename T>
-inline Int ScalarAttribute(const gert::InferShapeContext *context, size_t index)
+inline Int ScalarAttribute(const Context *context, size_t index)
 {
     const T *value = Attribute<T>(context, index);
     return value == nullptr ? Int(State::kMissing) : Int(*value);
 }
 
-inline Float FloatAttribute(const gert::InferShapeContext *context, size_t index)
+inline Float FloatAttribute(const Context *context, size_t index)
 {
     const float *value = Attribute<float>(context, index);
     return value == nullptr ? Float(State::kMissing) : ToNumber(*value);
@@ -83,12 +58,12 @@ inline Span<T> SpanOf(const gert::ContinuousVector *list)
 }
 
 template <typename T>
-inline Span<T> ListAttribute(const gert::InferShapeContext *context, size_t index)
+inline Span<T> ListAttribute(const Context *context, size_t index)
 {
     return SpanOf<T>(Attribute<gert::ContinuousVector>(context, index));
 }
 
-inline Shapes ShapesAttribute(const gert::InferShapeContext *context, size_t index)
+inline Shapes ShapesAttribute(const Context *context, size_t index)
 {
     const auto *lists = Attribute<gert::ContinuousVectorVector>(context, index);
     Shapes result(lists == nullptr ? State::kMissing : State::kKnown);
@@ -159,3 +134,27 @@ inline Result Values(const gert::Tensor *tensor)
     }
     return result;
 }
+
+#ifdef OPGEN_RANGES
+// An element is known if both ends have the same one, and is otherwise between the two.
+template <typename Result = Ints>
+Result Values(Extremes<gert::Tensor> tensor)
+{
+    if (!tensor.isPresent || tensor.least == tensor.most) {
+        return tensor.isPresent && tensor.most == nullptr ? Result() : Values<Result>(tensor.most);
+    }
+    if (tensor.least == nullptr || tensor.most == nullptr ||
+        !Known(Prod(Input({true, &tensor.least->GetOriginShape(), &tensor.most->GetOriginShape()})))) {
+        return Result();
+    }
+    const Result least = Values<Result>(tensor.least);
+    const Result most = Values<Result>(tensor.most);
+    Result result(Worst(least.state, most.state));
+    for (size_t i = 0; Known(result) && i < least.size && i < most.size; ++i) {
+        const bool isFixed = IsTrue(Equal(least[i], most[i])) || tensor.least->GetAddr() == tensor.most->GetAddr();
+        const Interval between{Ends(least[i]).least, Ends(most[i]).most};
+        result.Append(isFixed ? least[i] : Within(typename Result::Item(), between));
+    }
+    return result;
+}
+#endif

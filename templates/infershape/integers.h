@@ -4,6 +4,9 @@
 struct Int {
     int64_t value; // -1 unless it is known
     State state;
+#ifdef OPGEN_RANGES
+    Interval bounds = kAnyNumber;
+#endif
 
     Int(int64_t known) : value(known), state(State::kKnown) {}
     Int(State notKnown = State::kUnknown) : value(-1), state(notKnown) {}
@@ -27,14 +30,16 @@ inline Int operator+(Int a, Int b)
 {
     int64_t sum = 0;
     const bool overflows = __builtin_add_overflow(a.value, b.value, &sum);
-    return IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(sum));
+    Int result = IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(sum));
+    return OPGEN_WITHIN(result, Corners<Real, std::plus>(Ends(a), Ends(b)));
 }
 
 inline Int operator-(Int a, Int b)
 {
     int64_t difference = 0;
     const bool overflows = __builtin_sub_overflow(a.value, b.value, &difference);
-    return IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(difference));
+    Int result = IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(difference));
+    return OPGEN_WITHIN(result, Corners<Real, std::minus>(Ends(a), Ends(b)));
 }
 
 inline Int operator-(Int a)
@@ -50,7 +55,8 @@ inline Int operator*(Int a, Int b)
     }
     int64_t product = 0;
     const bool overflows = __builtin_mul_overflow(a.value, b.value, &product);
-    return IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(product));
+    Int result = IfKnown(a, b, overflows ? Int(State::kOverflow) : Int(product));
+    return OPGEN_WITHIN(result, Corners<Real, std::multiplies>(Ends(a), Ends(b)));
 }
 
 // Rounds down.
@@ -60,7 +66,8 @@ inline Int FloorDiv(Int a, Int b)
         return b.value == 0 ? State::kZero : State::kOverflow;
     }
     if (!Known(a) || !Known(b)) {
-        return Worst(a.state, b.state);
+        Int result = Worst(a.state, b.state);
+        return OPGEN_WITHIN(result, Mapped(RoundDown, QuotientBounds<Real>(Ends(a), NotZero(Ends(b)))));
     }
     const bool roundedUp = a.value % b.value != 0 && (a.value < 0) != (b.value < 0);
     return a.value / b.value - (roundedUp ? 1 : 0);
@@ -73,13 +80,15 @@ inline Int Modulo(Int a, Int b)
         return State::kZero;
     }
     const int64_t rest = b.value == -1 ? 0 : a.value % b.value;
-    return IfKnown(a, b, rest != 0 && (rest < 0) != (b.value < 0) ? rest + b.value : rest);
+    Int result = IfKnown(a, b, rest != 0 && (rest < 0) != (b.value < 0) ? rest + b.value : rest);
+    return OPGEN_WITHIN(result, RemainderBounds(Ends(a), Ends(b)));
 }
 
 inline Int CeilDiv(Int a, Int b)
 {
     Int quotient = FloorDiv(a, b);
-    return Known(quotient) && a.value % b.value != 0 ? Int(quotient.value + 1) : quotient;
+    Int result = Known(quotient) && a.value % b.value != 0 ? Int(quotient.value + 1) : quotient;
+    return OPGEN_WITHIN(result, Mapped(RoundUp, QuotientBounds<Real>(Ends(a), NotZero(Ends(b)))));
 }
 
 inline Int Abs(Int a)
@@ -87,23 +96,23 @@ inline Int Abs(Int a)
     if (a.value == INT64_MIN) {
         return State::kOverflow;
     }
-    return Known(a) && a.value < 0 ? Int(-a.value) : a;
+    return OPGEN_WITHIN(Known(a) && a.value < 0 ? Int(-a.value) : a, AbsBounds(Ends(a)));
 }
 
 inline Int Min(Int a, Int b)
 {
-    return IfKnown(a, b, a.value < b.value ? a : b);
+    return OPGEN_WITHIN(IfKnown(a, b, a.value < b.value ? a : b), MinBounds(Ends(a), Ends(b)));
 }
 
 inline Int Max(Int a, Int b)
 {
-    return IfKnown(a, b, a.value < b.value ? b : a);
+    return OPGEN_WITHIN(IfKnown(a, b, a.value < b.value ? b : a), MaxBounds(Ends(a), Ends(b)));
 }
 
 // An extent that only the device finds out.
 inline Int Unknown(Int most)
 {
-    return Worst(most.state, State::kUnknown);
+    return OPGEN_WITHIN(Int(Worst(most.state, State::kUnknown)), Hull({0, 0}, {0, Ends(most).most}));
 }
 
 inline Bool operator==(Int a, Int b)

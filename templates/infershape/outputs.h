@@ -1,9 +1,9 @@
 // ---- Writing the shapes of outputs ----
 
 // Null if the output has no such tensor.
-inline gert::Shape *OutputShape(gert::InferShapeContext *context, size_t output, size_t position = 0)
+inline Target *OutputShape(Context *context, size_t output, size_t position = 0)
 {
-    const auto *tensors = context->GetIrOutputInstanceInfo(output);
+    const auto *tensors = NodeOf(context)->GetIrOutputInstanceInfo(output);
     if (tensors == nullptr || position >= tensors->GetInstanceNum()) {
         return nullptr;
     }
@@ -15,7 +15,7 @@ class Output {
 public:
     State state = State::kKnown;
 
-    explicit Output(gert::Shape &shape) : shape_(shape) {}
+    explicit Output(Target &shape) : shape_(shape) {}
 
     void Append(Int extent)
     {
@@ -24,7 +24,7 @@ public:
             hasNegative_ = hasNegative_ || Known(extent);
         }
         if (Usually(rank_ < kMaxRank)) {
-            shape_[rank_] = extent.value;
+            SetExtent(shape_, rank_, extent);
         }
         ++rank_;
     }
@@ -35,25 +35,25 @@ public:
             if (!Usually(!hasNegative_ && rank_ <= kMaxRank)) {
                 return hasNegative_ ? State::kNegative : State::kRankTooHigh;
             }
-            shape_.SetDimNum(rank_);
+            SetRank(shape_, rank_);
         } else if (!Failed(*this)) {
-            shape_.SetDimNum(1);
-            shape_[0] = -2;
+            SetRank(shape_, 1);
+            SetExtent(shape_, 0, -2);
             state = rank_ > kMaxItems ? State::kTooLong : state;
         }
         return state;
     }
 
 private:
-    gert::Shape &shape_;
+    Target &shape_;
     size_t rank_ = 0;
     bool hasNegative_ = false;
 };
 
 template <typename List>
-inline State WriteOutput(gert::InferShapeContext *context, size_t output, const List &shape, size_t position = 0)
+inline State WriteOutput(Context *context, size_t output, const List &shape, size_t position = 0)
 {
-    gert::Shape *target = OutputShape(context, output, position);
+    Target *target = OutputShape(context, output, position);
     if (target == nullptr) {
         return State::kMissing;
     }
@@ -63,17 +63,17 @@ inline State WriteOutput(gert::InferShapeContext *context, size_t output, const 
 }
 
 template <typename List>
-State WriteOptionalOutput(gert::InferShapeContext *context, size_t output, const List &shape)
+State WriteOptionalOutput(Context *context, size_t output, const List &shape)
 {
-    const auto *tensors = context->GetIrOutputInstanceInfo(output);
+    const auto *tensors = NodeOf(context)->GetIrOutputInstanceInfo(output);
     return tensors != nullptr && tensors->GetInstanceNum() == 0 ? State::kKnown : WriteOutput(context, output, shape);
 }
 
 // The caller has fixed the number of tensors.
 template <typename List>
-State WriteDynamicOutput(gert::InferShapeContext *context, size_t output, const List &shapes)
+State WriteDynamicOutput(Context *context, size_t output, const List &shapes)
 {
-    const auto *tensors = context->GetIrOutputInstanceInfo(output);
+    const auto *tensors = NodeOf(context)->GetIrOutputInstanceInfo(output);
     if (tensors == nullptr || (Known(shapes) && shapes.size != tensors->GetInstanceNum())) {
         return tensors == nullptr ? State::kMissing : State::kWrongCount;
     }
@@ -88,21 +88,28 @@ State WriteDynamicOutput(gert::InferShapeContext *context, size_t output, const 
 // The next functions compute a shape in the output itself, which saves a copy.
 
 // `output = input`
-inline State WriteCopy(gert::InferShapeContext *context, size_t output, const gert::Shape *input)
+#ifdef OPGEN_RANGES
+inline State WriteCopy(Context *context, size_t output, Extremes<gert::Shape> input)
 {
-    gert::Shape *target = OutputShape(context, output);
+    return WriteOutput(context, output, Input(input));
+}
+#else
+inline State WriteCopy(Context *context, size_t output, const gert::Shape *input)
+{
+    Target *target = OutputShape(context, output);
     if (input == nullptr || target == nullptr) {
         return State::kMissing;
     }
     *target = *input;
     return State::kKnown;
 }
+#endif
 
 // `output = [a, *b, c]`
 template <typename... Parts>
-inline State WriteList(gert::InferShapeContext *context, size_t output, const Parts &...parts)
+inline State WriteList(Context *context, size_t output, const Parts &...parts)
 {
-    gert::Shape *target = OutputShape(context, output);
+    Target *target = OutputShape(context, output);
     if (target == nullptr) {
         return State::kMissing;
     }
@@ -113,9 +120,9 @@ inline State WriteList(gert::InferShapeContext *context, size_t output, const Pa
 
 // `output = broadcast(a, b)`
 template <typename A, typename B>
-inline State WriteBroadcast(gert::InferShapeContext *context, size_t output, const A &a, const B &b)
+inline State WriteBroadcast(Context *context, size_t output, const A &a, const B &b)
 {
-    gert::Shape *target = OutputShape(context, output);
+    Target *target = OutputShape(context, output);
     if (target == nullptr) {
         return State::kMissing;
     }
@@ -126,10 +133,9 @@ inline State WriteBroadcast(gert::InferShapeContext *context, size_t output, con
 
 // `output = reduce(shape, axes, keep)`
 template <typename List, typename Axes>
-inline State WriteReduced(
-    gert::InferShapeContext *context, size_t output, const List &shape, const Axes &axes, Bool keep)
+inline State WriteReduced(Context *context, size_t output, const List &shape, const Axes &axes, Bool keep)
 {
-    gert::Shape *target = OutputShape(context, output);
+    Target *target = OutputShape(context, output);
     if (target == nullptr) {
         return State::kMissing;
     }

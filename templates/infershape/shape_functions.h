@@ -4,7 +4,7 @@
 inline Int Same(Int a, Int b)
 {
     if (a.state == State::kUnknown || b.state == State::kUnknown) {
-        return a.state == State::kUnknown ? b : a;
+        return OPGEN_WITHIN(a.state == State::kUnknown ? b : a, Overlap(Ends(a), Ends(b)));
     }
     return IfKnown(a, b, a.value == b.value ? a : Int(State::kMismatch));
 }
@@ -12,7 +12,7 @@ inline Int Same(Int a, Int b)
 inline Float Same(Float a, Float b)
 {
     if (a.state == State::kUnknown || b.state == State::kUnknown) {
-        return a.state == State::kUnknown ? b : a;
+        return OPGEN_WITHIN(a.state == State::kUnknown ? b : a, Overlap(Ends(a), Ends(b)));
     }
     return Float(a.value, IsFalse(Equal(a, b)) ? State::kMismatch : Worst(a.state, b.state));
 }
@@ -57,8 +57,10 @@ inline void AppendBroadcast(Result &result, const A &a, const B &b)
         Int right = fromEnd > b.size ? Int(1) : b[b.size - fromEnd];
         if (right.value == 1 || (Known(left) && left.value == right.value)) {
             result.Append(left);
-        } else if (left.value == 1 || !Known(left)) {
+        } else if (left.value == 1) {
             result.Append(right);
+        } else if (!Known(left)) {
+            result.Append(OPGEN_WITHIN(right, BroadcastBounds(Ends(left), Ends(right))));
         } else if (!Known(right)) {
             result.Append(left);
         } else {

@@ -158,7 +158,17 @@ Reordered:
 """)
 SPECS |= {name: {"op": name, "aicore": SPEC["aicore"], **spec} for name, spec in LAYOUT_SPECS.items()}
 
-ATTRIBUTES = {"n": 0, "flag": False, "axes": [], "mode": "", "rate": 0.5, "masks": [], "table": []}
+ATTRIBUTES = {
+    "n": 0,
+    "flag": False,
+    "axes": [],
+    "mode": "",
+    "rate": 0.5,
+    "masks": [],
+    "table": [],
+    "factors": [],
+    "kind": 0,
+}
 
 
 @pytest.fixture(scope="module")

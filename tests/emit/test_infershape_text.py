@@ -135,7 +135,7 @@ def test_a_file_does_not_compile_with_another_version(two_versions):
 
 def test_the_version_stands_for_the_code():
     """Give this test the new checksum, and raise the version if the present one has been released."""
-    assert (header.VERSION, checksum(header.code())) == (1, "b4400f2c")
+    assert (header.VERSION, checksum(header.code())) == (1, "2ae5dd68")
 
 
 def test_the_header_has_the_limits_of_the_evaluator():

@@ -39,6 +39,8 @@ def write_op(ws, changes):
         (FREE_DTYPE, ["dtype-not-inferred"]),
         (FREE_DTYPE + "cpp: {callbacks: {infer_data_type: f}}", []),
         (DATA_DEPENDENT, ["missing-shape-range"]),
+        (DATA_DEPENDENT + "infer: [shape, dtype, range]", []),
+        (DATA_DEPENDENT + "infer: [shape, range]\ncpp: {callbacks: {infer_shape_range: f}}", DUPLICATE),
         (DATA_DEPENDENT + "cpp: {callbacks: {infer_shape_range: f}}", []),
     ],
 )

@@ -15,19 +15,30 @@ from opgen.shapes import tree
 from opgen.shapes.interface import Type
 from opgen.shapes.tree import Rule
 
-_MOST_EXTENTS_ON_STACK = 20_000  # in all of a rule's lists of shapes, at 16 bytes each
+_MOST_BYTES_ON_STACK = 320_000  # in all of a rule's lists of shapes
+_BYTES_OF_EXTENT, _BYTES_OF_EXTENT_WITH_BOUNDS = 16, 48
+_CHECK_CONTEXT = "OPGEN_CHECK_CONTEXT(context);"
+_SUCCEED = "return ge::GRAPH_SUCCESS;"
 
 
 def emit(definition: Definition, banner: Banner) -> str:
     rule = definition.shapes
     assert rule is not None  # the back end applies only to a spec with a rule
     op = definition.op.type
+    has_ranges = Inference.SHAPE_RANGE in definition.infer
 
+    shared: list[str] = []
     bodies: dict[Inference, Lines] = {}
-    if Inference.SHAPE in definition.infer:
-        bodies[Inference.SHAPE] = infer_shape_body(rule)
+    if has_ranges:
+        shared = [_function(f"RuleOf{op}", "Context", [*infer_shape_body(rule), _SUCCEED])]
+        kinds = sorted(definition.infer - {Inference.DTYPE})
+        bodies = {kind: [f"return Apply(RuleOf{op}, context);"] for kind in kinds}
+    elif Inference.SHAPE in definition.infer:
+        bodies[Inference.SHAPE] = [_CHECK_CONTEXT, *infer_shape_body(rule), _SUCCEED]
     if sources := dtype_sources(definition):
-        bodies[Inference.DTYPE] = infer_dtype_body(rule.interface, sources)
+        bodies[Inference.DTYPE] = [_CHECK_CONTEXT, *infer_dtype_body(rule.interface, sources), _SUCCEED]
+    registered = [_function(f"{kind}For{op}", f"gert::{kind}Context", body) for kind, body in bodies.items()]
+
     registration = [f"IMPL_OP_INFERSHAPE({op})", *(f"    .{kind}({kind}For{op})" for kind in bodies)]
     if rule.value_inputs and bodies.keys() - {Inference.DTYPE}:
         indices = ", ".join(str(each.index) for each in rule.value_inputs)
@@ -39,23 +50,26 @@ def emit(definition: Definition, banner: Banner) -> str:
         header=comment(banner.header),
         about=comment(f"\\file {banner.file_name}\n\\brief The shape and dtype inference of {op}."),
         version=header.VERSION,
-        inline_extents=_inline_extents(rule),
+        namespace=f"opgen_{'ranges' if has_ranges else 'shapes'}_v{header.VERSION}",
+        settings=_settings(rule, has_ranges=has_ranges),
         rule=wrapped(line_comment(rule.text.strip())),
-        functions=[_function(kind, op, body) for kind, body in bodies.items()],
+        functions=[*shared, *registered],
         registration=wrapped(registration),
     )
 
 
-def _inline_extents(rule: Rule) -> int | None:
-    """The room in each list of shapes, if the rule builds so many that the header's default would fill the stack."""
+def _settings(rule: Rule, *, has_ranges: bool) -> dict[str, str]:
+    """The macros that the header is included with, and what follows each in its definition."""
+    settings = {"OPGEN_RANGES": "// an unknown number keeps its bounds"} if has_ranges else {}
     builders = tree.ListOf | tree.Repeat | tree.Slice | tree.Comprehension | tree.Choice | tree.ReadAttribute
     lists = sum(isinstance(node, builders) and node.type is Type.SHAPES for node in rule.nodes)
-    share = _MOST_EXTENTS_ON_STACK // max(lists, 1)
-    return max(limits.RANK, share) if share < limits.RANK**2 else None
+    extents = _MOST_BYTES_ON_STACK // (_BYTES_OF_EXTENT_WITH_BOUNDS if has_ranges else _BYTES_OF_EXTENT)
+    share = extents // max(lists, 1)
+    if share < limits.RANK**2:  # the header's default
+        reason = "so that the rule's many lists of shapes fit on the stack"
+        settings["OPGEN_INLINE_EXTENTS"] = f"{max(limits.RANK, share)} // {reason}"
+    return settings
 
 
-def _function(kind: Inference, op: str, body: Lines) -> str:
-    heading = f"static ge::graphStatus {kind}For{op}(gert::{kind}Context *context)"
-    return wrapped(
-        [heading, "{", *indented(["OPGEN_CHECK_CONTEXT(context);", *body, "return ge::GRAPH_SUCCESS;"]), "}"]
-    )
+def _function(name: str, context: str, body: Lines) -> str:
+    return wrapped([f"static ge::graphStatus {name}({context} *context)", "{", *indented(body), "}"])

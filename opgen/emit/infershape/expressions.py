@@ -109,7 +109,12 @@ class ExpressionWriter:
             case tree.IsAbsent(input=parameter):
                 return _Code(call("IsAbsent", scope.input(parameter)))
             case tree.ValuesOf(tensor=reference):
-                return _Code(call("Values<Floats>" if expression.type is Type.FLOATS else "Values", self._tensor(reference, "Tensor")))
+                return _Code(
+                    call(
+                        "Values<Floats>" if expression.type is Type.FLOATS else "Values",
+                        self._tensor(reference, "Tensor"),
+                    )
+                )
             case tree.FormatOf(tensor=reference):
                 return _Code(call("Format", self._tensor(reference, "Desc")))
             case tree.DtypeOf(tensor=reference):

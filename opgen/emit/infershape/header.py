@@ -14,6 +14,7 @@ VERSION = 1  # a release that changes the header's code raises it
 _PARTS = (
     "limits.h",
     "states.h",
+    "intervals.h",
     "integers.h",
     "logic.h",
     "floats_and_strings.h",
@@ -22,6 +23,8 @@ _PARTS = (
     "list_functions.h",
     "shape_functions.h",
     "patterns.h",
+    "shape_context.h",
+    "range_context.h",
     "inputs.h",
     "outputs.h",
     "checks.h",

@@ -20,7 +20,7 @@ _LIBRARY_NAMES = """
     unix ushort va_list
 """
 _RESERVED = frozenset(f"{_KEYWORDS} {_LIBRARY_NAMES} context opgenChecked".split())
-_MAY_BE_DEFINED = re.compile(r"[A-Z][A-Z\d_]{2}|(?:sa|si|sigev|st)_|\w+_t$|Infer(?:Shape|DataType)For")
+_MAY_BE_DEFINED = re.compile(r"[A-Z][A-Z\d_]{2}|(?:sa|si|sigev|st)_|\w+_t$|Infer(?:Shape|ShapeRange|DataType)For")
 # With an underscore after it, such a name could be one of the compiler's, or a header's guard.
 _NEEDS_PREFIX = re.compile(r"_|[A-Z\d_]{4,}_(?:H|HPP|)$|[A-Z\d_]+_H$")
 
