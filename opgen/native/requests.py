@@ -5,6 +5,7 @@ A request is a line of words. A list is its length and then its items, and bytes
 
 import struct
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import TypeVar
 
 from opgen.base.widths import float32
@@ -109,6 +110,7 @@ def _usual_dtype(tensor: TensorCase) -> str:
     return "int64" if has_integers else "float32"
 
 
+@cache
 def _item_size(dtype: str) -> int:
     return max((dtype_bits(dtype) or 64) // 8, 1)
 

@@ -78,6 +78,14 @@ def generate(folder, spec):
     return path
 
 
+def precompiled(folder, flags):
+    """The flags, and those for a precompiled stand-in. It saves time when many files are compiled one by one."""
+    header = folder / "precompiled.h"
+    header.write_text('#include "register/op_impl_registry.h"\n')
+    gcc(*flags, "-x", "c++-header", header, "-o", f"{header}.gch")
+    return [*flags, "-include", header]
+
+
 class Program:
     def __init__(self, path):
         self.path = path

@@ -94,9 +94,11 @@ private:
     {
         const std::string word = Word();
         for (size_t at = 1; at < word.size(); at += 2) {
-            bytes += static_cast<char>(std::stoi(word.substr(at, 2), nullptr, 16));
+            bytes += static_cast<char>(Digit(word[at]) * 16 + Digit(word[at + 1]));
         }
     }
+
+    static int Digit(char hex) { return hex <= '9' ? hex - '0' : hex - 'a' + 10; }
 
     std::string Word()
     {
