@@ -119,7 +119,8 @@ class Guesser:
             return call
         signature = self._rng.choice(self._signatures)
         untyped = call.with_each_tensor(lambda _, tensor: TensorCase(tensor.shape, tensor.value))
-        return with_signature(untyped, signature, self._definition)
+        changed = with_signature(untyped, signature, self._definition)
+        return changed if fits(signature, self._definition, changed) else call  # a dtype may not hold the values
 
     def _with_format(self, call: Call) -> Call:
         """A kernel for ND takes any plain layout, and some functions ask which one it is."""

@@ -10,6 +10,7 @@ import opgen
 from opgen.model.call_reading import read_call
 from opgen.model.derive_prototype import derive_prototype
 from opgen.native.compiling import compile_file
+from opgen.native.guessing import Guesser
 from opgen.native.kit_calls import kit_calls
 from opgen.native.locate import inference_in
 from opgen.native.probe import probe
@@ -127,6 +128,15 @@ def test_no_accepted_call(probed):
     [finding] = probed("Never").findings
     assert finding.rule == "not-tested"
     assert finding.message.endswith("not ready")
+
+
+def test_a_guess_keeps_values_in_a_dtype_that_holds_them(ws):
+    case = "cases: {odd: {inputs: {x: {value: [.nan]}}}}"
+    definition = opgen.load(ws.spec(f"signatures: {{T: [float32, int32]}}\n{case}"))._definition
+    guesser = Guesser(definition, "", ["x"], seed=0)
+    call = guesser.typed(definition.testing.cases[0].call)
+    tensors = [guesser.mutated(call).inputs["x"] for _ in range(200)]
+    assert {tensor.dtype for tensor in tensors if tensor.value == call.inputs["x"].value} == {"float32"}
 
 
 def test_the_seed_decides_the_calls(probed):
