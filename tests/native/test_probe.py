@@ -6,7 +6,6 @@ import pytest
 import yaml
 
 import opgen
-
 from opgen.model.call_reading import read_call
 from opgen.model.derive_prototype import derive_prototype
 from opgen.native.compiling import compile_file
@@ -16,7 +15,6 @@ from opgen.native.locate import inference_in
 from opgen.native.probe import probe
 from opgen.native.session import Session
 from opgen.native.subject import Subject
-from opgen.native.toolchain import toolchain
 from opgen.native.unknowns import contradicts
 from opgen.shapes.call import Call, TensorCase
 
@@ -28,8 +26,8 @@ HEADER = "op_name,input_shapes,input_dtypes,attributes,is_enabled\n"
 
 
 @pytest.fixture(scope="module")
-def session(build_cache):
-    with toolchain() as tools, Session(compile_file(tools, SOURCE).executable, SOURCE) as running:
+def session(tools):
+    with Session(compile_file(tools, SOURCE).executable, SOURCE) as running:
         yield running
 
 
