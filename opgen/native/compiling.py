@@ -44,7 +44,7 @@ def compile_file(tools: Toolchain, source: Path) -> Program:
         if not undefined:
             raise first_error(output, main)
         candidates = [path for path in _sources_beside(own_headers) if path not in objects]
-        needed = list(dict.fromkeys(path for name in undefined if (path := _defining(name, candidates))))
+        needed = list(dict.fromkeys(filter(None, (_defining(name, candidates) for name in undefined))))
         if not needed:
             raise _not_defined(undefined[0], main)
 
