@@ -74,11 +74,11 @@ def test_an_unknown_extent_matches_any_but_not_another_rank(ws):
     ("case", "rules"),
     [
         ("{inputs: {x: [4]}, fails: true}", []),  # by the rule
-        ("{inputs: {x: [7, 7]}, fails: true}", []),  # by the body
+        ("{inputs: {x: {value: [[7]]}}, fails: true}", []),  # by the body
         ("{inputs: {x: [2, 2]}, fails: true}", ["call-accepted"]),
         ("{inputs: {x: [-1, 2]}, fails: true}", ["call-accepted"]),
         ("{inputs: {x: [4]}}", ["call-rejected"]),
-        ("{inputs: {x: [7, 7]}}", ["call-rejected"]),
+        ("{inputs: {x: {value: [[7]]}}}", ["call-rejected"]),
         ("{inputs: {x: [-1, 2]}, outputs: {y: [-1, 2]}}", []),
         ("{inputs: {x: [-1, 2]}, outputs: {y: [3, 2]}}", ["shape-mismatch"]),
         ("{inputs: {x: [3, 2]}, outputs: {y: [2, 3]}}", ["shape-mismatch"]),
@@ -95,7 +95,7 @@ shapes: |
   assert rank(x) == 2
   y = x
 reference: |
-  if x.shape == (7, 7):
+  if np.array_equal(x, [[7]]):
       raise ValueError("no")
   return x / 3
 """
