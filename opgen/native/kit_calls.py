@@ -15,14 +15,14 @@ from opgen.model.definition import Definition, Port
 from opgen.model.terms import Side
 from opgen.shapes.call import Call
 from opgen.siblings.case_csv import CaseRow, read_cases
-from opgen.siblings.folders import case_csv_paths, op_folder
+from opgen.siblings.folders import op_folder
 
 _MOST_ROWS = 60  # of one file; some have thousands that differ only in their sizes
 
 
 def kit_calls(definition: Definition, value_inputs: Collection[str]) -> Iterator[Call]:
     """A file or a row that does not fit the op gives no call. To report it is the job of `lint`."""
-    for path in case_csv_paths(op_folder(definition.path)):
+    for path in sorted(op_folder(definition.path).glob("tests/**/ttk_kernel_*.csv")):
         try:
             text = files.read_code(path, limits.DATA_FILE_BYTES)
             rows = [] if read_mark(text, CommentStyle.CSV) else read_cases(text, path)  # it repeats the spec's cases

@@ -102,30 +102,36 @@ class _Prober:
         self._chip = chip
 
     def examples(self, trials: Sequence[Trial]) -> Iterator[_Example]:
-        """Those that a reader will believe most come first."""
+        """One for each cause. Those that a reader will believe most come first."""
         ordered = sorted(trials, key=lambda trial: (trial.origin, _is_degenerate(trial.call), _size(trial.call)))
-        accepted = [trial for trial in ordered if trial.is_accepted]
-        believed = _believed(accepted)
-        stated_ranks = {_ranks(trial.call) for trial in ordered if not trial.origin.is_guess}
-        causes: set[Hashable] = set()
-        for trial in ordered:
-            fault = self._own_fault(trial.answer)
-            # If the op's authors have shown which ranks it takes, a guess with other ranks is probably not valid.
-            is_likely = not stated_ranks or _ranks(trial.call) in stated_ranks or _lacks_input(self._subject, trial)
-            is_shown = trial in believed if trial.is_accepted and fault else is_likely
-            if fault and is_shown:
-                causes.add(fault.cause)
-                yield _Example(fault, trial.call, trial.origin)
-
-        lines: set[int] = set()
+        believed = _believed([trial for trial in ordered if trial.is_accepted])
+        own = list(self._own_examples(ordered, believed))
         chosen = [*_varied(believed), *self._broadcasts(believed)]
-        hidden = [example for trial in chosen for example in self._hidden_examples(trial)]
-        for example in sorted(hidden, key=_severity):
+        hidden = sorted((example for trial in chosen for example in self._hidden_examples(trial)), key=_severity)
+        stated = [example for example in own if not example.origin.is_guess]
+
+        causes: set[Hashable] = set()
+        lines: set[int | None] = set()
+        for example in (*stated, *hidden, *own):
             fault = example.fault
-            if fault.cause not in causes and fault.line not in lines:
-                causes.add(fault.cause)
-                lines.update([fault.line] if fault.line else [])
-                yield example
+            if fault.cause in causes or (fault.line and fault.line in lines):
+                continue
+            causes.add(fault.cause)
+            lines.add(fault.line)
+            if fault.cause is Part.RANK and fault.rule == "infershape-crash":
+                causes.add(Cause.MISSING_DIMENSION)  # both come from not checking the rank
+            yield example
+
+    def _own_examples(self, trials: Sequence[Trial], believed: Sequence[Trial]) -> Iterator[_Example]:
+        """A guess counts only if it has ranks that the op's authors use, or else those of the best guesses."""
+        models = [trial for trial in trials if not trial.origin.is_guess]
+        models = models or [*believed, *(trial for trial in trials if trial.origin is Origin.PLAIN)]
+        likely_ranks = {_ranks(trial.call) for trial in models}
+        for trial in trials:
+            if fault := self._own_fault(trial.answer):
+                has_likely_ranks = any(_ranks(trial.call) <= ranks for ranks in likely_ranks)
+                if trial in believed if trial.is_accepted else has_likely_ranks:
+                    yield _Example(fault, trial.call, trial.origin)
 
     def _broadcasts(self, believed: Sequence[Trial]) -> list[Trial]:
         """Calls in which one of two inputs has a size of 1, if the answers show that the op broadcasts the two."""
@@ -283,12 +289,6 @@ def _resized(call: Call, sizes: dict[int, int]) -> Call:
 def _is_subset(call: Call, original: Call) -> bool:
     """Whether the tensors that remain have their shapes, so that only optional inputs and attributes differ."""
     return all(given == original.inputs[name] for name, given in call.inputs.items())
-
-
-def _lacks_input(subject: Subject, trial: Trial) -> bool:
-    """Whether the call crashes outright, and leaves out an optional input."""
-    crashes = isinstance(trial.answer, Crashed) and trial.answer.cause is Cause.CRASH
-    return crashes and len(trial.call.inputs) < len(subject.definition.ports_of(Side.INPUTS))
 
 
 def _ranks(call: Call) -> frozenset[tuple[str, int]]:
