@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from support.random_rules import INTERFACE, random_call, random_rule
+from support.random_rules import INTERFACE, any_random_rule, random_call
 
 from opgen.base import limits
 from opgen.shapes.checker import check_rule
@@ -113,7 +113,7 @@ def test_a_damaged_rule_is_refused_or_runs():
     rng = random.Random(0)
     accepted = 0
     for _ in range(1500):
-        pieces = re.findall(r"\w+|\s+|.", random_rule(rng))
+        pieces = re.findall(r"\w+|\s+|.", any_random_rule(rng))
         pieces[rng.randrange(len(pieces))] = rng.choice([rng.choice(ODD), rng.choice(pieces)])
         with contextlib.suppress(InvalidRuleError, ShapeError):
             rule = check_rule("".join(pieces), INTERFACE)

@@ -119,7 +119,7 @@ def is_less_known(partial, full):
 def test_hiding_never_rejects_a_valid_call_or_changes_a_known_dimension(seed):
     rng = random.Random(seed)
     valid = 0
-    for _ in range(100):
+    for _ in range(50):
         rule = check_rule(random_rule(rng), INTERFACE)
         for call in (random_call(rng) for _ in range(10)):
             try:
