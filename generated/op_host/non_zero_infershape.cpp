@@ -25,11 +25,13 @@ static ge::graphStatus RuleOfNonZero(Context *context)
 
 static ge::graphStatus InferShapeForNonZero(gert::InferShapeContext *context)
 {
+    OPGEN_CHECK_CONTEXT(context);
     return Apply(RuleOfNonZero, context);
 }
 
 static ge::graphStatus InferShapeRangeForNonZero(gert::InferShapeRangeContext *context)
 {
+    OPGEN_CHECK_CONTEXT(context);
     return Apply(RuleOfNonZero, context);
 }
 

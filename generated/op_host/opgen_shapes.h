@@ -1514,7 +1514,7 @@ template <typename Call>
 ge::graphStatus Apply(ge::graphStatus (*rule)(Context *), Call *call)
 {
     Context context(call);
-    return call == nullptr ? ge::GRAPH_FAILED : rule(&context);
+    return rule(&context);
 }
 
 // The shape of an input, read in place. An extent is known if its bounds are equal. A negative bound is no bound.

@@ -4,7 +4,7 @@ import statistics
 
 import pytest
 from support.compiler import gcc
-from support.inference import STAND_IN
+from support.inference import STAND_IN, precompiled
 from support.workspace import ROOT
 
 FILES = sorted(ROOT.glob("generated/op_host/*_infershape.cpp"))
@@ -25,4 +25,4 @@ def test_the_files_compile_without_warnings_alone_and_as_one_unit(tmp_path, monk
     unit = tmp_path / "unit.cpp"
     unit.write_text("".join(f'#include "{path}"\n' for path in FILES))
     monkeypatch.chdir(tmp_path)
-    gcc(f"-std={standard}", *FLAGS, "-S", unit, *FILES)
+    gcc(*precompiled(tmp_path, [f"-std={standard}", *FLAGS]), "-S", unit, *FILES)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from support.compiler import gcc
-from support.inference import HEADER, STAND_IN, generate
+from support.inference import HEADER, STAND_IN, generate, precompiled
 
 from opgen.base import limits
 from opgen.base.mark import checksum
@@ -62,8 +62,8 @@ def own_code(path):
 
 
 @pytest.mark.parametrize("standard", ["c++11", "c++17"])
-def test_each_file_compiles_alone_without_warnings(paths, standard):
-    gcc(f"-std={standard}", "-fsyntax-only", *WARNINGS, f"-I{STAND_IN}", *paths.values())
+def test_each_file_compiles_alone_without_warnings(paths, standard, tmp_path):
+    gcc(*precompiled(tmp_path, [f"-std={standard}", *WARNINGS, f"-I{STAND_IN}"]), "-fsyntax-only", *paths.values())
 
 
 def test_a_copy_is_one_statement_in_a_short_file(paths):
@@ -135,7 +135,7 @@ def test_a_file_does_not_compile_with_another_version(two_versions):
 
 def test_the_version_stands_for_the_code():
     """Give this test the new checksum, and raise the version if the present one has been released."""
-    assert (header.VERSION, checksum(header.code())) == (1, "2ae5dd68")
+    assert (header.VERSION, checksum(header.code())) == (1, "4617dafc")
 
 
 def test_the_header_has_the_limits_of_the_evaluator():

@@ -1,5 +1,7 @@
 """Generated inference is compared with what the spec and the op's folder register by hand."""
 
+import re
+
 import pytest
 from support.workspace import spec
 
@@ -86,3 +88,15 @@ def test_a_duplicate_is_located_in_both_files(ws):
 @pytest.mark.parametrize("changes", ["infer: [shape]", COPY + "infer: []", COPY + "infer: [shapes]"])
 def test_infer_needs_a_rule_and_a_function(ws, changes):
     assert [finding.rule for finding in opgen.lint(ws.spec(changes))] == ["invalid-value"]
+
+
+def test_the_file_registers_what_infer_lists_also_after_a_change(ws):
+    for words, functions in [
+        ("shape, dtype, range", ["InferShape", "InferShapeRange", "InferDataType"]),
+        ("range", ["InferShapeRange"]),
+        ("dtype", ["InferDataType"]),
+        ("shape", ["InferShape"]),
+    ]:
+        path = write_op(ws, f"{COPY}infer: [{words}]")
+        ws.run("render")
+        assert re.findall(r"\.(Infer\w+)\(", path.with_name("scale_infershape.cpp").read_text("utf-8")) == functions

@@ -88,6 +88,8 @@ def test_show_and_the_docs_page_have_the_rule(ws):
         ("constants: {N: 1}\nshapes: |\n  # one extent\n  y = [ N, ]", "No change in meaning"),
         ("constants: {N: 1}\nshapes: y = [N, N]", "shape rule changed"),
         ("constants: {N: 2}\nshapes: y = [N]", "N in the shape rule changed from 1 to 2"),
+        ("constants: {N: 1}\nshapes: y = [N]\ninfer: [dtype, shape]", "No change in meaning"),
+        ("constants: {N: 1}\nshapes: y = [N]\ninfer: [shape]", "generated InferDataType removed"),
         ("", "shape rule removed"),
     ],
 )

@@ -32,7 +32,7 @@ def emit(definition: Definition, banner: Banner) -> str:
     if has_ranges:
         shared = [_function(f"RuleOf{op}", "Context", [*infer_shape_body(rule), _SUCCEED])]
         kinds = sorted(definition.infer - {Inference.DTYPE})
-        bodies = {kind: [f"return Apply(RuleOf{op}, context);"] for kind in kinds}
+        bodies = {kind: [_CHECK_CONTEXT, f"return Apply(RuleOf{op}, context);"] for kind in kinds}
     elif Inference.SHAPE in definition.infer:
         bodies[Inference.SHAPE] = [_CHECK_CONTEXT, *infer_shape_body(rule), _SUCCEED]
     if sources := dtype_sources(definition):
