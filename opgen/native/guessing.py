@@ -21,7 +21,7 @@ _Shape = tuple[int, ...]
 
 _PLAIN_SHAPES = ((4, 6), (4, 6, 8), (2, 4, 6, 8), (4,), (2, 4, 6, 8, 10), (8, 8), (8, 8, 8), (8, 8, 8, 8))
 _DIMENSIONS = (1, 2, 3, 4, 6, 8, 16, 32, 64, 128)
-_LAYOUTS = {"NCHW": 4, "NHWC": 4, "HWCN": 4, "NCDHW": 5, "NDHWC": 5, "DHWCN": 5}  # with their ranks
+LAYOUT_RANKS = {"NCHW": 4, "NHWC": 4, "HWCN": 4, "NCDHW": 5, "NDHWC": 5, "DHWCN": 5}
 _LIST_LENGTH = 2  # of each dynamic input and output
 _LIST_LENGTH_NAME = re.compile(r"n|num|num_?split|num_?partitions", re.IGNORECASE)  # CANN's names for that attribute
 _MOST_VALUES = 64  # in one tensor
@@ -37,7 +37,7 @@ class Guesser:
         self._inputs = definition.ports_of(Side.INPUTS)
         self._signatures = supported_signatures(definition)
         self._numbers, self._words = _literals(code)
-        self._formats = [name for name in _LAYOUTS if f"FORMAT_{name}" in code]
+        self._formats = [name for name in LAYOUT_RANKS if f"FORMAT_{name}" in code]
         has_lists = any(port.is_dynamic for port in definition.ports)
         self._lengths = {
             attr.name: _LIST_LENGTH
@@ -127,7 +127,7 @@ class Guesser:
         if not self._formats:
             return self._with_shape(call)
         layout = self._rng.choice(self._formats)
-        shape = self._shape(call, _LAYOUTS[layout])
+        shape = self._shape(call, LAYOUT_RANKS[layout])
         rank = max((len(tensor.shape) for tensor in call.tensors), default=0)
 
         def changed(_: str, tensor: TensorCase) -> TensorCase:

@@ -12,6 +12,7 @@ from opgen.base.words import count, listing, one_line
 from opgen.model.terms import ParamType, Side
 from opgen.native.answers import Accepted, Answer, Cause, Crashed, Function, Rejected, Result, Shape
 from opgen.native.calls import Origin, Trial, find_calls, plain_call
+from opgen.native.guessing import LAYOUT_RANKS
 from opgen.native.subject import Subject
 from opgen.native.unknowns import Hiding, Part, contradicts, hidings
 from opgen.run.case_text import case_text
@@ -103,7 +104,7 @@ class _Prober:
 
     def examples(self, trials: Sequence[Trial]) -> Iterator[_Example]:
         """One for each cause. Those that a reader will believe most come first."""
-        ordered = sorted(trials, key=lambda trial: (trial.origin, _is_degenerate(trial.call), _size(trial.call)))
+        ordered = sorted(trials, key=_doubt)
         believed = _believed([trial for trial in ordered if trial.is_accepted])
         own = list(self._own_examples(ordered, believed))
         chosen = [*_varied(believed), *self._broadcasts(believed)]
@@ -261,6 +262,13 @@ def _varied(trials: Sequence[Trial]) -> list[Trial]:
         seen[kind] += 1
     chosen = sorted(range(len(trials)), key=repeats.__getitem__)[:_MOST_EXAMPLES]
     return [trials[index] for index in sorted(chosen)]
+
+
+def _doubt(trial: Trial) -> tuple[Origin, bool, bool, tuple[int, int]]:
+    """A key that sorts the most believable call first, and then the smallest."""
+    call = trial.call
+    has_odd_rank = any(LAYOUT_RANKS.get(each.format or "") not in (None, len(each.shape)) for each in call.tensors)
+    return trial.origin, _is_degenerate(call), has_odd_rank, _size(call)
 
 
 def _severity(example: _Example) -> tuple[bool, bool]:
