@@ -61,7 +61,8 @@ def hidings(definition: Definition, call: Call, value_inputs: Collection[str]) -
         and any(prod(tensor.shape) > 1 for tensor in call.tensors_of(name))
     ]
     groups = list(dict.fromkeys([*((name,) for name in names), tuple(names)])) if names else []
-    if _supports(definition, "dynamic_shape_support"):
+    # An op that runs only on a CPU has no flags. It takes unknown dimensions, and does not say so of ranks.
+    if not definition.op.socs or _supports(definition, "dynamic_shape_support"):
         for name in names:
             for axis in range(len(call.tensors_of(name)[0].shape)):
                 yield Hiding(Part.DIMENSION, (name,), axis)
@@ -80,9 +81,7 @@ def contradicts(partial: Shape, full: Shape) -> bool:
 
 
 def _supports(definition: Definition, flag: str) -> bool:
-    """On any chip. An op that runs only on a CPU has no such flags, and takes any shape."""
-    chips = definition.op.socs.values()
-    return not chips or any(chip.config.get(FLAGS[flag].key) == "true" for chip in chips)
+    return any(chip.config.get(FLAGS[flag].key) == "true" for chip in definition.op.socs.values())
 
 
 def _must_be_constant(definition: Definition, name: str) -> bool:
