@@ -28,6 +28,9 @@ ONLY_IN = {
 # These call each other because C++ is recursive.
 _RECURSIVE = "calls containers conversion declarations expressions names overloads statements stdlib unevaluated"
 RECURSIVE = {f"opgen.cpp.evaluation.{name}" for name in _RECURSIVE.split()}
+# These write only into the toolchain's temporary folder.
+IN_TEMPORARY_FOLDER = {"opgen.native.toolchain", "opgen.native.compiling"}
+_SHUTIL = ("shutil.copy", "shutil.move", "shutil.rmtree", "from shutil")
 SOURCES = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.glob("opgen/**/*.py")}
 
 
@@ -63,10 +66,9 @@ def test_recursive_modules_import_each_other_whole(module):
 
 
 def test_one_module_writes_to_disk():
-    writing = (".write_text(", ".write_bytes(", ".unlink(", ".mkdir(", ".rename(", "import shutil")
-    assert [name for name, path in SOURCES.items() if any(w in path.read_text("utf-8") for w in writing)] == [
-        "opgen.base.files"
-    ]
+    writing = (".write_text(", ".write_bytes(", ".unlink(", ".mkdir(", ".rename(", *_SHUTIL)
+    writers = {name for name, path in SOURCES.items() if any(word in path.read_text("utf-8") for word in writing)}
+    assert writers - IN_TEMPORARY_FOLDER == {"opgen.base.files"}
 
 
 @pytest.mark.parametrize(

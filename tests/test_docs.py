@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.git import commit
+from support.hand_written import infershape
 from support.workspace import BODY, ROOT, SPEC, cpp_def, spec
 
 import opgen
@@ -23,7 +24,10 @@ RULES = {
         r"^### (\S+)\n\n(\w+)\..*?```(\w+)\n(.*?)```", PAGES["rules.md"], re.MULTILINE | re.DOTALL
     )
 }
-TESTING_RULES = re.findall(r"^### (\S+)", PAGES["rules.md"].partition("\n## Testing\n")[2].partition("\n## ")[0], re.M)
+
+
+def rules_under(heading):
+    return re.findall(r"^### (\S+)", PAGES["rules.md"].partition(f"\n## {heading}\n")[2].partition("\n## ")[0], re.M)
 
 
 def blocks(page):
@@ -111,9 +115,13 @@ def test_the_rules_page_lists_every_rule():
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_the_example_of_a_rule_triggers_it(ws, rule):
+def test_the_example_of_a_rule_triggers_it(ws, rule, request):
     _, language, example = RULES[rule]
-    if rule in TESTING_RULES:
+    if rule in rules_under("Inference in C++"):
+        request.getfixturevalue("shared_toolchain")
+        code = ws.write("by_hand.cpp", infershape(example))
+        assert rule in ws.rules("test", "--cpp", "--calls", "20", ws.spec("shapes: y = x"), code)
+    elif rule in rules_under("Testing"):
         if rule.startswith("torch-"):
             pytest.importorskip("torch")
         assert rule in ws.rules("test", ws.spec(example))

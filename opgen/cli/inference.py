@@ -60,5 +60,5 @@ def _verdict(result: "OpResult") -> str:
 
 def _figures(result: "OpResult") -> Iterator[str]:
     yield count(result.calls, "call")
-    if result.agreed is not None:
+    if result.was_compared_with_rule:
         yield "compared with the rule"

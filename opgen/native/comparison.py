@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from math import prod
 
 from opgen.base import files
-from opgen.base.findings import Finding, OpgenError
+from opgen.base.findings import OpgenError
 from opgen.model.cases import Case
 from opgen.model.shape_inference import output_shapes, output_tensors
 from opgen.model.supported import Supported, fits, supported_signatures, with_signature
@@ -28,7 +28,7 @@ from opgen.native.dtype_comparison import DtypeComparison
 from opgen.native.guessing import Guesser
 from opgen.native.rule_calls import neighbours, valid_calls
 from opgen.native.subject import Subject
-from opgen.native.unknowns import contradicts, hidings
+from opgen.native.unknowns import Part, contradicts, hidings
 from opgen.run.shrink import shrink
 from opgen.shapes.call import Call, members
 from opgen.shapes.evaluator import ShapeError
@@ -41,9 +41,6 @@ class Comparison:
     differences: list[Difference]  # one for each cause, with the smallest call that was found for it
     calls: int
     agreed: int  # the calls with all known to which the rule and InferShape give the same shapes
-
-    def findings(self, subject: Subject) -> list[Finding]:
-        return [difference.finding(subject) for difference in self.differences]
 
 
 def compare(
@@ -79,6 +76,13 @@ def compare(
         for by_chip in found.values()
     ]
     return Comparison(differences, made, agreed)
+
+
+def missing_constants(subject: Subject, case: Case) -> list[str]:
+    """The inputs whose values CANN always gives to InferShape, and the case does not state. It is then not compared."""
+    ways = hidings(subject.definition, case.call, subject.value_inputs)
+    constant = subject.value_inputs - {name for way in ways if way.part is Part.VALUE for name in way.inputs}
+    return [name for name in sorted(constant) if any(each.value is None for each in case.call.tensors_of(name))]
 
 
 @dataclass(frozen=True)
@@ -124,10 +128,13 @@ class _ShapeComparison:
             self.agreed += difference is None and isinstance(result.answer, Accepted)
             if difference and difference.cause not in found:
                 found[difference.cause] = self._smallest(difference, result.call, with_hiding=False)
-        for example in examples:
-            for difference in self._unknown_differences(example):
-                if difference.cause not in found:
-                    found[difference.cause] = self._smallest(difference, example.call, with_hiding=True)
+        hidden = [(example, *each) for example in examples for each in self._unknown_differences(example)]
+        mishandled = {part for _, part, each in hidden if each.kind is DifferenceKind.CPP_MISHANDLES_UNKNOWN}
+        for example, part, difference in hidden:
+            # Code that takes [-2] for a vector is right for some calls by chance, and does not know more.
+            is_chance = difference.kind is DifferenceKind.CPP_KNOWS_MORE and part in mishandled
+            if difference.cause not in found and not is_chance:
+                found[difference.cause] = self._smallest(difference, example.call, with_hiding=True)
         return list(found.values())
 
     def _usable(self, calls: Iterable[Call]) -> list[Call]:
@@ -191,15 +198,15 @@ class _ShapeComparison:
     def _known_difference(self, result: _Result) -> Difference | None:
         return known_difference(self._definition, result.call, result.ruling, result.answer)
 
-    def _unknown_differences(self, known: _Result) -> Iterator[Difference]:
+    def _unknown_differences(self, known: _Result) -> Iterator[tuple[Part, Difference]]:
         truth = known.ruling
         if isinstance(truth, ShapeError) or self._known_difference(known):
             return
         ways = list(hidings(self._definition, known.call, self._value_inputs))
         for each in self._results((way.applied(known.call) for way in ways), keep_counts=True):
-            when = str(ways[each.position])
-            if found := unknown_difference(self._definition, each.call, each.ruling, each.answer, truth, when):
-                yield found
+            way = ways[each.position]
+            if found := unknown_difference(self._definition, each.call, each.ruling, each.answer, truth, str(way)):
+                yield way.part, found
 
     def _smallest(self, difference: Difference, known: Call, *, with_hiding: bool) -> Difference:
         """`known` is the call before a part of it was hidden."""
@@ -210,7 +217,8 @@ class _ShapeComparison:
             if _is_degenerate(call) and not _is_degenerate(known):
                 return False
             for result in self._results([call]):
-                for each in self._unknown_differences(result) if with_hiding else [self._known_difference(result)]:
+                hidden = (each for _, each in self._unknown_differences(result))
+                for each in hidden if with_hiding else [self._known_difference(result)]:
                     if each and (each.kind, each.cause) == (difference.kind, difference.cause):
                         smallest = each
                         return True
@@ -222,7 +230,7 @@ class _ShapeComparison:
     def _case_difference(self, case: Case) -> Difference | None:
         definition = self._definition
         signature = next((each for each in self._signatures if fits(each, definition, case.call, case.outputs)), None)
-        if signature is None or (case.is_runnable and self._lacks_constant(case.call)):
+        if signature is None or missing_constants(self._subject, case):
             return None
         stated = {name: [tensor.shape for tensor in members(given)] for name, given in case.outputs.items()}
         call = with_signature(case.call, signature, definition)
@@ -239,16 +247,12 @@ class _ShapeComparison:
                 does = "accepts it" if isinstance(answer, Accepted) else answer.reason
                 return self._failed(case, cause, f"case '{case.name}' should fail, but InferShape {does}")
             if not isinstance(answer, Accepted):
-                message = f"case '{case.name}' is valid, but InferShape {failure_text(answer)}"
+                message = "InferShape " + failure_text(answer, f"case '{case.name}'")
                 return replace(self._failed(case, failure_cause(answer), message), line=answer.line)
             for pair in pairs(stated, answer):
                 if pair.given is None or contradicts(pair.given, pair.expected):
                     return self._failed(case, ("shape", pair.output), pair.text(f"case '{case.name}'"))
         return None
-
-    def _lacks_constant(self, call: Call) -> bool:
-        """Such a case leaves values to chance that the C++ needs. The probing runs it with guesses for them."""
-        return any(each.value is None for name in self._subject.value_inputs for each in call.tensors_of(name))
 
     def _failed(self, case: Case, cause: Hashable, message: str) -> Difference:
         place = self._definition.locate(("cases", case.name))

@@ -44,7 +44,7 @@ _REPORTS = {
     DifferenceKind.DTYPE: _Report("infershape-differs", "correct the one that is wrong"),
     DifferenceKind.CASE: _Report("infershape-differs", "correct the C++ or the case"),
     DifferenceKind.ONLY_RULE_REJECTS: _Report(
-        "infershape-checks-differ", "if this call is valid, loosen the rule; if not, the C++ lacks a check"
+        "infershape-checks-differ", "if this call is valid, loosen the rule; if not, add the check to the C++"
     ),
     DifferenceKind.ONLY_CPP_REJECTS: _Report(
         "infershape-checks-differ", "if this call is not valid, make the spec reject it too"
@@ -80,7 +80,10 @@ class Difference:
             message += f" (on {listing(self.chips)})"
         hint = _REPORTS[self.kind].advice
         if self.kind is not DifferenceKind.CASE:
-            hint += f"; to keep this call, paste it under 'cases':  {case_text(subject.definition, self.call)}"
+            case = case_text(subject.definition, self.call)
+            if self.kind in (DifferenceKind.ONLY_RULE_REJECTS, DifferenceKind.ONLY_CPP_REJECTS):
+                case = case.removesuffix("}") + ", fails: true}"
+            hint += f"; to keep this call, paste it under 'cases':  {case}"
         return Finding(self.rule, subject.locate(self.function, self.line), message, hint, self.in_spec)
 
 
@@ -91,7 +94,7 @@ def known_difference(definition: Definition, call: Call, ruling: Ruling, answer:
     rule = definition.locate(("shapes",))
     if not isinstance(answer, Accepted):
         kind = DifferenceKind.ONLY_CPP_REJECTS if isinstance(answer, Rejected) else DifferenceKind.CPP_CRASHES
-        message = f"the rule accepts a call, but InferShape {failure_text(answer)}"
+        message = f"InferShape {failure_text(answer, 'a call that the rule accepts')}"
         return Difference(kind, failure_cause(answer), message, call, line=answer.line, in_spec=rule)
     optional = {port.name for port in definition.ports_of(Side.OUTPUTS) if port.optional}
     unequal = [pair for pair in pairs(ruling, answer) if pair.expected != pair.given]
@@ -112,7 +115,7 @@ def unknown_difference(
     rule = definition.locate(("shapes",))
     kind = DifferenceKind.CPP_MISHANDLES_UNKNOWN
     if not isinstance(answer, Accepted):
-        message = f"when {when}, the rule accepts a call, but InferShape {failure_text(answer)}"
+        message = f"when {when}, InferShape {failure_text(answer, 'a call that the rule accepts')}"
         return Difference(kind, kind, message, call, line=answer.line, in_spec=rule)
     for pair in pairs(truth, answer):
         if pair.given is None or contradicts(pair.given, pair.expected):
@@ -141,9 +144,9 @@ def _only_rule_rejects(
     place = (
         definition.locate_in_text("shapes", source.line, source.column) if source else definition.locate(("shapes",))
     )
-    does = "accepts it" if isinstance(answer, Accepted) else answer.reason
-    message = f"only the rule rejects a call ({one_line(str(error))}); InferShape {does}"
-    return Difference(DifferenceKind.ONLY_RULE_REJECTS, rejection_cause(error), message, call, in_spec=place)
+    does, line = ("accepts", None) if isinstance(answer, Accepted) else (f"{answer.reason} in", answer.line)
+    message = f"InferShape {does} a call that the rule rejects: {one_line(str(error))}"
+    return Difference(DifferenceKind.ONLY_RULE_REJECTS, rejection_cause(error), message, call, line=line, in_spec=place)
 
 
 def rejection_cause(error: ShapeError) -> Hashable:
@@ -155,10 +158,11 @@ def failure_cause(answer: Rejected | Crashed) -> Hashable:
     return (isinstance(answer, Rejected), answer.line or re.sub(r"[-\d, ]+", " ", text))
 
 
-def failure_text(answer: Rejected | Crashed) -> str:
+def failure_text(answer: Rejected | Crashed, call: str) -> str:
+    """It follows the function's name. `call` says which call that was."""
     if isinstance(answer, Crashed):
-        return answer.reason
-    return f"rejects it ({one_line(answer.message)})" if answer.message else "rejects it"
+        return f"{answer.reason} in {call}"
+    return f"rejects {call}: {one_line(answer.message)}" if answer.message else f"rejects {call}"
 
 
 class Pair(NamedTuple):

@@ -95,7 +95,9 @@ class DtypeComparison:
         authority = f"case '{case}'" if case else "the spec"
         if not isinstance(answer, Accepted):
             kind = DifferenceKind.ONLY_CPP_REJECTS if isinstance(answer, Rejected) else DifferenceKind.CPP_CRASHES
-            message = f"{when}{authority} accepts the call, but InferDataType {failure_text(answer)}"
+            message = (
+                f"{when}InferDataType {failure_text(answer, authority if case else 'a call that the spec accepts')}"
+            )
             cause = (Function.DTYPE, failure_cause(answer))
             place = self._place(case, ("signatures",))
             return Difference(

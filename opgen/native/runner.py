@@ -8,12 +8,14 @@ from pathlib import Path
 
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError, errors
+from opgen.base.words import listing
 from opgen.base.workers import mapped
 from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.native.answers import Function
-from opgen.native.comparison import compare
+from opgen.native.comparison import Comparison, compare, missing_constants
 from opgen.native.compiling import compile_file
+from opgen.native.differences import Difference, DifferenceKind
 from opgen.native.locate import Sources
 from opgen.native.probe import probe
 from opgen.native.rule_calls import valid_calls
@@ -40,7 +42,7 @@ class OpResult:
     findings: list[Finding] = field(default_factory=list)
     calls: int = 0
     accepted: int = 0  # by InferShape
-    agreed: int | None = None  # the calls to which it gives the rule's shapes, if there is a rule
+    was_compared_with_rule: bool = False
     is_complete: bool = True  # whether all of its inference was run
 
     @property
@@ -115,12 +117,30 @@ def _run_subject(subject: Subject, valid: Sequence[Call], options: Options, resu
     if any(trial.hangs for trial in probed.trials):  # it would do so again
         return
     comparison = compare(subject, seed=options.seed, calls=options.calls, valid=valid)
-    # Both look for crashes, unset outputs and mishandled unknowns, on calls that are partly the same.
-    reported = {finding.rule for finding in probed.findings}
-    result.findings += [finding for finding in comparison.findings(subject) if finding.rule not in reported]
+    result.findings += [each.finding(subject) for each in comparison.differences if _is_new(each, probed.findings)]
     result.calls += comparison.calls
-    if definition.shapes is not None and subject.has(Function.SHAPE):
-        result.agreed = (result.agreed or 0) + comparison.agreed
+    if subject.has(Function.SHAPE):
+        result.was_compared_with_rule = definition.shapes is not None
+        result.findings += _not_compared(subject, comparison)
+
+
+def _not_compared(subject: Subject, comparison: Comparison) -> Iterator[Finding]:
+    definition = subject.definition
+    if definition.shapes is not None and not comparison.agreed and not comparison.differences:
+        message = "InferShape was not compared with the rule: no call was found that either of them accepts"
+        yield Finding("not-tested", definition.locate(("shapes",)), message, "add a valid case")
+    for case in definition.testing.cases:
+        if names := missing_constants(subject, case):
+            message = f"case '{case.name}' was not compared: InferShape needs the values of {listing(map(repr, names))}"
+            yield Finding("not-tested", definition.locate(("cases", case.name)), message, "give them under 'value'")
+
+
+def _is_new(difference: Difference, probed: Sequence[Finding]) -> bool:
+    """The probe also finds crashes, unset outputs and mishandled unknowns, on calls that are partly the same."""
+    if difference.kind is DifferenceKind.ONLY_CPP_REJECTS:
+        return True
+    faults = errors(probed)
+    return not any(each.rule == difference.rule or each.location.line == difference.line for each in faults)
 
 
 def _no_infershape(definition: Definition, project: Project) -> Finding:

@@ -21,6 +21,7 @@ from opgen.project.layout import FILE_NAME, Project
 from opgen.project.settings import project_of
 from opgen.rules import review
 from opgen.siblings.folders import PROTOTYPE_FOLDERS
+from opgen.siblings.prototype import PrototypeFile
 from opgen.siblings.registrations import DEF, registered_in
 
 _USUAL_DTYPES = ("float32", "int32", "int64")  # for a tensor that may have any
@@ -61,7 +62,9 @@ def select_targets(paths: Sequence[Path], project: Project, flags: BuildFlags) -
     for path in paths:
         own = project_of(path, project)
         if os.path.isdir(path):
-            defining += sources.in_folder(path, own, sources.Search.BOTH)
+            defining += (
+                _generating_spec(each, own) or each for each in sources.in_folder(path, own, sources.Search.BOTH)
+            )
             code += _code_in(path, own)
         elif spec := _generating_spec(path, own):
             defining.append(spec)
@@ -90,12 +93,19 @@ def _code_in(folder: Path, project: Project) -> Iterator[Path]:
 
 
 def _generating_spec(path: Path, project: Project) -> Path | None:
-    name = None if sources.is_spec(path) else marked_spec(files.read_code(path))
+    """The spec that a generated file comes from. A file that cannot be read is reported when it is loaded."""
+    try:
+        name = None if sources.is_spec(path) else marked_spec(files.read_code(path))
+    except OpgenError:
+        return None
     return files.shown(project.root / name) if name and os.path.isfile(project.root / name) else None
 
 
 def _has_only_inference(path: Path) -> bool:
-    if sources.is_spec(path) or not inference_in(path):
+    try:
+        if sources.is_spec(path) or not inference_in(path):
+            return False
+    except OpgenError:
         return False
     return all(each.what != DEF for each in registered_in(files.read_code(path)))
 
@@ -128,12 +138,12 @@ def _distinct(targets: Sequence[Target]) -> list[Target]:
 
 def _add_other_ops(selected: Selected, path: Path, project: Project, flags: BuildFlags, *, is_named: bool) -> None:
     """See to it that all that a file registers is run, or reported."""
+    path = files.shown(files.real(path))
     try:
         registered = inference_in(path)
     except OpgenError as error:
         selected.findings += error.findings
         return
-    path = files.shown(files.real(path))
     for op, functions in registered.items():
         namesakes = [target for target in selected.targets if target.op == op]
         if any(path in target.sources.files for target in namesakes):
@@ -144,6 +154,8 @@ def _add_other_ops(selected: Selected, path: Path, project: Project, flags: Buil
             selected.add(Selected(findings=[_no_def(op, functions)], left_out=1))
             continue
         found = target.sources._replace(files={**target.sources.files, path: functions})
+        if known and not known.sources.files and (file := _prototype_of(path, op, project)):
+            found = found._replace(prototype=file.prototype)  # the spec is not beside the op's files
         if known:
             selected.targets[selected.targets.index(known)] = replace(known, sources=found)
         else:
@@ -152,17 +164,21 @@ def _add_other_ops(selected: Selected, path: Path, project: Project, flags: Buil
 
 def _target_near(code: Path, op: str, project: Project, flags: BuildFlags) -> Target | None:
     """From a spec or a def in the op's folder or a spec of the project, or else from the op's prototype."""
-    folder = _op_folder(code)
+    folder = files.shown(_op_folder(code))
     for path in (
         *sorted(sources.in_folder(folder, project, sources.Search.BOTH), key=_specs_first),
         *project.find_specs(),
     ):
         if op in (files.read_header(path) or ""):
             for target in _targets_of(path, project, flags).targets:
-                if target.op == op and (code in target.sources.files or files.is_inside(files.real(path), folder)):
+                if target.op == op and (code in target.sources.files or _op_folder(path) == _op_folder(code)):
                     return target
-    file = prototype_near(folder / "op_host" / code.name, op, project)
+    file = _prototype_of(code, op, project)
     return Target(op, code, Sources(file.prototype, {}), has_def=False) if file else None
+
+
+def _prototype_of(code: Path, op: str, project: Project) -> PrototypeFile | None:
+    return prototype_near(files.shown(_op_folder(code)) / "op_host" / code.name, op, project)
 
 
 def _specs_first(path: Path) -> bool:
