@@ -11,6 +11,8 @@
 #include "inference.h"
 #include "stack.h"
 
+extern "C" void __asan_init() __attribute__((weak));
+
 namespace driver {
 // It lies in memory that the supervisor shares.
 struct CrashReport {
@@ -96,10 +98,10 @@ inline void ReportCrashesTo(CrashReport& report)
 
     const rlimit no_core_file = {0, 0};
     setrlimit(RLIMIT_CORE, &no_core_file);
-#ifndef __SANITIZE_ADDRESS__ // which reserves terabytes
-    const rlimit memory = {1 << 30, 1 << 30};
-    setrlimit(RLIMIT_AS, &memory);
-#endif
+    if (__asan_init == nullptr) { // the address sanitizer reserves terabytes
+        const rlimit memory = {1 << 30, 1 << 30};
+        setrlimit(RLIMIT_AS, &memory);
+    }
 }
 
 // The limit is on CPU time, so that a busy machine does not make a call look like a hang.

@@ -75,6 +75,7 @@ struct ContinuousVectorVector {
 };
 
 struct CompileTimeTensorDesc {
+    ge::DataType GetDataType() const;
     ge::Format GetOriginFormat() const;
 };
 
