@@ -44,6 +44,7 @@ inline const char* ReasonForAccess(const void* address)
 
 inline void OnSignal(int number, siginfo_t* info, void*)
 {
+    crash_report->stack.SetHandlerReturn(__builtin_return_address(0));
     switch (number) {
         case SIGPROF:
             crash_report->is_hang = true;
