@@ -115,8 +115,7 @@ class Takeover:
         definition = before.definition
         if definition.shapes:
             return Outcome(Verdict.HAS_RULE)
-        own_def = spec.project.outputs_of(before.name, definition.rendering.files).get(Kind.DEF)
-        if own_def and main_def(replace(definition, path=spec.project.root / own_def)):
+        if _is_second_def(before, job.origin):
             return Outcome(Verdict.SECOND_DEF)
         if mistakes := errors(before.about_op):
             hint = "fix the errors that 'opgen lint' reports, and run 'opgen import --shapes' again"
@@ -130,6 +129,12 @@ class Takeover:
         if len(places) > 1:
             raise _NoRuleError(places[0], f"{places[1].path} registers its InferShape too", "remove one of the two")
         return _Attempt(self, spec, before, sources, places[0]).outcome()
+
+
+def _is_second_def(spec: ReviewedSpec, origin: Path | None) -> bool:
+    output = spec.project.outputs_of(spec.name, spec.definition.rendering.files).get(Kind.DEF, "")
+    own_def = origin or spec.project.root / output
+    return own_def.is_file() and main_def(replace(spec.definition, path=own_def)) is not None
 
 
 @dataclass(frozen=True)
