@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 Shape: TypeAlias = tuple[int, ...]
 Result = TypeVar("Result")  # of one output tensor: a shape, the name of a dtype, or a range
@@ -62,6 +62,7 @@ class Crashed:
     reason: str  # follows the function's name, as in "InferShape reads a null pointer"
     line: int | None  # in the compiled file
     printed: str = ""  # the start of what the call wrote to standard error
+    accepted: Accepted[Any] | None = None  # the answer after reading a missing dimension
 
 
 Answer: TypeAlias = Accepted[Result] | Rejected | Crashed

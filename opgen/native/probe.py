@@ -174,6 +174,9 @@ class _Prober:
         """`full` is the answer to the call with nothing hidden."""
         if not isinstance(full, Accepted):
             return None
+        # Much code reads its dimensions first, and does not use them if the rank turns out to be unknown.
+        if isinstance(answer, Crashed) and answer.accepted and not self._hidden_fault(hiding, answer.accepted, full):
+            return None
         advice = _ADVICE[hiding.part]
         if isinstance(answer, Rejected):
             message = f"rejects a call only because {hiding}"

@@ -133,12 +133,15 @@ class Session:
             if "outputs" in reply:
                 results = tuple(None if each is None else read_result(each) for each in reply["outputs"])
                 outputs = {name: results[part] for name, part in writer.output_slices(call).items()}
-                answers.append(Accepted(outputs, _messages(reply)))
+                if "cause" in reply:
+                    answers.append(self._failure(reply, Accepted(outputs)))
+                else:
+                    answers.append(Accepted(outputs, _messages(reply)))
             else:
                 answers.append(self._failure(reply))
         return answers
 
-    def _failure(self, reply: Mapping[str, Any]) -> Rejected | Crashed:
+    def _failure(self, reply: Mapping[str, Any], accepted: Accepted[Any] | None = None) -> Rejected | Crashed:
         line = self._lines.innermost(reply["stack"])
         if "messages" in reply:
             return Rejected(_messages(reply), line)
@@ -147,7 +150,7 @@ class Session:
         if assertion := re.search(r"Assertion [`'](.*)' failed", printed):
             is_index = re.fullmatch(r"__\w+ <=? (this->)?size\(\)|!(this->)?empty\(\)", assertion[1])
             reason = "uses an item past the end of a container" if is_index else f"fails the assertion `{assertion[1]}`"
-        return Crashed(Cause(reply["cause"]), reason, line, printed)
+        return Crashed(Cause(reply["cause"]), reason, line, printed, accepted)
 
     def _receive(self) -> Any:
         try:

@@ -96,6 +96,14 @@ static ge::graphStatus Columns(Context* context)
     return ge::GRAPH_SUCCESS;
 }
 
+static ge::graphStatus ReadsEarly(Context* context)
+{
+    const gert::Shape& x = *context->GetInputShape(0);
+    const int64_t columns = x.GetDim(1);
+    *context->GetOutputShape(0) = gert::Shape({HasUnknownRank(x) ? -1 : columns});
+    return ge::GRAPH_SUCCESS;
+}
+
 static ge::graphStatus NeedsBoth(Context* context)
 {
     *context->GetOutputShape(0) = *context->GetOptionalInputShape(1);
@@ -120,6 +128,7 @@ IMPL_OP_INFERSHAPE(Merge).InferShape(Merge);
 IMPL_OP_INFERSHAPE(Picky).InferShape(Picky);
 IMPL_OP_INFERSHAPE(Columns).InferShape(Columns);
 IMPL_OP_INFERSHAPE(NeedsBoth).InferShape(NeedsBoth);
+IMPL_OP_INFERSHAPE(ReadsEarly).InferShape(ReadsEarly);
 IMPL_OP_INFERSHAPE(Never).InferShape(Never);
 IMPL_OP_INFERSHAPE(Nothing).InferShape(Nothing);
 IMPL_OP_INFERSHAPE(NoDtype).InferShape(Copy).InferDataType(NoDtype);

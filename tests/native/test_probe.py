@@ -104,6 +104,12 @@ def test_a_guess_is_not_believed_if_its_ranks_differ_from_all_cases(probed):
     assert probed("Columns", TWO_INPUTS + STATIC_RANK + cases).findings == []
 
 
+def test_a_dimension_of_an_unknown_rank_may_be_read_but_not_used(probed):
+    changes = TWO_INPUTS + "cases: {usual: {inputs: {x: [2, 3, 4], w: [4]}}}\n"
+    assert probed("ReadsEarly", changes).findings == []
+    assert [finding.rule for finding in probed("Columns", changes).findings] == ["infershape-crash"]
+
+
 def test_an_optional_input_is_left_out(probed):
     [finding] = probed("NeedsBoth", "inputs: {x: float32, w: {dtype: int64, param_type: optional}}\n").findings
     assert finding.rule == "infershape-crash"

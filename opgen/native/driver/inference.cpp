@@ -289,7 +289,8 @@ JsonObject Infer(const Batch& batch, const Call& call, bool& asked_for_chip)
         return JsonObject()
             .Add("cause", Json("missing dimension"))
             .Add("reason", Json(reason))
-            .Add("stack", observed.first_miss.Text());
+            .Add("stack", observed.first_miss.Text())
+            .Add("outputs", outputs.Text());
     }
     return JsonObject().Add("outputs", outputs.Text()).Add("messages", messages.Text());
 }
