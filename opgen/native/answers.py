@@ -5,21 +5,17 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
+from opgen.model.terms import Inference
+
 Shape: TypeAlias = tuple[int, ...]
 Result = TypeVar("Result")  # of one output tensor: a shape, the name of a dtype, or a range
-
-
-class Function(Enum):
-    SHAPE = "InferShape"
-    DTYPE = "InferDataType"
-    RANGE = "InferShapeRange"
 
 
 @dataclass(frozen=True)
 class Registration:
     """What a file registers for one op."""
 
-    functions: frozenset[Function]
+    functions: frozenset[Inference]
     value_inputs: frozenset[int]  # `InputsDataDependency`, as indices among the prototype's inputs
     computed_outputs: frozenset[int]  # `OutputShapeDependOnCompute`
     private_attributes: tuple[str, ...]  # every call gets their registered values, after the prototype's attributes

@@ -10,8 +10,9 @@ from opgen.base.findings import OpgenError
 from opgen.model.cases import Case
 from opgen.model.shape_inference import output_shapes, output_tensors
 from opgen.model.supported import Supported, fits, supported_signatures, with_signature
+from opgen.model.terms import Inference
 from opgen.model.values import InvalidValueError
-from opgen.native.answers import Accepted, Answer, Cause, Crashed, Function, Rejected, Shape
+from opgen.native.answers import Accepted, Answer, Cause, Crashed, Rejected, Shape
 from opgen.native.calls import find_calls
 from opgen.native.differences import (
     Difference,
@@ -58,11 +59,11 @@ def compare(
         chips.append(chip)
         usable = [each for each in signatures if chip in each.socs] if len(subject.chips) > 1 else signatures
         on_chip: list[Difference] = []
-        if subject.has(Function.SHAPE):
+        if subject.has(Inference.SHAPE):
             shapes = _ShapeComparison(subject, chip, usable, seed)
             on_chip += shapes.differences(valid, calls)
             made, agreed = made + shapes.calls, agreed + shapes.agreed
-        if subject.has(Function.DTYPE):
+        if subject.has(Inference.DTYPE):
             dtypes = DtypeComparison(subject, chip, usable)
             on_chip += dtypes.differences(valid)
             made += dtypes.calls

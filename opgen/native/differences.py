@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 from opgen.base.findings import Finding, Location
 from opgen.base.words import listing, one_line
 from opgen.model.definition import Definition
-from opgen.model.terms import Side
-from opgen.native.answers import Accepted, Answer, Crashed, Function, Rejected, Shape
+from opgen.model.terms import Inference, Side
+from opgen.native.answers import Accepted, Answer, Crashed, Rejected, Shape
 from opgen.native.subject import Subject
 from opgen.native.unknowns import contradicts
 from opgen.run.case_text import case_text
@@ -65,7 +65,7 @@ class Difference:
     cause: Hashable  # equal for differences that one change would probably remove
     message: str
     call: Call
-    function: Function = Function.SHAPE
+    function: Inference = Inference.SHAPE
     line: int | None = None  # in the C++ file
     in_spec: Location | None = None
     chips: tuple[str, ...] = ()  # those that show it, if others do not

@@ -12,7 +12,7 @@ from opgen.model.definition import Where
 from opgen.model.dtype_inference import DtypeError, dtype_source, infer_dtypes
 from opgen.model.supported import Supported, fits, with_signature
 from opgen.model.terms import Inference, Side
-from opgen.native.answers import Accepted, Answer, Function, Rejected
+from opgen.native.answers import Accepted, Answer, Rejected
 from opgen.native.differences import Difference, DifferenceKind, failure_cause, failure_text
 from opgen.native.subject import Subject
 from opgen.shapes.call import Call, TensorCase, members
@@ -45,7 +45,7 @@ class DtypeComparison:
         self.calls += len(answers)
         for expectation, answer in zip(expectations, answers, strict=True):
             if difference := self._difference(expectation, answer):
-                yield replace(difference, function=Function.DTYPE)
+                yield replace(difference, function=Inference.DTYPE)
 
     def _of_cases(self) -> Iterator[_Expectation]:
         definition = self._definition
@@ -98,7 +98,7 @@ class DtypeComparison:
             message = (
                 f"{when}InferDataType {failure_text(answer, authority if case else 'a call that the spec accepts')}"
             )
-            cause = (Function.DTYPE, failure_cause(answer))
+            cause = (Inference.DTYPE, failure_cause(answer))
             place = self._place(case, ("signatures",))
             return Difference(
                 DifferenceKind.CASE if case else kind, cause, message, call, line=answer.line, in_spec=place

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from opgen.base.findings import Finding
 from opgen.base.words import count, listing, one_line
-from opgen.model.terms import ParamType, Side
-from opgen.native.answers import Accepted, Answer, Cause, Crashed, Function, Rejected, Result, Shape
+from opgen.model.terms import Inference, ParamType, Side
+from opgen.native.answers import Accepted, Answer, Cause, Crashed, Rejected, Result, Shape
 from opgen.native.calls import Origin, Trial, find_calls, plain_call
 from opgen.native.guessing import LAYOUT_RANKS
 from opgen.native.subject import Subject
@@ -64,7 +64,7 @@ class _Example(NamedTuple):
 
 def probe(subject: Subject, *, seed: int = 0, calls: int | None = None, known: Sequence[Call] = ()) -> Probed:
     """One finding for each cause. The `known` calls are valid by the spec's rule."""
-    if not subject.has(Function.SHAPE):
+    if not subject.has(Inference.SHAPE):
         prober = _Prober(subject, subject.chips[0])
         return Probed(list(prober.dtype_findings([(plain_call(subject), Origin.PLAIN)])), [], prober.calls)
     findings: dict[Hashable, Finding] = {}
@@ -78,7 +78,7 @@ def probe(subject: Subject, *, seed: int = 0, calls: int | None = None, known: S
                 findings[example.fault.cause] = prober.finding(prober.smallest(example))
         believed = _varied(_believed([trial for trial in on_chip if trial.is_accepted]))
         for finding in prober.dtype_findings([(trial.call, trial.origin) for trial in believed]):
-            findings.setdefault((Function.DTYPE, finding.rule), finding)
+            findings.setdefault((Inference.DTYPE, finding.rule), finding)
         trials += on_chip
         made += len(on_chip) + prober.calls
     if not any(trial.is_accepted for trial in trials):
@@ -195,15 +195,15 @@ class _Prober:
         return None
 
     def dtype_findings(self, calls: Sequence[tuple[Call, Origin]]) -> Iterator[Finding]:
-        if not calls or not self._subject.has(Function.DTYPE):
+        if not calls or not self._subject.has(Inference.DTYPE):
             return
         self.calls += len(calls)
         answers = self._subject.dtypes([call for call, _ in calls], self._chip)
         for (call, origin), answer in zip(calls, answers, strict=True):
             if fault := self._own_fault(answer, "dtype"):
-                yield self.finding(_Example(fault, call, origin), Function.DTYPE)
+                yield self.finding(_Example(fault, call, origin), Inference.DTYPE)
 
-    def finding(self, example: _Example, function: Function = Function.SHAPE) -> Finding:
+    def finding(self, example: _Example, function: Inference = Inference.SHAPE) -> Finding:
         fault, call, origin, hiding = example
         on_chip = f" on {self._chip}" if len(self._subject.chips) > 1 else ""
         message = f"{function.value} of {self._definition.op.type}{on_chip} {fault.message}"

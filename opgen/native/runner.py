@@ -12,7 +12,7 @@ from opgen.base.words import listing
 from opgen.base.workers import mapped
 from opgen.emit import Kind
 from opgen.model.definition import Definition
-from opgen.native.answers import Function
+from opgen.model.terms import Inference
 from opgen.native.comparison import Comparison, compare, missing_constants
 from opgen.native.compiling import compile_file
 from opgen.native.differences import Difference, DifferenceKind
@@ -94,7 +94,7 @@ def _run_target(target: Target, project: Project, tools: Toolchain, options: Opt
     for path in target.sources.files:
         try:
             with open_subject(tools, definition, target.sources, path, options.timeout) as subject:
-                has_shapes |= subject.has(Function.SHAPE)
+                has_shapes |= subject.has(Inference.SHAPE)
                 _run_subject(subject, valid, options, result)
         except OpgenError as error:
             result.findings += error.findings
@@ -119,7 +119,7 @@ def _run_subject(subject: Subject, valid: Sequence[Call], options: Options, resu
     comparison = compare(subject, seed=options.seed, calls=options.calls, valid=valid)
     result.findings += [each.finding(subject) for each in comparison.differences if _is_new(each, probed.findings)]
     result.calls += comparison.calls
-    if subject.has(Function.SHAPE):
+    if subject.has(Inference.SHAPE):
         result.was_compared_with_rule = definition.shapes is not None
         result.findings += _not_compared(subject, comparison)
 

@@ -12,19 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
+from opgen.model.terms import Inference
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
-from opgen.native.answers import (
-    Accepted,
-    Answer,
-    Cause,
-    Crashed,
-    Function,
-    Registration,
-    Rejected,
-    Result,
-    Shape,
-    ShapeRange,
-)
+from opgen.native.answers import Accepted, Answer, Cause, Crashed, Registration, Rejected, Result, Shape, ShapeRange
 from opgen.native.requests import RequestWriter, hex_word
 from opgen.native.source_lines import SourceLines
 from opgen.shapes.call import Call
@@ -73,18 +63,18 @@ class Session:
     def infer_shapes(
         self, op: str, interface: Interface, calls: Sequence[Call], chip: str = DEFAULT_CHIP
     ) -> list[Answer[Shape]]:
-        return self._infer(Function.SHAPE, op, interface, [(call, call) for call in calls], chip, _shape)
+        return self._infer(Inference.SHAPE, op, interface, [(call, call) for call in calls], chip, _shape)
 
     def infer_dtypes(
         self, op: str, interface: Interface, calls: Sequence[Call], chip: str = DEFAULT_CHIP
     ) -> list[Answer[str]]:
-        return self._infer(Function.DTYPE, op, interface, [(call, call) for call in calls], chip, self._dtype)
+        return self._infer(Inference.DTYPE, op, interface, [(call, call) for call in calls], chip, self._dtype)
 
     def infer_ranges(
         self, op: str, interface: Interface, bounds: Sequence[tuple[Call, Call]], chip: str = DEFAULT_CHIP
     ) -> list[Answer[ShapeRange]]:
         """Each pair is a call with the smallest shapes, and one with the largest. All else comes from the first."""
-        return self._infer(Function.RANGE, op, interface, bounds, chip, _range)
+        return self._infer(Inference.SHAPE_RANGE, op, interface, bounds, chip, _range)
 
     def _start(self, executable: Path, timeout: float, resources: ExitStack) -> None:
         # The user's code may use the standard streams, so requests and answers have a channel of their own.
@@ -111,7 +101,7 @@ class Session:
 
     def _infer(
         self,
-        function: Function,
+        function: Inference,
         op: str,
         interface: Interface,
         bounds: Sequence[tuple[Call, Call]],
@@ -172,7 +162,7 @@ class Session:
 
 def _registration(fields: Mapping[str, Any]) -> Registration:
     return Registration(
-        functions=frozenset(map(Function, fields["functions"])),
+        functions=frozenset(map(Inference, fields["functions"])),
         value_inputs=frozenset(fields["value_inputs"]),
         computed_outputs=frozenset(fields["computed_outputs"]),
         private_attributes=tuple(fields["private_attributes"]),

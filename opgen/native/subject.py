@@ -14,7 +14,7 @@ from opgen.model.positions import Positions
 from opgen.model.prototype import Prototype
 from opgen.model.shape_interface import shape_interface
 from opgen.model.terms import Inference, ParamType
-from opgen.native.answers import Answer, Function, Registration, Shape
+from opgen.native.answers import Answer, Registration, Shape
 from opgen.native.locate import Functions
 from opgen.native.session import DEFAULT_CHIP, Session
 from opgen.shapes.call import Call, TensorCase
@@ -50,7 +50,7 @@ class Subject:
     def registration(self) -> Registration:
         return self.session.registrations[self.definition.op.type]
 
-    def has(self, function: Function) -> bool:
+    def has(self, function: Inference) -> bool:
         return function in self.registration.functions
 
     @cached_property
@@ -72,7 +72,7 @@ class Subject:
         passed = list(map(self._completed, calls))
         return self.session.infer_dtypes(self.definition.op.type, self._interface, passed, chip or self.chips[0])
 
-    def locate(self, function: Function = Function.SHAPE, line: int | None = None) -> Location:
+    def locate(self, function: Inference = Inference.SHAPE, line: int | None = None) -> Location:
         """A line of the file, or else the function's registration."""
         if line:
             return line_of(self.path, line)

@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from opgen.base.build_flags import BuildFlags
-from opgen.native.answers import Accepted, Function, Rejected
+from opgen.model.terms import Inference
+from opgen.native.answers import Accepted, Rejected
 from opgen.native.compiling import compile_file
 from opgen.native.headers import find_headers
 from opgen.native.session import Session
@@ -193,7 +194,7 @@ def test_macros_come_from_the_flags(tools, tmp_path):
 def test_a_single_file_compiles_without_its_tiling(tools, tmp_path, saved):
     source = write(tmp_path, {"我的 op/op.cpp": saved, "我的 op/op_tiling.h": TILING_DATA})
     with Session(compile_file(tools, source).executable, source) as session:
-        assert session.registrations["Op"].functions == {Function.SHAPE}
+        assert session.registrations["Op"].functions == {Inference.SHAPE}
         assert session.registrations["Op"].value_inputs == {1}
         assert infer(session) == (6,)
         assert infer(session, x=(0,)).message == "x is empty"

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from opgen.model.terms import Inference
 from opgen.model.vocabulary import DTYPES, FORMATS
-from opgen.native.answers import Accepted, Cause, Crashed, Function, Registration, Rejected, ShapeRange
+from opgen.native.answers import Accepted, Cause, Crashed, Registration, Rejected, ShapeRange
 from opgen.native.compiling import compile_file
 from opgen.native.session import Session, SessionError
 from opgen.shapes.call import Call, TensorCase
@@ -156,8 +157,8 @@ def test_dtypes_and_ranges(session):
 
 
 def test_registrations(session):
-    assert session.registrations["Bytes"] == Registration({Function.SHAPE}, {0}, set(), ())
-    assert session.registrations["First"] == Registration({Function.DTYPE, Function.RANGE}, set(), {1}, ())
+    assert session.registrations["Bytes"] == Registration({Inference.SHAPE}, {0}, set(), ())
+    assert session.registrations["First"] == Registration({Inference.DTYPE, Inference.SHAPE_RANGE}, set(), {1}, ())
     assert session.registrations["Layout"].private_attributes == ("hidden", "flag")
     with pytest.raises(LookupError, match="no InferShape for First"):
         session.infer_shapes("First", PAIRS, [])

@@ -13,8 +13,9 @@ from dataclasses import dataclass, replace
 import yaml
 
 import opgen
+from opgen.model.terms import INFER_WORDS
 from opgen.native import toolchain
-from opgen.native.answers import Accepted, Crashed, Function
+from opgen.native.answers import Accepted, Crashed
 from opgen.native.session import Session
 from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface, Type
 from support.compiler import INCLUDE, gcc
@@ -24,7 +25,6 @@ HEADER = "opgen_shapes.h"
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wpedantic", "-Werror"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
-_FUNCTIONS = {"shape": Function.SHAPE, "dtype": Function.DTYPE, "range": Function.RANGE}
 _ATTRIBUTE_TYPES = {"int": Type.INT, "dtype": Type.INT, "bool": Type.BOOL, "float": Type.FLOAT, "string": Type.STRING}
 _ATTRIBUTE_TYPES |= {"list_int": Type.INTS, "list_bool": Type.BOOLS, "list_float": Type.FLOATS}
 _ATTRIBUTE_TYPES |= {"list_list_int": Type.SHAPES}
@@ -103,7 +103,7 @@ class Program:
 def _answers(session, spec, function, requests):
     registration = session.registrations[spec["op"]]
     dependencies = [list(spec["inputs"])[index] for index in sorted(registration.value_inputs)]
-    if _FUNCTIONS[function] not in registration.functions:
+    if INFER_WORDS[function] not in registration.functions:
         return [Answer(None, "", 0, dependencies, is_registered=False)] * len(requests)
 
     bounds = [request.bounds() for request in requests]
