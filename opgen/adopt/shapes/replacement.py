@@ -71,7 +71,7 @@ def _declarations(root: Path) -> dict[str, set[Path]]:
 
 
 def _messages(findings: Sequence[Finding]) -> list[str]:
-    return [finding.message for finding in findings]
+    return [f"{finding.message} ({finding.location.path.name})" for finding in findings]
 
 
 def _including(source: Path) -> Iterator[Path]:

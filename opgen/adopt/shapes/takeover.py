@@ -240,4 +240,9 @@ class _Attempt:
     def _notes(self, differences: Sequence[Difference]) -> Iterator[Finding]:
         for difference in differences:
             if hint := _ABOUT_UNKNOWNS.get(difference.kind):
-                yield Finding("infershape-checks-differ", self.place, f"{self.before.definition.op.type}: {difference.message}", hint)
+                yield Finding(
+                    "infershape-checks-differ",
+                    self.place,
+                    f"{self.before.definition.op.type}: {difference.message}",
+                    hint,
+                )
