@@ -88,6 +88,18 @@ class Rendering:
     files: Mapping[str, str] = field(default_factory=dict)  # paths of outputs by kind, relative to the spec
 
 
+@dataclass(frozen=True)
+class BindingSettings:
+    """How a spec's PyTorch binding differs from the default one. `conventions` compares it with the def."""
+
+    locate_in_text: Callable[[Where, int, int], Location]  # a line and column of a text, such as ("pass", "mode")
+    name: str | None = None
+    schema: str | None = None
+    passed: Mapping[str, str] = field(default_factory=dict)  # an expression for some inputs and attributes
+    returns: tuple[str, ...] | None = None
+    zeros: tuple[str, ...] = ()
+
+
 class Port(NamedTuple):
     """A tensor as a caller sees it, over all chips."""
 
@@ -136,6 +148,7 @@ class Definition:
     prototype_settings: PrototypeSettings = field(default_factory=PrototypeSettings)
     shapes: "Rule | None" = None
     infer: frozenset[Inference] = DEFAULT_INFER  # the functions to generate, if there is a rule
+    binding: BindingSettings | None = None
     constants: Mapping[str, float] = field(default_factory=dict)
     implied_defaults: Mapping[str, Value] = field(default_factory=dict)
     binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outputs whose dtype each attribute picks

@@ -153,6 +153,8 @@ class Computation:
                 return self._comprehension(expression)
             case tree.FunctionCall():
                 return self._call(expression.function, expression.arguments)
+            case tree.StridesOf() | tree.IsOmitted():
+                raise AssertionError("only a binding has this node, and its expressions are never evaluated here")
             case _:
                 assert_never(expression)
 

@@ -70,6 +70,7 @@ class Attribute:
     index: int  # among the def's attributes; for the generated C++, among the prototype's
     type: Type  # a dtype attribute is an int, with CANN's number
     is_dtype: bool = False
+    is_optional: bool = False  # whether it can be None, which only an argument of a PyTorch schema can
 
 
 @dataclass(frozen=True)

@@ -114,6 +114,22 @@ class DtypeOf:
 
 
 @dataclass(frozen=True)
+class StridesOf:
+    """Only in a binding's `pass`. `stride(t, axis)` is an item of it."""
+
+    type: Type
+    tensor: TensorReference
+
+
+@dataclass(frozen=True)
+class IsOmitted:
+    """Only in a binding's `pass`: whether an optional argument is None. Reading one that is None rejects the call."""
+
+    type: Type
+    attribute: Attribute
+
+
+@dataclass(frozen=True)
 class Negate:
     type: Type
     operand: "Expression"
@@ -239,6 +255,8 @@ Expression: TypeAlias = (
     | ValuesOf
     | FormatOf
     | DtypeOf
+    | StridesOf
+    | IsOmitted
     | Negate
     | Arithmetic
     | Comparison

@@ -12,6 +12,7 @@ from opgen.model.definition import Definition, Where
 from opgen.model.op import Op
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 from opgen.spec.attrs import Attrs, read_attrs
+from opgen.spec.binding import read_binding
 from opgen.spec.chips import Chips, ChipSource, read_chips, read_other_chips, report_unused_groups
 from opgen.spec.handling import read_allowed_warnings, read_infer, read_rendering
 from opgen.spec.lexicon import Lexicon
@@ -69,6 +70,7 @@ def read_spec(
         rendering=read_rendering(spec, kinds, header),
         prototype_settings=read_prototype_settings(spec["prototype"], views, attrs.attrs, header, vocabulary),
         infer=read_infer(spec),
+        binding=read_binding(spec["binding"]),
         constants=style.constants,
         implied_defaults=attrs.implied_defaults,
         binds=attrs.binds,

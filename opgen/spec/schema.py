@@ -306,6 +306,31 @@ def _prototype(vocabulary: cann.Vocabulary) -> Schema:
     return record("The differences between the graph prototype (REG_OP) and the def.", keys)
 
 
+def _binding() -> Schema:
+    keys = {
+        "name": IDENTIFIER
+        | {"description": "The function's name in torch.ops. Default: the project's prefix and the op in snake case."},
+        "schema": typed(
+            "string",
+            "The function's PyTorch schema. Its arguments match the def's inputs and attributes by name. "
+            "Example: scaled_add(Tensor x1, Tensor x2, float alpha=1.0) -> Tensor.",
+        ),
+        "pass": named(
+            "What to pass for the inputs and attributes that the schema does not have under the same name. "
+            'Example: {rows: x, row_stride: "stride(cache, 0)"}.',
+            typed(
+                [*_SCALAR, "array", "null"],
+                "An expression over the schema's arguments, in the language of `shapes`. "
+                "It can also use stride(t, axis), or be None.",
+                items={"type": _SCALAR},
+            ),
+        ),
+        "returns": word_list((), "The outputs that the function returns, in order. Default: all that it allocates."),
+        "zeros": word_list((), "The outputs that are filled with zeros before the kernel runs."),
+    }
+    return record("How the op's PyTorch binding differs from the default one.", keys)
+
+
 def _mc2() -> Schema:
     server = one_of(cann.HCCL_SERVER_TYPES, "The engine that runs the HCCL communication.")
     keys = {
@@ -449,6 +474,7 @@ def spec_schema(kinds: Iterable[str] = (), vocabulary: cann.Vocabulary = cann.BU
             "The functions that the generated inference registers. It needs `shapes`. Default: [shape, dtype].",
             items=one_of(INFER_WORDS, "shape is InferShape, dtype is InferDataType, and range is InferShapeRange."),
         ),
+        "binding": _binding(),
         "reference": typed(
             "string",
             "The reference function: the body of a Python function that computes the outputs with NumPy. "
