@@ -1,6 +1,7 @@
 """`import --shapes` on one project with an op for each outcome. Setting up the compiler takes seconds."""
 
 import json
+import re
 import textwrap
 from types import SimpleNamespace
 
@@ -15,6 +16,10 @@ specs: ['*/op_*/*.yaml']
 files: {def: '{spec_dir}/{name}_def.cpp', infershape: '{spec_dir}/{name}_infershape.cpp', shape_helpers: shapes.h}
 """
 COPY = "*context->GetOutputShape(0) = *context->GetInputShape(0);"
+NO_MALFORMED = """const gert::Shape* x = context->GetInputShape(0);
+            for (size_t i = 0; i < x->GetDimNum(); ++i) {
+                if (x->GetDim(i) < -2) { return ge::GRAPH_FAILED; }
+            }"""
 SAME_DTYPE = "context->GetInputDataType(0)"
 EDITED = (
     "\ufeff" + SPEC.replace("Scale", "Edited").replace("\n", "\r\n") + "files:\r\n  def: e.cpp\r\nskip: [docs]  # 注释"
@@ -53,6 +58,8 @@ FILES = {
     "Private": inference("Private", more='.PrivateAttr("padding", "")'),
     "Shared": inference("Shared", linkage=""),
     "Included": inference("Included"),
+    "Strict": inference("Strict", body=f"{NO_MALFORMED} {COPY}"),
+    "Any": inference("Any", dtype=SAME_DTYPE),
     "Opaque": inference("Opaque", body=f"{COPY} context->GetOutputShape(0)->AppendDim(rand());"),
     "Broken": inference("Broken") + "static_assert(false);\n",
     "Mistaken": inference("Mistaken"),
@@ -80,6 +87,9 @@ def imported(build_cache, tmp_path_factory):
             ws.write(f"{name}/op_host/{name}_infershape.cpp", FILES[op])
     ws.write("plain/op_kernel_aicpu/plain_aicpu_def.cpp", cpp_def(BODY).replace("Scale", "Plain"))
     ws.write("wider/op_graph/wider_proto.h", PROTOTYPE)
+    ws.write(
+        "any/op_graph/any_proto.h", re.sub(r"TensorType\(.*?\)", "TensorType::ALL()", PROTOTYPE.replace("Wider", "Any"))
+    )
     ws.write("common/shared.h", "ge::graphStatus ShapesOfShared(gert::InferShapeContext* context);\n")
     ws.write("included/tests/test_included.cpp", '#include "../op_host/included_infershape.cpp"\n')
     ws.write("edited/op_host/edited.yaml", EDITED)
@@ -102,7 +112,7 @@ def outcome(imported, op):
     return spec, imported.ws.read(f"{name}/op_host/{name}_infershape.cpp"), said
 
 
-@pytest.mark.parametrize(("op", "infer"), [("Plain", ["shape"]), ("Typed", None)])
+@pytest.mark.parametrize(("op", "infer"), [("Plain", ["shape"]), ("Typed", None), ("Any", None)])
 def test_a_file_that_loses_nothing_is_replaced(imported, op, infer):
     spec, code, said = outcome(imported, op)
     assert (spec["shapes"].strip(), spec.get("infer"), said) == ("y = x", infer, [])
@@ -115,6 +125,7 @@ def test_a_file_that_loses_nothing_is_replaced(imported, op, infer):
     [
         ("Retyped", "float32"),
         ("Wider", "gives float32 when x is int8"),
+        ("Strict", "below -1"),
         ("Private", "PrivateAttr"),
         ("Shared", "shared.h declares it"),
         ("Included", "test_included.cpp includes"),
@@ -147,8 +158,8 @@ def test_only_the_main_def_of_an_op_gets_the_rule(imported):
 
 
 def test_the_summary_counts_each_outcome(imported):
-    counts = "8 shape rules added (3 files to replace, 5 to keep), 3 specs not translated, 1 spec without"
-    assert f"12 specs written, 0 refused. {counts}" in imported.summary
+    counts = "10 shape rules added (4 files to replace, 6 to keep), 3 specs not translated, 1 spec without"
+    assert f"14 specs written, 0 refused. {counts}" in imported.summary
 
 
 def test_without_a_compiler_nothing_is_written(ws, monkeypatch):

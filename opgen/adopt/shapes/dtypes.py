@@ -10,6 +10,7 @@ from opgen.model.definition import Definition
 from opgen.model.dtype_inference import DtypeError, DtypeSource, infer_dtypes
 from opgen.model.prototype import ANY_DTYPE, Prototype
 from opgen.model.terms import Side
+from opgen.model.vocabulary import END_MARKERS
 from opgen.native.answers import Accepted, Answer
 from opgen.native.subject import Subject
 from opgen.shapes.call import Call, TensorCase, TensorOrList
@@ -59,6 +60,7 @@ def _variations(definition: Definition, prototype: Prototype, interface: Interfa
     passed = [each for each in interface.inputs if each.index < len(prototype.inputs)]
     declared = {each.name: prototype.inputs[each.index] for each in passed}
     accepted = {name: tensor.type.dtypes if tensor.type else (ANY_DTYPE,) for name, tensor in declared.items()}
+    every_dtype = [dtype for dtype in definition.vocabulary.dtypes if dtype not in END_MARKERS]
     for signature in _signatures(definition):
         yield signature
         names = [name for name in signature if name in declared]
@@ -66,7 +68,7 @@ def _variations(definition: Definition, prototype: Prototype, interface: Interfa
             tie = declared[name].tie
             tied = [other for other in names if other == name or (tie and declared[other].tie == tie)]
             alike = [other for other in names if signature[other] == signature[name]]
-            for dtype in definition.vocabulary.dtypes if ANY_DTYPE in accepted[name] else accepted[name]:
+            for dtype in every_dtype if ANY_DTYPE in accepted[name] else accepted[name]:
                 for changed in (tied, alike):
                     if all({dtype, ANY_DTYPE}.intersection(accepted[other]) for other in changed):
                         yield {**signature, **dict.fromkeys(changed, dtype)}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.adopt.shapes.dtypes import first_dtype_difference
+from opgen.adopt.shapes.malformed import checks_malformed_shapes
 from opgen.adopt.shapes.replacement import lost_code, render_obstacles
 from opgen.adopt.siblings import main_def
 from opgen.adopt.spec_edits import Addition, UneditableError, with_additions
@@ -20,6 +21,7 @@ from opgen.model.terms import Inference
 from opgen.native.comparison import compare
 from opgen.native.differences import Difference, DifferenceKind
 from opgen.native.locate import Sources, find_inference
+from opgen.native.rule_calls import valid_calls
 from opgen.native.runner import open_subject
 from opgen.native.subject import Subject, line_of, placed_interface
 from opgen.native.toolchain import Toolchain
@@ -27,12 +29,14 @@ from opgen.project.layout import Project
 from opgen.project.review import ReviewedSpec, review_definition
 from opgen.project.settings import project_of
 from opgen.project.sources import parse_spec
+from opgen.shapes.call import Call
 from opgen.shapes.interface import Interface
 from opgen.siblings.translation import Translation, UntranslatableError, translate
 
 _SEED = 0
 _RULE = "shapes-not-adopted"
 _BY_HAND = "write 'shapes' by hand, and compare it with this code by running 'opgen test --cpp'"
+_MALFORMED_CHECK = "InferShape rejects a dimension below -1, and a rule cannot check for one"
 _REFUTING = (DifferenceKind.SHAPE, DifferenceKind.CASE)
 _ABOUT_UNKNOWNS = {
     DifferenceKind.RULE_KNOWS_MORE: "the generated file will know more about unknown shapes than this one",
@@ -155,13 +159,15 @@ class _Attempt:
         keys = self._keys(translation, infers_dtypes=bool(sources_of_dtypes))
         after = self._reviewed(keys)
         with self._subject(after.definition) as subject:
-            differences = self._compared(subject)
+            valid = valid_calls(after.definition, _SEED, None)
+            differences = self._compared(subject, valid)
+            lost_check = _MALFORMED_CHECK if checks_malformed_shapes(subject, valid) else None
             dtype_loss = next((each.message for each in differences if each.kind is DifferenceKind.DTYPE), None)
             if sources_of_dtypes:
                 dtype_loss = dtype_loss or first_dtype_difference(subject, interface, sources_of_dtypes)
             elif translation.infers_dtypes:
                 dtype_loss = "the signatures do not determine the dtypes that InferDataType gives"
-        reason = dtype_loss or next(self._other_losses(translation, differences, after), None)
+        reason = dtype_loss or next(self._other_losses(translation, differences, after), lost_check)
         if reason is None:
             return Outcome(
                 Verdict.REPLACES, list(self._notes(differences)), source, self.spec.edited(keys), self.spec.text
@@ -214,8 +220,8 @@ class _Attempt:
             finding = error.findings[0]
             raise _NoRuleError(finding.location, f"it cannot be checked: {finding.message}", finding.hint) from None
 
-    def _compared(self, subject: Subject) -> Sequence[Difference]:
-        comparison = compare(subject, seed=_SEED)
+    def _compared(self, subject: Subject, valid: Sequence[Call]) -> Sequence[Difference]:
+        comparison = compare(subject, seed=_SEED, valid=valid)
         for difference in comparison.differences:
             if difference.kind in _REFUTING:
                 reason = f"the translation disagrees with the C++: {difference.message}"
