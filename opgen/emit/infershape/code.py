@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import TypeAlias
 
 from opgen.base.wrapping import cut, display_width, wrap
@@ -18,6 +19,17 @@ _LITERAL = re.compile(r'"(?:\\.|[^"\\])*"')
 _ATOM = re.compile(rf"(?:{_LITERAL.pattern}|\S)+")
 
 
+class Precedence(IntEnum):
+    CHOICE = 0
+    LOGICAL = 1
+    COMPARISON = 2
+    SUM = 3
+    PRODUCT = 4
+    NEGATION = 5
+    NOT = 6
+    ATOM = 7
+
+
 def indented(lines: Iterable[str], levels: int = 1) -> Lines:
     return [_INDENT * levels + line if line else "" for entry in lines for line in entry.split("\n")]
 
@@ -28,6 +40,10 @@ def braced(heading: str, body: Iterable[str]) -> Lines:
 
 def call(function: str, *arguments: str) -> str:
     return f"{function}({', '.join(arguments)})"
+
+
+def deferred(value: str) -> str:
+    return f"[&] {{ return {value}; }}"
 
 
 def string(text: str) -> str:

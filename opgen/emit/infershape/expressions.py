@@ -5,13 +5,12 @@ operand that Python would skip can be computed and ignored, unless it is slow.
 """
 
 from collections.abc import Sequence
-from enum import IntEnum
 from functools import reduce
 from typing import NamedTuple
 
 from typing_extensions import assert_never
 
-from opgen.emit.infershape.code import Lines, braced, call, indented, string
+from opgen.emit.infershape.code import Lines, Precedence, braced, call, deferred, indented, string
 from opgen.emit.infershape.scope import TYPE_NAMES, Scope, declaration, input_getter, int_literal, read_variables
 from opgen.model.vocabulary import enumerator
 from opgen.shapes import tree
@@ -40,25 +39,15 @@ _PAIR_HELPERS = {Function.MIN: "Min", Function.MAX: "Max", Function.BROADCAST: "
 _MOST_NESTED_CALLS = 8
 
 
-class _Precedence(IntEnum):
-    LOGICAL = 0
-    COMPARISON = 1
-    SUM = 2
-    PRODUCT = 3
-    NEGATION = 4
-    NOT = 5
-    ATOM = 6
-
-
 class _Code(NamedTuple):
     text: str
-    precedence: _Precedence = _Precedence.ATOM
+    precedence: Precedence = Precedence.ATOM
 
     def as_operand(self, least: int) -> str:
         return self.text if self.precedence >= least else f"({self.text})"
 
     def negated(self) -> "_Code":
-        return _Code(f"!{self.as_operand(_Precedence.NOT)}", _Precedence.NOT)
+        return _Code(f"!{self.as_operand(Precedence.NOT)}", Precedence.NOT)
 
 
 class ExpressionWriter:
@@ -88,7 +77,7 @@ class ExpressionWriter:
         scope = self.scope
         match expression:
             case tree.Negate(operand=operand):
-                return _Code(f"-{self._typed(operand).as_operand(_Precedence.ATOM)}", _Precedence.NEGATION)
+                return _Code(f"-{self._typed(operand).as_operand(Precedence.ATOM)}", Precedence.NEGATION)
             case tree.Arithmetic():
                 return self._arithmetic(expression)
             case tree.Comparison():
@@ -158,18 +147,18 @@ class ExpressionWriter:
         sign, left, right = node.operator, node.left, node.right
         if sign in ("//", "%"):
             return _Code(call("FloorDiv" if sign == "//" else "Modulo", self.text(left), self.text(right)))
-        precedence = _Precedence.PRODUCT if sign in ("*", "/") else _Precedence.SUM
+        precedence = Precedence.PRODUCT if sign in ("*", "/") else Precedence.SUM
         if node.type is Type.FLOAT:
             left_text = self._as_float(left).as_operand(precedence)
             return _Code(f"{left_text} {sign} {self._as_float(right).as_operand(precedence + 1)}", precedence)
         return self._binary(sign, left, right, precedence, least_on_left=precedence)
 
     def _binary(
-        self, sign: str, left: Expression, right: Expression, precedence: _Precedence, least_on_left: int
+        self, sign: str, left: Expression, right: Expression, precedence: Precedence, least_on_left: int
     ) -> _Code:
         left_code = self._typed(left) if _is_literal(right) else self._code(left)
-        if left_code.precedence is _Precedence.NOT:  # compilers warn about `!a == b`
-            least_on_left = _Precedence.ATOM
+        if left_code.precedence is Precedence.NOT:  # compilers warn about `!a == b`
+            least_on_left = Precedence.ATOM
         right_text = self._code(right).as_operand(precedence + 1)
         return _Code(f"{left_code.as_operand(least_on_left)} {sign} {right_text}", precedence)
 
@@ -187,7 +176,7 @@ class ExpressionWriter:
         elif node.left.type.item:
             equal = call("Equal", *self.texts(sides))
         else:
-            return self._binary(sign, node.left, node.right, _Precedence.COMPARISON, least_on_left=_Precedence.SUM)
+            return self._binary(sign, node.left, node.right, Precedence.COMPARISON, least_on_left=Precedence.SUM)
         return _Code(equal) if sign == "==" else _Code(equal).negated()
 
     def _as_float(self, number: Expression) -> _Code:
@@ -205,8 +194,8 @@ class ExpressionWriter:
             helper = "AndThen" if node.operator == "and" else "OrElse"
             return _Code(call(helper, self.text(first), deferred(self.text(second))))
         sign = "&&" if node.operator == "and" else "||"
-        texts = [self._typed(operand).as_operand(_Precedence.COMPARISON) for operand in operands]
-        return _Code(f" {sign} ".join(texts), _Precedence.LOGICAL)
+        texts = [self._typed(operand).as_operand(Precedence.COMPARISON) for operand in operands]
+        return _Code(f" {sign} ".join(texts), Precedence.LOGICAL)
 
     def _choice(self, node: tree.Choice) -> str:
         result, condition = TYPE_NAMES[node.type], self.text(node.condition)
@@ -287,10 +276,6 @@ class ExpressionWriter:
         if items.type is Type.INTS:
             return call("Extreme", helper, self.text(items))
         return call(f"{helper}All", self.text(items))
-
-
-def deferred(value: str) -> str:
-    return f"[&] {{ return {value}; }}"
 
 
 def is_name(expression: Expression) -> bool:

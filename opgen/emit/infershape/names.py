@@ -3,8 +3,6 @@
 import re
 from itertools import count
 
-from opgen.emit.infershape import header
-
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await co_return co_yield compl
     concept const const_cast consteval constexpr constinit continue decltype default delete do double dynamic_cast else
@@ -28,15 +26,16 @@ _NEEDS_PREFIX = re.compile(r"_|[A-Z\d_]{4,}_(?:H|HPP|)$|[A-Z\d_]+_H$")
 class Names:
     """The names that are in use in one function."""
 
-    def __init__(self) -> None:
+    def __init__(self, helpers: frozenset[str]) -> None:
+        self._helpers = helpers  # the names in the header that the function uses
         self._taken: set[str] = set()
 
     def take(self, wanted: str) -> str:
         """A new name that is as close as possible to the wanted one."""
-        name = base = _safe(wanted)
+        name = base = _safe(wanted, self._helpers)
         numbers = count(2)
         while name in self._taken:
-            name = _safe(f"{base}{next(numbers)}")
+            name = _safe(f"{base}{next(numbers)}", self._helpers)
         self._taken.add(name)
         return name
 
@@ -49,11 +48,11 @@ class Names:
         self._taken.remove(name)
 
 
-def _safe(name: str) -> str:
+def _safe(name: str, helpers: frozenset[str]) -> str:
     # Older compilers accept only ASCII in names.
     name = "".join(character if character.isascii() else f"u{ord(character):04x}" for character in name)
     if _NEEDS_PREFIX.match(name):
         return f"v{name}"
-    if name in _RESERVED or name in header.names() or _MAY_BE_DEFINED.match(name):
+    if name in _RESERVED or name in helpers or _MAY_BE_DEFINED.match(name):
         return f"{name}_"
     return name

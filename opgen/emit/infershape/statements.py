@@ -6,8 +6,8 @@ from collections.abc import Sequence, Set
 
 from typing_extensions import assert_never
 
-from opgen.emit.infershape.code import Lines, braced, call, indented, string
-from opgen.emit.infershape.expressions import ExpressionWriter, deferred, is_name
+from opgen.emit.infershape.code import Lines, braced, call, deferred, indented, string
+from opgen.emit.infershape.expressions import ExpressionWriter, is_name
 from opgen.emit.infershape.scope import TYPE_NAMES, Scope, declaration, input_getter, read_variables, set_variables
 from opgen.shapes import tree
 from opgen.shapes.interface import Arity, DeclaredTensor, Type

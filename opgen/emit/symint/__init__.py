@@ -1,0 +1,73 @@
+"""A shape rule as C++ on `c10::SymInt`, for a PyTorch binding. The helpers are in `templates/symint/`."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from importlib import resources
+from typing import NamedTuple
+
+from opgen.emit.infershape.code import Lines, call, string
+from opgen.emit.infershape.names import Names
+from opgen.emit.symint.expressions import ExpressionWriter
+from opgen.emit.symint.statements import StatementWriter, evaluated
+from opgen.shapes.tree import Expression, Rule
+
+INCLUDES = (
+    "<algorithm>",
+    "<cmath>",
+    "<functional>",
+    "<numeric>",
+    "<optional>",
+    "<sstream>",
+    "<string>",
+    "<string_view>",
+    "<vector>",
+    "<ATen/core/Tensor.h>",
+)
+
+# Each uses only those before it.
+_PARTS = ("numbers.h", "lists.h", "shapes.h", "patterns.h", "arguments.h", "call.h")
+
+
+class ShapeCode(NamedTuple):
+    lines: Lines
+    sizes: dict[str, str]  # for each output, an expression: a `SymDimVector`, or a vector of them if it is dynamic
+
+
+@cache
+def header_code() -> str:
+    """The helpers. They go inside the header's namespace, after `CannDtype`."""
+    folder = resources.files("opgen.templates") / "symint"
+    return "\n".join((folder / part).read_text(encoding="utf-8") for part in _PARTS)
+
+
+def new_names(extra: frozenset[str] = frozenset()) -> Names:
+    """The names of one function. They avoid those of the helpers, and the extra ones."""
+    return Names(_helper_names() | extra | {"call"})
+
+
+@cache
+def _helper_names() -> frozenset[str]:
+    return frozenset(re.findall(r"\bk?[A-Z][a-z]\w*", re.sub(r'//.*|".*?"', "", header_code())))
+
+
+def call_declaration(op: str, arguments: Mapping[str, str]) -> str:
+    """It comes before the other code of this module. `arguments` has the C++ variable for each name in a message."""
+    shown = ", ".join(f"{{{string(name)}, {variable}}}" for name, variable in arguments.items())
+    return f"const Call call({string(op)}, {{{shown}}});"
+
+
+def shape_code(rule: Rule, arguments: Mapping[str, str], names: Names) -> ShapeCode:
+    """Check a call and compute its outputs' sizes. `arguments` has the C++ variable of each input and attribute."""
+    writer = StatementWriter(rule, ExpressionWriter(arguments, names))
+    lines = writer.body()
+    sizes = {
+        output.name: call("call.Sizes", string(output.name), writer.variables[result])
+        for output, result in zip(rule.interface.outputs, rule.results, strict=True)
+    }
+    return ShapeCode(lines, sizes)
+
+
+def value_code(expression: Expression, text: str, arguments: Mapping[str, str], names: Names) -> str:
+    """A `pass` expression, as a `SymInt`, `bool`, `double`, `std::string` or a vector. A dtype is CANN's number."""
+    return call("Passed", evaluated(expression, ExpressionWriter(arguments, names).typed(expression).text, text))
