@@ -27,7 +27,7 @@ template <typename Item> c10::ArrayRef<Item> Unwrapped(const c10::OptionalArrayR
 template <typename Input> decltype(auto) Present(const Input &input)
 {
     if (IsAbsent(input)) {
-        Reject("it reads an input that is absent");
+        Reject("it reads an argument that is None");
     }
     return Unwrapped(input);
 }
@@ -62,10 +62,7 @@ template <typename List, typename Input> List Values(const Input &input)
     }
 }
 
-template <typename Input> Int Stride(const Input &input, const Int &axis)
-{
-    return At(Present(input).sym_strides(), axis);
-}
+template <typename Input> Ints Strides(const Input &input) { return ListFrom<Ints>(Present(input).sym_strides()); }
 
 template <typename Input> String Format(const Input &input)
 {

@@ -122,6 +122,8 @@ class ExpressionWriter:
                 return _Code(self._comprehension(expression))
             case tree.FunctionCall():
                 return _Code(self._call(expression.function, expression.arguments))
+            case tree.StridesOf() | tree.IsOmitted():
+                raise AssertionError("only a binding's `pass` has these")
             case _:
                 assert_never(expression)
 

@@ -3,6 +3,8 @@
 import re
 from itertools import count
 
+from opgen.emit.infershape import header
+
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await co_return co_yield compl
     concept const const_cast consteval constexpr constinit continue decltype default delete do double dynamic_cast else
@@ -26,8 +28,9 @@ _NEEDS_PREFIX = re.compile(r"_|[A-Z\d_]{4,}_(?:H|HPP|)$|[A-Z\d_]+_H$")
 class Names:
     """The names that are in use in one function."""
 
-    def __init__(self, helpers: frozenset[str]) -> None:
-        self._helpers = helpers  # the names in the header that the function uses
+    def __init__(self, helpers: frozenset[str] | None = None) -> None:
+        """`helpers` has the names in the header that the function uses, if that is not `opgen_shapes.h`."""
+        self._helpers = header.names() if helpers is None else helpers
         self._taken: set[str] = set()
 
     def take(self, wanted: str) -> str:

@@ -1,7 +1,6 @@
 """What the code of one InferShape function refers to: its names, and the inputs and attributes that it reads."""
 
 from opgen.emit.cpp_text import number
-from opgen.emit.infershape import header
 from opgen.emit.infershape.code import Lines, call
 from opgen.emit.infershape.names import Names
 from opgen.shapes import tree
@@ -34,7 +33,7 @@ _ATTRIBUTE_READERS = {
 
 class Scope:
     def __init__(self, rule: Rule) -> None:
-        self.names = Names(header.names())
+        self.names = Names()
         # The rule's names are taken first, so that it is the temporary names that change in a conflict.
         self._given = {each: self.names.take(each.name) for each in rule.interface.inputs + rule.interface.attributes}
         self._constants = {name: self.names.take(name) for name in rule.interface.constants}

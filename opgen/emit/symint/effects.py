@@ -27,8 +27,8 @@ def _can_reject(node: object) -> bool:
             return False
         case tree.FunctionCall(function=function):
             return function not in _TOTAL_FUNCTIONS
-        case tree.ReadAttribute(type=type_):
-            return type_.item is not None  # it may be too long
+        case tree.ReadAttribute(type=type_, attribute=attribute):
+            return attribute.is_optional or type_.item is not None  # a list may be too long
     builders = tree.Spread | tree.Repeat | tree.Slice | tree.Comprehension | tree.ValuesOf
     return isinstance(node, tree.Negate | tree.Arithmetic | tree.Index | builders)
 

@@ -95,6 +95,10 @@ class ExpressionWriter:
                 return Code(call("Format", self._tensor(reference)))
             case tree.DtypeOf(tensor=reference):
                 return Code(call("Dtype", self._tensor(reference)))
+            case tree.StridesOf(tensor=reference):
+                return Code(call("Strides", self._tensor(reference)))
+            case tree.IsOmitted(attribute=attribute):
+                return Code(call("IsAbsent", self.arguments[attribute.name]), is_plain=True)
             case tree.Negate(operand=operand):
                 return Code(f"-{self.typed(operand).as_operand(Precedence.ATOM)}", Precedence.NEGATION)
             case tree.Arithmetic(operator="//" | "%" as sign, left=left, right=right):
@@ -129,6 +133,8 @@ class ExpressionWriter:
 
     def _attribute(self, node: tree.ReadAttribute) -> Code:
         name = self.arguments[node.attribute.name]
+        if node.attribute.is_optional:
+            name = call("Present", name)
         if node.attribute.is_dtype:
             return Code(call("Dtype", name))
         if node.type is Type.FLOAT:
