@@ -18,6 +18,8 @@ ERRORS = frozenset({
     # Outputs
     "no-specs", "output-clash", "output-outside", "foreign-file", "unwritable-file", "stale-output", "missing-output",
     "orphaned-output", "invalid-region", "orphaned-region", "invalid-template",
+    # PyTorch
+    "binding-not-generated", "duplicate-binding",
     # Commands
     "spec-exists", "import-mismatch",
     # Testing
@@ -44,6 +46,8 @@ WARNINGS = frozenset({
     "not-carried-over", "not-adopted", "shapes-not-adopted", "unlisted-spec", "build-flag",
     # Shape and dtype inference
     "duplicate-inference", "missing-shape-range", "dtype-not-inferred",
+    # PyTorch
+    "binding-default", "binding-incomplete",
     # Testing
     "not-tested", "infershape-checks-differ",
     # Tests

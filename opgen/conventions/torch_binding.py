@@ -66,6 +66,11 @@ class Signatures(NamedTuple):
 
     columns: tuple[Port, ...]
     rows: tuple[tuple[str | None, ...], ...]
+    lacking: tuple[str, ...] = ()  # the dtypes that the op has and PyTorch does not
+
+    def column(self, port: Port) -> list[str | None]:
+        index = self.columns.index(port)
+        return [row[index] for row in self.rows]
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ class Kind(Term):
     CASES = "cases"
     DOCS = "docs"
     README = "readme"
+    BINDING = "binding"
+    BINDING_HELPERS = "binding_helpers"
 
 
 RegionKind = Literal[Kind.DEF, Kind.README]  # these can be part of a hand-written file
@@ -98,6 +100,18 @@ BACKENDS: Mapping[Kind, Backend] = {
         comments=CommentStyle.MARKUP,
         starts_once=True,
     ),
+    Kind.BINDING: Backend(
+        summary="the PyTorch binding",
+        default_path="generated/torch/{name}_torch.cpp",
+        applies=lambda definition: definition.shapes is not None or definition.binding is not None,
+        comments=CommentStyle.CPP,
+    ),
+    Kind.BINDING_HELPERS: Backend(
+        summary="the header that all PyTorch bindings share",
+        default_path="generated/torch/opgen_torch.h",
+        comments=CommentStyle.CPP,
+        included_by=Kind.BINDING,
+    ),
 }
 SHARED_KINDS = {kind: backend.included_by for kind, backend in BACKENDS.items() if backend.included_by}
 
@@ -136,6 +150,15 @@ def emit_file(kind: Kind, definition: Definition, banner: Banner) -> str:
             from opgen.emit import readme
 
             return readme.emit(definition, banner)
+        case Kind.BINDING:
+            from opgen.emit import binding
+
+            assert banner.binding is not None  # an op that cannot be bound does not have this output
+            return binding.emit(banner.binding, banner)
+        case Kind.BINDING_HELPERS:
+            from opgen.emit.binding import header as binding_header
+
+            return binding_header.emit(banner)
         case _:
             assert_never(kind)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.selection import LintSettings
+from opgen.conventions.torch_binding import BindingSettings
 from opgen.emit import BACKENDS, SHARED_KINDS, Backend, Kind
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
 from opgen.project.globs import covers, matches
@@ -34,6 +35,7 @@ class Project:
     sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     vocabulary: Vocabulary = BUILT_IN
     aclnn: bool | None = None  # whether op_build writes the aclnn API; None leaves it to each op's CMakeLists.txt
+    binding: BindingSettings | None = None
     lint: LintSettings = field(default_factory=LintSettings)
 
     @property

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from opgen.base.regions import (
     marker_lines,
     markers_in_generated_file,
 )
+from opgen.conventions.torch_binding import Binding
 from opgen.emit import SHARED_KINDS, Backend, Kind
 from opgen.model.definition import Definition
 from opgen.project import removals, sources
@@ -56,6 +57,7 @@ class Target:
     kind: str
     output: str  # relative to `destination`
     shared_output: str = ""  # the one that this file includes, also relative to `destination`
+    binding: Binding | None = None
 
     @property
     def backend(self) -> Backend:
@@ -211,13 +213,12 @@ def outputs_of(definition: Definition, spec: str, project: Project) -> dict[str,
     }
 
 
-def needed_shared_outputs(definition: Definition, spec: str, project: Project) -> dict[Kind, str]:
-    """The path of each shared output that one of a spec's outputs includes, even if the spec skips it."""
-    outputs = outputs_of(definition, spec, project)
+def needed_shared_outputs(definition: Definition, spec: str, project: Project, kinds: Collection[str]) -> dict[Kind, str]:
+    """The path of each shared output that a spec's outputs of these kinds include, even if the spec skips it."""
     return {
         kind: path
         for kind, path in project.shared_outputs_of(spec, definition.rendering.files).items()
-        if SHARED_KINDS[kind] in outputs and SHARED_KINDS[kind] not in project.templates
+        if SHARED_KINDS[kind] in kinds and SHARED_KINDS[kind] not in project.templates
     }
 
 

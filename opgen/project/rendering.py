@@ -85,7 +85,7 @@ def _banner(target: Target) -> Banner:
         return Banner(project.header, "", name, own_path, project.header)
     header = project.header if rendering.header is None else rendering.header
     own_path = target.output if target.kind in rendering.files else ""
-    return Banner(header, target.spec, name, own_path, project.header, _include_path(target))
+    return Banner(header, target.spec, name, own_path, project.header, _include_path(target), target.binding)
 
 
 def _include_path(target: Target) -> str:

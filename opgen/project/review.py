@@ -7,8 +7,10 @@ from pathlib import Path
 from opgen.base import files
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.mark import marked_spec
+from opgen.conventions.torch_binding import Binding
 from opgen.emit import Kind
 from opgen.model.definition import Definition
+from opgen.project.bindings import binding_findings, binding_for
 from opgen.project.layout import Project
 from opgen.project.ownership import outputs_of
 from opgen.project.positions import for_inference
@@ -27,11 +29,13 @@ class ReviewedSpec:
     about_op: list[Finding]  # if there is an error among these, nothing else is reviewed
     about_inference: list[Finding] = field(default_factory=list)
     about_cases: list[Finding] = field(default_factory=list)
+    about_binding: list[Finding] = field(default_factory=list)
+    binding: Binding | None = None  # if it is written
     as_in_prototype: Definition | None = None  # what the inference is written from, if it is written
 
     @property
     def findings(self) -> list[Finding]:
-        return [*self.about_op, *self.about_inference, *self.about_cases]
+        return [*self.about_op, *self.about_inference, *self.about_cases, *self.about_binding]
 
 
 def review_spec(path: Path, project: Project, name: str) -> ReviewedSpec:
@@ -52,6 +56,9 @@ def review_definition(definition: Definition, project: Project, name: str) -> Re
             spec.about_inference += error.findings
     if Kind.CASES in outputs:
         spec.about_cases = _cases_findings(definition)
+    binding = binding_for(definition, project, name)
+    spec.about_binding = unsilenced(definition, binding_findings(definition, binding))
+    spec.binding = binding if isinstance(binding, Binding) else None
     return spec
 
 

@@ -2,7 +2,7 @@
 
 from opgen.base.catalog import OFF_BY_DEFAULT, WARNINGS
 from opgen.emit import BACKENDS, Kind
-from opgen.yamldoc.schemas import DIALECT, END, IDENTIFIER, named, record, typed, word_list
+from opgen.yamldoc.schemas import DIALECT, END, IDENTIFIER, NAME, named, record, typed, word_list
 from opgen.yamldoc.validate import Schema
 
 _PLACEHOLDERS = "{name} is the spec's file name without the extension, and {spec_dir} is its folder."
@@ -41,6 +41,7 @@ def project_schema() -> Schema:
         ),
         "extra_dtypes": _extra_dtypes(),
         "extra_socs": _extra_socs(),
+        "binding": _binding(),
         "lint": _lint(),
     }
     return {
@@ -82,6 +83,30 @@ def _extra_socs() -> Schema:
         propertyNames=IDENTIFIER,
         additionalProperties=record("The chip's other names.", names),
     )
+
+
+def _binding() -> Schema:
+    header = {
+        "pattern": rf"^(?!.*//)[A-Za-z0-9_./+-]*[A-Za-z0-9_+-]{END}",
+        "title": "the path of a header without quotes or spaces, such as utils/op_api_common.h",
+    }
+    keys = {
+        "namespace": IDENTIFIER | {"description": "The NAME in torch.ops.NAME."},
+        "prefix": typed(
+            "string",
+            "What comes before the op's name in snake case, such as npu_. Default: none.",
+            pattern=f"^({NAME})?{END}",
+            title="the start of an ASCII identifier",
+        ),
+        "include": typed(
+            ["string", "array"],
+            "The headers that define the macro. Default: npu_cpp_extension.h, from torch-npu.",
+            items={"type": "string"} | header,
+            **header,
+        ),
+        "macro": IDENTIFIER | {"description": "The macro that calls an aclnn function. Default: EXEC_NPU_CMD_EXT."},
+    }
+    return record("Settings for the PyTorch bindings, which `files` turns on.", keys, required=["namespace"])
 
 
 def _lint() -> Schema:

@@ -1,5 +1,6 @@
 """Find and read the project file."""
 
+import keyword
 import os
 import re
 from collections.abc import Mapping
@@ -10,8 +11,9 @@ from opgen.base import files, limits
 from opgen.base.findings import OpgenError
 from opgen.base.selection import LintSettings, rule_fault
 from opgen.base.words import plain_spaces, suggest
+from opgen.conventions.torch_binding import BindingSettings
 from opgen.emit import Kind
-from opgen.model.vocabulary import DTYPE_NAMES, SOCS, ExtraSoc, Vocabulary, kind_of
+from opgen.model.vocabulary import CPP_KEYWORDS, DTYPE_NAMES, SOCS, ExtraSoc, Vocabulary, kind_of
 from opgen.project.layout import DEFAULT_FILES, FILE_NAME, PLACEHOLDER, Project, find_root
 from opgen.project.schema import project_schema
 from opgen.yamldoc.document import Document, Keys
@@ -19,6 +21,11 @@ from opgen.yamldoc.parser import parse
 from opgen.yamldoc.validate import Validator
 
 VERSION = 1
+
+# PyTorch's own namespaces, its wildcard, and the other members of `torch.ops`.
+_TORCH_NAMESPACES = frozenset({
+    "aten", "prim", "prims", "_", "higher_order", "import_module", "load_library", "loaded_libraries",
+})  # fmt: skip
 
 # An entry of `files`: a path pattern, a mapping of `path` and `template`, or null.
 _Entry = str | dict[str, str] | None
@@ -73,8 +80,12 @@ def parse_project(text: str, root: Path) -> Project:
         sets=_sets(document, data.get("sets", {}), vocabulary),
         vocabulary=vocabulary,
         aclnn=data.get("aclnn"),
+        binding=_binding_settings(document, data.get("binding")),
         lint=_lint_settings(document, data.get("lint", {})),
     )
+    if project.binding is None and Kind.BINDING in project.files.keys() - project.templates.keys():
+        hint = "add 'binding: {namespace: my_ops}', to call the ops as torch.ops.my_ops"
+        document.report("missing-key", ("files", Kind.BINDING), "a binding needs a namespace", hint, at_key=True)
     if document.findings:
         raise OpgenError(*document.findings)
     return project
@@ -111,6 +122,24 @@ def _extra_socs(written: list[str] | dict[str, dict[str, str]]) -> tuple[ExtraSo
         ExtraSoc(soc, **{key: plain_spaces(name).strip() for key, name in names.items()})
         for soc, names in entries.items()
     )
+
+
+def _binding_settings(document: Document, written: Mapping[str, str | list[str]] | None) -> BindingSettings | None:
+    if written is None:
+        return None
+    settings = BindingSettings(
+        namespace=str(written["namespace"]),
+        prefix=str(written.get("prefix", BindingSettings.prefix)),
+        includes=_as_tuple(written.get("include", list(BindingSettings.includes))),
+        macro=str(written.get("macro", BindingSettings.macro)),
+    )
+    if keyword.iskeyword(settings.namespace) or settings.namespace in _TORCH_NAMESPACES:
+        message = f"'{settings.namespace}' already has a meaning in Python or PyTorch"
+        document.report("reserved-name", ("binding", "namespace"), message, "choose a name of your own, such as my_ops")
+    if settings.macro in CPP_KEYWORDS:
+        message = f"'{settings.macro}' is a C++ keyword"
+        document.report("reserved-name", ("binding", "macro"), message, "give the name of a macro, such as EXEC_NPU_CMD")
+    return settings
 
 
 def _lint_settings(document: Document, written: Mapping[str, str | list[str]]) -> LintSettings:

@@ -58,11 +58,14 @@ def plan_spec(spec: ReviewedSpec, destination: Path) -> SpecPlan:
 
 def _targets(spec: ReviewedSpec, destination: Path) -> Iterator[Target]:
     definition, project = spec.definition, spec.project
-    shared = needed_shared_outputs(definition, spec.name, project)
+    outputs = outputs_of(definition, spec.name, project)
+    if spec.binding is None and Kind.BINDING not in project.templates:
+        outputs.pop(Kind.BINDING, None)
+    shared = needed_shared_outputs(definition, spec.name, project, outputs)
     included: dict[str, str] = {SHARED_KINDS[kind]: output for kind, output in shared.items()}
-    for name, output in outputs_of(definition, spec.name, project).items():
+    for name, output in outputs.items():
         source = spec.as_in_prototype if name == Kind.INFERSHAPE and spec.as_in_prototype else definition
-        yield Target(project, destination, source, spec.name, name, output, included.get(name, ""))
+        yield Target(project, destination, source, spec.name, name, output, included.get(name, ""), spec.binding)
     for kind, output in shared.items():
         if kind not in definition.rendering.skip or kind in project.templates:  # then `skip` means the template
             yield Target(project, destination, definition, spec.name, kind, output)

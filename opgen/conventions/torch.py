@@ -1,0 +1,14 @@
+"""How PyTorch calls an op."""
+
+from opgen.conventions.torch_assembly import assemble
+from opgen.conventions.torch_binding import Binding, BindingSettings, NotBound
+from opgen.conventions.torch_default import default_name, default_returns, default_schema
+from opgen.conventions.torch_refusals import op_refusals
+from opgen.model.definition import Definition
+
+
+def binding_of(definition: Definition, settings: BindingSettings) -> Binding | NotBound:
+    if refusal := next(op_refusals(definition), None):
+        return refusal
+    schema, sources = default_schema(definition, default_name(definition, settings.prefix))
+    return assemble(definition, settings, schema, sources, [port.name for port in default_returns(definition)])

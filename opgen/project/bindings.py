@@ -1,0 +1,38 @@
+"""Which specs get a PyTorch binding, and what to report about it."""
+
+from opgen.base.findings import Finding
+from opgen.base.words import listing
+from opgen.conventions.torch_binding import Binding, NotBound
+from opgen.emit import Kind
+from opgen.model.definition import Definition
+from opgen.project.layout import FILE_NAME, Project
+from opgen.project.ownership import outputs_of
+
+
+def binding_for(definition: Definition, project: Project, spec_name: str) -> Binding | NotBound | None:
+    """For a spec without errors. None if the project does not ask for its binding, or uses its own template."""
+    if Kind.BINDING in project.templates or Kind.BINDING not in outputs_of(definition, spec_name, project):
+        return None
+    if project.binding is None:
+        return NotBound("the project has no namespace", ("files",), f"add 'binding: {{namespace: NAME}}' to {FILE_NAME}")
+
+    from opgen.conventions.torch import binding_of  # most projects do not need this import
+
+    return binding_of(definition, project.binding)
+
+
+def binding_findings(definition: Definition, binding: Binding | NotBound | None) -> list[Finding]:
+    op = definition.op.type
+    if isinstance(binding, NotBound):
+        is_wanted = definition.binding is not None
+        remedy = "remove 'binding', and list it under 'skip'" if is_wanted else "list binding under 'skip'"
+        hint = f"{binding.hint}, or {remedy}" if binding.hint else f"write the binding by hand; {remedy} in the spec"
+        location = definition.locate_anywhere(binding.where or ("op",))
+        message = f"{op} has no PyTorch binding: {binding.reason}"
+        return [Finding("binding-not-generated", location, message, hint, lenient=not is_wanted)]
+    if binding and (lacking := binding.signatures.lacking):
+        port = next(port for port in binding.signatures.columns if lacking[0] in port.dtypes)
+        message = f"the PyTorch binding of {op} leaves out the dtypes that PyTorch lacks: {listing(lacking)}"
+        hint = "if no caller needs them, list binding-incomplete under 'allow'; otherwise write the binding by hand"
+        return [Finding("binding-incomplete", definition.locate_anywhere(port.where), message, hint)]
+    return []
