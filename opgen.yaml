@@ -9,3 +9,7 @@ files:
   shape_helpers: generated/op_host/opgen_shapes.h
   cases: generated/cases/ttk_kernel_{name}_st.csv
   docs: generated/docs/{name}.md
+  binding: generated/torch/{name}_torch.cpp
+  binding_helpers: generated/torch/opgen_torch.h
+binding:
+  namespace: opgen_ops

@@ -28,6 +28,8 @@ aicore:
     config: {dynamic_format: false, precision_reduce: null, opFile.value: broadcast_to_apt}
 cpp: {tables: static}
 
+allow: [binding-incomplete]  # PyTorch has no hifloat8
+
 shapes: |
   shape: [n]
   assert rank(x) <= n <= 8, "shape must have at least the rank of x, and 8 entries at most"

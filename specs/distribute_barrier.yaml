@@ -40,6 +40,8 @@ aicore:
 mc2: {hccl_groups: [group]}
 cpp: {config_name: aicore_config}
 
+allow: [binding-incomplete]  # PyTorch has no hifloat8, and no dtypes for single 4-bit values
+
 shapes: |
   assert 2 <= world_size <= 1024
   time_out: [1]

@@ -36,6 +36,8 @@ check_support:
   N: {min: 1, max: AICORE_CHECK_LIST_CNT}
 cpp: {tables: anonymous}
 
+skip: [binding]  # the size of y depends on the values of indices, which only the device has
+
 shapes: |
   assert N >= 1 and N == len(indices) == len(x)
   assert all(data[:rank(index)] == index for index, data in zip(indices, x))

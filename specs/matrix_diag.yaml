@@ -23,6 +23,8 @@ aicore:
     config: {dynamic_format: false, precision_reduce: null, opFile.value: matrix_diag_apt}
 cpp: {tables: static, config_name: aicore_config}
 
+allow: [binding-incomplete]  # PyTorch has no hifloat8
+
 shapes: |
   x: [*batch, n]
   y = [*batch, n, n]

@@ -14,6 +14,8 @@ outputs:
 aicore:
   - socs: [ascend910b, ascend950]
 
+skip: [binding]  # the size of y depends on the values of x, which only the device has
+
 shapes: |
   assert rank(x) <= 8, "x must have rank 8 at most"
   y = [unknown(prod(x)), rank(x)]

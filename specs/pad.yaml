@@ -20,6 +20,8 @@ outputs:
 aicore:
   - socs: [ascend910b, ascend950]
 
+skip: [binding]  # aclnn passes paddings as a flat list, and the op needs rank 2
+
 shapes: |
   paddings: [rank(x), 2]
   fill: []

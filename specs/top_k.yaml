@@ -22,6 +22,8 @@ attrs:
 aicore:
   - socs: [ascend910b, ascend950]
 
+skip: [binding]  # aclnn passes k as a flat list, and the op needs rank 0
+
 shapes: |
   k: []
   [count] = values(k)

@@ -18,6 +18,8 @@ outputs:
 aicore:
   - socs: [ascend910b, ascend950]
 
+skip: [binding]  # PyTorch's macros cannot pass scales, a list of floats
+
 shapes: |
   x: [N, C, H, W]
   scales: [2]

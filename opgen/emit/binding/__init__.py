@@ -1,0 +1,98 @@
+"""The PyTorch binding of an op: its schema, its Meta kernel, and the kernel that calls its aclnn function."""
+
+from collections.abc import Mapping, Sequence
+
+from opgen.conventions.torch_binding import Binding
+from opgen.conventions.torch_schema import Parameter, SchemaType
+from opgen.emit.banner import Banner
+from opgen.emit.binding import header
+from opgen.emit.binding.allocation import allocated_outputs, allocation_body, paragraphs, return_statement
+from opgen.emit.binding.launch import launch_lines
+from opgen.emit.binding.values import Scope
+from opgen.emit.cpp_text import comment
+from opgen.emit.infershape.code import Lines, call, indented, string, wrapped
+from opgen.emit.layout import bracketed, render
+
+
+def emit(binding: Binding, banner: Banner) -> str:
+    op = binding.definition.op.type
+    allocate = meta = f"Allocate{op}Outputs"
+    run = f"Run{op}Kernel"
+    allocated = allocated_outputs(binding)
+    own_results = [
+        Parameter("", SchemaType.TENSORS if each.port.is_dynamic else SchemaType.TENSOR) for each in allocated
+    ]
+    results = binding.schema.results
+
+    scope = Scope(binding)
+    functions = [_function(allocate, own_results, scope, allocation_body(scope))]
+    if list(binding.returns) != allocated or _result_type(own_results) != _result_type(results):
+        meta = f"Run{op}Meta"
+        scope = Scope(binding)
+        functions.append(_function(meta, results, scope, _meta_body(scope, allocate)))
+    scope = Scope(binding)
+    functions.append(_function(run, results, scope, _kernel_body(scope, allocate)))
+
+    about = f"\\file {banner.file_name}\n\\brief The PyTorch binding of {op}: {binding.python_name}."
+    return render(
+        "binding.cpp.j2",
+        banner=banner,
+        header=comment(banner.header),
+        about=comment(about),
+        includes=[each if each.startswith("<") else f'"{each}"' for each in binding.settings.includes],
+        version=header.VERSION,
+        functions=functions,
+        registration=_registration(binding, meta, run),
+    )
+
+
+def _meta_body(scope: Scope, allocate: str) -> Lines:
+    variables = scope.take_outputs(allocated_outputs(scope.binding))
+    return [_allocation(scope, allocate, variables), *_return(scope, variables)]
+
+
+def _kernel_body(scope: Scope, allocate: str) -> Lines:
+    variables = scope.take_outputs(allocated_outputs(scope.binding))
+    guard = f"const c10::DeviceGuard {scope.names.take('guard')}({scope.device});"
+    start = [guard, _allocation(scope, allocate, variables)]
+    return paragraphs(start, launch_lines(scope, variables) + _return(scope, variables))
+
+
+def _allocation(scope: Scope, allocate: str, variables: Mapping[str, str]) -> str:
+    code = call(allocate, *scope.arguments.values()) + ";"
+    names = ", ".join(variables.values())
+    if len(variables) > 1:
+        return f"auto [{names}] = {code}"
+    return f"auto {names} = {code}" if variables else code
+
+
+def _return(scope: Scope, variables: Mapping[str, str]) -> Lines:
+    returned = scope.binding.returns
+    return return_statement(
+        [scope.arguments[each.argument.name] if each.argument else variables[each.port.name] for each in returned]
+    )
+
+
+def _function(name: str, results: Sequence[Parameter], scope: Scope, body: Lines) -> str:
+    heading = bracketed(f"static {_result_type(results)} {name}(", ([each] for each in scope.parameters), ")", 0)
+    return wrapped([*heading.split("\n"), "{", *indented(body), "}"])
+
+
+def _result_type(results: Sequence[Parameter]) -> str:
+    types = []
+    for result in results:
+        type_ = "std::vector<at::Tensor>" if result.type is SchemaType.TENSORS else "at::Tensor"
+        types.append(f"std::optional<{type_}>" if result.optional else type_)
+    if len(types) > 1:
+        return f"std::tuple<{', '.join(types)}>"
+    return types[0] if types else "void"
+
+
+def _registration(binding: Binding, meta: str, run: str) -> str:
+    name = string(binding.schema.name)
+    body = [
+        call("m.def", string(str(binding.schema))) + ";",
+        call("m.impl", name, "c10::DispatchKey::Meta", call("TORCH_FN", meta)) + ";",
+        call("m.impl", name, "c10::DispatchKey::PrivateUse1", call("TORCH_FN", run)) + ";",
+    ]
+    return wrapped([f"TORCH_LIBRARY_FRAGMENT({binding.settings.namespace}, m)", "{", *indented(body), "}"])

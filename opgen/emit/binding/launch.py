@@ -1,0 +1,123 @@
+"""The call of the macro, with a named variable of the exact type for each argument of the aclnn function.
+
+A macro casts the function to whatever it is given, so a wrong type would compile.
+"""
+
+from collections.abc import Mapping
+
+from opgen.conventions.aclnn import Argument, CType
+from opgen.conventions.torch_binding import Computed, FromArgument, Output, Source
+from opgen.conventions.torch_schema import SchemaType
+from opgen.emit import symint
+from opgen.emit.binding.values import Scope, Variable
+from opgen.emit.infershape.code import Lines, call, string
+from opgen.model.definition import Where
+from opgen.model.op import Tensors
+from opgen.model.terms import Side, Switch
+from opgen.shapes.tree import StridesOf, walk
+
+_STRIDE_POLICIES = frozenset({Switch.AUTO_CONTIGUOUS, Switch.IGNORE_CONTIGUOUS})
+
+
+def launch_lines(scope: Scope, allocated: Mapping[str, str]) -> Lines:
+    """`allocated` has the variable of each output that the binding allocates."""
+    binding = scope.binding
+    launch = _Launch(scope, allocated)
+    passed = [launch.variable(argument, source) for argument, source in binding.passed]
+    return [*launch.lines, call(binding.settings.macro, binding.function.api, *passed) + ";"]
+
+
+class _Launch:
+    def __init__(self, scope: Scope, allocated: Mapping[str, str]) -> None:
+        self._scope = scope
+        self._allocated = allocated
+        computed = [each.expression for each in scope.binding.sources.values() if isinstance(each, Computed)]
+        nodes = walk(tuple(computed))
+        self._given_strides = {node.tensor.input.name for node in nodes if isinstance(node, StridesOf)}
+        self.lines: Lines = [symint.call_declaration(scope.op, scope.arguments)] if computed else []
+
+    def variable(self, argument: Argument, source: Source | Output) -> str:
+        if isinstance(source, Output):
+            return self._output(source)
+        variable = self._scope.values[argument.where]
+        if variable.declaration:
+            self.lines.append(variable.declaration)
+        if variable.type.is_tensor:
+            return self._input(argument.where, source, variable)
+        match argument.type:
+            case CType.INT:
+                return self._scalar(variable, SchemaType.INT, "int64_t", variable.as_int)
+            case CType.DOUBLE:
+                return self._scalar(variable, SchemaType.FLOAT, "double", variable.as_int)
+            case CType.BOOL:
+                return self._scalar(variable, SchemaType.BOOL, "bool", variable.as_int)
+            case CType.SCALAR:
+                type_ = "std::optional<at::Scalar>" if variable.optional else "at::Scalar"
+                return self._scalar(variable, SchemaType.SCALAR, type_, variable.as_int)
+            case CType.STRING:  # a macro that queues the call copies a `char *`, but not a `const char *`
+                text = self._scope.names.take(f"{variable.name}_text")
+                self.lines.append(f"std::string {text}({variable.name});")
+                return self._declare("char *", variable, "chars", f"{text}.data()")
+            case CType.INT_ARRAY:
+                return self._int_array(variable)
+            case CType.BOOL_ARRAY:
+                items = f"{variable.name}.value_or(c10::List<bool>())" if variable.optional else variable.name
+                array = self._declare("const auto ", variable, "items", call("BoolArray", items))
+                return self._declare("const at::ArrayRef<bool> ", variable, "array", array)
+        assert variable.type is SchemaType.SCALARS, "an op with any other argument has no binding"
+        return variable.name
+
+    def _declare(self, start: str, variable: Variable, suffix: str, code: str) -> str:
+        name = self._scope.names.take(f"{variable.name.rstrip('_')}_{suffix}")
+        self.lines.append(f"{start}{name} = {code};")
+        return name
+
+    def _scalar(self, variable: Variable, wanted: SchemaType, cpp_type: str, code: str) -> str:
+        if variable.type is wanted:
+            return variable.name
+        return self._declare(f"const {cpp_type} ", variable, wanted.value.lower(), code)
+
+    def _int_array(self, variable: Variable) -> str:
+        if variable.type is SchemaType.INTS and not variable.optional and not variable.owns_items:
+            return variable.name
+        items = f"*{variable.name}" if variable.optional else variable.name
+        if variable.type is SchemaType.SYM_INTS:
+            items = call("C10_AS_INTARRAYREF_SLOW", items)
+        if not variable.optional:
+            return self._declare("const at::IntArrayRef ", variable, "array", items)
+        code = f"{variable.name}.has_value() ? std::make_optional({items}) : std::nullopt"
+        return self._declare("const std::optional<at::IntArrayRef> ", variable, "array", code)
+
+    def _input(self, where: Where, source: Source, variable: Variable) -> str:
+        if not isinstance(source, FromArgument) or self._takes_strides(where, source.argument.name):
+            return variable.name
+        if source.argument.alias:
+            self._check_contiguous(source.argument.name, variable.name)
+            return variable.name
+        if variable.type is SchemaType.TENSORS:
+            tensors = self._declare("const auto ", variable, "contiguous", call("ContiguousTensors", variable.name))
+            return self._declare("const at::TensorList ", variable, "list", tensors)
+        code = call("ContiguousTensor", variable.name) if variable.optional else f"{variable.name}.contiguous()"
+        return self._declare("const auto ", variable, "contiguous", code)
+
+    def _output(self, output: Output) -> str:
+        if output.argument:
+            variable = self._scope.argument(output.argument)
+            if not self._takes_strides(output.port.where, output.argument.name):
+                self._check_contiguous(output.argument.name, variable.as_tensors)
+        else:
+            variable = Variable(self._allocated[output.port.name], SchemaType.TENSOR)
+        if output.port.is_dynamic:
+            return self._declare("const at::TensorList ", variable, "list", variable.as_tensors)
+        return variable.name
+
+    def _check_contiguous(self, label: str, code: str) -> None:
+        self.lines.append(call("CheckContiguous", string(self._scope.op), string(label), code) + ";")
+
+    def _takes_strides(self, where: Where, argument: str) -> bool:
+        """Whether the op can have a tensor that is not contiguous. Its def says so, or it is given the strides."""
+        definition = self._scope.binding.definition
+        views: list[Tensors] = [group.table for group in definition.shared_tables] or [definition.op]
+        tensors = [view.find(Side(where[0]), where[1]) for view in views]
+        has_policy = all(tensor.switches & _STRIDE_POLICIES for tensor in tensors if tensor)
+        return has_policy or argument in self._given_strides
