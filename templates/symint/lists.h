@@ -5,7 +5,7 @@ using Bools = std::vector<Bool>;
 using Floats = std::vector<Float>;
 using Shapes = std::vector<Ints>;
 
-constexpr size_t kMostItems = 1024 * 1024;
+constexpr size_t kMostItems = 1024 * 1024; // also the sum of the ranks in a list of shapes
 constexpr size_t kMostShapes = 4096;
 
 inline std::ostream &operator<<(std::ostream &stream, const Bool &a)
@@ -23,13 +23,23 @@ template <typename Item> std::ostream &operator<<(std::ostream &stream, const st
     return stream << (items.size() > kMostShown ? ", ...]" : "]");
 }
 
-template <typename Item> void Append(std::vector<Item> &items, const Item &item)
+inline void CheckLength(size_t length, size_t most)
 {
-    constexpr size_t most = std::is_same_v<Item, Ints> ? kMostShapes : kMostItems;
-    if (items.size() == most) {
+    if (length > most) {
         Reject("a list exceeds the limit of ", most, " items");
     }
+}
+
+template <typename Item> void Append(std::vector<Item> &items, const Item &item)
+{
     items.push_back(item);
+    if constexpr (std::is_same_v<Item, Ints>) {
+        const auto add_rank = [](size_t sum, const Ints &shape) { return sum + shape.size(); };
+        CheckLength(items.size(), kMostShapes);
+        CheckLength(std::accumulate(items.begin(), items.end(), size_t{0}, add_rank), kMostItems);
+    } else {
+        CheckLength(items.size(), kMostItems);
+    }
 }
 
 template <typename Item> void Append(std::vector<Item> &items, const std::vector<Item> &more)

@@ -1,4 +1,4 @@
-// The numbers of a shape rule. They follow Python, and no operator on them adds a guard.
+// The bools and ints of a shape rule. They follow Python, and no operator on them adds a guard.
 
 // Why a helper cannot compute its result. Call adds the statement and the arguments.
 struct Rejection {
@@ -181,7 +181,7 @@ inline Int CeilDiv(const Int &a, const Int &b)
 
 inline Int Min(const Int &a, const Int &b) { return a.Symbol().min(b.Symbol()); }
 inline Int Max(const Int &a, const Int &b) { return a.Symbol().max(b.Symbol()); }
-inline Int Abs(const Int &a) { return Max(a, -a); }
+inline Int Abs(const Int &a) { return Max(a, 0) - Min(a, 0); } // PyTorch can tell that this is not negative
 
 // `a if condition else b`. If an unbacked size leaves the condition open, the result keeps both cases.
 inline Int Choose(const Bool &condition, const Int &a, const Int &b)
@@ -195,76 +195,3 @@ inline Int Choose(const Bool &condition, const Int &a, const Int &b)
     const c10::SymNode test = condition.Symbol().toSymNodeImpl();
     return c10::SymInt(test->sym_ite(a.Symbol().wrap_node(test), b.Symbol().wrap_node(test)));
 }
-
-class Float {
-public:
-    explicit Float(c10::SymFloat value = 0.0) : value_(std::move(value)) {}
-
-    const c10::SymFloat &Symbol() const { return value_; }
-    double Fixed() const { return value_.guard_float(__FILE__, __LINE__); }
-
-private:
-    c10::SymFloat value_;
-};
-
-inline std::ostream &operator<<(std::ostream &stream, const Float &a) { return stream << a.Symbol(); }
-
-inline Float ToFloat(const Int &a) { return Float(a.Symbol().operator c10::SymFloat()); }
-
-// A float attribute reaches the op with 32 bits.
-inline Float Float32(double a) { return Float(static_cast<double>(static_cast<float>(a))); }
-inline Float Float32(const Float &a) { return Float32(a.Fixed()); }
-
-inline Bool operator==(const Float &a, const Float &b) { return {a.Symbol().sym_eq(b.Symbol()), false}; }
-inline Bool operator!=(const Float &a, const Float &b) { return {a.Symbol().sym_ne(b.Symbol()), true}; }
-
-inline Bool operator<(const Float &a, const Float &b)
-{
-    return {a.Symbol().sym_lt(b.Symbol()), !a.Symbol().is_symbolic()};
-}
-
-inline Bool operator<=(const Float &a, const Float &b)
-{
-    return {a.Symbol().sym_le(b.Symbol()), !a.Symbol().is_symbolic()};
-}
-
-inline Bool operator>(const Float &a, const Float &b) { return b < a; }
-inline Bool operator>=(const Float &a, const Float &b) { return b <= a; }
-
-inline Float operator+(const Float &a, const Float &b) { return Float(a.Symbol() + b.Symbol()); }
-inline Float operator-(const Float &a, const Float &b) { return Float(a.Symbol() - b.Symbol()); }
-inline Float operator*(const Float &a, const Float &b) { return Float(a.Symbol() * b.Symbol()); }
-inline Float operator-(const Float &a) { return a * Float(-1.0); }
-
-inline Float operator/(const Float &a, const Float &b)
-{
-    if (!Expect(b != Float(0.0))) {
-        Reject("division by zero");
-    }
-    return Float(a.Symbol() / b.Symbol());
-}
-
-inline Int WholeNumber(double a)
-{
-    if (!std::isfinite(a)) {
-        Reject(a, " cannot become an int");
-    }
-    RejectOverflow(a < -0x1p63 || a >= 0x1p63);
-    return static_cast<int64_t>(a);
-}
-
-inline Int Floor(const Float &a)
-{
-    const c10::SymFloat &value = a.Symbol();
-    return value.is_symbolic() ? c10::SymInt(value.toSymNodeImpl()->floor()) : WholeNumber(std::floor(a.Fixed()));
-}
-
-inline Int Ceil(const Float &a)
-{
-    const c10::SymFloat &value = a.Symbol();
-    return value.is_symbolic() ? c10::SymInt(value.toSymNodeImpl()->ceil()) : WholeNumber(std::ceil(a.Fixed()));
-}
-
-inline Int Truncate(const Float &a) { return Max(Floor(a), 0) + Min(Ceil(a), 0); }
-
-using String = std::string_view;

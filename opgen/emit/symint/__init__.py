@@ -26,7 +26,7 @@ INCLUDES = (
 )
 
 # Each uses only those before it.
-_PARTS = ("numbers.h", "lists.h", "shapes.h", "patterns.h", "arguments.h", "call.h")
+_PARTS = ("numbers.h", "floats.h", "lists.h", "shapes.h", "patterns.h", "arguments.h", "call.h")
 
 
 class ShapeCode(NamedTuple):

@@ -173,14 +173,16 @@ class ExpressionWriter:
         text = f" {sign} ".join(operand.as_operand(Precedence.COMPARISON) for operand in operands)
         return Code(text, Precedence.LOGICAL, all(operand.is_plain for operand in operands))
 
+    def _is_harmless(self, *operands: Expression) -> bool:
+        """Whether they can be evaluated even where Python would skip them."""
+        may_have_no_value = self.optional & read_variables(tree.walk(operands))
+        return not (can_reject(*operands) or can_constrain(*operands) or may_have_no_value)
+
     def _logical(self, word: str, operands: Sequence[Expression]) -> Code:
         """The operators of `Bool` add no guard, but evaluate all their operands."""
         codes = [self.code(operand) for operand in operands]
         rest = operands[1:]
-        is_harmless = not (
-            can_reject(*rest) or can_constrain(*rest) or self.optional & read_variables(tree.walk(tuple(rest)))
-        )
-        if is_harmless or all(code.is_plain for code in codes):
+        if self._is_harmless(*rest) or all(code.is_plain for code in codes):
             return self._joined("&&" if word == "and" else "||", codes)
         result = codes[0]
         for operand, code in zip(rest, codes[1:], strict=True):
@@ -190,8 +192,7 @@ class ExpressionWriter:
 
     def _choice(self, node: tree.Choice) -> Code:
         condition, arms = self.code(node.condition), (node.if_true, node.if_false)
-        is_harmless = not (can_reject(*arms) or can_constrain(*arms) or self.optional & read_variables(tree.walk(arms)))
-        if node.type is Type.INT and is_harmless and not condition.is_plain:
+        if node.type is Type.INT and self._is_harmless(*arms) and not condition.is_plain:
             return Code(call("Choose", condition.text, *map(self.text, arms)))
         if_true, if_false = (self.typed(arm).as_operand(Precedence.LOGICAL) for arm in arms)
         return Code(f"{condition.decided().as_operand(Precedence.LOGICAL)} ? {if_true} : {if_false}", Precedence.CHOICE)
