@@ -30,6 +30,8 @@ RULE_STEPS = 5_000_000  # to run it on one call
 RULE_STEPS_OF_SPEC = 25_000_000  # for all the rows of the CSV, or for all the generated calls
 RANK = 25  # what CANN's shapes can hold
 
+SCHEMA_CHARACTERS = 16_384  # in the PyTorch schema of a spec
+
 TEMPLATE_STEPS = 10_000_000  # to render it for one op
 TEMPLATE_VALUE_SIZE = 16 * 1024 * 1024  # characters or items in one string or list
 TEMPLATE_INTEGER_BITS = 4096

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.model.op import Column, Op, Tensor, Tensors, Value
@@ -88,11 +88,19 @@ class Rendering:
     files: Mapping[str, str] = field(default_factory=dict)  # paths of outputs by kind, relative to the spec
 
 
+class SpecPlaces(Protocol):
+    """Finds the place of a value of a spec, by the keys and indexes that lead to it."""
+
+    def locate(self, keys: tuple[str | int, ...], *, at_key: bool = False) -> Location: ...
+
+    def locate_in_text(self, keys: tuple[str | int, ...], line: int, column: int) -> Location: ...
+
+
 @dataclass(frozen=True)
-class BindingSettings:
+class CustomBinding:
     """How a spec's PyTorch binding differs from the default one. `conventions` compares it with the def."""
 
-    locate_in_text: Callable[[Where, int, int], Location]  # a line and column of a text, such as ("pass", "mode")
+    places: SpecPlaces
     name: str | None = None
     schema: str | None = None
     passed: Mapping[str, str] = field(default_factory=dict)  # an expression for some inputs and attributes
@@ -148,7 +156,7 @@ class Definition:
     prototype_settings: PrototypeSettings = field(default_factory=PrototypeSettings)
     shapes: "Rule | None" = None
     infer: frozenset[Inference] = DEFAULT_INFER  # the functions to generate, if there is a rule
-    binding: BindingSettings | None = None
+    binding: CustomBinding | None = None
     constants: Mapping[str, float] = field(default_factory=dict)
     implied_defaults: Mapping[str, Value] = field(default_factory=dict)
     binds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the outputs whose dtype each attribute picks

@@ -16,9 +16,20 @@ def review(definition: Definition) -> list[Finding]:
     try:
         problems = [problem for rule in RULES for problem in rule(definition)]
         problems += aclnn.problems(definition)
+        of_binding = _binding_findings(definition)
     except OpgenError as error:
         return in_order([*definition.findings, *error.findings])
-    return unsilenced(definition, [*definition.findings, *_located(definition, problems)])
+    return unsilenced(definition, [*definition.findings, *_located(definition, problems), *of_binding])
+
+
+def _binding_findings(definition: Definition) -> list[Finding]:
+    """How a spec's `binding` disagrees with its def."""
+    if definition.binding is None or definition.partial:
+        return []
+
+    from opgen.conventions.torch_matching import match_binding  # other specs do not need to import the checker
+
+    return match_binding(definition).findings
 
 
 def _located(definition: Definition, problems: Iterable[Problem]) -> Iterable[Finding]:

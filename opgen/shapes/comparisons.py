@@ -79,7 +79,7 @@ def _compare(
         as_compared = context.precisions.as_compared
         return tree.Comparison(Type.BOOL, operator, as_compared(left, right), as_compared(right, left))
     if _compares_dtypes(left, right) or _compares_dtypes(right, left):
-        left, right = _as_dtype(context, left_node, left), _as_dtype(context, right_node, right)
+        left, right = as_dtype(context, left_node, left), as_dtype(context, right_node, right)
     elif left.type is Type.FORMAT:
         right = _as_format(context, right_node, right)
     elif right.type is Type.FORMAT:
@@ -104,7 +104,7 @@ def _compares_dtypes(value: Expression, other: Expression) -> bool:
     return value.type is Type.DTYPE or (_is_dtype_attribute(value) and other.type is Type.STRING)
 
 
-def _as_dtype(context: ExpressionContext, node: ast.expr, value: Expression) -> Expression:
+def as_dtype(context: ExpressionContext, node: ast.expr, value: Expression) -> Expression:
     if value.type is Type.DTYPE or _is_dtype_attribute(value):
         return replace(value, type=Type.DTYPE)
     if not (isinstance(value, tree.Constant) and isinstance(value.value, str)):

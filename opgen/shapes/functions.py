@@ -146,15 +146,23 @@ def _builtin(context: ExpressionContext, node: ast.Call, name: str, scope: Scope
 
 def _tensor(context: ExpressionContext, node: ast.Call, name: str, scope: Scope) -> TensorReference:
     """The argument of `values`, `format` or `dtype`, which is a tensor and not just its shape."""
-    match [context.check(argument, scope) for argument in node.args]:
-        case [tree.ReadInput(input=declared)] if declared.arity is not Arity.DYNAMIC:
-            return TensorReference(declared)
-        case [tree.Index(items=tree.ReadInput(Type.SHAPES, declared), index=tree.Constant() as position)]:
-            return TensorReference(declared, position)
-        case [tree.ReadVariable(variable=variable)] if variable in scope.tensors:
-            return scope.tensors[variable]
+    arguments = [context.check(argument, scope) for argument in node.args]
+    if len(arguments) == 1 and (tensor := tensor_reference(arguments[0], scope)):
+        return tensor
     hint = f"write '{name}(x)'; for a dynamic input, write '{name}(x[0])' or '[{name}(t) for t in x]'"
     context.text.fail(node, f"'{name}' takes one input tensor", hint)
+
+
+def tensor_reference(shape: Expression, scope: Scope) -> TensorReference | None:
+    """The input tensor that this expression names, if it names one."""
+    match shape:
+        case tree.ReadInput(input=declared) if declared.arity is not Arity.DYNAMIC:
+            return TensorReference(declared)
+        case tree.Index(items=tree.ReadInput(Type.SHAPES, declared), index=tree.Constant() as position):
+            return TensorReference(declared, position)
+        case tree.ReadVariable(variable=variable):
+            return scope.tensors.get(variable)
+    return None
 
 
 def _zip(context: ExpressionContext, node: ast.Call, scope: Scope) -> tree.Comprehension:

@@ -1,14 +1,14 @@
 """The key `binding`."""
 
-from opgen.model.definition import BindingSettings
+from opgen.model.definition import CustomBinding
 from opgen.yamldoc.node import Node
 
 
-def read_binding(binding: Node) -> BindingSettings | None:
+def read_binding(binding: Node) -> CustomBinding | None:
     if not binding.exists:
         return None
-    return BindingSettings(
-        locate_in_text=lambda keys, line, column: binding.document.locate_in_text((*binding.keys, *keys), line, column),
+    return CustomBinding(
+        places=binding.document,
         name=binding["name"].text_or_none(),
         schema=binding["schema"].text_or_none(),
         passed={name: _expression(value) for name, value in binding["pass"].entries()},
