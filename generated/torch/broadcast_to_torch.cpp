@@ -23,10 +23,9 @@ static at::Tensor AllocateBroadcastToOutputs(const at::Tensor &x, c10::SymIntArr
 
     Int n;
     OPGEN_TORCH_MATCH("shape: [n]", Shape(shape), &n);
-    OPGEN_TORCH_ASSERT("rank(x) <= n <= 8", Len(Shape(x)) <= n && n <= 8,
+    OPGEN_TORCH_ASSERT("rank(x) <= n <= 8", Rank(x) <= n && n <= 8,
         "shape must have at least the rank of x, and 8 entries at most");
-    const Ints own = OPGEN_TORCH_VALUE("own = [1] * (n - rank(x)) + x",
-        Concat(Repeat(Ints{1}, n - Len(Shape(x))), Shape(x)));
+    const Ints own = OPGEN_TORCH_VALUE("own = [1] * (n - rank(x)) + x", Concat(Repeat(Ints{1}, n - Rank(x)), Shape(x)));
     const Ints y_shape = OPGEN_TORCH_VALUE("y = [old if new == -1 else new for old, new in zip(own, values(shape))]",
         Collect<Ints>([&](const Int &old, const Int &new_) { return Choose(new_ == -1, old, new_); }, own,
         Values<Ints>(shape)));

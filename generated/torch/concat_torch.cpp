@@ -18,7 +18,7 @@ static at::Tensor AllocateConcatOutputs(at::TensorList x, int64_t axis)
         {{at::kHalf, at::kHalf}, {at::kFloat, at::kFloat}, {at::kBFloat16, at::kBFloat16}, {at::kChar, at::kChar},
          {at::kInt, at::kInt}, {at::kLong, at::kLong}, {at::kBool, at::kBool}});
 
-    OPGEN_TORCH_ASSERT("len(x) > 0", Len(ShapesOf(x)) > 0, "x must have at least one tensor");
+    OPGEN_TORCH_ASSERT("len(x) > 0", Len(x) > 0, "x must have at least one tensor");
     const Ints others = OPGEN_TORCH_VALUE("others = same(replace(part, axis, 0) for part in x)",
         Same(Collect<Shapes>([&](const Ints &part) { return Replace(part, axis, 0); }, ShapesOf(x))));
     const Ints y_shape = OPGEN_TORCH_VALUE("y = replace(others, axis, sum(part[axis] for part in x))",

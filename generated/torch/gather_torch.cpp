@@ -19,9 +19,8 @@ static at::Tensor AllocateGatherOutputs(const at::Tensor &x, const at::Tensor &i
          {at::kFloat, at::kLong}, {at::kBFloat16, at::kLong}, {at::kChar, at::kLong}, {at::kInt, at::kLong},
          {at::kLong, at::kLong}, {at::kBool, at::kLong}});
 
-    OPGEN_TORCH_ASSERT("-rank(x) <= axis < rank(x)", -Len(Shape(x)) <= axis && axis < Len(Shape(x)),
-        "axis is out of range");
-    const Int position = OPGEN_TORCH_VALUE("position = axis % rank(x)", Modulo(axis, Len(Shape(x))));
+    OPGEN_TORCH_ASSERT("-rank(x) <= axis < rank(x)", -Rank(x) <= axis && axis < Rank(x), "axis is out of range");
+    const Int position = OPGEN_TORCH_VALUE("position = axis % rank(x)", Modulo(axis, Rank(x)));
     const Ints y_shape = OPGEN_TORCH_VALUE("y = x[:position] + indices + x[position + 1:]",
         Concat(Slice(Shape(x), std::nullopt, position), Shape(indices), Slice(Shape(x), position + 1, std::nullopt)));
 

@@ -21,7 +21,7 @@ static std::tuple<at::Tensor, at::Tensor, at::Tensor> AllocateLayerNormOutputs(c
          {at::kBFloat16, at::kBFloat16, at::kBFloat16}});
 
     OPGEN_TORCH_ASSERT("-rank(x) <= begin_norm_axis < rank(x)",
-        -Len(Shape(x)) <= begin_norm_axis && begin_norm_axis < Len(Shape(x)), "begin_norm_axis is out of range");
+        -Rank(x) <= begin_norm_axis && begin_norm_axis < Rank(x), "begin_norm_axis is out of range");
     const Ints normalised = OPGEN_TORCH_VALUE("normalised = x[begin_norm_axis:]",
         Slice(Shape(x), begin_norm_axis, std::nullopt));
     OPGEN_TORCH_ASSERT("prod(normalised) > 0", Prod(normalised) > 0, "an empty axis has no mean");

@@ -18,6 +18,7 @@
 #include <numeric>
 #include <optional>
 #include <sstream>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -318,16 +319,16 @@ auto RequiredArgument(const char *op, const char *name, const Optional &argument
     return *argument;
 }
 
-// The numbers of a shape rule. They follow Python, and no operator on them adds a guard.
+// The bools and ints of a shape rule. They follow Python, and no operator on them adds a guard.
 
 // Why a helper cannot compute its result. Call adds the statement and the arguments.
-struct Rejection {
-    std::string reason;
+struct Rejection : std::runtime_error {
+    using std::runtime_error::runtime_error;
 };
 
 template <typename... Parts> [[noreturn]] void Reject(const Parts &...parts)
 {
-    throw Rejection{c10::str(parts...)};
+    throw Rejection(c10::str(parts...));
 }
 
 class Bool {
@@ -501,7 +502,7 @@ inline Int CeilDiv(const Int &a, const Int &b)
 
 inline Int Min(const Int &a, const Int &b) { return a.Symbol().min(b.Symbol()); }
 inline Int Max(const Int &a, const Int &b) { return a.Symbol().max(b.Symbol()); }
-inline Int Abs(const Int &a) { return Max(a, -a); }
+inline Int Abs(const Int &a) { return Max(a, 0) - Min(a, 0); } // PyTorch can tell that this is not negative
 
 // `a if condition else b`. If an unbacked size leaves the condition open, the result keeps both cases.
 inline Int Choose(const Bool &condition, const Int &a, const Int &b)
@@ -515,6 +516,8 @@ inline Int Choose(const Bool &condition, const Int &a, const Int &b)
     const c10::SymNode test = condition.Symbol().toSymNodeImpl();
     return c10::SymInt(test->sym_ite(a.Symbol().wrap_node(test), b.Symbol().wrap_node(test)));
 }
+
+// The floats of a shape rule, which are doubles, and its strings.
 
 class Float {
 public:
@@ -535,25 +538,35 @@ inline Float ToFloat(const Int &a) { return Float(a.Symbol().operator c10::SymFl
 inline Float Float32(double a) { return Float(static_cast<double>(static_cast<float>(a))); }
 inline Float Float32(const Float &a) { return Float32(a.Fixed()); }
 
-inline Bool operator==(const Float &a, const Float &b) { return {a.Symbol().sym_eq(b.Symbol()), false}; }
-inline Bool operator!=(const Float &a, const Float &b) { return {a.Symbol().sym_ne(b.Symbol()), true}; }
+// A symbolic expression cannot hold an infinity or a NaN, so beside one of those the other operand is fixed.
+inline c10::SymFloat Operand(const Float &a, const Float &other)
+{
+    const bool is_finite = other.Symbol().is_symbolic() || std::isfinite(other.Fixed());
+    return is_finite ? a.Symbol() : a.Fixed();
+}
+
+inline Bool operator==(const Float &a, const Float &b) { return {Operand(a, b).sym_eq(Operand(b, a)), false}; }
+inline Bool operator!=(const Float &a, const Float &b) { return !(a == b); }
 
 inline Bool operator<(const Float &a, const Float &b)
 {
-    return {a.Symbol().sym_lt(b.Symbol()), !a.Symbol().is_symbolic()};
+    return {Operand(a, b).sym_lt(Operand(b, a)), !a.Symbol().is_symbolic()};
 }
 
 inline Bool operator<=(const Float &a, const Float &b)
 {
-    return {a.Symbol().sym_le(b.Symbol()), !a.Symbol().is_symbolic()};
+    return {Operand(a, b).sym_le(Operand(b, a)), !a.Symbol().is_symbolic()};
 }
 
 inline Bool operator>(const Float &a, const Float &b) { return b < a; }
 inline Bool operator>=(const Float &a, const Float &b) { return b <= a; }
 
-inline Float operator+(const Float &a, const Float &b) { return Float(a.Symbol() + b.Symbol()); }
-inline Float operator-(const Float &a, const Float &b) { return Float(a.Symbol() - b.Symbol()); }
-inline Float operator*(const Float &a, const Float &b) { return Float(a.Symbol() * b.Symbol()); }
+// SymPy turns `n * 0.1 * 10` into `n * 1.0`, which rounds differently. It does not look inside PyTorch's division.
+inline Float Rounded(const c10::SymFloat &a) { return Float(a.is_symbolic() ? a / 1.0 : a); }
+
+inline Float operator+(const Float &a, const Float &b) { return Rounded(Operand(a, b) + Operand(b, a)); }
+inline Float operator-(const Float &a, const Float &b) { return Rounded(Operand(a, b) - Operand(b, a)); }
+inline Float operator*(const Float &a, const Float &b) { return Rounded(Operand(a, b) * Operand(b, a)); }
 inline Float operator-(const Float &a) { return a * Float(-1.0); }
 
 inline Float operator/(const Float &a, const Float &b)
@@ -561,7 +574,7 @@ inline Float operator/(const Float &a, const Float &b)
     if (!Expect(b != Float(0.0))) {
         Reject("division by zero");
     }
-    return Float(a.Symbol() / b.Symbol());
+    return Float(Operand(a, b) / Operand(b, a));
 }
 
 inline Int WholeNumber(double a)
@@ -596,7 +609,7 @@ using Bools = std::vector<Bool>;
 using Floats = std::vector<Float>;
 using Shapes = std::vector<Ints>;
 
-constexpr size_t kMostItems = 1024 * 1024;
+constexpr size_t kMostItems = 1024 * 1024; // also the sum of the ranks in a list of shapes
 constexpr size_t kMostShapes = 4096;
 
 inline std::ostream &operator<<(std::ostream &stream, const Bool &a)
@@ -614,13 +627,23 @@ template <typename Item> std::ostream &operator<<(std::ostream &stream, const st
     return stream << (items.size() > kMostShown ? ", ...]" : "]");
 }
 
-template <typename Item> void Append(std::vector<Item> &items, const Item &item)
+inline void CheckLength(size_t length, size_t most)
 {
-    constexpr size_t most = std::is_same_v<Item, Ints> ? kMostShapes : kMostItems;
-    if (items.size() == most) {
+    if (length > most) {
         Reject("a list exceeds the limit of ", most, " items");
     }
+}
+
+template <typename Item> void Append(std::vector<Item> &items, const Item &item)
+{
     items.push_back(item);
+    if constexpr (std::is_same_v<Item, Ints>) {
+        const auto add_rank = [](size_t sum, const Ints &shape) { return sum + shape.size(); };
+        CheckLength(items.size(), kMostShapes);
+        CheckLength(std::accumulate(items.begin(), items.end(), size_t{0}, add_rank), kMostItems);
+    } else {
+        CheckLength(items.size(), kMostItems);
+    }
 }
 
 template <typename Item> void Append(std::vector<Item> &items, const std::vector<Item> &more)
@@ -965,6 +988,8 @@ template <typename Input> Ints Shape(const Input &input)
     }
 }
 
+template <typename Input> Int Rank(const Input &input) { return Len(Shape(input)); }
+
 template <typename Inputs> Shapes ShapesOf(const Inputs &inputs)
 {
     return Collect<Shapes>([](const auto &input) { return Shape(input); }, inputs);
@@ -1059,7 +1084,7 @@ public:
         try {
             return statement();
         } catch (const Rejection &rejection) {
-            Reject(c10::str('\'', text, "' failed: ", rejection.reason));
+            Reject(c10::str('\'', text, "' failed: ", rejection.what()));
         }
     }
 

@@ -18,8 +18,8 @@ static at::Tensor AllocateReduceSumOutputs(const at::Tensor &x, c10::SymIntArray
 
     OPGEN_TORCH_MATCH("axes: [_]", Shape(axes), Skip());
     OPGEN_TORCH_ASSERT("all(-rank(x) <= axis < rank(x) for axis in values(axes))",
-        All(Collect<Bools>([&](const Int &axis) { return -Len(Shape(x)) <= axis && axis < Len(Shape(x)); },
-        Values<Ints>(axes))), "an axis is out of range");
+        All(Collect<Bools>([&](const Int &axis) { return -Rank(x) <= axis && axis < Rank(x); }, Values<Ints>(axes))),
+        "an axis is out of range");
     const Ints y_shape = OPGEN_TORCH_VALUE("y = reduce(x, values(axes), keep_dims)",
         Reduce(Shape(x), Values<Ints>(axes), keep_dims));
 

@@ -23,12 +23,12 @@ static std::tuple<at::Tensor, at::Tensor> AllocateReduceVarOutputs(const at::Ten
         {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
     const Ints axes = OPGEN_TORCH_VALUE("axes = [axis % max(rank(x), 1) for axis in dim]",
-        Collect<Ints>([&](const Int &axis) { return Modulo(axis, Max(Len(Shape(x)), 1)); }, ListFrom<Ints>(dim)));
+        Collect<Ints>([&](const Int &axis) { return Modulo(axis, Max(Rank(x), 1)); }, ListFrom<Ints>(dim)));
     OPGEN_TORCH_ASSERT("all(axes[i] not in axes[:i] for i in range(len(axes)))",
         All(Collect<Bools>([&](const Int &i) { return !Contains(Slice(axes, std::nullopt, i), At(axes, i)); },
         Range(Len(axes)))), "dim names an axis twice");
     const Ints var_shape = OPGEN_TORCH_VALUE("var = mean = reduce(x, dim if len(dim) > 0 else range(rank(x)), keepdim)",
-        Reduce(Shape(x), Holds(Len(ListFrom<Ints>(dim)) > 0) ? ListFrom<Ints>(dim) : Range(Len(Shape(x))), keepdim));
+        Reduce(Shape(x), Holds(Len(ListFrom<Ints>(dim)) > 0) ? ListFrom<Ints>(dim) : Range(Rank(x)), keepdim));
     const Ints mean_shape = var_shape;
 
     auto var = at::empty_symint(call.Sizes("var", var_shape), x.options());

@@ -21,7 +21,7 @@ static std::tuple<at::Tensor, at::Tensor> AllocateRmsNormOutputs(const at::Tenso
     OPGEN_TORCH_MATCH("x: [*batch, *gamma]", Shape(x), Star(&batch), Star(Shape(gamma)));
     const Ints y_shape = Shape(x);
     const Ints rstd_shape = OPGEN_TORCH_VALUE("rstd = batch + [1] * rank(gamma)",
-        Concat(batch, Repeat(Ints{1}, Len(Shape(gamma)))));
+        Concat(batch, Repeat(Ints{1}, Rank(gamma))));
 
     auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
     auto rstd = at::empty_symint(call.Sizes("rstd", rstd_shape), x.options().dtype(at::kFloat));

@@ -16,8 +16,7 @@ static at::Tensor AllocateSoftmaxOutputs(const at::Tensor &x, int64_t axis)
     CheckDtypes("opgen_ops::softmax", {{"x", x}},
         {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
-    OPGEN_TORCH_ASSERT("-rank(x) <= axis < rank(x)", -Len(Shape(x)) <= axis && axis < Len(Shape(x)),
-        "axis is out of range");
+    OPGEN_TORCH_ASSERT("-rank(x) <= axis < rank(x)", -Rank(x) <= axis && axis < Rank(x), "axis is out of range");
     const Ints y_shape = Shape(x);
 
     auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());

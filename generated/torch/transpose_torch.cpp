@@ -16,12 +16,11 @@ static at::Tensor AllocateTransposeOutputs(const at::Tensor &x, c10::SymIntArray
     CheckDtypes("opgen_ops::transpose", {{"x", x}},
         {{at::kHalf}, {at::kFloat}, {at::kBFloat16}, {at::kChar}, {at::kInt}, {at::kLong}, {at::kBool}});
 
-    OPGEN_TORCH_MATCH("perm: [rank(x)]", Shape(perm), Len(Shape(x)));
+    OPGEN_TORCH_MATCH("perm: [rank(x)]", Shape(perm), Rank(x));
     const Ints order = OPGEN_TORCH_VALUE("order = [axis + rank(x) if axis < 0 else axis for axis in values(perm)]",
-        Collect<Ints>([&](const Int &axis) { return Holds(axis < 0) ? axis + Len(Shape(x)) : axis; },
-        Values<Ints>(perm)));
+        Collect<Ints>([&](const Int &axis) { return Holds(axis < 0) ? axis + Rank(x) : axis; }, Values<Ints>(perm)));
     OPGEN_TORCH_ASSERT("all(axis in order for axis in range(rank(x)))",
-        All(Collect<Bools>([&](const Int &axis) { return Contains(order, axis); }, Range(Len(Shape(x))))),
+        All(Collect<Bools>([&](const Int &axis) { return Contains(order, axis); }, Range(Rank(x)))),
         "perm must name each axis of x once");
     const Ints y_shape = OPGEN_TORCH_VALUE("y = [x[axis] for axis in order]",
         Collect<Ints>([&](const Int &axis) { return At(Shape(x), axis); }, order));

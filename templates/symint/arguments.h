@@ -45,6 +45,8 @@ template <typename Input> Ints Shape(const Input &input)
     }
 }
 
+template <typename Input> Int Rank(const Input &input) { return Len(Shape(input)); }
+
 template <typename Inputs> Shapes ShapesOf(const Inputs &inputs)
 {
     return Collect<Shapes>([](const auto &input) { return Shape(input); }, inputs);

@@ -29,7 +29,7 @@ public:
         try {
             return statement();
         } catch (const Rejection &rejection) {
-            Reject(c10::str('\'', text, "' failed: ", rejection.reason));
+            Reject(c10::str('\'', text, "' failed: ", rejection.what()));
         }
     }
 

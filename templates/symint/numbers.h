@@ -1,13 +1,13 @@
 // The bools and ints of a shape rule. They follow Python, and no operator on them adds a guard.
 
 // Why a helper cannot compute its result. Call adds the statement and the arguments.
-struct Rejection {
-    std::string reason;
+struct Rejection : std::runtime_error {
+    using std::runtime_error::runtime_error;
 };
 
 template <typename... Parts> [[noreturn]] void Reject(const Parts &...parts)
 {
-    throw Rejection{c10::str(parts...)};
+    throw Rejection(c10::str(parts...));
 }
 
 class Bool {

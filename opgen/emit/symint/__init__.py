@@ -19,6 +19,7 @@ INCLUDES = (
     "<numeric>",
     "<optional>",
     "<sstream>",
+    "<stdexcept>",
     "<string>",
     "<string_view>",
     "<vector>",

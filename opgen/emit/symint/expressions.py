@@ -1,4 +1,4 @@
-"""A rule's expressions as C++ on `SymInt`. A helper that rejects the call throws, so only what Python evaluates runs."""
+"""A rule's expressions as C++ on `SymInt`. A helper rejects a call by throwing."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -237,6 +237,8 @@ class ExpressionWriter:
 
     def _call(self, function: Function, arguments: Sequence[Expression]) -> str:
         first = arguments[0]
+        if function is Function.LEN and isinstance(first, tree.ReadInput):
+            return call("Len" if first.type is Type.SHAPES else "Rank", self.arguments[first.input.name])
         if function in (Function.MIN, Function.MAX) and len(arguments) == 2:
             return call(function.value.title(), *map(self.text, arguments))
         if function in _LIST_HELPERS:
