@@ -140,6 +140,7 @@ def test_the_example_of_a_rule_triggers_it(ws, rule, request):
         by_hand = code.replace("Generated", "Not")
         if language == "sh":
             ws.write("by_hand.cpp", by_hand)
+            ws.write("torch.yaml", next(text for _, name, text in blocks("rules.md") if name == "torch.yaml"))
             printed = shell(example)
         else:
             path = ws.write("by_hand.cpp", by_hand.replace("    }\n};", example + "    }\n};"))

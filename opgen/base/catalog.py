@@ -19,7 +19,7 @@ ERRORS = frozenset({
     "no-specs", "output-clash", "output-outside", "foreign-file", "unwritable-file", "stale-output", "missing-output",
     "orphaned-output", "invalid-region", "orphaned-region", "invalid-template",
     # PyTorch
-    "binding-not-generated", "duplicate-binding",
+    "duplicate-binding",
     # Commands
     "spec-exists", "import-mismatch",
     # Testing
@@ -47,7 +47,7 @@ WARNINGS = frozenset({
     # Shape and dtype inference
     "duplicate-inference", "missing-shape-range", "dtype-not-inferred",
     # PyTorch
-    "binding-default", "binding-incomplete",
+    "binding-not-generated", "binding-default", "binding-incomplete",
     # Testing
     "not-tested", "infershape-checks-differ",
     # Tests

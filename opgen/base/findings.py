@@ -36,6 +36,7 @@ class Finding:
     hint: str = ""
     related: Location | None = None
     lenient: bool = False  # an error that does not stop the current command
+    fatal: bool = False  # a warning that is an error here, because the spec asks for what cannot be done
 
     def __post_init__(self) -> None:
         if self.rule not in ERRORS and self.rule not in WARNINGS:
@@ -43,7 +44,7 @@ class Finding:
 
     @property
     def severity(self) -> Literal["error", "warning"]:
-        return "error" if self.rule in ERRORS and not self.lenient else "warning"
+        return "error" if (self.rule in ERRORS or self.fatal) and not self.lenient else "warning"
 
     def __str__(self) -> str:
         return f"{self.location}: {self.severity}[{self.rule}]: {self.message}"

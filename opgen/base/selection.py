@@ -37,7 +37,7 @@ class LintSettings:
         return rule not in self.ignore and (rule not in OFF_BY_DEFAULT or rule in self.enable)
 
     def reported(self, findings: Iterable[Finding]) -> list[Finding]:
-        return [finding for finding in findings if self.is_on(finding.rule)]
+        return [finding for finding in findings if finding.fatal or self.is_on(finding.rule)]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Selection:
         return not self.leaves_out(rule) and (rule in self.select or settings.is_on(rule))
 
     def reported(self, findings: Iterable[Finding], settings: LintSettings) -> list[Finding]:
-        return [finding for finding in findings if self.is_on(finding.rule, settings)]
+        return [finding for finding in findings if finding.fatal or self.is_on(finding.rule, settings)]
 
 
 NO_SELECTION = Selection()

@@ -1,6 +1,7 @@
 """Complete a binding from its schema, whether that is the default one or a team's own."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from opgen.base.words import listing
 from opgen.conventions.torch_binding import Binding, BindingSettings, FromArgument, NotBound, Output, Source
@@ -8,7 +9,9 @@ from opgen.conventions.torch_refusals import binding_refusals
 from opgen.conventions.torch_schema import Parameter, Schema
 from opgen.conventions.torch_signatures import output_dtype, torch_signatures
 from opgen.model.definition import Definition, Where
+from opgen.model.shape_interface import shape_interface
 from opgen.model.terms import Side
+from opgen.shapes.checker import check_rule
 
 
 def assemble(
@@ -21,6 +24,8 @@ def assemble(
     written: Mapping[str, Parameter] | None = None,
 ) -> Binding | NotBound:
     """For an op without `op_refusals`. `written` has the arguments that are outputs, other than in-place inputs."""
+    if definition.shapes is None:  # all the outputs are in place, and the empty rule keeps their shapes
+        definition = replace(definition, shapes=check_rule("", shape_interface(definition)))
     signatures = torch_signatures(definition, sources)
     if not signatures.rows:
         if not signatures.lacking:

@@ -6,14 +6,16 @@ from opgen.conventions import aclnn
 from opgen.conventions.aclnn import CType
 from opgen.conventions.torch_binding import Binding, Fixed, FromArgument, NotBound, Output
 from opgen.conventions.torch_schema import SchemaType
-from opgen.conventions.torch_signatures import is_tensor
 from opgen.model.definition import Definition
 from opgen.model.terms import Side, Switch
 from opgen.shapes import tree
+from opgen.shapes.interface import Type
 
-# The formats in which a tensor's memory is in the order of its dimensions, as that of a new PyTorch tensor is.
-_PLAIN_FORMATS = frozenset({"ND", "NC", "NCL", "NCHW", "NHWC", "HWCN", "NCDHW", "NDHWC", "DHWCN"})
+# The macros give an ordinary tensor one of these formats, by its rank, and never another order of the same axes.
+_PLAIN_FORMATS = frozenset({"ND", "NCL", "NCHW", "NCDHW"})
+_NEVER_PASSED = frozenset({"NHWC", "HWCN", "CHWN", "NDHWC", "DHWCN", "DHWNC"})
 _ARRAYS = (CType.INT_ARRAY, CType.BOOL_ARRAY, CType.FLOAT_ARRAY)
+_NUMBERS = (*_ARRAYS, CType.SCALAR, CType.SCALAR_LIST)
 
 
 def op_refusals(definition: Definition) -> Iterator[NotBound]:
@@ -34,9 +36,9 @@ def op_refusals(definition: Definition) -> Iterator[NotBound]:
         if argument.name in c_names:
             yield NotBound(f"its aclnn function has two parameters named '{argument.name}'", argument.where)
         c_names.add(argument.name)
-    if definition.shapes is None:
+    if definition.shapes is None and not all(op.find(Side.INPUTS, output.name) for output in op.outputs):
         yield NotBound("it has no shape rule to allocate the outputs with", ("binding",), "add 'shapes'")
-    elif definition.shapes.has_data_dependent_dimension:
+    if definition.shapes and definition.shapes.has_data_dependent_dimension:
         yield NotBound("the shape rule calls unknown(), so an output's size depends on the data", ("shapes",))
     for tensor in op.outputs:
         if Switch.OUTPUT_SHAPE_DEPEND_ON_COMPUTE in tensor.switches:
@@ -45,7 +47,9 @@ def op_refusals(definition: Definition) -> Iterator[NotBound]:
 
 def binding_refusals(binding: Binding) -> Iterator[NotBound]:
     yield from _unconvertible_arguments(binding)
-    yield from _unavailable_facts(binding)
+    if rule := binding.definition.shapes:
+        yield from _unreadable_inputs(binding, rule)
+        yield from _unreadable_formats(rule)
     for output in binding.outputs:
         yield from _unwritable_output(output)
     yield from _unusable_schema(binding)
@@ -62,33 +66,41 @@ def _unconvertible_arguments(binding: Binding) -> Iterator[NotBound]:
             yield NotBound(f"'{name}' is an optional list of {items}, which the macros cannot convert", argument.where)
 
 
-def _unavailable_facts(binding: Binding) -> Iterator[NotBound]:
+def _unreadable_inputs(binding: Binding, rule: tree.Rule) -> Iterator[NotBound]:
     """What the rule needs to know about an input, and a call from PyTorch does not say."""
-    rule = binding.definition.shapes
-    assert rule is not None
-    given = {each.argument.where[-1]: each for each in binding.passed if each.argument.where[0] == Side.INPUTS}
-    given = {name: each for name, each in given.items() if each.source != Fixed(None)}
-    arrays = {name for name, each in given.items() if each.argument.type in _ARRAYS}
-    tensors = {name for name, each in given.items() if isinstance(each.source, FromArgument) and is_tensor(each.source)}
-    scalars = given.keys() - arrays - tensors
-    for node in rule.nodes:
-        match node:
-            case tree.ValuesOf(tensor=read) if read.input.name in tensors:
-                reason = f"the shape rule reads the values of '{read.input.name}', which only the device has"
-                yield NotBound(reason, ("shapes",), "give that input 'value_depend', so that it is passed as a list")
-            case tree.ValuesOf(tensor=read) | tree.DtypeOf(tensor=read) if read.input.name in scalars:
-                reason = f"the shape rule reads '{read.input.name}' as a tensor, but it is passed as a number"
-                yield NotBound(reason, ("shapes",))
-            case tree.FormatOf(tensor=read):
-                reason = f"the shape rule reads the format of '{read.input.name}', which a Meta tensor does not have"
-                yield NotBound(reason, ("shapes",))
+    c_types = {
+        argument.where[-1]: argument.type
+        for argument, source in binding.passed
+        if argument.where[0] == Side.INPUTS and source != Fixed(None)
+    }
+    for name in (each.name for each in rule.value_inputs if each.name in c_types):
+        if c_types[name] is CType.SCALAR_LIST:
+            yield NotBound(f"the shape rule reads the values of '{name}', which is a list of scalars", ("shapes",))
+        elif c_types[name] not in _NUMBERS:
+            reason = f"the shape rule reads the values of '{name}', which only the device has"
+            yield NotBound(reason, ("shapes",), "give that input 'value_depend', so that it is passed as a list")
+    for name in (each.name for each in rule.dtype_inputs):
+        if c_types.get(name) in _NUMBERS:
+            yield NotBound(f"the shape rule reads the dtype of '{name}', which is not passed as a tensor", ("shapes",))
     for statement in rule.body:
-        if isinstance(statement, tree.MatchInput) and statement.input.name in arrays:
+        if isinstance(statement, tree.MatchInput) and c_types.get(name := statement.input.name) in _ARRAYS:
             rank = sum(not item.is_starred for item in statement.pattern)
             if rank > 1 or not statement.pattern:
-                name = statement.input.name
-                reason = f"aclnn passes '{name}' as a flat list, but the shape rule needs {rank} dimensions"
-                yield NotBound(reason, (Side.INPUTS, name), "let the rule accept one dimension")
+                reason = f"aclnn passes '{name}' as a list of rank 1, but the shape rule needs rank {rank}"
+                yield NotBound(reason, (Side.INPUTS, name), "let the rule accept rank 1")
+
+
+def _unreadable_formats(rule: tree.Rule) -> Iterator[NotBound]:
+    """A Meta tensor has no format. A rule can only ask about those that the macros never give a tensor."""
+    for node in rule.nodes:
+        is_possible = isinstance(node, tree.Constant) and node.type is Type.FORMAT and node.value not in _NEVER_PASSED
+        is_between_tensors = (
+            isinstance(node, tree.Comparison)
+            and node.left.type is Type.FORMAT
+            and not any(isinstance(side, tree.Constant) for side in (node.left, node.right))
+        )
+        if is_possible or is_between_tensors:
+            yield NotBound("the shape rule depends on a format, which a Meta tensor does not have", ("shapes",))
 
 
 def _unwritable_output(output: Output) -> Iterator[NotBound]:

@@ -20,7 +20,7 @@ from opgen.model.terms import ParamType, Side
 
 
 def torch_signatures(definition: Definition, sources: Mapping[Where, Source]) -> Signatures:
-    inputs = [port for port in definition.ports_of(Side.INPUTS) if is_tensor(sources[port.where])]
+    inputs = [port for port in definition.ports_of(Side.INPUTS) if _is_tensor(sources[port.where])]
     columns = (*inputs, *definition.ports_of(Side.OUTPUTS))
     rows: dict[LookupKey, None] = {}
     lacking: dict[str, None] = {}
@@ -33,7 +33,7 @@ def torch_signatures(definition: Definition, sources: Mapping[Where, Source]) ->
     return Signatures(columns, tuple(rows), tuple(lacking))
 
 
-def is_tensor(source: Source) -> bool:
+def _is_tensor(source: Source) -> bool:
     """Whether the caller gives a tensor, or a list of tensors."""
     return isinstance(source, FromArgument) and source.argument.type.is_tensor
 

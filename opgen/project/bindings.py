@@ -22,14 +22,17 @@ def binding_for(definition: Definition, project: Project, spec_name: str) -> Bin
 
 
 def binding_findings(definition: Definition, binding: Binding | NotBound | None) -> list[Finding]:
+    return [each for each in _findings(definition, binding) if each.fatal or each.rule not in definition.allow]
+
+
+def _findings(definition: Definition, binding: Binding | NotBound | None) -> list[Finding]:
     op = definition.op.type
     if isinstance(binding, NotBound):
-        is_wanted = definition.binding is not None
-        remedy = "remove 'binding', and list it under 'skip'" if is_wanted else "list binding under 'skip'"
-        hint = f"{binding.hint}, or {remedy}" if binding.hint else f"write the binding by hand; {remedy} in the spec"
+        by_hand = "write the binding by hand, and list binding under 'skip' in the spec"
+        hint = f"{binding.hint}; or {by_hand}" if binding.hint else by_hand
         location = definition.locate_anywhere(binding.where or ("op",))
         message = f"{op} has no PyTorch binding: {binding.reason}"
-        return [Finding("binding-not-generated", location, message, hint, lenient=not is_wanted)]
+        return [Finding("binding-not-generated", location, message, hint, fatal=definition.binding is not None)]
     if binding and (lacking := binding.signatures.lacking):
         port = next(port for port in binding.signatures.columns if lacking[0] in port.dtypes)
         message = f"the PyTorch binding of {op} leaves out the dtypes that PyTorch lacks: {listing(lacking)}"

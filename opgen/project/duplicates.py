@@ -1,4 +1,4 @@
-"""Ops that are registered twice for one chip in one build."""
+"""Ops that are registered twice: for one chip in one build, or under one name in PyTorch."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +10,7 @@ from opgen.base.build_flags import NO_FLAGS, BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import marked_spec
 from opgen.base.words import listing
+from opgen.conventions.torch_binding import Binding
 from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project import sources
@@ -33,9 +34,10 @@ class StatedOp(NamedTuple):
     prototype: Path | None  # the real path of the prototype, if a spec renders one
     build: Build
     project: Project
+    python_name: str  # that of its PyTorch binding; empty if it has none
 
     @classmethod
-    def of(cls, definition: Definition, project: Project, spec_name: str | None = None) -> "StatedOp":
+    def of(cls, definition: Definition, project: Project, spec_name: str | None = None, binding: Binding | None = None) -> "StatedOp":
         op = definition.op
         source = files.real(definition.path)
         outputs = _outputs(definition, project, spec_name)
@@ -51,6 +53,7 @@ class StatedOp(NamedTuple):
             prototype=outputs.get(Kind.PROTO),
             build=Build(build_folder(code, project) if code else source.parent, variants_of(source, project)),
             project=project,
+            python_name=binding.python_name if binding else "",
         )
 
 
@@ -73,6 +76,18 @@ def duplicate_ops(ops: Sequence[StatedOp], flags: BuildFlags = NO_FLAGS) -> Iter
         earlier = [first_for_target.setdefault(key, op) for key in keys]
         if other := next((each for each in earlier if each is not op), None):
             yield Duplicate(op, _finding(op, other))
+
+
+def duplicate_bindings(ops: Sequence[StatedOp]) -> Iterator[Duplicate]:
+    """PyTorch aborts the process that loads two ops of one name. Copies of an op in separate builds never meet."""
+    named: dict[tuple[Path, tuple[str, ...], str], list[StatedOp]] = {}
+    for op in sorted((op for op in ops if op.python_name), key=lambda op: op.source):
+        earlier = named.setdefault((op.project.root, op.build.variants, op.python_name), [])
+        if other := next((each for each in earlier if each.type != op.type or each.build == op.build), None):
+            message = f"{op.python_name} is defined twice: here and by {other.location.path}"
+            hint = "give one of the specs 'binding: {name: ...}', or list binding under its 'skip'"
+            yield Duplicate(op, Finding("duplicate-binding", op.location, message, hint, other.location))
+        earlier.append(op)
 
 
 def _finding(op: StatedOp, other: StatedOp) -> Finding:

@@ -14,7 +14,7 @@ from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.builtin_names import builtin_name_findings
 from opgen.project.duplicate_prototypes import duplicate_prototypes
-from opgen.project.duplicates import StatedOp, duplicate_ops
+from opgen.project.duplicates import StatedOp, duplicate_bindings, duplicate_ops
 from opgen.project.known_findings import BaselineFilter
 from opgen.project.layout import Project
 from opgen.project.region_registration import region_findings
@@ -44,7 +44,7 @@ def lint_files(
         baselines.mark_linted(result.path, result.project)
         yield from baselines.new_findings(result.path, result.project, result.findings)
         ops += result.ops
-    for duplicate in chain(duplicate_ops(ops, flags), duplicate_prototypes(ops)):
+    for duplicate in chain(duplicate_ops(ops, flags), duplicate_prototypes(ops), duplicate_bindings(ops)):
         yield from baselines.new_findings(duplicate.op.source, duplicate.op.project, [duplicate.finding])
 
 
@@ -67,11 +67,11 @@ def _lint_file(path: Path, project: Project, flags: BuildFlags) -> _Linted:
 
 def _lint_spec(path: Path, project: Project) -> _Linted:
     spec = review_spec(path, project, project.spec_name(path))
-    op = StatedOp.of(spec.definition, project, spec.name)
+    op = StatedOp.of(spec.definition, project, spec.name, spec.binding)
     findings = [*_op_findings(spec.definition, spec.about_op), *spec.about_inference]
     if op.code and not errors(spec.about_op):
         findings += region_findings(spec.definition, files.shown(op.code))
-    return _Linted(path, project, findings + spec.about_cases, [op])
+    return _Linted(path, project, [*findings, *spec.about_cases, *spec.about_binding], [op])
 
 
 def _op_findings(definition: Definition, reviewed: list[Finding]) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ from opgen.base.regions import Region, fill_regions, find_regions
 from opgen.base.words import listing
 from opgen.base.workers import mapped
 from opgen.project import sources
-from opgen.project.duplicates import duplicate_ops
+from opgen.project.duplicates import duplicate_bindings, duplicate_ops
 from opgen.project.layout import FILE_NAME, Project
 from opgen.project.orphans import find_orphans
 from opgen.project.output_path import clash
@@ -117,7 +117,8 @@ def _combine(parts: Sequence[SpecPlan], *, force: bool) -> Plan:
         except OpgenError as error:
             plan.findings += error.findings
     plan.findings += _lost_registrations(parts)
-    for duplicate in duplicate_ops([part.op for part in parts if part.op]):
+    ops = [part.op for part in parts if part.op]
+    for duplicate in [*duplicate_ops(ops), *duplicate_bindings(ops)]:
         if duplicate.op.location.path not in clashing:  # the clash has the same cause
             plan.findings += duplicate.op.project.lint.reported([duplicate.finding])
     return plan

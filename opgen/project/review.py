@@ -57,7 +57,7 @@ def review_definition(definition: Definition, project: Project, name: str) -> Re
     if Kind.CASES in outputs:
         spec.about_cases = _cases_findings(definition)
     binding = binding_for(definition, project, name)
-    spec.about_binding = unsilenced(definition, binding_findings(definition, binding))
+    spec.about_binding = binding_findings(definition, binding)
     spec.binding = binding if isinstance(binding, Binding) else None
     return spec
 

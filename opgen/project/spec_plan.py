@@ -34,7 +34,7 @@ def plan_file(path: Path, project: Project, destination: Path | None, *, is_give
         return SpecPlan(name, list(error.findings))
     plan = plan_spec(spec, destination or project.root)
     if not errors(spec.about_op):
-        plan.op = StatedOp.of(spec.definition, project, name)
+        plan.op = StatedOp.of(spec.definition, project, name, spec.binding)
     # The texts of files that need no change would be most of the memory that a large project takes.
     plan.claims = [
         claim._replace(text="", old=None) if claim.is_current and not claim.bodies else claim for claim in plan.claims
