@@ -14,7 +14,9 @@ def binding_for(definition: Definition, project: Project, spec_name: str) -> Bin
     if Kind.BINDING in project.templates or Kind.BINDING not in outputs_of(definition, spec_name, project):
         return None
     if project.binding is None:
-        return NotBound("the project has no namespace", ("files",), f"add 'binding: {{namespace: NAME}}' to {FILE_NAME}")
+        return NotBound(
+            "the project has no namespace", ("files",), f"add 'binding: {{namespace: NAME}}' to {FILE_NAME}"
+        )
 
     from opgen.conventions.torch import binding_of  # most projects do not need this import
 

@@ -37,7 +37,9 @@ class StatedOp(NamedTuple):
     python_name: str  # that of its PyTorch binding; empty if it has none
 
     @classmethod
-    def of(cls, definition: Definition, project: Project, spec_name: str | None = None, binding: Binding | None = None) -> "StatedOp":
+    def of(
+        cls, definition: Definition, project: Project, spec_name: str | None = None, binding: Binding | None = None
+    ) -> "StatedOp":
         op = definition.op
         source = files.real(definition.path)
         outputs = _outputs(definition, project, spec_name)

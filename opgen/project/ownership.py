@@ -213,7 +213,9 @@ def outputs_of(definition: Definition, spec: str, project: Project) -> dict[str,
     }
 
 
-def needed_shared_outputs(definition: Definition, spec: str, project: Project, kinds: Collection[str]) -> dict[Kind, str]:
+def needed_shared_outputs(
+    definition: Definition, spec: str, project: Project, kinds: Collection[str]
+) -> dict[Kind, str]:
     """The path of each shared output that a spec's outputs of these kinds include, even if the spec skips it."""
     return {
         kind: path

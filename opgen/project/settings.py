@@ -80,10 +80,10 @@ def parse_project(text: str, root: Path) -> Project:
         sets=_sets(document, data.get("sets", {}), vocabulary),
         vocabulary=vocabulary,
         aclnn=data.get("aclnn"),
-        binding=_binding_settings(document, data.get("binding")),
+        binding=_binding_settings(document, data.get("binding", {})),
         lint=_lint_settings(document, data.get("lint", {})),
     )
-    if project.binding is None and Kind.BINDING in project.files.keys() - project.templates.keys():
+    if "binding" not in data and Kind.BINDING in project.files.keys() - project.templates.keys():
         hint = "add 'binding: {namespace: my_ops}', to call the ops as torch.ops.my_ops"
         document.report("missing-key", ("files", Kind.BINDING), "a binding needs a namespace", hint, at_key=True)
     if document.findings:
@@ -124,8 +124,8 @@ def _extra_socs(written: list[str] | dict[str, dict[str, str]]) -> tuple[ExtraSo
     )
 
 
-def _binding_settings(document: Document, written: Mapping[str, str | list[str]] | None) -> BindingSettings | None:
-    if written is None:
+def _binding_settings(document: Document, written: Mapping[str, str | list[str]]) -> BindingSettings | None:
+    if "namespace" not in written:  # the schema reports one that is missing or invalid
         return None
     settings = BindingSettings(
         namespace=str(written["namespace"]),
@@ -138,7 +138,9 @@ def _binding_settings(document: Document, written: Mapping[str, str | list[str]]
         document.report("reserved-name", ("binding", "namespace"), message, "choose a name of your own, such as my_ops")
     if settings.macro in CPP_KEYWORDS:
         message = f"'{settings.macro}' is a C++ keyword"
-        document.report("reserved-name", ("binding", "macro"), message, "give the name of a macro, such as EXEC_NPU_CMD")
+        document.report(
+            "reserved-name", ("binding", "macro"), message, "give the name of a macro, such as EXEC_NPU_CMD"
+        )
     return settings
 
 

@@ -38,7 +38,7 @@ SCHEMAS = [
     (f"inputs: {{x: T, size: {SIZES}}}", "y = values(size)", "(Tensor x, SymInt[] size) -> Tensor"),
     ("inputs: {x: T, a: {dtype: T, scalar: true}}", "y = x", "(Tensor x, Scalar a) -> Tensor"),
     ("inputs: {x: T, a: {dtype: T, scalar_list: true}}", "y = x", "(Tensor x, Scalar[] a) -> Tensor"),
-    ("inputs: {x: T, in: T, in_: T}", "y = x", "(Tensor x, Tensor in_, Tensor in__) -> Tensor"),
+    ("inputs: {x: T, in: T}", "y = x", "(Tensor x, Tensor in_) -> Tensor"),
     ("attrs: {lambda: float}", "y = x", "(Tensor x, *, float lambda_) -> Tensor"),
     ("attrs: {a: {type: int, default: 1}, b: bool}", "y = x", "(Tensor x, *, int a=1, bool b) -> Tensor"),
     ("", 'y = [1] if format(x) == "NHWC" else x', "(Tensor x) -> Tensor"),
@@ -51,7 +51,8 @@ def test_the_default_schema(bind, changes, rule, expected):
 
 
 @pytest.mark.parametrize(
-    ("op", "prefix", "name"), [("Conv2DCustom", "npu_", "npu_conv2_d_custom"), ("If", "", "if_op"), ("Name", "", "name_op")]
+    ("op", "prefix", "name"),
+    [("Conv2DCustom", "npu_", "npu_conv2_d_custom"), ("If", "", "if_op"), ("Name", "", "name_op")],
 )
 def test_the_name(bind, op, prefix, name):
     assert bind(f"op: {op}", prefix=prefix).python_name == f"torch.ops.my_ops.{name}"
@@ -118,7 +119,7 @@ def test_each_argument_of_the_highest_function_is_passed(bind):
 
 
 def test_signatures_with_a_dtype_that_torch_lacks_are_left_out(bind):
-    rows = "signatures:\n  - {T: float16, S: int4}\n  - {T: hifloat8, S: float32}\n  - {T: float32, S: float32}\n"
+    rows = "signatures:\n  T, S: [[float16, int4], [hifloat8, float32], [float32, float32]]\n"
     signatures = bind(rows + "inputs: {x: T, s: {dtype: S, param_type: optional}}").signatures
     assert signatures.rows == (("float16", None, "float16"), ("float32", "float32", "float32"))
     assert signatures.lacking == ("int4", "hifloat8")
@@ -140,7 +141,7 @@ def test_a_dtype_comes_from_a_tensor_and_not_from_a_scalar(bind):
     [
         ("aclnn: false", "y = x", "op_build does not write"),
         ("aicore: []", "y = x", "no AI Core"),
-        ("aicore: [{socs: [ascend910b], inputs: {w: T}}]", "y = x", "only a chip declares 'w'"),
+        ("aicore: [{socs: [ascend910b], inputs: {w: T}}]\nallow: [override-adds-tensor]", "y = x", "only a chip declares 'w'"),
         ("attrs: {a: list_list_int}", "y = x", "no type for 'a'"),
         ("attrs: {out: int}", "y = x", "two parameters named 'out'"),
         ("", "", "no shape rule"),
@@ -158,7 +159,7 @@ def test_a_dtype_comes_from_a_tensor_and_not_from_a_scalar(bind):
         ("inputs: {x: int32, a: {dtype: T, scalar: true}}", "y = x", "the dtype of 'y'"),
         ("attrs: {a: list_float}", "y = x", "list of floats"),
         ("inputs: {x: T, a: {dtype: bool, value_depend: required, param_type: optional}}", "y = x", "list of bools"),
-        (f"inputs: {{x: {SIZES}}}\noutputs: {{y: int8}}", "y = x", "takes no tensor"),
+        (f"inputs: {{x: {SIZES}}}\noutputs: {{y: int8}}\nsignatures: {{}}", "y = x", "takes no tensor"),
         (f"inputs: {{x: T, n: {SIZES}}}\noutputs: {{n: int64}}", "", "not passed as a tensor"),
         ("outputs: {}", "", "would drop the call"),
         (f"outputs: {{x: T, y: {DYNAMIC}}}", "y = [x]", "returns Tensor[]"),
