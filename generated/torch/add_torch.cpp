@@ -12,7 +12,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateAddOutputs(const at::Tensor &x1, const at::Tensor &x2)
 {
-    const Call call("opgen_ops::add", {{"x1", x1}, {"x2", x2}});
+    const Call opCall("opgen_ops::add", {{"x1", x1}, {"x2", x2}});
     at::ScalarType y_dtype = kNoDtype;
     CheckDtypes("opgen_ops::add", {{"x1", x1}, {"x2", x2}, {"y", &y_dtype}},
         {{at::kHalf, at::kHalf, at::kHalf}, {at::kBFloat16, at::kBFloat16, at::kBFloat16},
@@ -22,7 +22,7 @@ static at::Tensor AllocateAddOutputs(const at::Tensor &x1, const at::Tensor &x2)
 
     const Ints y_shape = OPGEN_TORCH_VALUE("y = broadcast(x1, x2)", Broadcast({Shape(x1), Shape(x2)}));
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x1.options().dtype(y_dtype));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x1.options().dtype(y_dtype));
     return y;
 }
 

@@ -12,7 +12,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateArgMaxOutputs(const at::Tensor &x, int64_t axis, at::ScalarType output_type)
 {
-    const Call call("opgen_ops::arg_max", {{"x", x}, {"axis", axis}, {"output_type", output_type}});
+    const Call opCall("opgen_ops::arg_max", {{"x", x}, {"axis", axis}, {"output_type", output_type}});
     at::ScalarType y_dtype = output_type;
     CheckDtypes("opgen_ops::arg_max", {{"x", x}, {"y", &y_dtype}},
         {{at::kHalf, at::kInt}, {at::kFloat, at::kInt}, {at::kBFloat16, at::kInt}, {at::kInt, at::kInt},
@@ -21,7 +21,7 @@ static at::Tensor AllocateArgMaxOutputs(const at::Tensor &x, int64_t axis, at::S
     OPGEN_TORCH_ASSERT("x[axis] > 0", At(Shape(x), axis) > 0, "an empty axis has no largest element");
     const Ints y_shape = OPGEN_TORCH_VALUE("y = reduce(x, [axis], False)", Reduce(Shape(x), Ints{axis}, false));
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options().dtype(y_dtype));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options().dtype(y_dtype));
     return y;
 }
 

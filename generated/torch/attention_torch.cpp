@@ -13,7 +13,7 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateAttentionOutputs(const at::Tensor &query, const at::Tensor &key, const at::Tensor &value,
     const std::optional<at::Tensor> &mask, double scale, c10::string_view layout)
 {
-    const Call call("opgen_ops::attention",
+    const Call opCall("opgen_ops::attention",
         {{"query", query}, {"key", key}, {"value", value}, {"mask", mask}, {"scale", scale}, {"layout", layout}});
     CheckDtypes("opgen_ops::attention", {{"query", query}, {"key", key}, {"value", value}, {"mask", mask}},
         {{at::kHalf, at::kHalf, at::kHalf, at::kBool}, {at::kFloat, at::kFloat, at::kFloat, at::kBool},
@@ -42,7 +42,7 @@ static at::Tensor AllocateAttentionOutputs(const at::Tensor &query, const at::Te
             Equal(Broadcast({Shape(mask), Ints{B, N, S, L}}), Ints{B, N, S, L}), "mask must broadcast to [B, N, S, L]");
     }
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), query.options());
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), query.options());
     return y;
 }
 

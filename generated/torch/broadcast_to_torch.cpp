@@ -16,7 +16,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateBroadcastToOutputs(const at::Tensor &x, c10::SymIntArrayRef shape)
 {
-    const Call call("opgen_ops::broadcast_to", {{"x", x}, {"shape", shape}});
+    const Call opCall("opgen_ops::broadcast_to", {{"x", x}, {"shape", shape}});
     CheckDtypes("opgen_ops::broadcast_to", {{"x", x}},
         {{at::kChar}, {at::kInt}, {at::kLong}, {at::kByte}, {at::kHalf}, {at::kFloat}, {at::kBFloat16}, {at::kUInt32},
          {at::kBool}, {at::kFloat8_e5m2}, {at::kFloat8_e4m3fn}, {at::kShort}});
@@ -32,7 +32,7 @@ static at::Tensor AllocateBroadcastToOutputs(const at::Tensor &x, c10::SymIntArr
     OPGEN_TORCH_ASSERT("broadcast(x, y) == y", Equal(Broadcast({Shape(x), y_shape}), y_shape),
         "only an extent of 1 can be repeated");
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
     return y;
 }
 

@@ -12,7 +12,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateCastOutputs(const at::Tensor &x, at::ScalarType dst_type)
 {
-    const Call call("opgen_ops::cast", {{"x", x}, {"dst_type", dst_type}});
+    const Call opCall("opgen_ops::cast", {{"x", x}, {"dst_type", dst_type}});
     at::ScalarType y_dtype = dst_type;
     CheckDtypes("opgen_ops::cast", {{"x", x}, {"y", &y_dtype}},
         {{at::kHalf, at::kHalf}, {at::kFloat, at::kHalf}, {at::kBFloat16, at::kHalf}, {at::kHalf, at::kFloat},
@@ -26,7 +26,7 @@ static at::Tensor AllocateCastOutputs(const at::Tensor &x, at::ScalarType dst_ty
 
     const Ints y_shape = Shape(x);
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options().dtype(y_dtype));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options().dtype(y_dtype));
     return y;
 }
 

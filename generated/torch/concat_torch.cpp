@@ -12,7 +12,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateConcatOutputs(at::TensorList x, int64_t axis)
 {
-    const Call call("opgen_ops::concat", {{"x", x}, {"axis", axis}});
+    const Call opCall("opgen_ops::concat", {{"x", x}, {"axis", axis}});
     at::ScalarType y_dtype = kNoDtype;
     CheckDtypes("opgen_ops::concat", {{"x", x}, {"y", &y_dtype}},
         {{at::kHalf, at::kHalf}, {at::kFloat, at::kFloat}, {at::kBFloat16, at::kBFloat16}, {at::kChar, at::kChar},
@@ -24,7 +24,8 @@ static at::Tensor AllocateConcatOutputs(at::TensorList x, int64_t axis)
     const Ints y_shape = OPGEN_TORCH_VALUE("y = replace(others, axis, sum(part[axis] for part in x))",
         Replace(others, axis, Sum(Collect<Ints>([&](const Ints &part) { return At(part, axis); }, ShapesOf(x)))));
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), at::device(FirstDevice("opgen_ops::concat", x)).dtype(y_dtype));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape),
+        at::device(FirstDevice("opgen_ops::concat", x)).dtype(y_dtype));
     return y;
 }
 

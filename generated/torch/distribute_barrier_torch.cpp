@@ -17,7 +17,7 @@ namespace opgen_torch_v1 {
 static void AllocateDistributeBarrierOutputs(const at::Tensor &x_ref, const std::optional<at::Tensor> &time_out,
     const std::optional<at::Tensor> &elastic_info, c10::string_view group, c10::SymInt world_size)
 {
-    const Call call("opgen_ops::distribute_barrier",
+    const Call opCall("opgen_ops::distribute_barrier",
         {{"x_ref", x_ref}, {"time_out", time_out}, {"elastic_info", elastic_info}, {"group", group},
         {"world_size", world_size}});
     CheckDtypes("opgen_ops::distribute_barrier",
@@ -37,7 +37,7 @@ static void AllocateDistributeBarrierOutputs(const at::Tensor &x_ref, const std:
     }
     const Ints x_ref_shape = Shape(x_ref);
 
-    CheckOutput("opgen_ops::distribute_barrier", "x_ref", x_ref, call.Sizes("x_ref", x_ref_shape));
+    CheckOutput("opgen_ops::distribute_barrier", "x_ref", x_ref, opCall.Sizes("x_ref", x_ref_shape));
 }
 
 static void RunDistributeBarrierKernel(const at::Tensor &x_ref, const std::optional<at::Tensor> &time_out,

@@ -12,7 +12,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateGatherOutputs(const at::Tensor &x, const at::Tensor &indices, int64_t axis)
 {
-    const Call call("opgen_ops::gather", {{"x", x}, {"indices", indices}, {"axis", axis}});
+    const Call opCall("opgen_ops::gather", {{"x", x}, {"indices", indices}, {"axis", axis}});
     CheckDtypes("opgen_ops::gather", {{"x", x}, {"indices", indices}},
         {{at::kHalf, at::kInt}, {at::kFloat, at::kInt}, {at::kBFloat16, at::kInt}, {at::kChar, at::kInt},
          {at::kInt, at::kInt}, {at::kLong, at::kInt}, {at::kBool, at::kInt}, {at::kHalf, at::kLong},
@@ -24,7 +24,7 @@ static at::Tensor AllocateGatherOutputs(const at::Tensor &x, const at::Tensor &i
     const Ints y_shape = OPGEN_TORCH_VALUE("y = x[:position] + indices + x[position + 1:]",
         Concat(Slice(Shape(x), std::nullopt, position), Shape(indices), Slice(Shape(x), position + 1, std::nullopt)));
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
     return y;
 }
 

@@ -12,7 +12,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateGeluOutputs(const at::Tensor &x, c10::string_view approximate)
 {
-    const Call call("opgen_ops::gelu", {{"x", x}, {"approximate", approximate}});
+    const Call opCall("opgen_ops::gelu", {{"x", x}, {"approximate", approximate}});
     CheckDtypes("opgen_ops::gelu", {{"x", x}},
         {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
@@ -20,7 +20,7 @@ static at::Tensor AllocateGeluOutputs(const at::Tensor &x, c10::string_view appr
         String(approximate) == "none" || String(approximate) == "tanh");
     const Ints y_shape = Shape(x);
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
     return y;
 }
 

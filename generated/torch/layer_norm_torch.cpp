@@ -14,7 +14,7 @@ static std::tuple<at::Tensor, at::Tensor, at::Tensor> AllocateLayerNormOutputs(c
     const std::optional<at::Tensor> &gamma, const std::optional<at::Tensor> &beta, int64_t begin_norm_axis,
     double epsilon)
 {
-    const Call call("opgen_ops::layer_norm",
+    const Call opCall("opgen_ops::layer_norm",
         {{"x", x}, {"gamma", gamma}, {"beta", beta}, {"begin_norm_axis", begin_norm_axis}, {"epsilon", epsilon}});
     CheckDtypes("opgen_ops::layer_norm", {{"x", x}, {"gamma", gamma}, {"beta", beta}},
         {{at::kHalf, at::kHalf, at::kHalf}, {at::kFloat, at::kFloat, at::kFloat},
@@ -36,9 +36,9 @@ static std::tuple<at::Tensor, at::Tensor, at::Tensor> AllocateLayerNormOutputs(c
         Concat(Slice(Shape(x), std::nullopt, begin_norm_axis), Repeat(Ints{1}, Len(normalised))));
     const Ints rstd_shape = mean_shape;
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
-    auto mean = at::empty_symint(call.Sizes("mean", mean_shape), x.options().dtype(at::kFloat));
-    auto rstd = at::empty_symint(call.Sizes("rstd", rstd_shape), x.options().dtype(at::kFloat));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
+    auto mean = at::empty_symint(opCall.Sizes("mean", mean_shape), x.options().dtype(at::kFloat));
+    auto rstd = at::empty_symint(opCall.Sizes("rstd", rstd_shape), x.options().dtype(at::kFloat));
     return {y, mean, rstd};
 }
 

@@ -16,7 +16,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateMatrixDiagOutputs(const at::Tensor &x)
 {
-    const Call call("opgen_ops::matrix_diag", {{"x", x}});
+    const Call opCall("opgen_ops::matrix_diag", {{"x", x}});
     CheckDtypes("opgen_ops::matrix_diag", {{"x", x}},
         {{at::kChar}, {at::kByte}, {at::kShort}, {at::kUInt16}, {at::kInt}, {at::kUInt32}, {at::kLong}, {at::kUInt64},
          {at::kBool}, {at::kHalf}, {at::kBFloat16}, {at::kFloat}, {at::kComplexFloat}, {at::kFloat8_e5m2},
@@ -27,7 +27,7 @@ static at::Tensor AllocateMatrixDiagOutputs(const at::Tensor &x)
     OPGEN_TORCH_MATCH("x: [*batch, n]", Shape(x), Star(&batch), &n);
     const Ints y_shape = OPGEN_TORCH_VALUE("y = [*batch, n, n]", Concat(batch, Ints{n, n}));
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
     return y;
 }
 

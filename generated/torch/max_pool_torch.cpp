@@ -13,7 +13,7 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateMaxPoolOutputs(const at::Tensor &x, c10::SymIntArrayRef window, c10::SymIntArrayRef strides,
     c10::SymIntArrayRef pads)
 {
-    const Call call("opgen_ops::max_pool", {{"x", x}, {"window", window}, {"strides", strides}, {"pads", pads}});
+    const Call opCall("opgen_ops::max_pool", {{"x", x}, {"window", window}, {"strides", strides}, {"pads", pads}});
     CheckDtypes("opgen_ops::max_pool", {{"x", x}},
         {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
@@ -42,7 +42,7 @@ static at::Tensor AllocateMaxPoolOutputs(const at::Tensor &x, c10::SymIntArrayRe
         "stride_w + 1]", Ints{N, C, FloorDiv(H + 2 * pad_h - window_h, stride_h) + 1,
         FloorDiv(W + 2 * pad_w - window_w, stride_w) + 1});
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
     return y;
 }
 

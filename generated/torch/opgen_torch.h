@@ -513,8 +513,10 @@ inline Int Choose(const Bool &condition, const Int &a, const Int &b)
     if (Surely(!condition)) {
         return b;
     }
+    // PyTorch cannot trace a sym_ite between a symbol and a constant.
     const c10::SymNode test = condition.Symbol().toSymNodeImpl();
-    return c10::SymInt(test->sym_ite(a.Symbol().wrap_node(test), b.Symbol().wrap_node(test)));
+    const Int one_if_true = c10::SymInt(test->sym_ite(test->wrap_int(1), test->wrap_int(0)));
+    return a * one_if_true + b * (1 - one_if_true);
 }
 
 // The floats of a shape rule, which are doubles, and its strings.
@@ -1149,7 +1151,7 @@ template <typename Item> auto Passed(const std::vector<Item> &items)
 }
 
 // Each takes the text of the rule's statement, and then its code.
-#define OPGEN_TORCH_VALUE(text, ...) call.Evaluate(text, [&] { return __VA_ARGS__; })
+#define OPGEN_TORCH_VALUE(text, ...) opCall.Evaluate(text, [&] { return __VA_ARGS__; })
 #define OPGEN_TORCH_ASSERT(text, ...) OPGEN_TORCH_VALUE(text, Require(__VA_ARGS__))
 #define OPGEN_TORCH_MATCH(text, ...) OPGEN_TORCH_VALUE(text, Match(__VA_ARGS__))
 } // namespace opgen_torch_v1

@@ -13,7 +13,7 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateQuantMatmulOutputs(const at::Tensor &x, const at::Tensor &weight, const at::Tensor &scale,
     const std::optional<at::Tensor> &bias, at::ScalarType y_dtype)
 {
-    const Call call("opgen_ops::quant_matmul",
+    const Call opCall("opgen_ops::quant_matmul",
         {{"x", x}, {"weight", weight}, {"scale", scale}, {"bias", bias}, {"y_dtype", y_dtype}});
     at::ScalarType y_dtype2 = y_dtype;
     CheckDtypes("opgen_ops::quant_matmul", {{"x", x}, {"weight", weight}, {"scale", scale}, {"bias", bias},
@@ -35,7 +35,7 @@ static at::Tensor AllocateQuantMatmulOutputs(const at::Tensor &x, const at::Tens
         "scale must have shape [N] or [1]");
     const Ints y_shape = OPGEN_TORCH_VALUE("y = [*batch, M, N]", Concat(batch, Ints{M, N}));
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options().dtype(y_dtype2));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options().dtype(y_dtype2));
     return y;
 }
 

@@ -12,7 +12,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateReduceSumOutputs(const at::Tensor &x, c10::SymIntArrayRef axes, bool keep_dims)
 {
-    const Call call("opgen_ops::reduce_sum", {{"x", x}, {"axes", axes}, {"keep_dims", keep_dims}});
+    const Call opCall("opgen_ops::reduce_sum", {{"x", x}, {"axes", axes}, {"keep_dims", keep_dims}});
     CheckDtypes("opgen_ops::reduce_sum", {{"x", x}},
         {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
@@ -23,7 +23,7 @@ static at::Tensor AllocateReduceSumOutputs(const at::Tensor &x, c10::SymIntArray
     const Ints y_shape = OPGEN_TORCH_VALUE("y = reduce(x, values(axes), keep_dims)",
         Reduce(Shape(x), Values<Ints>(axes), keep_dims));
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
     return y;
 }
 

@@ -17,7 +17,7 @@ namespace opgen_torch_v1 {
 static std::tuple<at::Tensor, at::Tensor> AllocateReduceVarOutputs(const at::Tensor &x, at::IntArrayRef dim,
     int64_t correction, bool keepdim, bool is_mean_out)
 {
-    const Call call("opgen_ops::reduce_var",
+    const Call opCall("opgen_ops::reduce_var",
         {{"x", x}, {"dim", dim}, {"correction", correction}, {"keepdim", keepdim}, {"is_mean_out", is_mean_out}});
     CheckDtypes("opgen_ops::reduce_var", {{"x", x}},
         {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
@@ -31,8 +31,8 @@ static std::tuple<at::Tensor, at::Tensor> AllocateReduceVarOutputs(const at::Ten
         Reduce(Shape(x), Holds(Len(ListFrom<Ints>(dim)) > 0) ? ListFrom<Ints>(dim) : Range(Rank(x)), keepdim));
     const Ints mean_shape = var_shape;
 
-    auto var = at::empty_symint(call.Sizes("var", var_shape), x.options());
-    auto mean = at::empty_symint(call.Sizes("mean", mean_shape), x.options());
+    auto var = at::empty_symint(opCall.Sizes("var", var_shape), x.options());
+    auto mean = at::empty_symint(opCall.Sizes("mean", mean_shape), x.options());
     return {var, mean};
 }
 

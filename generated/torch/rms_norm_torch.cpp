@@ -13,7 +13,7 @@ namespace opgen_torch_v1 {
 static std::tuple<at::Tensor, at::Tensor> AllocateRmsNormOutputs(const at::Tensor &x, const at::Tensor &gamma,
     double epsilon)
 {
-    const Call call("opgen_ops::rms_norm", {{"x", x}, {"gamma", gamma}, {"epsilon", epsilon}});
+    const Call opCall("opgen_ops::rms_norm", {{"x", x}, {"gamma", gamma}, {"epsilon", epsilon}});
     CheckDtypes("opgen_ops::rms_norm", {{"x", x}, {"gamma", gamma}},
         {{at::kHalf, at::kHalf}, {at::kFloat, at::kFloat}, {at::kBFloat16, at::kBFloat16}});
 
@@ -23,8 +23,8 @@ static std::tuple<at::Tensor, at::Tensor> AllocateRmsNormOutputs(const at::Tenso
     const Ints rstd_shape = OPGEN_TORCH_VALUE("rstd = batch + [1] * rank(gamma)",
         Concat(batch, Repeat(Ints{1}, Rank(gamma))));
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
-    auto rstd = at::empty_symint(call.Sizes("rstd", rstd_shape), x.options().dtype(at::kFloat));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
+    auto rstd = at::empty_symint(opCall.Sizes("rstd", rstd_shape), x.options().dtype(at::kFloat));
     return {y, rstd};
 }
 

@@ -13,7 +13,7 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateRotaryEmbeddingOutputs(const at::Tensor &x, const at::Tensor &cos, const at::Tensor &sin,
     bool interleaved)
 {
-    const Call call("opgen_ops::rotary_embedding",
+    const Call opCall("opgen_ops::rotary_embedding",
         {{"x", x}, {"cos", cos}, {"sin", sin}, {"interleaved", interleaved}});
     CheckDtypes("opgen_ops::rotary_embedding", {{"x", x}, {"cos", cos}, {"sin", sin}},
         {{at::kHalf, at::kHalf, at::kHalf}, {at::kFloat, at::kFloat, at::kFloat},
@@ -26,7 +26,7 @@ static at::Tensor AllocateRotaryEmbeddingOutputs(const at::Tensor &x, const at::
     OPGEN_TORCH_MATCH("sin: cos", Shape(sin), Star(Shape(cos)));
     const Ints y_shape = Shape(x);
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
     return y;
 }
 

@@ -12,14 +12,14 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateSoftmaxOutputs(const at::Tensor &x, int64_t axis)
 {
-    const Call call("opgen_ops::softmax", {{"x", x}, {"axis", axis}});
+    const Call opCall("opgen_ops::softmax", {{"x", x}, {"axis", axis}});
     CheckDtypes("opgen_ops::softmax", {{"x", x}},
         {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
     OPGEN_TORCH_ASSERT("-rank(x) <= axis < rank(x)", -Rank(x) <= axis && axis < Rank(x), "axis is out of range");
     const Ints y_shape = Shape(x);
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
     return y;
 }
 

@@ -13,7 +13,7 @@ namespace opgen_torch_v1 {
 static std::vector<at::Tensor> AllocateSplitOutputs(c10::SymIntArrayRef split_dim, const at::Tensor &x,
     c10::SymInt num_split)
 {
-    const Call call("opgen_ops::split", {{"split_dim", split_dim}, {"x", x}, {"num_split", num_split}});
+    const Call opCall("opgen_ops::split", {{"split_dim", split_dim}, {"x", x}, {"num_split", num_split}});
     CheckDtypes("opgen_ops::split", {{"x", x}},
         {{at::kHalf}, {at::kFloat}, {at::kBFloat16}, {at::kChar}, {at::kInt}, {at::kLong}, {at::kBool}});
 
@@ -24,7 +24,7 @@ static std::vector<at::Tensor> AllocateSplitOutputs(c10::SymIntArrayRef split_di
     const Shapes y_shapes = OPGEN_TORCH_VALUE("y = [replace(x, axis, x[axis] // num_split)] * num_split",
         Repeat(Shapes{Replace(Shape(x), axis, FloorDiv(At(Shape(x), axis), num_split))}, num_split));
 
-    auto y = EmptyTensors(call.Sizes("y", y_shapes), x.options());
+    auto y = EmptyTensors(opCall.Sizes("y", y_shapes), x.options());
     return y;
 }
 

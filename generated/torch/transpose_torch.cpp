@@ -12,7 +12,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateTransposeOutputs(const at::Tensor &x, c10::SymIntArrayRef perm)
 {
-    const Call call("opgen_ops::transpose", {{"x", x}, {"perm", perm}});
+    const Call opCall("opgen_ops::transpose", {{"x", x}, {"perm", perm}});
     CheckDtypes("opgen_ops::transpose", {{"x", x}},
         {{at::kHalf}, {at::kFloat}, {at::kBFloat16}, {at::kChar}, {at::kInt}, {at::kLong}, {at::kBool}});
 
@@ -25,7 +25,7 @@ static at::Tensor AllocateTransposeOutputs(const at::Tensor &x, c10::SymIntArray
     const Ints y_shape = OPGEN_TORCH_VALUE("y = [x[axis] for axis in order]",
         Collect<Ints>([&](const Int &axis) { return At(Shape(x), axis); }, order));
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), x.options());
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options());
     return y;
 }
 

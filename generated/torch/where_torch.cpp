@@ -12,7 +12,7 @@ static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of o
 namespace opgen_torch_v1 {
 static at::Tensor AllocateWhereOutputs(const at::Tensor &condition, const at::Tensor &x1, const at::Tensor &x2)
 {
-    const Call call("opgen_ops::where", {{"condition", condition}, {"x1", x1}, {"x2", x2}});
+    const Call opCall("opgen_ops::where", {{"condition", condition}, {"x1", x1}, {"x2", x2}});
     CheckDtypes("opgen_ops::where", {{"condition", condition}, {"x1", x1}, {"x2", x2}},
         {{at::kBool, at::kHalf, at::kHalf}, {at::kBool, at::kFloat, at::kFloat},
          {at::kBool, at::kBFloat16, at::kBFloat16}, {at::kBool, at::kInt, at::kInt},
@@ -21,7 +21,7 @@ static at::Tensor AllocateWhereOutputs(const at::Tensor &condition, const at::Te
     const Ints y_shape = OPGEN_TORCH_VALUE("y = broadcast(condition, x1, x2)",
         Broadcast({Shape(condition), Shape(x1), Shape(x2)}));
 
-    auto y = at::empty_symint(call.Sizes("y", y_shape), condition.options().dtype(x1.scalar_type()));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), condition.options().dtype(x1.scalar_type()));
     return y;
 }
 

@@ -94,6 +94,6 @@ template <typename Item> auto Passed(const std::vector<Item> &items)
 }
 
 // Each takes the text of the rule's statement, and then its code.
-#define OPGEN_TORCH_VALUE(text, ...) call.Evaluate(text, [&] { return __VA_ARGS__; })
+#define OPGEN_TORCH_VALUE(text, ...) opCall.Evaluate(text, [&] { return __VA_ARGS__; })
 #define OPGEN_TORCH_ASSERT(text, ...) OPGEN_TORCH_VALUE(text, Require(__VA_ARGS__))
 #define OPGEN_TORCH_MATCH(text, ...) OPGEN_TORCH_VALUE(text, Match(__VA_ARGS__))

@@ -192,6 +192,8 @@ inline Int Choose(const Bool &condition, const Int &a, const Int &b)
     if (Surely(!condition)) {
         return b;
     }
+    // PyTorch cannot trace a sym_ite between a symbol and a constant.
     const c10::SymNode test = condition.Symbol().toSymNodeImpl();
-    return c10::SymInt(test->sym_ite(a.Symbol().wrap_node(test), b.Symbol().wrap_node(test)));
+    const Int one_if_true = c10::SymInt(test->sym_ite(test->wrap_int(1), test->wrap_int(0)));
+    return a * one_if_true + b * (1 - one_if_true);
 }

@@ -44,7 +44,7 @@ def header_code() -> str:
 
 def new_names(extra: frozenset[str] = frozenset()) -> Names:
     """The names of one function. They avoid those of the helpers, and the extra ones."""
-    return Names(_helper_names() | extra | {"call"})
+    return Names(_helper_names() | extra | {"call", "opCall"})  # the macros that launch an op use `call`
 
 
 @cache
@@ -55,7 +55,7 @@ def _helper_names() -> frozenset[str]:
 def call_declaration(op: str, arguments: Mapping[str, str]) -> str:
     """It comes before the other code of this module. `arguments` has the C++ variable for each name in a message."""
     shown = ", ".join(f"{{{string(name)}, {variable}}}" for name, variable in arguments.items())
-    return f"const Call call({string(op)}, {{{shown}}});"
+    return f"const Call opCall({string(op)}, {{{shown}}});"
 
 
 def shape_code(rule: Rule, arguments: Mapping[str, str], names: Names) -> ShapeCode:
@@ -63,7 +63,7 @@ def shape_code(rule: Rule, arguments: Mapping[str, str], names: Names) -> ShapeC
     writer = StatementWriter(rule, ExpressionWriter(arguments, names))
     lines = writer.body()
     sizes = {
-        output.name: call("call.Sizes", string(output.name), writer.variables[result])
+        output.name: call("opCall.Sizes", string(output.name), writer.variables[result])
         for output, result in zip(rule.interface.outputs, rule.results, strict=True)
     }
     return ShapeCode(lines, sizes)
