@@ -45,6 +45,11 @@ class Slot(NamedTuple):
     def __str__(self) -> str:
         return f"the {'attribute' if isinstance(self.part, Attr) else 'input'} '{self.part.name}'"
 
+    @property
+    def can_be_none(self) -> bool:
+        """None stands for an attribute's default, an absent input, or an empty list of tensors."""
+        return self.part.optional or self.usual.type is SchemaType.TENSORS
+
     def accepts(self, type_: SchemaType) -> bool:
         """An int stands for a dtype as CANN's number."""
         wanted = _VALUE_TYPES.get(self.usual.type)
@@ -126,7 +131,7 @@ class ArgumentMatcher:
             alias = next((letter for letter in "abcdefghijklmnopqrstuvwxyz" if letter not in taken), argument.name)
             hint = f"write '{replace(argument, alias=alias)}'; otherwise torch.compile can drop the write"
             self._report(argument, f"the op writes to '{argument.name}', but the schema does not say so", hint)
-        if argument.optional and not slot.part.optional:
+        if argument.optional and not slot.can_be_none:
             hint = "remove the '?'"
             if isinstance(slot.part, Attr):
                 hint += f", or add '{slot.usual.name}: ... if {argument.name} is None else {argument.name}' to 'pass'"
@@ -159,7 +164,7 @@ class ArgumentMatcher:
         if argument and (wanted is None or slot.accepts(argument.type) or argument.type.is_tensor):
             return self._from_argument(slot, argument)
         if text == "None" and not slot.usual.alias:
-            if slot.part.optional:
+            if slot.can_be_none:
                 return Fixed(self.definition.default_of(slot.part.name) if isinstance(slot.part, Attr) else None)
             self.mistakes.at_value(("pass", key), f"{slot} is not optional, so it cannot be None", "give it a value")
             return None

@@ -175,12 +175,12 @@ class _Matcher:
             if result.alias:
                 message = f"torch.compile cannot handle the result {result.type_text}"
                 hint = "remove the result; callers already have the tensor that the op writes to"
-            elif port and (result.type is not _tensor_type(port) or result.optional):
+            elif port and result.type is not _tensor_type(port):
                 message = f"the result is {result.type_text}, but the output '{port.name}' needs {_tensor_type(port)}"
                 hint = f"write '{_tensor_type(port)}'"
-            elif writes and result.type is SchemaType.TENSORS:
-                message = "torch.compile cannot handle a function that writes to an argument and returns Tensor[]"
-                hint = "take the list as a 'Tensor(a!)[]' argument"
+            elif writes and (result.type is SchemaType.TENSORS or result.optional):
+                message = f"torch.compile cannot handle a function that writes to an argument and returns {result.type_text}"
+                hint = "take the list as a 'Tensor(a!)[]' argument" if result.type.is_list else "remove the '?'"
             else:
                 continue
             self.mistakes.in_schema(offset, message, hint)

@@ -138,7 +138,8 @@ def changed(old, new, **keywords):
         (changed("eps", "eps, Tensor y", results="Tensor"), "Tensor y", "its output 'y'", "'Tensor(a!) y'"),
         (schema(more="pass: {mode: 1}"), "int mode", "nothing uses", "another value"),
         (schema(results="(Tensor(a!), Tensor, Tensor)"), "Tensor(a!),", "torch.compile", "remove the result"),
-        (schema(results="(Tensor?, Tensor)"), "Tensor?,", "the output 'y' needs Tensor", "write 'Tensor'"),
+        (schema(results="(Tensor?, Tensor)"), "Tensor?,", "torch.compile", "remove the '?'"),
+        (schema(results="(Tensor[], Tensor)"), "Tensor[]", "the output 'y' needs Tensor", "write 'Tensor'"),
         (schema(results="Tensor"), "->", "1 result, but the binding allocates 2", "y, scale"),
         (schema(results="(Tensor scale, Tensor z)"), "->", "'scale' is not at the position", "'returns'"),
         (schema(more="returns: [y]"), "[y]", "1 output, but the schema has 2", "for each result"),
@@ -163,6 +164,13 @@ def test_a_mistake_is_one_located_error(binding, at, message, hint):
     assert finding.location.source[finding.location.column - 1 :].startswith(at)
     assert message in finding.message
     assert hint in finding.hint
+
+
+def test_a_list_of_tensors_can_be_none():
+    op = "inputs: {x: T, a: {dtype: T, param_type: dynamic}, b: {dtype: T, param_type: dynamic}}"
+    sources = matched(schema("Tensor x, Tensor[]? a=None", "Tensor?", "pass: {b: None}"), op).sources
+    assert sources["inputs", "a"].argument.optional
+    assert sources["inputs", "b"] == Fixed(None)
 
 
 def test_a_call_must_have_an_effect():
