@@ -1,7 +1,7 @@
 """Where each input and attribute of a def comes from, when a spec has its own schema or `pass`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -65,8 +65,25 @@ def slots_of(definition: Definition, usual: Mapping[Where, FromArgument]) -> dic
     return {source.argument.name: Slot(where, source.argument, parts[where]) for where, source in usual.items()}
 
 
+def counterpart(name: str, among: Collection[str], beside: Collection[str]) -> str | None:
+    """The same name, or else the one that differs only in case and underscores, as `keyIn` and `key_in` do.
+
+    `beside` are the names on the side of `name`. If one of them is as close, nothing is chosen.
+    """
+    if name in among:
+        return name
+
+    def alike(names: Collection[str]) -> list[str]:
+        return [each for each in names if each.replace("_", "").lower() == name.replace("_", "").lower()]
+
+    return alike(among)[0] if len(alike(among)) == len(alike(beside)) == 1 else None
+
+
 class ArgumentMatcher:
-    def __init__(self, definition: Definition, parsed: ParsedSchema, mistakes: Mistakes) -> None:
+    def __init__(
+        self, definition: Definition, slots: Mapping[str, Slot], parsed: ParsedSchema, mistakes: Mistakes
+    ) -> None:
+        self.slots = slots
         self.definition = definition
         self.parsed = parsed
         self.mistakes = mistakes
@@ -76,15 +93,22 @@ class ArgumentMatcher:
         self.used: set[str] = set()
         self.missing: dict[str, Slot] = {}
 
-    def sources(self, slots: Mapping[str, Slot]) -> dict[Where, Source]:
+    def argument_for(self, name: str) -> Parameter | None:
+        """The argument that has the name of a slot or an output."""
+        def_names = {*self.slots, *(port.name for port in self.definition.ports_of(Side.OUTPUTS))}
+        found = counterpart(name, self.arguments, def_names)
+        return self.arguments[found] if found else None
+
+    def sources(self) -> dict[Where, Source]:
         """A slot that has a mistake is left out."""
         sources: dict[Where, Source] = {}
-        for name, slot in slots.items():
+        for name, slot in self.slots.items():
             source: Source | None = None
-            names = [name] if slot.part.name in slots else [name, slot.part.name]  # such as `lambda_` and `lambda`
+            # `lambda_` is also known by the def's name, unless another slot has that.
+            names = [name] if slot.part.name in self.slots else [name, slot.part.name]
             if key := next((each for each in names if each in self.passed), None):
                 source = self._from_pass(slot, key)
-            elif argument := next((self.arguments[each] for each in names if each in self.arguments), None):
+            elif argument := self.argument_for(name):
                 source = self._from_argument(slot, argument)
             else:
                 self.missing[name] = slot

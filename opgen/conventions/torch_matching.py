@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 
 from opgen.base.findings import Finding
 from opgen.base.words import count, listing, suggest
-from opgen.conventions.torch_arguments import ArgumentMatcher, Slot, slots_of
+from opgen.conventions.torch_arguments import ArgumentMatcher, Slot, counterpart, slots_of
 from opgen.conventions.torch_binding import Source
 from opgen.conventions.torch_default import RESERVED_OP_NAMES, default_name, default_schema
 from opgen.conventions.torch_mistakes import Mistakes
 from opgen.conventions.torch_parser import ParsedSchema, SchemaError, parse_schema
 from opgen.conventions.torch_schema import Parameter, Schema, SchemaType
-from opgen.model.definition import CustomBinding, Definition, Port, Where
+from opgen.model.definition import Definition, Port, Where
 from opgen.model.terms import Side
 
 
@@ -36,24 +36,27 @@ def match_binding(definition: Definition, prefix: str = "") -> Match:
     except SchemaError as error:
         mistakes.in_schema(error.offset, error.message, error.hint)
         return Match(mistakes.findings, usual_schema)
-    return _Matcher(definition, custom, parsed, mistakes).match(slots_of(definition, usual_sources))
+    return _Matcher(definition, slots_of(definition, usual_sources), parsed, mistakes).match()
 
 
 class _Matcher:
-    def __init__(self, definition: Definition, custom: CustomBinding, parsed: ParsedSchema, mistakes: Mistakes) -> None:
-        self.custom = custom
+    def __init__(
+        self, definition: Definition, slots: dict[str, Slot], parsed: ParsedSchema, mistakes: Mistakes
+    ) -> None:
+        self.custom = mistakes.custom
+        self.slots = slots
         self.parsed = parsed
         self.schema = parsed.schema
         self.mistakes = mistakes
-        self.arguments = ArgumentMatcher(definition, parsed, mistakes)
+        self.arguments = ArgumentMatcher(definition, slots, parsed, mistakes)
         self.outputs = {port.name: port for port in definition.ports_of(Side.OUTPUTS)}
         self.in_place = self.outputs.keys() & {port.name for port in definition.ports_of(Side.INPUTS)}
 
-    def match(self, slots: dict[str, Slot]) -> Match:
+    def match(self) -> Match:
         self._check_name()
-        self._check_passed_names(slots)
-        sources = self.arguments.sources(slots)
-        written = self._written(slots)
+        self._check_passed_names()
+        sources = self.arguments.sources()
+        written = self._written()
         allocated = [name for name in self.outputs if name not in self.in_place and name not in written]
         zeros = self._listed("zeros", self.custom.zeros, allocated)
         if self.custom.schema is None:
@@ -75,25 +78,26 @@ class _Matcher:
             message = f"Python code cannot call a function named '{self.schema.name}' in torch.ops"
             self.mistakes.at_value(("name" if self.custom.name else "schema",), message, "choose another name")
 
-    def _check_passed_names(self, slots: dict[str, Slot]) -> None:
-        known = [*slots, *(slot.part.name for slot in slots.values()), *self.outputs]
+    def _check_passed_names(self) -> None:
+        known = [*self.slots, *(slot.part.name for slot in self.slots.values()), *self.outputs]
         for name in self.custom.passed:
             if name not in known:
                 message = f"the def has no input, attribute or output '{name}'"
                 self.mistakes.at_key(("pass", name), message, suggest(name, dict.fromkeys(known)))
 
-    def _written(self, slots: dict[str, Slot]) -> dict[str, Parameter]:
+    def _written(self) -> dict[str, Parameter]:
         """The arguments that receive an output, by its name or through `pass`."""
         written: dict[str, Parameter] = {}
         for name, port in self.outputs.items():
-            if name in self.in_place or name in slots:
+            if name in self.in_place or name in self.slots:
                 continue
-            argument = self.arguments.arguments.get(self.custom.passed.get(name, name))
+            text = self.custom.passed.get(name)
+            argument = self.arguments.argument_for(name) if text is None else self.arguments.arguments.get(text)
             if argument is None:
-                if name in self.custom.passed:
+                if text is not None:
                     message = f"the output '{name}' can only be given the name of a '{_written_type(port)}' argument"
                     self.mistakes.at_value(("pass", name), message, "to leave it out of the results, use 'returns'")
-            elif name in self.custom.passed or argument.name not in self.arguments.used:
+            elif text is not None or argument.name not in self.arguments.used:
                 self.arguments.used.add(argument.name)
                 self._check_written(port, argument, written)
                 written[name] = argument
@@ -135,7 +139,8 @@ class _Matcher:
 
     def _implied_returns(self, allocated: list[str]) -> tuple[str, ...] | None:
         """Results match outputs by name if all of them can, and otherwise by position."""
-        names = tuple(result.name for result in self.schema.results)
+        given = [result.name for result in self.schema.results]
+        names = tuple(counterpart(name, allocated, given) or name for name in given)
         if names and len(set(names)) == len(names) and set(names) <= set(allocated):
             return names
         if any(result.alias for result in self.schema.results):
@@ -168,7 +173,8 @@ class _Matcher:
         writes = any(argument.alias for argument in self.schema.arguments)
         if returns == () and not writes:
             message = "the function returns nothing and writes to no argument, so a call has no effect"
-            self.mistakes.in_schema(self.parsed.arrow_offset, message, "return an output")
+            hint = "return an output" if self.outputs else "in 'schema', write 'Tensor(a!)' for what the op writes to"
+            self.mistakes.in_schema(self.parsed.arrow_offset, message, hint)
         for index, offset in enumerate(self.parsed.result_offsets):
             result = self.schema.results[index]
             port = self.outputs[returns[index]] if returns else None
@@ -179,7 +185,9 @@ class _Matcher:
                 message = f"the result is {result.type_text}, but the output '{port.name}' needs {_tensor_type(port)}"
                 hint = f"write '{_tensor_type(port)}'"
             elif writes and (result.type is SchemaType.TENSORS or result.optional):
-                message = f"torch.compile cannot handle a function that writes to an argument and returns {result.type_text}"
+                message = (
+                    f"torch.compile cannot handle a function that writes to an argument and returns {result.type_text}"
+                )
                 hint = "take the list as a 'Tensor(a!)[]' argument" if result.type.is_list else "remove the '?'"
             else:
                 continue

@@ -48,6 +48,16 @@ def test_arguments_match_by_name_in_any_order():
     assert match.returns == ("y", "scale")
 
 
+def test_names_match_in_another_case_unless_two_are_as_close():
+    op = "inputs: {keyIn: T, lambda: T}\noutputs: {yOut: T, zOut: T, wOut: T}"
+    match = matched(schema("Tensor lambda, Tensor key_in, Tensor! w_out", "(Tensor z_out, Tensor y_out)"), op)
+    assert [source.argument.name for source in match.sources.values()] == ["key_in", "lambda"]
+    assert (match.returns, list(match.written)) == (("zOut", "yOut"), ["wOut"])
+
+    (finding,) = review(definition(schema("Tensor key_in", "Tensor"), "inputs: {key_in: T, keyin: T}"))
+    assert finding.message == "the schema has no argument for the input 'keyin'"
+
+
 def test_pass_renames_and_leaves_out():
     more = "pass: {cache: kv, x: cache, bias: None, mode: x, eps: null}"
     sources = matched(schema("Tensor(a!) kv, Tensor cache, int x", more=more), CACHE).sources
@@ -176,6 +186,7 @@ def test_a_list_of_tensors_can_be_none():
 def test_a_call_must_have_an_effect():
     (finding,) = review(definition("returns: []"))
     assert "no effect" in finding.message
+    assert "Tensor(a!)" in review(definition(schema("Tensor x", "()"), "outputs: {}"))[-1].hint
 
 
 def test_a_function_that_writes_cannot_return_a_list():
