@@ -122,7 +122,8 @@ def _unusable_schema(binding: Binding) -> Iterator[NotBound]:
         yield NotBound("it takes no tensor, so PyTorch cannot tell which device to run it on", (Side.INPUTS,))
     written = [argument.name for argument in schema.arguments if argument.alias]
     if not written and not schema.results:
-        yield NotBound("it returns nothing and writes to nothing, so torch.compile would drop the call")
+        hint = "if it writes to an input, give it a 'binding.schema' in which that input is a Tensor(a!)"
+        yield NotBound("it returns nothing and writes to nothing, so torch.compile would drop the call", (), hint)
     for result, output in zip(schema.results, binding.returns, strict=True):
         if written and (result.type is SchemaType.TENSORS or result.optional):
             reason = f"torch.compile cannot run an op that writes to '{written[0]}' and returns {result.type_text}"

@@ -141,7 +141,7 @@ def test_a_dtype_comes_from_a_tensor_and_not_from_a_scalar(bind):
     [
         ("aclnn: false", "y = x", "op_build does not write"),
         ("aicore: []", "y = x", "no AI Core"),
-        ("aicore: [{socs: [ascend910b], inputs: {w: T}}]\nallow: [override-adds-tensor]", "y = x", "only a chip declares 'w'"),
+        ("inputs: {}\noutputs: {}\naicore: [{socs: [ascend910b], inputs: {w: T}}]", "", "only a chip declares 'w'"),
         ("attrs: {a: list_list_int}", "y = x", "no type for 'a'"),
         ("attrs: {out: int}", "y = x", "two parameters named 'out'"),
         ("", "", "no shape rule"),
