@@ -1,6 +1,8 @@
 version: 1
 specs: ["specs/**/*.yaml"]
 exclude: ["tests/**"]  # test cases hold outputs of their own
+binding:
+  namespace: opgen_ops
 files:
   def: generated/op_host/{name}_def.cpp
   reference: generated/reference/{name}_ref.py
@@ -11,5 +13,3 @@ files:
   docs: generated/docs/{name}.md
   binding: generated/torch/{name}_torch.cpp
   binding_helpers: generated/torch/opgen_torch.h
-binding:
-  namespace: opgen_ops

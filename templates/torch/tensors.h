@@ -121,11 +121,3 @@ c10::SmallVector<bool, 8> BoolArray(const Items &items)
     }
     return array;
 }
-
-// For an argument that the schema allows to be None, and the def does not.
-template <typename Optional>
-auto RequiredArgument(const char *op, const char *name, const Optional &argument)
-{
-    TORCH_CHECK(argument.has_value(), op, ": ", name, " must not be None");
-    return *argument;
-}

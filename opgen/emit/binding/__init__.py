@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from opgen.conventions.torch_binding import Binding
-from opgen.conventions.torch_schema import Parameter, SchemaType
+from opgen.conventions.torch_binding import Binding, Output
 from opgen.emit.banner import Banner
 from opgen.emit.binding import header
 from opgen.emit.binding.allocation import allocated_outputs, allocation_body, paragraphs, return_statement
@@ -19,19 +18,15 @@ def emit(binding: Binding, banner: Banner) -> str:
     allocate = meta = f"Allocate{op}Outputs"
     run = f"Run{op}Kernel"
     allocated = allocated_outputs(binding)
-    own_results = [
-        Parameter("", SchemaType.TENSORS if each.port.is_dynamic else SchemaType.TENSOR) for each in allocated
-    ]
-    results = binding.schema.results
 
     scope = Scope(binding)
-    functions = [_function(allocate, own_results, scope, allocation_body(scope))]
-    if list(binding.returns) != allocated or _result_type(own_results) != _result_type(results):
+    functions = [_function(allocate, allocated, scope, allocation_body(scope))]
+    if list(binding.returns) != allocated:
         meta = f"Run{op}Meta"
         scope = Scope(binding)
-        functions.append(_function(meta, results, scope, _meta_body(scope, allocate)))
+        functions.append(_function(meta, binding.returns, scope, _meta_body(scope, allocate)))
     scope = Scope(binding)
-    functions.append(_function(run, results, scope, _kernel_body(scope, allocate)))
+    functions.append(_function(run, binding.returns, scope, _kernel_body(scope, allocate)))
 
     about = f"\\file {banner.file_name}\n\\brief The PyTorch binding of {op}: {binding.python_name}."
     return render(
@@ -67,22 +62,16 @@ def _allocation(scope: Scope, allocate: str, variables: Mapping[str, str]) -> st
 
 
 def _return(scope: Scope, variables: Mapping[str, str]) -> Lines:
-    returned = scope.binding.returns
-    return return_statement(
-        [scope.arguments[each.argument.name] if each.argument else variables[each.port.name] for each in returned]
-    )
+    return return_statement([variables[each.port.name] for each in scope.binding.returns])
 
 
-def _function(name: str, results: Sequence[Parameter], scope: Scope, body: Lines) -> str:
+def _function(name: str, results: Sequence[Output], scope: Scope, body: Lines) -> str:
     heading = bracketed(f"static {_result_type(results)} {name}(", ([each] for each in scope.parameters), ")", 0)
     return wrapped([*heading.split("\n"), "{", *indented(body), "}"])
 
 
-def _result_type(results: Sequence[Parameter]) -> str:
-    types = []
-    for result in results:
-        type_ = "std::vector<at::Tensor>" if result.type is SchemaType.TENSORS else "at::Tensor"
-        types.append(f"std::optional<{type_}>" if result.optional else type_)
+def _result_type(results: Sequence[Output]) -> str:
+    types = ["std::vector<at::Tensor>" if each.port.is_dynamic else "at::Tensor" for each in results]
     if len(types) > 1:
         return f"std::tuple<{', '.join(types)}>"
     return types[0] if types else "void"

@@ -37,6 +37,7 @@ def dtype_code(scope: Scope) -> DtypeCode:
         else:
             dtypes[name] = scope.names.take(f"{name}_dtype")
             lines.append(f"at::ScalarType {dtypes[name]} = {_requested_dtype(output, scope)};")
+            lines += _check_is_defined(output.dtype, dtypes[name], scope)
             columns[output.port] = _column(name, f"&{dtypes[name]}")
     return DtypeCode(lines + _check(columns, scope), dtypes)
 
@@ -66,6 +67,16 @@ def _requested_dtype(output: Output, scope: Scope) -> str:
     if variable.type is SchemaType.DTYPE:
         return variable.name
     return call("DtypeFromCann", variable.as_int)
+
+
+def _check_is_defined(source: DtypeSource | None, dtype: str, scope: Scope) -> Lines:
+    """As in InferDataType, an attribute can be `undefined` only if the inputs then determine the dtype."""
+    if not isinstance(source, FromAttribute) or source.if_undefined:
+        return []
+    variable = scope.values["attrs", source.attribute]
+    if variable.type is SchemaType.DTYPE and not variable.declaration:  # Python has no such value
+        return []
+    return [call("TORCH_CHECK", f"{dtype} != kNoDtype", string(f"{scope.op}: {source.attribute} needs a dtype")) + ";"]
 
 
 def _check(columns: dict[Port, str], scope: Scope) -> Lines:

@@ -6,7 +6,7 @@ A macro casts the function to whatever it is given, so a wrong type would compil
 from collections.abc import Mapping
 
 from opgen.conventions.aclnn import Argument, CType
-from opgen.conventions.torch_binding import Computed, FromArgument, Output, Source
+from opgen.conventions.torch_binding import Computed, Fixed, FromArgument, Output, Source
 from opgen.conventions.torch_schema import SchemaType
 from opgen.emit import symint
 from opgen.emit.binding.values import Scope, Variable
@@ -16,6 +16,8 @@ from opgen.model.op import Tensors
 from opgen.model.terms import Side, Switch
 from opgen.shapes.tree import StridesOf, walk
 
+# The macros convert no `std::optional` to these types.
+_WITHOUT_OPTIONAL_FORM = (CType.BOOL_ARRAY, CType.FLOAT_ARRAY, CType.SCALAR_LIST)
 _STRIDE_POLICIES = frozenset({Switch.AUTO_CONTIGUOUS, Switch.IGNORE_CONTIGUOUS})
 
 
@@ -40,20 +42,18 @@ class _Launch:
         if isinstance(source, Output):
             return self._output(source)
         variable = self._scope.values[argument.where]
+        if source == Fixed(None) and argument.type in _WITHOUT_OPTIONAL_FORM:
+            self.lines.append(f"const std::optional<at::Tensor> {variable.name}; // a null pointer")
+            return variable.name
         if variable.declaration:
             self.lines.append(variable.declaration)
         if variable.type.is_tensor:
             return self._input(argument.where, source, variable)
         match argument.type:
-            case CType.INT:
-                return self._scalar(variable, SchemaType.INT, "int64_t", variable.as_int)
-            case CType.DOUBLE:
-                return self._scalar(variable, SchemaType.FLOAT, "double", variable.as_int)
-            case CType.BOOL:
-                return self._scalar(variable, SchemaType.BOOL, "bool", variable.as_int)
-            case CType.SCALAR:
-                type_ = "std::optional<at::Scalar>" if variable.optional else "at::Scalar"
-                return self._scalar(variable, SchemaType.SCALAR, type_, variable.as_int)
+            case CType.INT if variable.type is not SchemaType.INT:
+                return self._declare("const int64_t ", variable, "int", variable.as_int)
+            case CType.DOUBLE if variable.type is not SchemaType.FLOAT:
+                return self._declare("const double ", variable, "double", f"static_cast<double>({variable.as_int})")
             case CType.STRING:  # a macro that queues the call copies a `char *`, but not a `const char *`
                 text = self._scope.names.take(f"{variable.name}_text")
                 self.lines.append(f"std::string {text}({variable.name});")
@@ -61,21 +61,14 @@ class _Launch:
             case CType.INT_ARRAY:
                 return self._int_array(variable)
             case CType.BOOL_ARRAY:
-                items = f"{variable.name}.value_or(c10::List<bool>())" if variable.optional else variable.name
-                array = self._declare("const auto ", variable, "items", call("BoolArray", items))
+                array = self._declare("const auto ", variable, "items", call("BoolArray", variable.name))
                 return self._declare("const at::ArrayRef<bool> ", variable, "array", array)
-        assert variable.type is SchemaType.SCALARS, "an op with any other argument has no binding"
         return variable.name
 
     def _declare(self, start: str, variable: Variable, suffix: str, code: str) -> str:
         name = self._scope.names.take(f"{variable.name.rstrip('_')}_{suffix}")
         self.lines.append(f"{start}{name} = {code};")
         return name
-
-    def _scalar(self, variable: Variable, wanted: SchemaType, cpp_type: str, code: str) -> str:
-        if variable.type is wanted:
-            return variable.name
-        return self._declare(f"const {cpp_type} ", variable, wanted.value.lower(), code)
 
     def _int_array(self, variable: Variable) -> str:
         if variable.type is SchemaType.INTS and not variable.optional and not variable.owns_items:
@@ -112,7 +105,9 @@ class _Launch:
         return variable.name
 
     def _check_contiguous(self, label: str, code: str) -> None:
-        self.lines.append(call("CheckContiguous", string(self._scope.op), string(label), code) + ";")
+        line = call("CheckContiguous", string(self._scope.op), string(label), code) + ";"
+        if line not in self.lines:  # an optional in-place tensor is passed twice
+            self.lines.append(line)
 
     def _takes_strides(self, where: Where, argument: str) -> bool:
         """Whether the op can have a tensor that is not contiguous. Its def says so, or it is given the strides."""

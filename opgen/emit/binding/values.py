@@ -18,14 +18,15 @@ from opgen.model.op import Value
 from opgen.model.terms import AttrType
 from opgen.shapes.interface import Type
 
-# The usual macros declare these before they read their arguments, so an argument of such a name would be lost.
-_MACRO_LOCALS = """
+# The usual macros declare or use these names. A variable of the same name would be replaced, or would hide theirs.
+_MACRO_NAMES = """
     acl_call acl_stream cache_params cmd converted_params copied_params deterministicAlgorithmsStatus executor
     executor_addr getWorkspaceSizeFunc getWorkspaceSizeFuncAddr initMemAddr initMemFunc level opApiFuncAddr
     releaseMemAddr task_queue_enable unInitMemAddr unInitMemFunc workspace_addr workspace_size workspace_size_addr
-    workspace_status workspace_tensor
+    workspace_status workspace_tensor string ConvertType ConvertTypes Release
 """
 
+_DTYPE_CONSTANTS = {name: f"at::k{dtype.enumerator}" for name, dtype in TORCH_DTYPES.items()} | {UNDEFINED: "kNoDtype"}
 _CPP_TYPES = {
     SchemaType.TENSOR: "at::Tensor",
     SchemaType.TENSORS: "at::TensorList",
@@ -78,6 +79,7 @@ _INPUT_TYPES: dict[CType | None, SchemaType] = {
     CType.SCALAR_LIST: SchemaType.SCALARS,
     CType.INT_ARRAY: SchemaType.INTS,
     CType.BOOL_ARRAY: SchemaType.BOOLS,
+    CType.FLOAT_ARRAY: SchemaType.FLOATS,
 }
 
 
@@ -109,7 +111,7 @@ class Scope:
     def __init__(self, binding: Binding) -> None:
         self.binding = binding
         self.op = f"{binding.settings.namespace}::{binding.schema.name}"
-        self.names = symint.new_names(header.names() | frozenset(_MACRO_LOCALS.split()))
+        self.names = symint.new_names(header.names() | frozenset(_MACRO_NAMES.split()))
         self.arguments = {each.name: self.names.take(each.name) for each in binding.schema.arguments}
         self.values = {where: self._variable(where, source) for where, source in binding.sources.items()}
 
@@ -157,6 +159,10 @@ class Scope:
         type_ = given.type
         if not given.optional:
             return given
+        if type_ is SchemaType.DTYPE and source.if_none not in _DTYPE_CONSTANTS:
+            name, number = self._new_name(where), self._literal(str(source.if_none), SchemaType.INT)
+            code = f"{given.name}.has_value() ? CannDtype(*{given.name}) : {number}"
+            return Variable(name, SchemaType.INT, declaration=f"const int64_t {name} = {code};")
         if source.if_none is not None:
             name, owning = self._new_name(where), _owning_type(type_)
             if type_ in _OWNING_TYPES:
@@ -168,21 +174,20 @@ class Scope:
                 code = f"{given.name}.value_or({self._literal(source.if_none, type_)})"
             return Variable(name, type_, declaration=f"const {owning} {name} = {code};", owns_items=True)
 
-        if self._is_optional_input(where) and type_ not in (SchemaType.TENSORS, SchemaType.SCALARS):
-            return given
-        name = self._new_name(where)
-        if type_ in (SchemaType.TENSORS, SchemaType.SCALARS):
-            code = f"{given.name}.value_or({_CPP_TYPES[type_]}())"
-        else:
-            code = call("RequiredArgument", string(self.op), string(source.argument.name), given.name)
-        return Variable(name, type_, declaration=f"const {_CPP_TYPES[type_]} {name} = {code};", can_reject=True)
+        if type_ is SchemaType.TENSORS:
+            name = self._new_name(where)
+            return Variable(name, type_, declaration=f"const at::TensorList {name} = {given.as_tensors};")
+        return given
 
     def _fixed(self, where: Where, value: Value | None) -> Variable:
         name, type_ = self._new_name(where), self._def_type(where)
+        if type_ is SchemaType.DTYPE:  # a name, or CANN's number
+            word = self.binding.definition.vocabulary.dtype_names.get(value) if isinstance(value, int) else value
+            type_, value = (type_, word) if word and word in _DTYPE_CONSTANTS else (SchemaType.INT, value)
         if value is not None:
             declaration = f"const {_owning_type(type_)} {name} = {self._literal(value, type_)};"
             return Variable(name, type_, declaration=declaration, owns_items=True)
-        if type_ in (SchemaType.TENSORS, SchemaType.SCALARS):
+        if type_ is SchemaType.TENSORS:
             return Variable(name, type_, declaration=f"const {_CPP_TYPES[type_]} {name};")
         return Variable(name, type_, optional=True, declaration=f"const std::optional<{_CPP_TYPES[type_]}> {name};")
 
@@ -192,9 +197,6 @@ class Scope:
                 return _ATTRIBUTE_TYPES[attr.type]
         types = {each.where: each.type for each in self.binding.function.arguments}
         return _INPUT_TYPES.get(types.get(where), SchemaType.TENSOR)
-
-    def _is_optional_input(self, where: Where) -> bool:
-        return any(port.where == where and port.optional for port in self.binding.definition.ports)
 
     def _new_name(self, where: Where) -> str:
         name = where[-1]
@@ -214,7 +216,7 @@ class Scope:
 
 
 def dtype_constant(dtype: str | None) -> str:
-    return "kNoDtype" if dtype in (None, UNDEFINED) else f"at::k{TORCH_DTYPES[str(dtype)].enumerator}"
+    return _DTYPE_CONSTANTS[dtype or UNDEFINED]
 
 
 def _owning_type(type_: SchemaType) -> str:
