@@ -80,4 +80,4 @@ def _check_given(output: Output, sizes: str, scope: Scope) -> str:
     assert output.argument
     variable = scope.values.get((Side.INPUTS, output.port.name)) or scope.argument(output.argument)
     function = "CheckOutputs" if variable.type is SchemaType.TENSORS else "CheckOutput"
-    return call(function, string(scope.op), string(output.argument.name), variable.as_tensors, sizes) + ";"
+    return call(function, string(scope.op), string(output.argument.name), variable.name, sizes) + ";"

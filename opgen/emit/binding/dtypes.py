@@ -31,7 +31,7 @@ def dtype_code(scope: Scope) -> DtypeCode:
         name = output.port.name
         if output.argument:
             if (Side.INPUTS, name) not in scope.values:
-                columns[output.port] = _column(output.argument.name, scope.argument(output.argument).as_tensors)
+                columns[output.port] = _column(output.argument.name, scope.arguments[output.argument.name])
         elif known := _known_dtype(output.dtype, scope):
             dtypes[name] = known
         else:

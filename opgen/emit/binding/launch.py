@@ -55,7 +55,7 @@ class _Launch:
             case CType.DOUBLE if variable.type is not SchemaType.FLOAT:
                 return self._declare("const double ", variable, "double", f"static_cast<double>({variable.as_int})")
             case CType.STRING:  # a macro that queues the call copies a `char *`, but not a `const char *`
-                text = self._scope.names.take(f"{variable.name}_text")
+                text = self._new_name(variable, "text")
                 self.lines.append(f"std::string {text}({variable.name});")
                 return self._declare("char *", variable, "chars", f"{text}.data()")
             case CType.INT_ARRAY:
@@ -65,8 +65,11 @@ class _Launch:
                 return self._declare("const at::ArrayRef<bool> ", variable, "array", array)
         return variable.name
 
+    def _new_name(self, variable: Variable, suffix: str) -> str:
+        return self._scope.names.take(f"{variable.name.rstrip('_').removesuffix('_value')}_{suffix}")
+
     def _declare(self, start: str, variable: Variable, suffix: str, code: str) -> str:
-        name = self._scope.names.take(f"{variable.name.rstrip('_')}_{suffix}")
+        name = self._new_name(variable, suffix)
         self.lines.append(f"{start}{name} = {code};")
         return name
 
@@ -97,17 +100,15 @@ class _Launch:
         if output.argument:
             variable = self._scope.argument(output.argument)
             if not self._takes_strides(output.port.where, output.argument.name):
-                self._check_contiguous(output.argument.name, variable.as_tensors)
-        else:
-            variable = Variable(self._allocated[output.port.name], SchemaType.TENSOR)
+                self._check_contiguous(output.argument.name, variable.name)
+            return variable.name
+        variable = Variable(self._allocated[output.port.name], SchemaType.TENSOR)
         if output.port.is_dynamic:
-            return self._declare("const at::TensorList ", variable, "list", variable.as_tensors)
+            return self._declare("const at::TensorList ", variable, "list", variable.name)
         return variable.name
 
     def _check_contiguous(self, label: str, code: str) -> None:
-        line = call("CheckContiguous", string(self._scope.op), string(label), code) + ";"
-        if line not in self.lines:  # an optional in-place tensor is passed twice
-            self.lines.append(line)
+        self.lines.append(call("CheckContiguous", string(self._scope.op), string(label), code) + ";")
 
     def _takes_strides(self, where: Where, argument: str) -> bool:
         """Whether the op can have a tensor that is not contiguous. Its def says so, or it is given the strides."""

@@ -92,12 +92,6 @@ class Variable(NamedTuple):
     owns_items: bool = False
 
     @property
-    def as_tensors(self) -> str:
-        """A tensor as it is. A list of tensors is empty if it is None."""
-        is_optional_list = self.optional and self.type is SchemaType.TENSORS
-        return f"{self.name}.value_or(at::TensorList())" if is_optional_list else self.name
-
-    @property
     def as_int(self) -> str:
         """The value as an `int64_t`. A dtype is CANN's number."""
         if self.type is SchemaType.DTYPE:
@@ -176,7 +170,8 @@ class Scope:
 
         if type_ is SchemaType.TENSORS:
             name = self._new_name(where)
-            return Variable(name, type_, declaration=f"const at::TensorList {name} = {given.as_tensors};")
+            declaration = f"const at::TensorList {name} = {given.name}.value_or(at::TensorList());"
+            return Variable(name, type_, declaration=declaration)
         return given
 
     def _fixed(self, where: Where, value: Value | None) -> Variable:
