@@ -90,7 +90,7 @@ def test_no_variable_has_a_name_that_the_macro_uses(render):
     text = render("attrs: {level: int, call: int, size: int}\nbinding: {pass: {size: 'x[0]'}}")
     assert "int level, int call) -> Tensor" in text
     assert "(aclnnScale, x_contiguous, level_, call_, size_int, y);" in text
-    assert not re.search(r"\bcall\(", text)
+    assert not re.search(r"Call call\(", text)
 
 
 @pytest.mark.parametrize(
@@ -126,6 +126,23 @@ def test_the_signatures_are_checked_and_give_the_dtype(render):
     text = render(f"{rows}\ninputs: {{x: X}}\noutputs: {{y: Y}}")
     assert '{{"x", x}, {"y", &y_dtype}}, {{at::kChar, at::kInt}, {at::kHalf, at::kFloat}});' in text
     assert "x.options().dtype(y_dtype)" in text
+
+
+def test_tensors_with_independent_dtypes_have_their_own_checks(render):
+    inputs = "inputs: {x: T, index: {dtype_list: [int32, int64]}, w: T, mask: bool}"
+    schema = "scale(Tensor x, Tensor i, Tensor w, Tensor mask) -> Tensor"
+    text = render(f"{inputs}\nbinding: {{schema: '{schema}', pass: {{index: i}}}}")
+    assert re.findall(r'CheckDtypes\("my_ops::scale", (.*)\);', text) == [
+        '{{"x", x}, {"w", w}}, {{at::kHalf, at::kHalf}, {at::kFloat, at::kFloat}}',
+        '{{"i", i}}, {{at::kInt}, {at::kLong}}',
+        '{{"mask", mask}}, {{at::kBool}}',
+    ]
+
+
+def test_tensors_that_are_independent_only_in_pairs_share_a_check(render):
+    rows = "[[int8, int8, int8], [int8, bool, bool], [bool, int8, bool], [bool, bool, int8]]"
+    text = render(f"signatures: {{'T, A, B': {rows}}}\ninputs: {{x: T, a: A, b: B}}")
+    assert text.count("CheckDtypes") == 1
 
 
 def test_text_stays_text(render):

@@ -63,7 +63,7 @@ def test_chinese_keeps_to_the_width_in_every_output(ws, compiled, doxygen):
         """,
     )
     outputs = {name: data.decode() for name, data in ws.files().items() if not name.endswith(".yaml")}
-    assert len(outputs) == 7
+    assert len(outputs) == 9
     for name, text in outputs.items():
         prose = re.sub(r"(?s)```python.*?```", "", text)
         assert max(map(display_width, prose.split("\n"))) <= 120, name

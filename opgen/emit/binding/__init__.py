@@ -1,5 +1,6 @@
 """The PyTorch binding of an op: its schema, its Meta kernel, and the kernel that calls its aclnn function."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from opgen.conventions.torch_binding import Binding, Output
@@ -10,14 +11,16 @@ from opgen.emit.binding.launch import launch_lines
 from opgen.emit.binding.values import Scope
 from opgen.emit.cpp_text import comment
 from opgen.emit.infershape.code import Lines, call, indented, string, wrapped
-from opgen.emit.layout import bracketed, render
+from opgen.emit.layout import bracketed, fill, render
+
+_SCHEMA_WIDTH = 88  # of each literal
 
 
 def emit(binding: Binding, banner: Banner) -> str:
     op = binding.definition.op.type
-    allocate = meta = f"Allocate{op}Outputs"
-    run = f"Run{op}Kernel"
     allocated = allocated_outputs(binding)
+    allocate = meta = f"Allocate{op}Outputs" if allocated else f"Check{op}Arguments"
+    run = f"Run{op}Kernel"
 
     scope = Scope(binding)
     functions = [_function(allocate, allocated, scope, allocation_body(scope))]
@@ -66,8 +69,10 @@ def _return(scope: Scope, variables: Mapping[str, str]) -> Lines:
 
 
 def _function(name: str, results: Sequence[Output], scope: Scope, body: Lines) -> str:
-    heading = bracketed(f"static {_result_type(results)} {name}(", ([each] for each in scope.parameters), ")", 0)
-    return wrapped([*heading.split("\n"), "{", *indented(body), "}"])
+    start = fill([f"static {_result_type(results)}", f"{name}({scope.parameters[0]}"], 0, hang=0)
+    *above, opening = start.removesuffix(scope.parameters[0]).split("\n")
+    heading = bracketed(opening, ([each] for each in scope.parameters), ")", 0)
+    return wrapped([*above, *heading.split("\n"), "{", *indented(body), "}"])
 
 
 def _result_type(results: Sequence[Output]) -> str:
@@ -77,10 +82,20 @@ def _result_type(results: Sequence[Output]) -> str:
     return types[0] if types else "void"
 
 
+def _schema_literals(schema: str) -> str:
+    """A long schema is broken between its arguments."""
+    pieces = [""]
+    for part in re.split(r"(?<=, )|(?=-> )", schema):
+        if pieces[-1] and len(pieces[-1] + part) > _SCHEMA_WIDTH:
+            pieces.append("")
+        pieces[-1] += part
+    return " ".join(map(string, pieces))
+
+
 def _registration(binding: Binding, meta: str, run: str) -> str:
     name = string(binding.schema.name)
     body = [
-        call("m.def", string(str(binding.schema))) + ";",
+        call("m.def", _schema_literals(str(binding.schema))) + ";",
         call("m.impl", name, "c10::DispatchKey::Meta", call("TORCH_FN", meta)) + ";",
         call("m.impl", name, "c10::DispatchKey::PrivateUse1", call("TORCH_FN", run)) + ";",
     ]

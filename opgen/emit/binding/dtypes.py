@@ -1,17 +1,18 @@
 """The check of a call's dtypes against the signatures, and the dtype of each output that a binding allocates."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from opgen.conventions.torch_binding import Output
+from opgen.conventions.torch_binding import FromArgument, Output, Signatures
 from opgen.conventions.torch_schema import SchemaType
 from opgen.emit.binding.values import Scope, dtype_constant
 from opgen.emit.infershape.code import Lines, call, indented, string
-from opgen.emit.layout import enclose, fill
+from opgen.emit.layout import WIDTH, enclose, fill
 from opgen.model.definition import Port
-from opgen.model.dtype_inference import UNDEFINED, CopyOfInput, DtypeSource, FixedDtype, FromAttribute
+from opgen.model.dtype_inference import UNDEFINED, CopyOfInput, DtypeSource, FixedDtype, FromAttribute, LookupKey
 from opgen.model.terms import Side
 
-_ROWS_INDENT = 8
+_BODY_INDENT = 4
 
 
 class DtypeCode(NamedTuple):
@@ -24,9 +25,9 @@ def dtype_code(scope: Scope) -> DtypeCode:
     dtypes: dict[str, str] = {}
     columns: dict[Port, str] = {}
     for port in scope.binding.signatures.columns:
-        variable = scope.values.get(port.where)
-        if variable and variable.type.is_tensor:
-            columns[port] = _column(port.name, variable.name)
+        source = scope.binding.sources.get(port.where)
+        if isinstance(source, FromArgument):
+            columns[port] = _column(source.argument.name, scope.values[port.where].name)
     for output in scope.binding.outputs:
         name = output.port.name
         if output.argument:
@@ -39,7 +40,7 @@ def dtype_code(scope: Scope) -> DtypeCode:
             lines.append(f"at::ScalarType {dtypes[name]} = {_requested_dtype(output, scope)};")
             lines += _check_is_defined(output.dtype, dtypes[name], scope)
             columns[output.port] = _column(name, f"&{dtypes[name]}")
-    return DtypeCode(lines + _check(columns, scope), dtypes)
+    return DtypeCode(lines + _checks(columns, scope), dtypes)
 
 
 def _column(label: str, code: str) -> str:
@@ -79,12 +80,39 @@ def _check_is_defined(source: DtypeSource | None, dtype: str, scope: Scope) -> L
     return [call("TORCH_CHECK", f"{dtype} != kNoDtype", string(f"{scope.op}: {source.attribute} needs a dtype")) + ";"]
 
 
-def _check(columns: dict[Port, str], scope: Scope) -> Lines:
-    if not columns:
-        return []
+def _checks(columns: dict[Port, str], scope: Scope) -> Lines:
     signatures = scope.binding.signatures
-    places = [signatures.columns.index(port) for port in columns]
-    rows = dict.fromkeys(", ".join(dtype_constant(row[place]) for place in places) for row in signatures.rows)
-    start = f"CheckDtypes({string(scope.op)}, {{{', '.join(columns.values())}}},"
-    table = fill(enclose("{", ([f"{{{row}}}"] for row in rows), "})"), _ROWS_INDENT, hang=1)
-    return [start, *indented(line.removeprefix(" " * _ROWS_INDENT) for line in f"{table};".split("\n"))]
+    lines = []
+    for group in _independent_groups(list(columns), signatures):
+        start = f"CheckDtypes({string(scope.op)}, {{{', '.join(columns[port] for port in group)}}},"
+        rows = ([f"{{{', '.join(map(dtype_constant, row))}}}"] for row in _rows(group, signatures))
+        table = enclose("{", rows, "});")
+        if len(" ".join([start, *table])) <= WIDTH - _BODY_INDENT:
+            lines.append(" ".join([start, *table]))
+        else:
+            filled = fill(table, 2 * _BODY_INDENT, hang=1).split("\n")
+            lines += [start, *indented(line.removeprefix(" " * 2 * _BODY_INDENT) for line in filled)]
+    return lines
+
+
+def _rows(ports: Sequence[Port], signatures: Signatures) -> list[LookupKey]:
+    places = [signatures.columns.index(port) for port in ports]
+    return list(dict.fromkeys(tuple(row[place] for place in places) for row in signatures.rows))
+
+
+def _independent_groups(ports: list[Port], signatures: Signatures) -> list[list[Port]]:
+    """Groups of tensors whose dtypes combine freely with those of all others, so that each has its own short table."""
+
+    def are_independent(left: list[Port], right: list[Port]) -> bool:
+        return len(_rows(left + right, signatures)) == len(_rows(left, signatures)) * len(_rows(right, signatures))
+
+    groups = []
+    while ports:
+        group, others = ports[:1], ports[1:]
+        while not are_independent(group, others):
+            # If no single tensor depends on the group, several do together.
+            tied = [port for port in others if not are_independent(group, [port])] or others
+            group, others = group + tied, [port for port in others if port not in tied]
+        groups.append(sorted(group, key=ports.index))
+        ports = others
+    return groups

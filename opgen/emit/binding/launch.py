@@ -36,7 +36,10 @@ class _Launch:
         computed = [each.expression for each in scope.binding.sources.values() if isinstance(each, Computed)]
         nodes = walk(tuple(computed))
         self._given_strides = {node.tensor.input.name for node in nodes if isinstance(node, StridesOf)}
-        self.lines: Lines = [symint.call_declaration(scope.op, scope.arguments)] if computed else []
+        self.lines: Lines = []
+        if any(variable.can_reject for variable in scope.values.values()):
+            # The allocation has computed the same values, so no error is left that would show the arguments.
+            self.lines.append(symint.call_declaration(scope.op, {}))
 
     def variable(self, argument: Argument, source: Source | Output) -> str:
         if isinstance(source, Output):
@@ -45,6 +48,8 @@ class _Launch:
         if source == Fixed(None) and argument.type in _WITHOUT_OPTIONAL_FORM:
             self.lines.append(f"const std::optional<at::Tensor> {variable.name}; // a null pointer")
             return variable.name
+        if argument.type is CType.STRING:
+            return self._string(variable)
         if variable.declaration:
             self.lines.append(variable.declaration)
         if variable.type.is_tensor:
@@ -54,10 +59,6 @@ class _Launch:
                 return self._declare("const int64_t ", variable, "int", variable.as_int)
             case CType.DOUBLE if variable.type is not SchemaType.FLOAT:
                 return self._declare("const double ", variable, "double", f"static_cast<double>({variable.as_int})")
-            case CType.STRING:  # a macro that queues the call copies a `char *`, but not a `const char *`
-                text = self._new_name(variable, "text")
-                self.lines.append(f"std::string {text}({variable.name});")
-                return self._declare("char *", variable, "chars", f"{text}.data()")
             case CType.INT_ARRAY:
                 return self._int_array(variable)
             case CType.BOOL_ARRAY:
@@ -72,6 +73,16 @@ class _Launch:
         name = self._new_name(variable, suffix)
         self.lines.append(f"{start}{name} = {code};")
         return name
+
+    def _string(self, variable: Variable) -> str:
+        """A macro that queues the call copies a `char *`, but not a `const char *`."""
+        if variable.owns_items:
+            text = variable.name
+            self.lines.append(variable.declaration.removeprefix("const "))
+        else:
+            text = self._new_name(variable, "text")
+            self.lines.append(f"std::string {text}({variable.name});")
+        return self._declare("char *", variable, "chars", f"{text}.data()")
 
     def _int_array(self, variable: Variable) -> str:
         if variable.type is SchemaType.INTS and not variable.optional and not variable.owns_items:

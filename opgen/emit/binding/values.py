@@ -12,6 +12,7 @@ from opgen.conventions.torch_schema import Parameter, SchemaType
 from opgen.emit import cpp_text, symint
 from opgen.emit.binding import header
 from opgen.emit.infershape.code import call, string
+from opgen.emit.symint.effects import can_reject
 from opgen.model.definition import Where
 from opgen.model.dtype_inference import UNDEFINED
 from opgen.model.op import Value
@@ -23,7 +24,7 @@ _MACRO_NAMES = """
     acl_call acl_stream cache_params cmd converted_params copied_params deterministicAlgorithmsStatus executor
     executor_addr getWorkspaceSizeFunc getWorkspaceSizeFuncAddr initMemAddr initMemFunc level opApiFuncAddr
     releaseMemAddr task_queue_enable unInitMemAddr unInitMemFunc workspace_addr workspace_size workspace_size_addr
-    workspace_status workspace_tensor string ConvertType ConvertTypes Release
+    workspace_status workspace_tensor string ConvertType ConvertTypes Release kByte
 """
 
 _DTYPE_CONSTANTS = {name: f"at::k{dtype.enumerator}" for name, dtype in TORCH_DTYPES.items()} | {UNDEFINED: "kNoDtype"}
@@ -142,7 +143,7 @@ class Scope:
                 code = symint.value_code(expression, text, self.arguments, self.names)
                 type_ = _COMPUTED_TYPES[expression.type]
                 declaration = f"const {_owning_type(type_)} {name} = {code};"
-                return Variable(name, type_, declaration=declaration, can_reject=True, owns_items=True)
+                return Variable(name, type_, declaration=declaration, can_reject=can_reject(expression), owns_items=True)
             case Fixed(value=value):
                 return self._fixed(where, value)
             case _:
