@@ -45,6 +45,7 @@ struct DtypeColumn {
     DtypeColumn(const char *label, const std::optional<at::Tensor> &tensor)
         : name(label), given(tensor.has_value() && tensor->defined() ? tensor->scalar_type() : kNoDtype) {}
     DtypeColumn(const char *label, at::TensorList tensors) : name(label), list(tensors) {}
+    DtypeColumn(const char *label, at::ScalarType dtype) : name(label), given(dtype) {}
     // The dtype of an output. If it is kNoDtype, the signatures must determine it, and it is then set.
     DtypeColumn(const char *label, at::ScalarType *dtype) : name(label), given(*dtype), result(dtype) {}
 

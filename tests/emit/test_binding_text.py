@@ -111,6 +111,14 @@ def test_an_in_place_tensor_is_not_copied_or_returned(render):
     text = render("outputs: {x: T}\nshapes: 'x: [_]'")
     assert "static void RunScaleKernel(const at::Tensor &x)" in text
     assert 'CheckContiguous("my_ops::scale", "x", x);\n    EXEC_NPU_CMD_EXT(aclnnScale, x);\n}' in text
+    assert "CheckOutput" not in text
+
+
+def test_an_output_that_the_caller_gives_is_checked(render):
+    text = render("binding: {schema: 'scale(Tensor x, Tensor(a!) out) -> ()', pass: {y: out}}")
+    assert '{{"x", x}, {"out", out}}, {{at::kHalf, at::kHalf}, {at::kFloat, at::kFloat}});' in text
+    assert 'CheckOutput("my_ops::scale", "out", out, ' in text
+    assert "(aclnnScale, x_contiguous, out);" in text
 
 
 def test_an_output_can_be_zeroed_and_not_returned(render):

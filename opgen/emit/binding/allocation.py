@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from opgen.conventions.torch_binding import Binding, Output
 from opgen.conventions.torch_schema import SchemaType
@@ -10,6 +11,7 @@ from opgen.emit.binding.dtypes import dtype_code
 from opgen.emit.binding.values import Scope
 from opgen.emit.infershape.code import Lines, call, string
 from opgen.model.terms import Side
+from opgen.shapes.tree import Assign, ReadInput, Rule
 
 _PROSE = re.compile(r'"(?:\\.|[^"\\])*"|//.*')
 
@@ -26,9 +28,10 @@ def allocation_body(scope: Scope) -> Lines:
     variables = scope.take_outputs(allocated)
     dtypes = dtype_code(scope)
     values = {where[-1]: variable.name for where, variable in scope.values.items()}
-    shapes = symint.shape_code(rule, values, scope.names)
+    shapes = symint.shape_code(_without_unchanged_outputs(rule), values, scope.names)
 
-    checks = [_check_given(each, shapes.sizes[each.port.name], scope) for each in binding.outputs if each.argument]
+    given = [output for output in binding.outputs if output.argument and output.port.name in shapes.sizes]
+    checks = [_check_given(output, shapes.sizes[output.port.name], scope) for output in given]
     allocations = []
     for output in allocated:
         name = output.port.name
@@ -49,6 +52,22 @@ def return_statement(variables: Sequence[str]) -> Lines:
 def paragraphs(*groups: Lines) -> Lines:
     """The groups that have lines, with an empty line between them."""
     return [line for group in groups if group for line in ("", *group)][1:]
+
+
+def _without_unchanged_outputs(rule: Rule) -> Rule:
+    """An in-place output that keeps the shape of its input needs no check. Such outputs are set last."""
+    body = list(rule.body)
+    outputs = dict(zip(rule.results, rule.interface.outputs, strict=True))
+    while body:
+        match body[-1]:
+            case Assign(targets=(target,), value=ReadInput(input=read)) if (
+                target in outputs and outputs[target].name == read.name
+            ):
+                del body[-1], outputs[target]
+            case _:
+                break
+    interface = replace(rule.interface, outputs=tuple(outputs.values()))
+    return replace(rule, interface=interface, body=tuple(body), results=tuple(outputs))
 
 
 def _declarations(scope: Scope, body: Lines) -> Lines:

@@ -35,6 +35,9 @@ def dtype_code(scope: Scope) -> DtypeCode:
                 columns[output.port] = _column(output.argument.name, scope.arguments[output.argument.name])
         elif known := _known_dtype(output.dtype, scope):
             dtypes[name] = known
+        elif argument := _dtype_argument(output.dtype, scope):
+            dtypes[name] = scope.arguments[argument]
+            columns[output.port] = _column(argument, dtypes[name])
         else:
             dtypes[name] = scope.names.take(f"{name}_dtype")
             lines.append(f"at::ScalarType {dtypes[name]} = {_requested_dtype(output, scope)};")
@@ -59,6 +62,14 @@ def _known_dtype(source: DtypeSource | None, scope: Scope) -> str | None:
     return None
 
 
+def _dtype_argument(source: DtypeSource | None, scope: Scope) -> str | None:
+    """The schema's argument that always has the dtype."""
+    given = scope.binding.sources["attrs", source.attribute] if isinstance(source, FromAttribute) else None
+    if isinstance(given, FromArgument) and given.argument.type is SchemaType.DTYPE and not given.argument.optional:
+        return given.argument.name
+    return None
+
+
 def _requested_dtype(output: Output, scope: Scope) -> str:
     """The dtype that an attribute asks for. Where there is none, the signatures decide."""
     source = output.dtype
@@ -73,9 +84,6 @@ def _requested_dtype(output: Output, scope: Scope) -> str:
 def _check_is_defined(source: DtypeSource | None, dtype: str, scope: Scope) -> Lines:
     """As in InferDataType, an attribute can be `undefined` only if the inputs then determine the dtype."""
     if not isinstance(source, FromAttribute) or source.if_undefined:
-        return []
-    variable = scope.values["attrs", source.attribute]
-    if variable.type is SchemaType.DTYPE and not variable.declaration:  # Python has no such value
         return []
     return [call("TORCH_CHECK", f"{dtype} != kNoDtype", string(f"{scope.op}: {source.attribute} needs a dtype")) + ";"]
 
