@@ -19,8 +19,6 @@ attrs:
 aicore:
   - socs: [ascend910b, ascend950]
 
-skip: [binding]  # the rule reads the format of x, which a Meta tensor does not have
-
 shapes: |
   if format(x) == "NHWC":
       x: [N, H, W, C]

@@ -13,15 +13,13 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateArgMaxOutputs(const at::Tensor &x, int64_t axis, at::ScalarType output_type)
 {
     const Call opCall("opgen_ops::arg_max", {{"x", x}, {"axis", axis}, {"output_type", output_type}});
-    at::ScalarType y_dtype = output_type;
-    CheckDtypes("opgen_ops::arg_max", {{"x", x}, {"y", &y_dtype}},
-        {{at::kHalf, at::kInt}, {at::kFloat, at::kInt}, {at::kBFloat16, at::kInt}, {at::kInt, at::kInt},
-         {at::kHalf, at::kLong}, {at::kFloat, at::kLong}, {at::kBFloat16, at::kLong}, {at::kInt, at::kLong}});
+    CheckDtypes("opgen_ops::arg_max", {{"x", x}}, {{at::kHalf}, {at::kFloat}, {at::kBFloat16}, {at::kInt}});
+    CheckDtypes("opgen_ops::arg_max", {{"output_type", output_type}}, {{at::kInt}, {at::kLong}});
 
     OPGEN_TORCH_ASSERT("x[axis] > 0", At(Shape(x), axis) > 0, "an empty axis has no largest element");
     const Ints y_shape = OPGEN_TORCH_VALUE("y = reduce(x, [axis], False)", Reduce(Shape(x), Ints{axis}, false));
 
-    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options().dtype(y_dtype));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options().dtype(output_type));
     return y;
 }
 

@@ -15,9 +15,10 @@ static at::Tensor AllocateAttentionOutputs(const at::Tensor &query, const at::Te
 {
     const Call opCall("opgen_ops::attention",
         {{"query", query}, {"key", key}, {"value", value}, {"mask", mask}, {"scale", scale}, {"layout", layout}});
-    CheckDtypes("opgen_ops::attention", {{"query", query}, {"key", key}, {"value", value}, {"mask", mask}},
-        {{at::kHalf, at::kHalf, at::kHalf, at::kBool}, {at::kFloat, at::kFloat, at::kFloat, at::kBool},
-         {at::kBFloat16, at::kBFloat16, at::kBFloat16, at::kBool}});
+    CheckDtypes("opgen_ops::attention", {{"query", query}, {"key", key}, {"value", value}},
+        {{at::kHalf, at::kHalf, at::kHalf}, {at::kFloat, at::kFloat, at::kFloat},
+         {at::kBFloat16, at::kBFloat16, at::kBFloat16}});
+    CheckDtypes("opgen_ops::attention", {{"mask", mask}}, {{at::kBool}});
 
     Int B, N, S, L;
     Ints y_shape;
@@ -65,8 +66,8 @@ static at::Tensor RunAttentionKernel(const at::Tensor &query, const at::Tensor &
 
 TORCH_LIBRARY_FRAGMENT(opgen_ops, m)
 {
-    m.def("attention(Tensor query, Tensor key, Tensor value, Tensor? mask=None, *, float scale=1.0, "
-        "str layout='BNSD') -> Tensor");
+    m.def("attention(Tensor query, Tensor key, Tensor value, Tensor? mask=None, *, "
+        "float scale=1.0, str layout='BNSD') -> Tensor");
     m.impl("attention", c10::DispatchKey::Meta, TORCH_FN(AllocateAttentionOutputs));
     m.impl("attention", c10::DispatchKey::PrivateUse1, TORCH_FN(RunAttentionKernel));
 }

@@ -13,8 +13,7 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateCastOutputs(const at::Tensor &x, at::ScalarType dst_type)
 {
     const Call opCall("opgen_ops::cast", {{"x", x}, {"dst_type", dst_type}});
-    at::ScalarType y_dtype = dst_type;
-    CheckDtypes("opgen_ops::cast", {{"x", x}, {"y", &y_dtype}},
+    CheckDtypes("opgen_ops::cast", {{"x", x}, {"dst_type", dst_type}},
         {{at::kHalf, at::kHalf}, {at::kFloat, at::kHalf}, {at::kBFloat16, at::kHalf}, {at::kHalf, at::kFloat},
          {at::kFloat, at::kFloat}, {at::kBFloat16, at::kFloat}, {at::kHalf, at::kBFloat16},
          {at::kFloat, at::kBFloat16}, {at::kBFloat16, at::kBFloat16}, {at::kHalf, at::kInt}, {at::kFloat, at::kInt},
@@ -26,7 +25,7 @@ static at::Tensor AllocateCastOutputs(const at::Tensor &x, at::ScalarType dst_ty
 
     const Ints y_shape = Shape(x);
 
-    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options().dtype(y_dtype));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options().dtype(dst_type));
     return y;
 }
 

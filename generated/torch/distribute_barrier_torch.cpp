@@ -14,19 +14,17 @@
 static_assert(OPGEN_TORCH_VERSION == 1, "the header is from another version of opgen; run 'opgen render'");
 
 namespace opgen_torch_v1 {
-static void AllocateDistributeBarrierOutputs(const at::Tensor &x_ref, const std::optional<at::Tensor> &time_out,
+static void CheckDistributeBarrierArguments(const at::Tensor &x_ref, const std::optional<at::Tensor> &time_out,
     const std::optional<at::Tensor> &elastic_info, c10::string_view group, c10::SymInt world_size)
 {
     const Call opCall("opgen_ops::distribute_barrier",
         {{"x_ref", x_ref}, {"time_out", time_out}, {"elastic_info", elastic_info}, {"group", group},
         {"world_size", world_size}});
-    CheckDtypes("opgen_ops::distribute_barrier",
-        {{"x_ref", x_ref}, {"time_out", time_out}, {"elastic_info", elastic_info}},
-        {{at::kBFloat16, at::kInt, at::kInt}, {at::kHalf, at::kInt, at::kInt}, {at::kFloat, at::kInt, at::kInt},
-         {at::kBool, at::kInt, at::kInt}, {at::kChar, at::kInt, at::kInt}, {at::kShort, at::kInt, at::kInt},
-         {at::kInt, at::kInt, at::kInt}, {at::kLong, at::kInt, at::kInt}, {at::kByte, at::kInt, at::kInt},
-         {at::kUInt16, at::kInt, at::kInt}, {at::kUInt32, at::kInt, at::kInt}, {at::kUInt64, at::kInt, at::kInt},
-         {at::kFloat8_e5m2, at::kInt, at::kInt}, {at::kFloat8_e4m3fn, at::kInt, at::kInt}});
+    CheckDtypes("opgen_ops::distribute_barrier", {{"x_ref", x_ref}},
+        {{at::kBFloat16}, {at::kHalf}, {at::kFloat}, {at::kBool}, {at::kChar}, {at::kShort}, {at::kInt}, {at::kLong},
+         {at::kByte}, {at::kUInt16}, {at::kUInt32}, {at::kUInt64}, {at::kFloat8_e5m2}, {at::kFloat8_e4m3fn}});
+    CheckDtypes("opgen_ops::distribute_barrier", {{"time_out", time_out}}, {{at::kInt}});
+    CheckDtypes("opgen_ops::distribute_barrier", {{"elastic_info", elastic_info}}, {{at::kInt}});
 
     OPGEN_TORCH_ASSERT("2 <= world_size <= 1024", 2 <= Int(world_size) && Int(world_size) <= 1024);
     if (!IsAbsent(time_out)) {
@@ -35,9 +33,6 @@ static void AllocateDistributeBarrierOutputs(const at::Tensor &x_ref, const std:
     if (!IsAbsent(elastic_info)) {
         OPGEN_TORCH_MATCH("elastic_info: [4 + 2 * world_size]", Shape(elastic_info), 4 + 2 * Int(world_size));
     }
-    const Ints x_ref_shape = Shape(x_ref);
-
-    CheckOutput("opgen_ops::distribute_barrier", "x_ref", x_ref, opCall.Sizes("x_ref", x_ref_shape));
 }
 
 static void RunDistributeBarrierKernel(const at::Tensor &x_ref, const std::optional<at::Tensor> &time_out,
@@ -45,7 +40,7 @@ static void RunDistributeBarrierKernel(const at::Tensor &x_ref, const std::optio
                                        c10::SymInt world_size)
 {
     const c10::DeviceGuard guard(x_ref.device());
-    AllocateDistributeBarrierOutputs(x_ref, time_out, elastic_info, group, world_size);
+    CheckDistributeBarrierArguments(x_ref, time_out, elastic_info, group, world_size);
 
     std::string group_text(group);
     char *group_chars = group_text.data();
@@ -57,7 +52,7 @@ TORCH_LIBRARY_FRAGMENT(opgen_ops, m)
 {
     m.def("distribute_barrier(Tensor(a!) x_ref, Tensor? time_out=None, Tensor? elastic_info=None, "
         "*, str group, SymInt world_size) -> ()");
-    m.impl("distribute_barrier", c10::DispatchKey::Meta, TORCH_FN(AllocateDistributeBarrierOutputs));
+    m.impl("distribute_barrier", c10::DispatchKey::Meta, TORCH_FN(CheckDistributeBarrierArguments));
     m.impl("distribute_barrier", c10::DispatchKey::PrivateUse1, TORCH_FN(RunDistributeBarrierKernel));
 }
 } // namespace opgen_torch_v1

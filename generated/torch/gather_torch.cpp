@@ -13,11 +13,9 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateGatherOutputs(const at::Tensor &x, const at::Tensor &indices, int64_t axis)
 {
     const Call opCall("opgen_ops::gather", {{"x", x}, {"indices", indices}, {"axis", axis}});
-    CheckDtypes("opgen_ops::gather", {{"x", x}, {"indices", indices}},
-        {{at::kHalf, at::kInt}, {at::kFloat, at::kInt}, {at::kBFloat16, at::kInt}, {at::kChar, at::kInt},
-         {at::kInt, at::kInt}, {at::kLong, at::kInt}, {at::kBool, at::kInt}, {at::kHalf, at::kLong},
-         {at::kFloat, at::kLong}, {at::kBFloat16, at::kLong}, {at::kChar, at::kLong}, {at::kInt, at::kLong},
-         {at::kLong, at::kLong}, {at::kBool, at::kLong}});
+    CheckDtypes("opgen_ops::gather", {{"x", x}},
+        {{at::kHalf}, {at::kFloat}, {at::kBFloat16}, {at::kChar}, {at::kInt}, {at::kLong}, {at::kBool}});
+    CheckDtypes("opgen_ops::gather", {{"indices", indices}}, {{at::kInt}, {at::kLong}});
 
     OPGEN_TORCH_ASSERT("-rank(x) <= axis < rank(x)", -Rank(x) <= axis && axis < Rank(x), "axis is out of range");
     const Int position = OPGEN_TORCH_VALUE("position = axis % rank(x)", Modulo(axis, Rank(x)));

@@ -13,8 +13,7 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateGeluOutputs(const at::Tensor &x, c10::string_view approximate)
 {
     const Call opCall("opgen_ops::gelu", {{"x", x}, {"approximate", approximate}});
-    CheckDtypes("opgen_ops::gelu", {{"x", x}},
-        {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
+    CheckDtypes("opgen_ops::gelu", {{"x", x}}, {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
     OPGEN_TORCH_ASSERT("approximate in [\"none\", \"tanh\"]",
         String(approximate) == "none" || String(approximate) == "tanh");

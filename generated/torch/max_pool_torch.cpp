@@ -14,8 +14,7 @@ static at::Tensor AllocateMaxPoolOutputs(const at::Tensor &x, c10::SymIntArrayRe
     c10::SymIntArrayRef pads)
 {
     const Call opCall("opgen_ops::max_pool", {{"x", x}, {"window", window}, {"strides", strides}, {"pads", pads}});
-    CheckDtypes("opgen_ops::max_pool", {{"x", x}},
-        {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
+    CheckDtypes("opgen_ops::max_pool", {{"x", x}}, {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
     Int N, C, H, W;
     OPGEN_TORCH_MATCH("x: [N, C, H, W]", Shape(x), &N, &C, &H, &W);
@@ -62,7 +61,7 @@ static at::Tensor RunMaxPoolKernel(const at::Tensor &x, c10::SymIntArrayRef wind
 
 TORCH_LIBRARY_FRAGMENT(opgen_ops, m)
 {
-    m.def("max_pool(Tensor x, *, SymInt[] window, SymInt[] strides=[1, 1], SymInt[] pads=[0, 0]) -> " "Tensor");
+    m.def("max_pool(Tensor x, *, SymInt[] window, SymInt[] strides=[1, 1], SymInt[] pads=[0, 0]) " "-> Tensor");
     m.impl("max_pool", c10::DispatchKey::Meta, TORCH_FN(AllocateMaxPoolOutputs));
     m.impl("max_pool", c10::DispatchKey::PrivateUse1, TORCH_FN(RunMaxPoolKernel));
 }

@@ -109,6 +109,7 @@ struct DtypeColumn {
     DtypeColumn(const char *label, const std::optional<at::Tensor> &tensor)
         : name(label), given(tensor.has_value() && tensor->defined() ? tensor->scalar_type() : kNoDtype) {}
     DtypeColumn(const char *label, at::TensorList tensors) : name(label), list(tensors) {}
+    DtypeColumn(const char *label, at::ScalarType dtype) : name(label), given(dtype) {}
     // The dtype of an output. If it is kNoDtype, the signatures must determine it, and it is then set.
     DtypeColumn(const char *label, at::ScalarType *dtype) : name(label), given(*dtype), result(dtype) {}
 
@@ -309,14 +310,6 @@ c10::SmallVector<bool, 8> BoolArray(const Items &items)
         array.push_back(static_cast<bool>(items[i]));
     }
     return array;
-}
-
-// For an argument that the schema allows to be None, and the def does not.
-template <typename Optional>
-auto RequiredArgument(const char *op, const char *name, const Optional &argument)
-{
-    TORCH_CHECK(argument.has_value(), op, ": ", name, " must not be None");
-    return *argument;
 }
 
 // The bools and ints of a shape rule. They follow Python, and no operator on them adds a guard.

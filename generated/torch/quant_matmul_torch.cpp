@@ -15,13 +15,10 @@ static at::Tensor AllocateQuantMatmulOutputs(const at::Tensor &x, const at::Tens
 {
     const Call opCall("opgen_ops::quant_matmul",
         {{"x", x}, {"weight", weight}, {"scale", scale}, {"bias", bias}, {"y_dtype", y_dtype}});
-    at::ScalarType y_dtype2 = y_dtype;
-    CheckDtypes("opgen_ops::quant_matmul", {{"x", x}, {"weight", weight}, {"scale", scale}, {"bias", bias},
-        {"y", &y_dtype2}},
-        {{at::kChar, at::kChar, at::kFloat, at::kInt, at::kHalf},
-         {at::kChar, at::kChar, at::kFloat, at::kInt, at::kBFloat16},
-         {at::kFloat8_e4m3fn, at::kFloat8_e4m3fn, at::kFloat, at::kFloat, at::kHalf},
-         {at::kFloat8_e4m3fn, at::kFloat8_e4m3fn, at::kFloat, at::kFloat, at::kBFloat16}});
+    CheckDtypes("opgen_ops::quant_matmul", {{"x", x}, {"weight", weight}, {"bias", bias}},
+        {{at::kChar, at::kChar, at::kInt}, {at::kFloat8_e4m3fn, at::kFloat8_e4m3fn, at::kFloat}});
+    CheckDtypes("opgen_ops::quant_matmul", {{"scale", scale}}, {{at::kFloat}});
+    CheckDtypes("opgen_ops::quant_matmul", {{"y_dtype", y_dtype}}, {{at::kHalf}, {at::kBFloat16}});
 
     Ints batch;
     Int M, K;
@@ -35,7 +32,7 @@ static at::Tensor AllocateQuantMatmulOutputs(const at::Tensor &x, const at::Tens
         "scale must have shape [N] or [1]");
     const Ints y_shape = OPGEN_TORCH_VALUE("y = [*batch, M, N]", Concat(batch, Ints{M, N}));
 
-    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options().dtype(y_dtype2));
+    auto y = at::empty_symint(opCall.Sizes("y", y_shape), x.options().dtype(y_dtype));
     return y;
 }
 
@@ -57,8 +54,8 @@ static at::Tensor RunQuantMatmulKernel(const at::Tensor &x, const at::Tensor &we
 
 TORCH_LIBRARY_FRAGMENT(opgen_ops, m)
 {
-    m.def("quant_matmul(Tensor x, Tensor weight, Tensor scale, Tensor? bias=None, *, ScalarType "
-        "y_dtype=float16) -> Tensor");
+    m.def("quant_matmul(Tensor x, Tensor weight, Tensor scale, Tensor? bias=None, *, "
+        "ScalarType y_dtype=float16) -> Tensor");
     m.impl("quant_matmul", c10::DispatchKey::Meta, TORCH_FN(AllocateQuantMatmulOutputs));
     m.impl("quant_matmul", c10::DispatchKey::PrivateUse1, TORCH_FN(RunQuantMatmulKernel));
 }

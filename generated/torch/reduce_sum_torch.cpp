@@ -13,8 +13,7 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateReduceSumOutputs(const at::Tensor &x, c10::SymIntArrayRef axes, bool keep_dims)
 {
     const Call opCall("opgen_ops::reduce_sum", {{"x", x}, {"axes", axes}, {"keep_dims", keep_dims}});
-    CheckDtypes("opgen_ops::reduce_sum", {{"x", x}},
-        {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
+    CheckDtypes("opgen_ops::reduce_sum", {{"x", x}}, {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
     OPGEN_TORCH_MATCH("axes: [_]", Shape(axes), Skip());
     OPGEN_TORCH_ASSERT("all(-rank(x) <= axis < rank(x) for axis in values(axes))",

@@ -19,8 +19,7 @@ static std::tuple<at::Tensor, at::Tensor> AllocateReduceVarOutputs(const at::Ten
 {
     const Call opCall("opgen_ops::reduce_var",
         {{"x", x}, {"dim", dim}, {"correction", correction}, {"keepdim", keepdim}, {"is_mean_out", is_mean_out}});
-    CheckDtypes("opgen_ops::reduce_var", {{"x", x}},
-        {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
+    CheckDtypes("opgen_ops::reduce_var", {{"x", x}}, {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
     const Ints axes = OPGEN_TORCH_VALUE("axes = [axis % max(rank(x), 1) for axis in dim]",
         Collect<Ints>([&](const Int &axis) { return Modulo(axis, Max(Rank(x), 1)); }, ListFrom<Ints>(dim)));
@@ -49,8 +48,8 @@ static std::tuple<at::Tensor, at::Tensor> RunReduceVarKernel(const at::Tensor &x
 
 TORCH_LIBRARY_FRAGMENT(opgen_ops, m)
 {
-    m.def("reduce_var(Tensor x, *, int[] dim=[], int correction=1, bool keepdim=False, bool "
-        "is_mean_out=True) -> (Tensor, Tensor)");
+    m.def("reduce_var(Tensor x, *, int[] dim=[], int correction=1, bool keepdim=False, "
+        "bool is_mean_out=True) -> (Tensor, Tensor)");
     m.impl("reduce_var", c10::DispatchKey::Meta, TORCH_FN(AllocateReduceVarOutputs));
     m.impl("reduce_var", c10::DispatchKey::PrivateUse1, TORCH_FN(RunReduceVarKernel));
 }

@@ -13,8 +13,7 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateSoftmaxOutputs(const at::Tensor &x, int64_t axis)
 {
     const Call opCall("opgen_ops::softmax", {{"x", x}, {"axis", axis}});
-    CheckDtypes("opgen_ops::softmax", {{"x", x}},
-        {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
+    CheckDtypes("opgen_ops::softmax", {{"x", x}}, {{at::kHalf}, {at::kFloat}, {at::kBFloat16}});
 
     OPGEN_TORCH_ASSERT("-rank(x) <= axis < rank(x)", -Rank(x) <= axis && axis < Rank(x), "axis is out of range");
     const Ints y_shape = Shape(x);

@@ -13,10 +13,10 @@ namespace opgen_torch_v1 {
 static at::Tensor AllocateWhereOutputs(const at::Tensor &condition, const at::Tensor &x1, const at::Tensor &x2)
 {
     const Call opCall("opgen_ops::where", {{"condition", condition}, {"x1", x1}, {"x2", x2}});
-    CheckDtypes("opgen_ops::where", {{"condition", condition}, {"x1", x1}, {"x2", x2}},
-        {{at::kBool, at::kHalf, at::kHalf}, {at::kBool, at::kFloat, at::kFloat},
-         {at::kBool, at::kBFloat16, at::kBFloat16}, {at::kBool, at::kInt, at::kInt},
-         {at::kBool, at::kLong, at::kLong}});
+    CheckDtypes("opgen_ops::where", {{"condition", condition}}, {{at::kBool}});
+    CheckDtypes("opgen_ops::where", {{"x1", x1}, {"x2", x2}},
+        {{at::kHalf, at::kHalf}, {at::kFloat, at::kFloat}, {at::kBFloat16, at::kBFloat16}, {at::kInt, at::kInt},
+         {at::kLong, at::kLong}});
 
     const Ints y_shape = OPGEN_TORCH_VALUE("y = broadcast(condition, x1, x2)",
         Broadcast({Shape(condition), Shape(x1), Shape(x2)}));

@@ -168,4 +168,4 @@ def test_the_bindings_of_the_library_are_short():
 def test_the_version_stands_for_the_code():
     """Give this test the new checksum, and raise the version if the present one has been released."""
     text = header.emit(Banner("", "", "opgen_torch.h"))
-    assert (header.VERSION, checksum(text[text.index("#ifndef") :])) == (1, "CHECKSUM")
+    assert (header.VERSION, checksum(text[text.index("#ifndef") :])) == (1, "8e93d209")

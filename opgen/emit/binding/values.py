@@ -143,7 +143,9 @@ class Scope:
                 code = symint.value_code(expression, text, self.arguments, self.names)
                 type_ = _COMPUTED_TYPES[expression.type]
                 declaration = f"const {_owning_type(type_)} {name} = {code};"
-                return Variable(name, type_, declaration=declaration, can_reject=can_reject(expression), owns_items=True)
+                return Variable(
+                    name, type_, declaration=declaration, can_reject=can_reject(expression), owns_items=True
+                )
             case Fixed(value=value):
                 return self._fixed(where, value)
             case _:
