@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
-# `opgen test` uses PyTorch if it is installed. TEST_FLAGS=--torch requires it.
+# `opgen test` and the tests of compiled bindings use PyTorch if it is installed. TEST_FLAGS=--torch requires it.
 TEST_FLAGS ?=
 BIN := $(VENV)/bin
 
@@ -17,7 +17,7 @@ test: $(VENV)/.installed-dev
 	$(BIN)/opgen test --strict $(TEST_FLAGS)
 	$(BIN)/pytest -n auto
 
-# Install PyTorch for the comparison in `opgen test`. Set PIP_EXTRA_INDEX_URL to choose where its CPU build comes from.
+# Install PyTorch for `make test`. Set PIP_EXTRA_INDEX_URL to choose where its CPU build comes from.
 torch: $(VENV)/.installed-dev
 	$(BIN)/pip install --quiet torch==2.13.0
 

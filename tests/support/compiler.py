@@ -77,3 +77,18 @@ def _gcc(*arguments):
 def gcc(*arguments):
     built = subprocess.run(["g++", *arguments], capture_output=True, text=True)
     assert built.returncode == 0, built.stderr[:4000]
+
+
+def cached(target, sources, flags, make):
+    """Call `make(target)`, unless an earlier run or another worker has done it with the same sources and flags."""
+    digest = hashlib.sha256(subprocess.check_output(["g++", "--version"]) + repr(flags).encode())
+    for source in sources:
+        digest.update(source.read_bytes())
+    stamp = target.with_name(f"{target.name}.digest")
+    with target.with_name(f"{target.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not stamp.exists() or stamp.read_text() != digest.hexdigest():
+            stamp.unlink(missing_ok=True)
+            make(target)
+            stamp.write_text(digest.hexdigest())
+    return target

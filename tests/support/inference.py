@@ -4,10 +4,7 @@ An op is given as the mapping that its YAML holds. The layout of a call is taken
 opgen's model, so that a wrong index in the model cannot cancel out.
 """
 
-import fcntl
-import hashlib
 import itertools
-import subprocess
 from dataclasses import dataclass, replace
 
 import yaml
@@ -18,7 +15,7 @@ from opgen.native import toolchain
 from opgen.native.answers import Accepted, Crashed
 from opgen.native.session import Session
 from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface, Type
-from support.compiler import INCLUDE, gcc
+from support.compiler import INCLUDE, cached, gcc
 
 STAND_IN = INCLUDE / "inference"  # CANN's names for the stand-in's headers
 HEADER = "opgen_shapes.h"
@@ -173,23 +170,9 @@ def build(cache, folder, specs):
         )
 
     def build_program(target):
-        runtime = _cached(cache / "inference.o", runtime_files, build_runtime)
+        runtime = cached(cache / "inference.o", runtime_files, SANITIZERS, build_runtime)
         (folder / "main.cpp").write_text("".join(f'#include "{path}"\n' for path in paths), encoding="utf-8")
         gcc("-std=c++11", *WARNINGS, *SANITIZERS, f"-I{STAND_IN}", folder / "main.cpp", runtime, "-o", target)
 
     sources = [*runtime_files, folder / HEADER, *paths]
-    return Program(_cached(cache / f"inference-{specs[0]['op']}", sources, build_program))
-
-
-def _cached(target, sources, make):
-    digest = hashlib.sha256(subprocess.check_output(["g++", "--version"]) + repr(WARNINGS + SANITIZERS).encode())
-    for source in sources:
-        digest.update(source.read_bytes())
-    stamp = target.with_name(f"{target.name}.digest")
-    with target.with_name(f"{target.name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not stamp.exists() or stamp.read_text() != digest.hexdigest():
-            stamp.unlink(missing_ok=True)
-            make(target)
-            stamp.write_text(digest.hexdigest())
-    return target
+    return Program(cached(cache / f"inference-{specs[0]['op']}", sources, WARNINGS + SANITIZERS, build_program))
