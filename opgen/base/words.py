@@ -55,6 +55,11 @@ def pascal_case(name: str) -> str:
     return "".join(part[:1].upper() + part[1:] for part in name.split("_"))
 
 
+def folded(name: str) -> str:
+    """Equal for `row_max`, `rowMax` and `RowMax`."""
+    return name.replace("_", "").lower()
+
+
 def is_identifier(name: str) -> bool:
     return name.isascii() and name.isidentifier()
 

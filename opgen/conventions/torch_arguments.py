@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from opgen.base.widths import fits_float32, float32
-from opgen.base.words import is_identifier, nearest, suggest, value_text
+from opgen.base.words import folded, is_identifier, nearest, suggest, value_text
 from opgen.conventions.torch_binding import Computed, Fixed, FromArgument, Source
 from opgen.conventions.torch_dtypes import TORCH_DTYPES
 from opgen.conventions.torch_mistakes import Mistakes
@@ -72,11 +72,9 @@ def counterpart(name: str, among: Collection[str], beside: Collection[str]) -> s
     """
     if name in among:
         return name
-
-    def alike(names: Collection[str]) -> list[str]:
-        return [each for each in names if each.replace("_", "").lower() == name.replace("_", "").lower()]
-
-    return alike(among)[0] if len(alike(among)) == len(alike(beside)) == 1 else None
+    candidates = [each for each in among if folded(each) == folded(name)]
+    rivals = [each for each in beside if each != name and folded(each) == folded(name)]
+    return candidates[0] if len(candidates) == 1 and not rivals else None
 
 
 class ArgumentMatcher:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from typing_extensions import assert_never
 
+from opgen.base.words import folded
 from opgen.model.definition import Definition, Where
 from opgen.model.dtype_inference import CopyOfInput, DtypeSource, FixedDtype, FromAttribute, Lookup, dtype_sources
 from opgen.model.prototype import Prototype, TensorOverride
@@ -125,17 +126,13 @@ def _pair(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, int]:
     """
     pairs = _pair_by_name(ours, theirs)
     free = {position: name for position, name in enumerate(theirs) if name not in pairs}
-    by_letters = {_letters(name): position for position, name in free.items()}
+    by_letters = {folded(name): position for position, name in free.items()}
     for name in ours:
-        if name not in pairs and _letters(name) in by_letters:
-            pairs[name] = by_letters.pop(_letters(name))
+        if name not in pairs and folded(name) in by_letters:
+            pairs[name] = by_letters.pop(folded(name))
     if all(pairs.get(name, position) == position for position, name in enumerate(ours)):
         return {name: position for position, name in enumerate(ours[: len(theirs)])}
     return pairs
-
-
-def _letters(name: str) -> str:
-    return name.replace("_", "").lower()
 
 
 def _placed(parts: Sequence[_Part], positions: dict[str, int], length: int) -> tuple[_Part, ...]:

@@ -1,7 +1,11 @@
 """The key `binding`."""
 
+import re
+
 from opgen.model.definition import CustomBinding
 from opgen.yamldoc.node import Node
+
+_NO_BREAK_SPACE = re.compile(r"""(?P<string>'[^']*'|"[^"]*")|\xa0""")  # as in text that was copied from a web page
 
 
 def read_binding(binding: Node) -> CustomBinding | None:
@@ -21,4 +25,4 @@ def _expression(value: Node) -> str:
     """YAML has already read an expression such as `1`, `true` or `[n, 2]`, so it is turned back into text."""
     if value.is_list:
         return f"[{', '.join(map(_expression, value.items()))}]"
-    return str(value.value).strip()
+    return _NO_BREAK_SPACE.sub(lambda match: match["string"] or " ", str(value.value)).strip()

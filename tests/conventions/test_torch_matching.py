@@ -74,6 +74,7 @@ def test_pass_renames_and_leaves_out():
         ("float", "1.0e-6", 1e-6),
         ("string", "\"'BSND'\"", "BSND"),
         ("dtype", "\"'int8'\"", "int8"),
+        ("string", "\"\xa0(\xa0'a\xa0b')\"", "a\xa0b"),
         ("dtype", "2", "int8"),
         ("list_bool", "[true, false]", (True, False)),
         ("list_float", "[1, 0.5]", (1.0, 0.5)),

@@ -8,12 +8,12 @@ from opgen.base import files, limits
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import read_mark
-from opgen.base.words import count, listing, nearest
+from opgen.base.words import count, folded, listing, nearest
 from opgen.model.definition import Definition, Where
 from opgen.model.resolve import Table
 from opgen.model.terms import SIDES, Side
 from opgen.model.vocabulary import SOC_ALIASES, canonical
-from opgen.rules.drift.common import HINT, folded, not_compared, unreadable
+from opgen.rules.drift.common import HINT, not_compared, unreadable
 from opgen.rules.drift.matching import ANY, Choice, Pattern, SignatureIndex, explain, pattern_of
 from opgen.siblings.case_csv import CaseRow, CaseTensors, read_cases
 

@@ -17,11 +17,6 @@ class NamesDifference(NamedTuple):
     message: str
 
 
-def folded(name: str) -> str:
-    """Equal for `row_max`, `rowMax` and `RowMax`."""
-    return name.replace("_", "").lower()
-
-
 def compare_names(part: Where, ours: Sequence[str], theirs: Sequence[str], other_file: str) -> NamesDifference | None:
     """`part` is the place of our inputs, outputs or attributes."""
     if list(ours) == list(theirs):

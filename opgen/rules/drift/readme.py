@@ -11,13 +11,13 @@ from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.regions import Region, find_regions
-from opgen.base.words import listing, plural
+from opgen.base.words import folded, listing, plural
 from opgen.conventions import aclnn
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.products import listed_chip
 from opgen.model.terms import Side
 from opgen.model.vocabulary import Vocabulary
-from opgen.rules.drift.common import HINT, folded, not_compared, unreadable
+from opgen.rules.drift.common import HINT, not_compared, unreadable
 from opgen.rules.problem import subject
 from opgen.siblings.readme import ParameterRow, Product, Readme, parse_readme
 from opgen.siblings.readme_notes import noted_dtypes
