@@ -1,4 +1,4 @@
-"""Read the part of PyTorch's schema language that can describe a CANN op. PyTorch accepts whatever this accepts."""
+"""Read the part of PyTorch's schema language that can describe a CANN op. PyTorch accepts the result when printed."""
 
 import ast
 import math
