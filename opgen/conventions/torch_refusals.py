@@ -22,7 +22,7 @@ def op_refusals(definition: Definition) -> Iterator[NotBound]:
     """The reasons that hold for any schema."""
     op = definition.op
     if definition.aclnn is False:
-        yield NotBound("op_build does not write its aclnn function, so the arguments are not known", ("aclnn",))
+        yield NotBound("'aclnn' is false, so op_build does not write its aclnn function")
     if not op.socs:
         yield NotBound("it runs on no AI Core, so op_build writes no aclnn function")
     for port in definition.ports:

@@ -1,12 +1,13 @@
 """Which specs get a PyTorch binding, and what to report about it."""
 
-from opgen.base.findings import Finding
+from opgen.base.findings import Finding, OpgenError
 from opgen.base.words import listing
 from opgen.conventions.torch_binding import Binding, NotBound
 from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.layout import FILE_NAME, Project
 from opgen.project.ownership import outputs_of
+from opgen.siblings.cmake import read_op_build
 
 
 def binding_for(definition: Definition, project: Project, spec_name: str) -> Binding | NotBound | None:
@@ -17,10 +18,27 @@ def binding_for(definition: Definition, project: Project, spec_name: str) -> Bin
         return NotBound(
             "the project has no namespace", ("files",), f"add 'binding: {{namespace: NAME}}' to {FILE_NAME}"
         )
+    if refusal := _hand_written_aclnn(definition):
+        return refusal
 
     from opgen.conventions.torch import binding_of  # most projects do not need this import
 
     return binding_of(definition, project.binding)
+
+
+def _hand_written_aclnn(definition: Definition) -> NotBound | None:
+    """With `aclnn_inner`, op_build writes aclnnInner<Op>, and a hand-written aclnn<Op> wraps it."""
+    try:
+        types = read_op_build(definition.path).aclnn_types.get(definition.name, set())
+    except OpgenError as error:
+        return NotBound(f"its CMakeLists.txt, which says who writes the aclnn function, is unreadable: {error}")
+    others = types & {"aclnn_inner", "aclnn_exclude", "no_need_aclnn"}
+    if not others:
+        return None
+    if "aclnn" in types and definition.aclnn and "aclnn_inner" not in types:  # `aclnn: true` settles a condition
+        return None
+    function = f"aclnn{definition.op.type}"
+    return NotBound(f"its CMakeLists.txt builds it as {min(others)}, so op_build does not write {function}")
 
 
 def binding_findings(definition: Definition, binding: Binding | NotBound | None) -> list[Finding]:

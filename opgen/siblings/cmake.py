@@ -15,6 +15,8 @@ _COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTA
 _COMMAND = re.compile(r"\b(\w+)[ \t]*\(([^()]*)\)")
 _ARGUMENT = re.compile(r'[^\s";]+')
 _COMPUTE_UNITS = "SUPPORT_COMPUTE_UNIT"
+# Adding a def to one of these targets has the same effect as that ACLNNTYPE.
+_ACLNN_TARGETS = {"op_host_aclnn": "aclnn", "op_host_aclnnInner": "aclnn_inner", "op_host_aclnnExc": "aclnn_exclude"}
 
 
 @dataclass
@@ -45,6 +47,9 @@ def _read_file(path: Path, text: str, build: OpBuild) -> None:
                 build.compute_units += units
                 if build.compute_units_location is None:
                     build.compute_units_location = Location.at_offset(path, text, command.start())
+            case ("target_sources", [target, *paths]) if target in _ACLNN_TARGETS:
+                for stem in (Path(each).stem for each in paths if each.endswith(".cpp")):
+                    build.aclnn_types.setdefault(stem.removesuffix("_def"), set()).add(_ACLNN_TARGETS[target])
             case _:
                 names, types = _values_of("OPTYPE", arguments), _values_of("ACLNNTYPE", arguments)
                 for name, aclnn_type in zip(names, types, strict=False):

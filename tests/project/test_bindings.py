@@ -59,6 +59,31 @@ def test_the_project_can_ignore_the_warning_but_not_the_error(project, command):
     assert project.rules(command) == ["binding-not-generated"]
 
 
+@pytest.mark.parametrize(
+    ("types", "more", "is_bound"),
+    [
+        ("aclnn", "", True),
+        ("aclnn_inner", "", False),
+        ("aclnn_inner", "aclnn: true", False),
+        ("aclnn_exclude", "aclnn: true", False),
+        ("aclnn aclnn_exclude", "", False),
+        ("aclnn aclnn_exclude", "aclnn: true", True),
+    ],
+)
+def test_a_hand_written_aclnn_function_is_not_called(project, types, more, is_bound):
+    project.write("specs/CMakeLists.txt", "".join(f"add(OPTYPE scale ACLNNTYPE {each})\n" for each in types.split()))
+    project.spec(RULE + more)
+    assert project.rules("render") == ([] if is_bound else ["binding-not-generated"])
+    assert bool(written(project)) == is_bound
+
+
+@pytest.mark.parametrize(("suffix", "is_bound"), [("", True), ("Inner", False), ("Exc", False)])
+def test_the_target_of_the_def_also_says_who_writes_the_function(project, suffix, is_bound):
+    project.write("specs/CMakeLists.txt", f"target_sources(op_host_aclnn{suffix} PRIVATE\n  scale_def.cpp\n)")
+    project.spec(RULE)
+    assert project.rules("lint") == ([] if is_bound else ["binding-not-generated"])
+
+
 def test_dtypes_that_are_left_out_are_named(project):
     project.spec(RULE + "signatures: {T: [float16, hifloat8]}")
     [finding] = project.findings("lint")
