@@ -30,6 +30,7 @@ def show(paths: tuple[Path, ...], as_json: bool, flags: BuildFlags) -> None:
     from opgen.cli.summary import summary
     from opgen.model.registration import registration
     from opgen.project import sources
+    from opgen.project.bindings import binding_for
     from opgen.project.settings import project_of
     from opgen.rules import review
 
@@ -47,7 +48,9 @@ def show(paths: tuple[Path, ...], as_json: bool, flags: BuildFlags) -> None:
                     if as_json:
                         report.output(json.dumps({"file": str(path), **registration(definition)}))
                     else:
-                        report.output(gap + "\n".join(map(visible, summary(definition))))
+                        name = project.relative(path)
+                        binding = binding_for(definition, project, name) if definition.is_spec else None
+                        report.output(gap + "\n".join(map(visible, summary(definition, binding))))
                         gap = "\n"
             except OpgenError as error:
                 report.add(error.findings)

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from opgen.base.words import count, listing, value_text
+from opgen.conventions.torch_binding import Binding, NotBound
+from opgen.emit.torch_usage import example_call, schema_text
 from opgen.model import grid
 from opgen.model.definition import Definition
 from opgen.model.op import Attr, Column, Tensor, Tensors
@@ -15,7 +17,7 @@ from opgen.model.terms import Side
 _WIDTH = 116
 
 
-def summary(definition: Definition) -> Iterator[str]:
+def summary(definition: Definition, binding: Binding | NotBound | None) -> Iterator[str]:
     op = definition.op
     yield f"{op.type} ({definition.path})"
     for socs, table in definition.shared_tables:
@@ -32,6 +34,10 @@ def summary(definition: Definition) -> Iterator[str]:
     yield from _section("settings", _aligned([[key, value_text(value)] for key, value in op_settings(op).items()]))
     if rule := definition.shapes:
         yield from _section("shapes", rule.text.strip("\n").split("\n"))
+    if isinstance(binding, Binding):
+        yield from _section("PyTorch", f"{example_call(binding)}\n{schema_text(binding)}".split("\n"))
+    elif binding:
+        yield from _section("PyTorch", [f"no binding: {binding.reason}"])
 
 
 def _section(title: str, lines: Sequence[str]) -> list[str]:

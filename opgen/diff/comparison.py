@@ -1,6 +1,6 @@
 """The result of `diff`, and the comparison of two files or folders."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,10 +8,11 @@ from opgen.base import files
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, in_order
 from opgen.base.progress import with_progress
+from opgen.diff.binding import binding_changes
 from opgen.diff.change import Change, Delta, by_file
 from opgen.diff.inventory import Inventory
 from opgen.diff.ops import compare
-from opgen.diff.pairing import pair
+from opgen.diff.pairing import Pair, pair
 from opgen.diff.registrations import RegistrationChanges
 from opgen.diff.touched import CPP_SUFFIXES
 from opgen.diff.versions import Version
@@ -42,13 +43,15 @@ def between(old_path: Path, new_path: Path, project: Project, flags: BuildFlags)
     findings = [finding for version in (before, after) for found in version.errors.values() for finding in found]
     are_files = not old_path.is_dir() and not new_path.is_dir()
     if are_files and len(old) == len(new) == 1:  # the same op, whatever the two are called
-        return Comparison([*compare(old[0], new[0]), *_skipped_prototype(old[0], new[0])], findings)
+        only = old[0], new[0]
+        bindings = changed_bindings(_of_specs([only]), before, after)
+        return Comparison([*compare(*only), *_skipped_prototype(*only), *bindings], findings)
     if are_files and findings:
         return Comparison([], findings)
     pairing = pair(old, new, old_path, new_path)
     pairing.removed = [definition for definition in pairing.removed if not after.may_have(definition)]
     pairing.added = [definition for definition in pairing.added if not before.may_have(definition)]
-    changes = pairing.changes()
+    changes = [*pairing.changes(), *changed_bindings(_of_specs(pairing.pairs), before, after)]
 
     old_code, new_code = _inventory(before, old_path, old), _inventory(after, new_path, new)
     if old_code is None or new_code is None:
@@ -57,6 +60,18 @@ def between(old_path: Path, new_path: Path, project: Project, flags: BuildFlags)
     registrations = RegistrationChanges(old_code, new_code, pairing)
     findings += [*old_code.unreadable.values(), *new_code.unreadable.values()]
     return Comparison(by_file([*changes, *registrations.changes]), findings, registrations.left_out)
+
+
+def changed_bindings(pairs: Iterable[Pair], before: Version, after: Version) -> Iterator[Change]:
+    """A binding depends on the project file of each version too."""
+    for old, new in pairs:
+        for delta in binding_changes(before.binding_of(old), after.binding_of(new)):
+            yield Change(new.op.type, new.path, delta)
+
+
+def _of_specs(pairs: Iterable[Pair]) -> list[Pair]:
+    """A def that is given on its own does not show whether its op has a binding."""
+    return [(old, new) for old, new in pairs if old.is_spec and new.is_spec]
 
 
 def _inventory(version: Version, folder: Path, definitions: list[Definition]) -> Inventory | None:

@@ -12,7 +12,7 @@ from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.progress import with_progress
 from opgen.diff.change import by_file
-from opgen.diff.comparison import Comparison
+from opgen.diff.comparison import Comparison, changed_bindings
 from opgen.diff.inventory import MACROS, Inventory
 from opgen.diff.pairing import Pair, Pairing, is_experimental, pair
 from opgen.diff.registrations import RegistrationChanges
@@ -78,7 +78,8 @@ class _History:
             *self._nested_projects(),
             *self._unlisted_specs(),
         ]
-        return Comparison(by_file([*pairing.changes(), *registrations.changes]), failures, warnings)
+        bindings = changed_bindings(pairing.pairs, self.past, self.today)
+        return Comparison(by_file([*pairing.changes(), *bindings, *registrations.changes]), failures, warnings)
 
     def _inventories(self, old: list[Definition], new: list[Definition]) -> tuple[Inventory, Inventory]:
         """Both are complete for the ops whose registrations may have changed. Most changes have no such op."""
@@ -218,7 +219,7 @@ class _History:
 
 def _spec_settings(project: Project) -> tuple[object, ...]:
     """The parts of a project file that can change what an unchanged spec registers."""
-    return project.sets, project.aclnn, project.vocabulary, project.files
+    return project.sets, project.aclnn, project.vocabulary, project.files, project.binding, set(project.templates)
 
 
 def _not_compared(finding: Finding) -> Finding:

@@ -12,12 +12,14 @@ from opgen.base.build_flags import BuildFlags
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.regions import find_regions
+from opgen.conventions.torch_binding import Binding, NotBound
 from opgen.cpp.read import read_defs
 from opgen.diff.revision import Revision, UnknownPastError, absolute
 from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
 from opgen.project import sources
+from opgen.project.bindings import binding_for
 from opgen.project.layout import FILE_NAME, Project, distinct_specs
 from opgen.project.reg_ops import read_source
 from opgen.project.settings import parse_project, project_of
@@ -74,6 +76,10 @@ class Version:
     def may_have(self, definition: Definition) -> bool:
         """Whether the op may be in a file with errors. If so, it cannot be called added or removed."""
         return definition.name in self._failed_names or definition.op.type in self._failed_names
+
+    def binding_of(self, definition: Definition) -> Binding | NotBound | None:
+        project = self.project_of(definition.path)
+        return binding_for(definition, project, project.relative(definition.path)) if definition.is_spec else None
 
     def _load(self, path: Path) -> list[Definition]:
         try:

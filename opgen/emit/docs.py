@@ -9,6 +9,7 @@ from opgen.base.wrapping import cut, unwrap, wrap
 from opgen.emit.banner import Banner
 from opgen.emit.layout import WIDTH, render
 from opgen.emit.markdown_layout import Row, bullet, continued, fits, paragraphs, row_fits, table
+from opgen.emit.torch_usage import example_call, schema_text
 from opgen.model import grid
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.op import Attr, Column
@@ -27,7 +28,7 @@ class _Signatures(NamedTuple):
 
 
 def emit(definition: Definition, banner: Banner) -> str:
-    op = definition.op
+    op, binding = definition.op, banner.binding
     sections = {"Runs on": _chips(definition)}
     for side in SIDES:
         tensors = {port.where: [_tensor_row(port)] for port in definition.ports_of(side)}
@@ -42,16 +43,18 @@ def emit(definition: Definition, banner: Banner) -> str:
         brief=paragraphs(markdown.escape_prose(definition.prose.brief)),
         formula=markdown.formula_block(definition.prose.formula) if definition.prose.formula else "",
         sections={title: text for title, text in sections.items() if text},
+        call=_code_block(example_call(binding)) if binding else "",
+        schema=_code_block(schema_text(binding), "text") if binding else "",
         shapes=_code_block(definition.shapes.text) if definition.shapes else "",
         signatures=[_signatures(socs, chip) for socs, chip in definition.shared_tables if chip.signatures()],
     )
 
 
-def _code_block(python: str) -> str:
+def _code_block(code: str, language: str = "python") -> str:
     fence = "```"
-    while fence in python:
+    while fence in code:
         fence += "`"
-    return "\n".join([f"{fence}python", visible(python).strip("\n"), fence])
+    return "\n".join([fence + language, visible(code).strip("\n"), fence])
 
 
 def _code_cell(words: Iterable[str]) -> list[str]:
