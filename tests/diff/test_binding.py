@@ -6,7 +6,7 @@ import pytest
 from support.git import commit
 from support.workspace import spec
 
-PROJECT = "files: [def, binding]\nbinding: {namespace: my_ops}\n"
+PROJECT = "files: {def: 'out/{name}_def.cpp', binding: 'out/{name}_torch.cpp'}\nbinding: {namespace: my_ops}\n"
 BASE = spec("shapes: y = x")
 CALL = "torch.ops.my_ops.scale"
 ALPHA = "attrs: {alpha: {type: float, default: 1}}\n"
@@ -89,7 +89,7 @@ def test_a_change_to_the_schema(ws, old, new, expected):
         (PROJECT.replace("my_ops", "ours"), [f"!{CALL} renamed to torch.ops.ours.scale"]),
         (PROJECT.replace("my_ops", "my_ops, prefix: npu_"), [f"!{CALL} renamed to torch.ops.my_ops.npu_scale"]),
         (PROJECT.replace("my_ops", "my_ops, macro: EXEC_NPU_CMD"), []),
-        ("files: [def]", [f"!{CALL} is no longer generated"]),
+        ("files: {def: 'out/{name}_def.cpp'}", [f"!{CALL} is no longer generated"]),
     ],
 )
 def test_a_change_to_the_project_file_alone(ws, project, expected):
@@ -113,4 +113,4 @@ def test_a_spec_and_its_def_do_not_differ(ws):
     ws.write("opgen.yaml", PROJECT)
     path = ws.write("specs/scale.yaml", BASE)
     ws.run("render")
-    assert binding_changes(ws, path, "generated/op_host/scale_def.cpp") == []
+    assert binding_changes(ws, path, "out/scale_def.cpp") == []

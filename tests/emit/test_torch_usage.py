@@ -4,8 +4,9 @@ import ast
 
 import pytest
 
-PROJECT = "files: [docs, binding]\nbinding: {namespace: my_ops, prefix: npu_}\n"
-PAGE = "generated/docs/scale.md"
+PROJECT = "files: {docs: '{name}.md', binding: '{name}_torch.cpp'}\nbinding: {namespace: my_ops, prefix: npu_}\n"
+NO_CORE = "it runs on no AI Core, so op_build writes no aclnn function"
+PAGE = "scale.md"
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,7 @@ def test_a_long_call_is_wrapped(ws):
     ("changes", "ending"),
     [
         ("shapes: y = x\nskip: [binding]", ""),
-        ("", "  no binding: it has no shape rule to allocate the outputs with\n"),
+        ("shapes: y = x\naicore: []\naicpu: {}", f"  no binding: {NO_CORE}\n"),
     ],
 )
 def test_no_call_is_given_without_a_binding(ws, changes, ending):
