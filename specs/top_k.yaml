@@ -11,7 +11,7 @@ inputs:
   k:
     dtype: int64
     value_depend: optional
-    doc: How many elements to keep, from 0 to the extent of the axis. It has rank 0.
+    doc: How many elements to keep, from 0 to the extent of the axis. It has one element.
 outputs:
   y: {dtype: T, doc: "The elements. It has the shape of x, with extent k on the axis."}
   indices: {dtype: int64, doc: The position of each element on the axis.}
@@ -22,10 +22,7 @@ attrs:
 aicore:
   - socs: [ascend910b, ascend950]
 
-skip: [binding]  # aclnn passes k as a flat list, and the op needs rank 0
-
 shapes: |
-  k: []
   [count] = values(k)
   assert 0 <= count <= x[axis], "k must be from 0 to the extent of the axis"
   y = indices = replace(x, axis, count)
@@ -33,20 +30,20 @@ shapes: |
 reference: |
   if not -x.ndim <= axis < x.ndim:
       raise ValueError(f"axis {axis} is out of range for rank {x.ndim}")
-  if k.ndim != 0 or not 0 <= k <= x.shape[axis]:
+  if k.size != 1 or not 0 <= k.item() <= x.shape[axis]:
       raise ValueError(f"k must be one number from 0 to {x.shape[axis]}, but is {k}")
 
   # Number the distinct values in ascending order, with NaN last. Unlike x, these numbers are safe to negate.
   comparable = x if np.issubdtype(x.dtype, np.integer) else x.astype(np.float64)
   levels = np.searchsorted(np.unique(comparable), comparable)
   order = np.argsort(-levels if largest else levels, axis, kind="stable")
-  indices = np.take(order, np.arange(k), axis)
+  indices = np.take(order, np.arange(k.item()), axis)
   return np.take_along_axis(x, indices, axis), indices
 
 torch: |
   # torch.topk does not define the order of equal elements.
   y, indices = torch.sort(x, dim=axis, descending=largest, stable=True)
-  return y.narrow(axis, 0, int(k)), indices.narrow(axis, 0, int(k))
+  return y.narrow(axis, 0, k.item()), indices.narrow(axis, 0, k.item())
 tolerance: exact
 
 cases:

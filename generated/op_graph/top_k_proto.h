@@ -19,7 +19,7 @@ namespace ge {
  *
  * @par Inputs:
  * @li x: A tensor of float16, float32, bfloat16, int8, uint8, int32 or int64. The values, with rank 1 or more.
- * @li k: A tensor of int64. How many elements to keep, from 0 to the extent of the axis. It has rank 0.
+ * @li k: A tensor of int64. How many elements to keep, from 0 to the extent of the axis. It has one element.
  *
  * @par Attributes:
  * @li axis: An optional int, -1 by default. The axis to search. A negative axis counts from the end.

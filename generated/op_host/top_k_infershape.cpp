@@ -9,7 +9,6 @@
 static_assert(OPGEN_SHAPES_VERSION == 1, "the header is from another version of opgen; run 'opgen render'");
 
 namespace opgen_shapes_v1 {
-// k: []
 // [count] = values(k)
 // assert 0 <= count <= x[axis], "k must be from 0 to the extent of the axis"
 // y = indices = replace(x, axis, count)
@@ -18,10 +17,7 @@ static ge::graphStatus InferShapeForTopK(gert::InferShapeContext *context)
     OPGEN_CHECK_CONTEXT(context);
     static const char *const kInputNames[] = {"x", "k", nullptr};
     auto x = Input(context->GetRequiredInputShape(0));
-    auto k = Input(context->GetRequiredInputShape(1));
     Int axis = ScalarAttribute<int64_t>(context, 0);
-
-    OPGEN_CHECK(Match(k), "k: []");
 
     Int count;
     OPGEN_CHECK(Match(Values(context->GetRequiredInputTensor(1)), &count), "[count] = values(k)");

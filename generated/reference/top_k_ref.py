@@ -16,14 +16,14 @@ __spec__ = {"top_k": "TopKSpec"}
 def _compute(x, k, axis, largest):
     if not -x.ndim <= axis < x.ndim:
         raise ValueError(f"axis {axis} is out of range for rank {x.ndim}")
-    if k.ndim != 0 or not 0 <= k <= x.shape[axis]:
+    if k.size != 1 or not 0 <= k.item() <= x.shape[axis]:
         raise ValueError(f"k must be one number from 0 to {x.shape[axis]}, but is {k}")
 
     # Number the distinct values in ascending order, with NaN last. Unlike x, these numbers are safe to negate.
     comparable = x if np.issubdtype(x.dtype, np.integer) else x.astype(np.float64)
     levels = np.searchsorted(np.unique(comparable), comparable)
     order = np.argsort(-levels if largest else levels, axis, kind="stable")
-    indices = np.take(order, np.arange(k), axis)
+    indices = np.take(order, np.arange(k.item()), axis)
     return np.take_along_axis(x, indices, axis), indices
 
 
@@ -32,7 +32,7 @@ def _compute_torch(x, k, axis, largest):
 
     # torch.topk does not define the order of equal elements.
     y, indices = torch.sort(x, dim=axis, descending=largest, stable=True)
-    return y.narrow(axis, 0, int(k)), indices.narrow(axis, 0, int(k))
+    return y.narrow(axis, 0, k.item()), indices.narrow(axis, 0, k.item())
 
 
 def reference(x, k, *, axis=-1, largest=True):
@@ -42,7 +42,7 @@ def reference(x, k, *, axis=-1, largest=True):
 
     Args:
         x: The values, with rank 1 or more.
-        k: How many elements to keep, from 0 to the extent of the axis. It has rank 0.
+        k: How many elements to keep, from 0 to the extent of the axis. It has one element.
         axis: The axis to search. A negative axis counts from the end.
         largest: Whether to keep the largest elements or the smallest.
 
