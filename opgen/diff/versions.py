@@ -78,8 +78,10 @@ class Version:
         return definition.name in self._failed_names or definition.op.type in self._failed_names
 
     def binding_of(self, definition: Definition) -> Binding | NotBound | None:
+        if not definition.is_spec:
+            return None
         project = self.project_of(definition.path)
-        return binding_for(definition, project, project.relative(definition.path)) if definition.is_spec else None
+        return binding_for(definition, project, project.relative(definition.path), self.read_code)
 
     def _load(self, path: Path) -> list[Definition]:
         try:

@@ -1,5 +1,9 @@
 """Which specs get a PyTorch binding, and what to report about it."""
 
+from collections.abc import Callable
+from pathlib import Path
+
+from opgen.base import files
 from opgen.base.findings import Finding, OpgenError
 from opgen.base.words import listing
 from opgen.conventions.torch_binding import Binding, NotBound
@@ -10,7 +14,9 @@ from opgen.project.ownership import outputs_of
 from opgen.siblings.cmake import read_op_build
 
 
-def binding_for(definition: Definition, project: Project, spec_name: str) -> Binding | NotBound | None:
+def binding_for(
+    definition: Definition, project: Project, spec_name: str, read: Callable[[Path], str | None] = files.read_header
+) -> Binding | NotBound | None:
     """For a spec without errors. None if the project does not ask for its binding, or uses its own template."""
     if Kind.BINDING in project.templates or Kind.BINDING not in outputs_of(definition, spec_name, project):
         return None
@@ -18,7 +24,7 @@ def binding_for(definition: Definition, project: Project, spec_name: str) -> Bin
         return NotBound(
             "the project has no namespace", ("files",), f"add 'binding: {{namespace: NAME}}' to {FILE_NAME}"
         )
-    if refusal := _hand_written_aclnn(definition):
+    if refusal := _hand_written_aclnn(definition, read):
         return refusal
 
     from opgen.conventions.torch import binding_of  # most projects do not need this import
@@ -26,10 +32,10 @@ def binding_for(definition: Definition, project: Project, spec_name: str) -> Bin
     return binding_of(definition, project.binding)
 
 
-def _hand_written_aclnn(definition: Definition) -> NotBound | None:
+def _hand_written_aclnn(definition: Definition, read: Callable[[Path], str | None]) -> NotBound | None:
     """With `aclnn_inner`, op_build writes aclnnInner<Op>, and a hand-written aclnn<Op> wraps it."""
     try:
-        types = read_op_build(definition.path).aclnn_types.get(definition.name, set())
+        types = read_op_build(definition.path, read).aclnn_types.get(definition.name, set())
     except OpgenError as error:
         return NotBound(f"its CMakeLists.txt, which says who writes the aclnn function, is unreadable: {error}")
     others = types & {"aclnn_inner", "aclnn_exclude", "no_need_aclnn"}

@@ -109,6 +109,17 @@ def test_a_binding_that_is_lost_or_gained(ws):
     assert binding_changes(ws, "unbound", "bound") == [f"{CALL} added"]
 
 
+def test_each_version_has_its_own_cmake_file(ws):
+    cmake = "add_modules_sources(OPTYPE scale ACLNNTYPE aclnn)\n"
+    ws.write("opgen.yaml", PROJECT + "specs: ['*/op_host/*.yaml']")
+    ws.write("scale/op_host/scale.yaml", BASE)
+    ws.write("scale/op_host/CMakeLists.txt", cmake)
+    commit(ws.root)
+    ws.write("scale/op_host/CMakeLists.txt", cmake.replace("aclnn", "aclnn_inner"))
+    [lost] = binding_changes(ws, "--against", "HEAD")
+    assert lost.startswith(f"!{CALL} is no longer generated: its CMakeLists.txt builds it as aclnn_inner")
+
+
 def test_a_spec_and_its_def_do_not_differ(ws):
     ws.write("opgen.yaml", PROJECT)
     path = ws.write("specs/scale.yaml", BASE)
