@@ -16,6 +16,8 @@ def binding_of(definition: Definition, settings: BindingSettings) -> Binding | N
         match = match_binding(definition, settings.prefix)
         if errors(match.findings):
             return NotBound("its 'binding' key has errors", ("binding",))
-        return assemble(definition, settings, match.schema, match.sources, match.returns, match.zeros, match.written)
+        return assemble(
+            definition, settings, match.schema, match.sources, match.returns, match.zeros, match.written, match.shapes
+        )
     schema, sources = default_schema(definition, default_name(definition, settings.prefix))
     return assemble(definition, settings, schema, sources, [port.name for port in default_returns(definition)])

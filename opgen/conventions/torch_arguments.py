@@ -199,6 +199,12 @@ class ArgumentMatcher:
         return self._from_expression(key, wanted)
 
     def _from_expression(self, key: str, wanted: Type) -> Source | None:
+        computed = self.computed(key, wanted)
+        value = _constant(computed.expression) if computed else None
+        return computed if value is None else Fixed(value)
+
+    def computed(self, key: str, wanted: Type) -> Computed | None:
+        """The expression under this key of `pass`, or None if it has a mistake."""
         text = self.passed[key]
         try:
             expression = check_passed(text, self.interface, wanted)
@@ -210,8 +216,7 @@ class ArgumentMatcher:
             self._excuse_arguments_in(text)
             return None
         self.used |= {node.name for node in tree.walk(expression) if isinstance(node, DeclaredTensor | Attribute)}
-        value = _constant(expression)
-        return Computed(expression, text) if value is None else Fixed(value)
+        return Computed(expression, text)
 
     def _excuse_arguments_in(self, text: str) -> None:
         """An argument that a wrong expression may use is not reported as unused too."""

@@ -50,6 +50,7 @@ class Output:
     dtype: DtypeSource | None  # None if the caller gives the tensor
     argument: Parameter | None = None  # the caller's tensor that the op writes to. Without it, the binding allocates.
     zeroed: bool = False
+    shape: Computed | None = None  # from `pass`, to allocate it with. Without it, the rule gives the shape.
 
 
 class Passed(NamedTuple):

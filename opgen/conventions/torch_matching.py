@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from opgen.base.findings import Finding
 from opgen.base.words import count, listing, suggest
 from opgen.conventions.torch_arguments import ArgumentMatcher, Slot, counterpart, slots_of
-from opgen.conventions.torch_binding import Source
+from opgen.conventions.torch_binding import Computed, Source
 from opgen.conventions.torch_default import RESERVED_OP_NAMES, default_name, default_schema
 from opgen.conventions.torch_mistakes import Mistakes
 from opgen.conventions.torch_parser import ParsedSchema, SchemaError, parse_schema
 from opgen.conventions.torch_schema import Parameter, Schema, SchemaType
 from opgen.model.definition import Definition, Port, Where
 from opgen.model.terms import Side
+from opgen.shapes.interface import Type
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Match:
     returns: tuple[str, ...] = ()
     zeros: tuple[str, ...] = ()
     written: dict[str, Parameter] = field(default_factory=dict)  # the outputs that the caller gives, except in place
+    shapes: dict[str, Computed] = field(default_factory=dict)  # of the allocated outputs that `pass` names
 
 
 def match_binding(definition: Definition, prefix: str = "") -> Match:
@@ -58,6 +60,7 @@ class _Matcher:
         sources = self.arguments.sources()
         written = self._written()
         allocated = [name for name in self.outputs if name not in self.in_place and name not in written]
+        shapes = self._shapes(allocated)
         zeros = self._listed("zeros", self.custom.zeros, allocated)
         if self.custom.schema is None:
             returns = tuple(allocated) if self.custom.returns is None else self._listed_returns(allocated)
@@ -68,7 +71,7 @@ class _Matcher:
                 self._implied_returns(allocated) if self.custom.returns is None else self._listed_returns(allocated)
             )
         self._check_results(returns)
-        return Match(self.mistakes.findings, self.schema, sources, returns or (), zeros or (), written)
+        return Match(self.mistakes.findings, self.schema, sources, returns or (), zeros or (), written, shapes)
 
     def _check_name(self) -> None:
         if self.custom.name not in (None, self.schema.name):
@@ -93,15 +96,28 @@ class _Matcher:
                 continue
             text = self.custom.passed.get(name)
             argument = self.arguments.argument_for(name) if text is None else self.arguments.arguments.get(text)
-            if argument is None:
-                if text is not None:
-                    message = f"the output '{name}' can only be given the name of a '{_written_type(port)}' argument"
-                    self.mistakes.at_value(("pass", name), message, "to leave it out of the results, use 'returns'")
-            elif text is not None or argument.name not in self.arguments.used:
+            if argument is None or (text is not None and not argument.type.is_tensor):
+                continue
+            if text is not None or argument.name not in self.arguments.used:
                 self.arguments.used.add(argument.name)
                 self._check_written(port, argument, written)
                 written[name] = argument
         return written
+
+    def _shapes(self, allocated: list[str]) -> dict[str, Computed]:
+        """The shapes that `pass` gives, for a size that only the schema has."""
+        shapes = {}
+        for name in allocated:
+            if name not in self.custom.passed or name in self.slots:
+                continue
+            port = self.outputs[name]
+            if port.is_dynamic or self.custom.passed[name] == "None":
+                shape = "" if port.is_dynamic else "a shape, or "
+                message = f"the output '{name}' can only be given {shape}the name of a '{_written_type(port)}' argument"
+                self.mistakes.at_value(("pass", name), message, "to leave it out of the results, use 'returns'")
+            elif computed := self.arguments.computed(name, Type.INTS):
+                shapes[name] = computed
+        return shapes
 
     def _check_written(self, port: Port, argument: Parameter, earlier: dict[str, Parameter]) -> None:
         offset = self.parsed.argument_offsets.get(argument.name, 0)

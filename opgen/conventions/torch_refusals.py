@@ -36,8 +36,6 @@ def op_refusals(definition: Definition) -> Iterator[NotBound]:
         if argument.name in c_names:
             yield NotBound(f"its aclnn function has two parameters named '{argument.name}'", argument.where)
         c_names.add(argument.name)
-    if definition.shapes is None and not all(op.find(Side.INPUTS, output.name) for output in op.outputs):
-        yield NotBound("it has no shape rule to allocate the outputs with", ("binding",), "add 'shapes'")
     if definition.shapes and definition.shapes.has_data_dependent_dimension:
         yield NotBound("the shape rule calls unknown(), so an output's size depends on the data", ("shapes",))
     for tensor in op.outputs:

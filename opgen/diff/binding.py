@@ -110,10 +110,15 @@ def _call_changes(old: Binding, new: Binding) -> Iterator[Delta]:
         before, after = _source_text(old.sources.get(where, source)), _source_text(source)
         if before.split() != after.split():
             yield Delta("binding", f"what is passed for {where[-1]} changed from {before} to {after}")
-    was_zeroed = {output.port.name: output.zeroed for output in old.outputs}
+    old_outputs = {output.port.name: output for output in old.outputs}
     for output in new.outputs:
-        if was_zeroed.get(output.port.name, output.zeroed) != output.zeroed:
-            yield Delta("binding", f"{output.port.name} is {'now' if output.zeroed else 'no longer'} zeroed")
+        name = output.port.name
+        earlier = old_outputs.get(name, output)
+        if earlier.zeroed != output.zeroed:
+            yield Delta("binding", f"{name} is {'now' if output.zeroed else 'no longer'} zeroed")
+        before, after = (each.shape.text if each.shape else "that of the rule" for each in (earlier, output))
+        if before.split() != after.split():
+            yield Delta("binding", f"the shape of {name} changed from {before} to {after}")
 
 
 def _source_text(source: Source) -> str:

@@ -317,6 +317,7 @@ def _binding() -> Schema:
         ),
         "pass": named(
             "What to pass for the inputs and attributes that the schema does not have under the same name. "
+            "For an output, the argument that receives it, or its shape. "
             'Example: {rows: x, row_stride: "stride(cache, 0)"}.',
             typed(
                 [*_SCALAR, "array", "null"],

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from support.workspace import spec
 
-from opgen.conventions.torch_binding import Computed, Fixed, FromArgument
+from opgen.conventions.torch import binding_of
+from opgen.conventions.torch_binding import Binding, BindingSettings, Computed, Fixed, FromArgument
 from opgen.conventions.torch_matching import match_binding
 from opgen.project.layout import Project
 from opgen.project.sources import parse_spec
@@ -121,6 +122,18 @@ def test_results_match_outputs(results, more, returns):
 def test_the_caller_can_give_an_output(name, more):
     match = matched(schema(f"Tensor x, Tensor(a!) {name}", "()", more))
     assert (match.written["y"].name, match.returns) == (name, ())
+
+
+def test_pass_can_give_the_shape_of_an_output():
+    match = matched(schema("Tensor x, SymInt rows", "Tensor", 'pass: {y: "[rows, x[1]]"}'))
+    assert (match.shapes["y"].text, match.returns, match.written) == ("[rows, x[1]]", ("y",), {})
+
+
+@pytest.mark.parametrize(("more", "is_bound"), [(', z: "[rows]"', True), ("", False)])
+def test_a_rule_is_needed_unless_pass_gives_every_shape(more, is_bound):
+    binding = schema("Tensor x, int rows", more=f'pass: {{y: "[rows]"{more}}}')
+    result = binding_of(definition(binding, "outputs: {y: T, z: T}"), BindingSettings("my_ops"))
+    assert isinstance(result, Binding) == is_bound
 
 
 def test_the_other_keys_change_the_default_schema():

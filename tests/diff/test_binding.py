@@ -70,6 +70,7 @@ def binding_changes(ws, *arguments):
             ["!the results changed from (Tensor y, Tensor z) to (Tensor z, Tensor y)"],
         ),
         ("", own("Tensor x", more="zeros: [y]"), ["y is now zeroed"]),
+        ("", own("Tensor x", more="pass: {y: '[x[0]]'}"), ["the shape of y changed from that of the rule to [x[0]]"]),
         (
             ALPHA + own("Tensor x", more="pass: {alpha: '2.0'}"),
             ALPHA + own("Tensor x", more="pass: {alpha: '3.0'}"),

@@ -36,7 +36,11 @@ def allocation_body(scope: Scope) -> Lines:
     for output in allocated:
         name = output.port.name
         options = _options(dtypes.dtypes[name], scope)
-        allocations.append(f"auto {variables[name]} = {call(_allocator(output), shapes.sizes[name], options)};")
+        if output.shape:
+            sizes = symint.sizes_code(name, output.shape.expression, output.shape.text, scope.arguments, scope.names)
+        else:
+            sizes = shapes.sizes[name]
+        allocations.append(f"auto {variables[name]} = {call(_allocator(output), sizes, options)};")
     ending = checks + allocations + return_statement(list(variables.values()))
 
     body = paragraphs(dtypes.lines, shapes.lines, ending)

@@ -69,6 +69,12 @@ def shape_code(rule: Rule, arguments: Mapping[str, str], names: Names) -> ShapeC
     return ShapeCode(lines, sizes)
 
 
+def sizes_code(output: str, shape: Expression, text: str, arguments: Mapping[str, str], names: Names) -> str:
+    """The sizes of an output whose shape is a `pass` expression."""
+    code = evaluated(shape, ExpressionWriter(arguments, names).typed(shape).text, text)
+    return call("opCall.Sizes", string(output), code)
+
+
 def value_code(expression: Expression, text: str, arguments: Mapping[str, str], names: Names) -> str:
     """A `pass` expression, as a `SymInt`, `bool`, `double`, `std::string` or a vector. A dtype is CANN's number."""
     return call("Passed", evaluated(expression, ExpressionWriter(arguments, names).typed(expression).text, text))
