@@ -28,7 +28,7 @@ static at::Tensor AllocateAddOutputs(const at::Tensor &x1, const at::Tensor &x2)
 
 static at::Tensor RunAddKernel(const at::Tensor &x1, const at::Tensor &x2)
 {
-    const c10::DeviceGuard guard(x1.device());
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::add", x1, x2));
     auto y = AllocateAddOutputs(x1, x2);
 
     const auto x1_contiguous = x1.contiguous();

@@ -50,7 +50,7 @@ static at::Tensor AllocateAttentionOutputs(const at::Tensor &query, const at::Te
 static at::Tensor RunAttentionKernel(const at::Tensor &query, const at::Tensor &key, const at::Tensor &value,
                                      const std::optional<at::Tensor> &mask, double scale, c10::string_view layout)
 {
-    const c10::DeviceGuard guard(query.device());
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::attention", query, key, value, mask));
     auto y = AllocateAttentionOutputs(query, key, value, mask, scale, layout);
 
     const auto query_contiguous = query.contiguous();

@@ -25,13 +25,13 @@ static at::Tensor AllocateConcatOutputs(at::TensorList x, int64_t axis)
         Replace(others, axis, Sum(Collect<Ints>([&](const Ints &part) { return At(part, axis); }, ShapesOf(x)))));
 
     auto y = at::empty_symint(opCall.Sizes("y", y_shape),
-        at::device(FirstDevice("opgen_ops::concat", x)).dtype(y_dtype));
+        at::device(CommonDevice("opgen_ops::concat", x)).dtype(y_dtype));
     return y;
 }
 
 static at::Tensor RunConcatKernel(at::TensorList x, int64_t axis)
 {
-    const c10::DeviceGuard guard(FirstDevice("opgen_ops::concat", x));
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::concat", x));
     auto y = AllocateConcatOutputs(x, axis);
 
     const auto x_contiguous = ContiguousTensors(x);

@@ -58,7 +58,7 @@ static at::Tensor AllocateConv2DOutputs(const at::Tensor &x, const at::Tensor &f
 static at::Tensor RunConv2DKernel(const at::Tensor &x, const at::Tensor &filter, const std::optional<at::Tensor> &bias,
                                   c10::SymIntArrayRef strides, c10::SymIntArrayRef pads, c10::SymInt groups)
 {
-    const c10::DeviceGuard guard(x.device());
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::conv2_d", x, filter, bias));
     auto y = AllocateConv2DOutputs(x, filter, bias, strides, pads, groups);
 
     const auto x_contiguous = x.contiguous();

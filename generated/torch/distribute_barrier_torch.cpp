@@ -39,13 +39,14 @@ static void RunDistributeBarrierKernel(const at::Tensor &x_ref, const std::optio
                                        const std::optional<at::Tensor> &elastic_info, c10::string_view group,
                                        c10::SymInt world_size)
 {
-    const c10::DeviceGuard guard(x_ref.device());
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::distribute_barrier", x_ref, time_out, elastic_info));
     CheckDistributeBarrierArguments(x_ref, time_out, elastic_info, group, world_size);
 
     std::string group_text(group);
     char *group_chars = group_text.data();
     const int64_t world_size_int = world_size.guard_int(__FILE__, __LINE__);
     EXEC_NPU_CMD_EXT(aclnnDistributeBarrier, x_ref, time_out, elastic_info, group_chars, world_size_int);
+    MarkWritten(x_ref);
 }
 
 TORCH_LIBRARY_FRAGMENT(opgen_ops, m)

@@ -28,7 +28,7 @@ static at::Tensor AllocateGatherOutputs(const at::Tensor &x, const at::Tensor &i
 
 static at::Tensor RunGatherKernel(const at::Tensor &x, const at::Tensor &indices, int64_t axis)
 {
-    const c10::DeviceGuard guard(x.device());
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::gather", x, indices));
     auto y = AllocateGatherOutputs(x, indices, axis);
 
     const auto x_contiguous = x.contiguous();

@@ -46,7 +46,7 @@ static std::tuple<at::Tensor, at::Tensor, at::Tensor> RunLayerNormKernel(const a
     const std::optional<at::Tensor> &gamma, const std::optional<at::Tensor> &beta, int64_t begin_norm_axis,
     double epsilon)
 {
-    const c10::DeviceGuard guard(x.device());
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::layer_norm", x, gamma, beta));
     auto [y, mean, rstd] = AllocateLayerNormOutputs(x, gamma, beta, begin_norm_axis, epsilon);
 
     const auto x_contiguous = x.contiguous();

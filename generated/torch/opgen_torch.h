@@ -190,32 +190,55 @@ inline void CheckDtypes(const char *op, DtypeColumns columns, DtypeRows rows)
 
 // Allocating outputs, and preparing the arguments of an aclnn function.
 
-inline std::optional<at::Device> FindDevice(const at::Tensor &tensor)
+// Visits the tensors of an argument, which can be one tensor, a list, or None.
+template <typename Visit>
+void ForEachTensor(const at::Tensor &tensor, const Visit &visit)
 {
-    return tensor.defined() ? std::make_optional(tensor.device()) : std::nullopt;
-}
-
-inline std::optional<at::Device> FindDevice(at::TensorList tensors)
-{
-    return tensors.empty() ? std::nullopt : FindDevice(tensors[0]);
-}
-
-template <typename T>
-std::optional<at::Device> FindDevice(const std::optional<T> &tensors)
-{
-    return tensors.has_value() ? FindDevice(*tensors) : std::nullopt;
-}
-
-// The device of the first tensor, for an op whose tensors can all be absent.
-template <typename... Arguments>
-at::Device FirstDevice(const char *op, const Arguments &...arguments)
-{
-    for (const std::optional<at::Device> &device : {FindDevice(arguments)...}) {
-        if (device.has_value()) {
-            return *device;
-        }
+    if (tensor.defined()) {
+        visit(tensor);
     }
-    TORCH_CHECK(false, op, ": the call has no tensor");
+}
+
+template <typename Visit>
+void ForEachTensor(at::TensorList tensors, const Visit &visit)
+{
+    for (const at::Tensor &tensor : tensors) {
+        ForEachTensor(tensor, visit);
+    }
+}
+
+template <typename Tensors, typename Visit>
+void ForEachTensor(const std::optional<Tensors> &tensors, const Visit &visit)
+{
+    if (tensors.has_value()) {
+        ForEachTensor(*tensors, visit);
+    }
+}
+
+// A kernel would take the address of a tensor on another device for an address on its own.
+template <typename... Arguments>
+at::Device CommonDevice(const char *op, const Arguments &...arguments)
+{
+    std::optional<at::Device> device;
+    const auto check = [&](const at::Tensor &tensor) {
+        TORCH_CHECK(!device.has_value() || *device == tensor.device(), op,
+            ": all tensors must be on one device, but there are ", *device, " and ", tensor.device());
+        device = tensor.device();
+    };
+    (ForEachTensor(arguments, check), ...);
+    TORCH_CHECK(device.has_value(), op, ": the call has no tensor");
+    return *device;
+}
+
+// Lets autograd notice that a tensor which it saved has been overwritten.
+template <typename Argument>
+void MarkWritten(const Argument &argument)
+{
+    ForEachTensor(argument, [](const at::Tensor &tensor) {
+        if (!tensor.is_inference()) {
+            tensor.unsafeGetTensorImpl()->bump_version();
+        }
+    });
 }
 
 template <typename Shapes>
@@ -283,22 +306,12 @@ inline std::vector<at::Tensor> ContiguousTensors(at::TensorList tensors)
 }
 
 // A copy cannot replace a tensor that the op writes to.
-inline void CheckContiguous(const char *op, const char *name, const at::Tensor &tensor)
+template <typename Argument>
+void CheckContiguous(const char *op, const char *name, const Argument &argument)
 {
-    TORCH_CHECK(!tensor.defined() || tensor.is_contiguous(), op, ": ", name,
-        " must be contiguous, because the op writes to it");
-}
-
-inline void CheckContiguous(const char *op, const char *name, const std::optional<at::Tensor> &tensor)
-{
-    CheckContiguous(op, name, tensor.value_or(at::Tensor()));
-}
-
-inline void CheckContiguous(const char *op, const char *name, at::TensorList tensors)
-{
-    for (const at::Tensor &tensor : tensors) {
-        CheckContiguous(op, name, tensor);
-    }
+    ForEachTensor(argument, [&](const at::Tensor &tensor) {
+        TORCH_CHECK(tensor.is_contiguous(), op, ": ", name, " must be contiguous, because the op writes to it");
+    });
 }
 
 // Bools that lie side by side, as those of a std::vector or a c10::List do not.

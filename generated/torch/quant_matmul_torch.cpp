@@ -39,7 +39,7 @@ static at::Tensor AllocateQuantMatmulOutputs(const at::Tensor &x, const at::Tens
 static at::Tensor RunQuantMatmulKernel(const at::Tensor &x, const at::Tensor &weight, const at::Tensor &scale,
                                        const std::optional<at::Tensor> &bias, at::ScalarType y_dtype)
 {
-    const c10::DeviceGuard guard(x.device());
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::quant_matmul", x, weight, scale, bias));
     auto y = AllocateQuantMatmulOutputs(x, weight, scale, bias, y_dtype);
 
     const auto x_contiguous = x.contiguous();

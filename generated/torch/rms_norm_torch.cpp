@@ -31,7 +31,7 @@ static std::tuple<at::Tensor, at::Tensor> AllocateRmsNormOutputs(const at::Tenso
 static std::tuple<at::Tensor, at::Tensor> RunRmsNormKernel(const at::Tensor &x, const at::Tensor &gamma,
     double epsilon)
 {
-    const c10::DeviceGuard guard(x.device());
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::rms_norm", x, gamma));
     auto [y, rstd] = AllocateRmsNormOutputs(x, gamma, epsilon);
 
     const auto x_contiguous = x.contiguous();

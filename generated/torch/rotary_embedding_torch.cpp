@@ -33,7 +33,7 @@ static at::Tensor AllocateRotaryEmbeddingOutputs(const at::Tensor &x, const at::
 static at::Tensor RunRotaryEmbeddingKernel(const at::Tensor &x, const at::Tensor &cos, const at::Tensor &sin,
     bool interleaved)
 {
-    const c10::DeviceGuard guard(x.device());
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::rotary_embedding", x, cos, sin));
     auto y = AllocateRotaryEmbeddingOutputs(x, cos, sin, interleaved);
 
     const auto x_contiguous = x.contiguous();

@@ -27,7 +27,7 @@ static at::Tensor AllocateWhereOutputs(const at::Tensor &condition, const at::Te
 
 static at::Tensor RunWhereKernel(const at::Tensor &condition, const at::Tensor &x1, const at::Tensor &x2)
 {
-    const c10::DeviceGuard guard(condition.device());
+    const c10::DeviceGuard guard(CommonDevice("opgen_ops::where", condition, x1, x2));
     auto y = AllocateWhereOutputs(condition, x1, x2);
 
     const auto condition_contiguous = condition.contiguous();

@@ -40,6 +40,11 @@ def test_one_function_is_the_meta_kernel_and_allocates_for_the_device(render):
     assert "EXEC_NPU_CMD_EXT(aclnnScale, x_contiguous, y);" in text
 
 
+def test_all_tensors_must_be_on_one_device(render):
+    text = render("inputs: {x: T, w: {dtype: T, param_type: optional}}")
+    assert 'guard(CommonDevice("my_ops::scale", x, w));' in text
+
+
 def test_a_team_has_its_own_macro_and_headers(render):
     project = PROJECT.replace("my_ops", "_C_ops, macro: EXEC_NPU_CMD, include: [common.h, more/api.h]")
     text = render(project=project)
@@ -110,7 +115,9 @@ def test_an_op_that_handles_strides_gets_the_tensor_as_it_is(render, changes):
 def test_an_in_place_tensor_is_not_copied_or_returned(render):
     text = render("outputs: {x: T}\nshapes: 'x: [_]'")
     assert "static void RunScaleKernel(const at::Tensor &x)" in text
-    assert 'CheckContiguous("my_ops::scale", "x", x);\n    EXEC_NPU_CMD_EXT(aclnnScale, x);\n}' in text
+    assert (
+        'CheckContiguous("my_ops::scale", "x", x);\n    EXEC_NPU_CMD_EXT(aclnnScale, x);\n    MarkWritten(x);' in text
+    )
     assert "CheckOutput" not in text
 
 
@@ -168,4 +175,4 @@ def test_the_bindings_of_the_library_are_short():
 def test_the_version_stands_for_the_code():
     """Give this test the new checksum, and raise the version if the present one has been released."""
     text = header.emit(Banner("", "", "opgen_torch.h"))
-    assert (header.VERSION, checksum(text[text.index("#ifndef") :])) == (1, "8e93d209")
+    assert (header.VERSION, checksum(text[text.index("#ifndef") :])) == (1, "74038dc0")

@@ -18,6 +18,7 @@ from opgen.emit.markdown_layout import bullet
 DEF = "generated/op_host/scale_def.cpp"
 PROTO = "generated/op_graph/scale_proto.h"
 DOCS = "generated/docs/scale.md"
+WITHOUT_PROSE = ("opgen_shapes.h", "opgen_torch.h", "_torch.cpp")
 CHINESE = "对输入张量x的每个元素（包括float16和bfloat16）乘以缩放系数，并把结果写入输出张量。" * 6
 MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
 
@@ -67,7 +68,7 @@ def test_chinese_keeps_to_the_width_in_every_output(ws, compiled, doxygen):
     for name, text in outputs.items():
         prose = re.sub(r"(?s)```python.*?```", "", text)
         assert max(map(display_width, prose.split("\n"))) <= 120, name
-        assert CHINESE in re.sub(r"\n[ *#]*", "", text) or name.endswith("opgen_shapes.h"), name  # no spec's text
+        assert CHINESE in re.sub(r"\n[ *#]*", "", text) or name.endswith(WITHOUT_PROSE), name
     definition, prototype = compiled(DEF, PROTO)
     assert definition["attrs"][0]["default"] == prototype["items"][-1][3] == CHINESE
 

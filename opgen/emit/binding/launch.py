@@ -26,7 +26,8 @@ def launch_lines(scope: Scope, allocated: Mapping[str, str]) -> Lines:
     binding = scope.binding
     launch = _Launch(scope, allocated)
     passed = [launch.variable(argument, source) for argument, source in binding.passed]
-    return [*launch.lines, call(binding.settings.macro, binding.function.api, *passed) + ";"]
+    marks = [call("MarkWritten", scope.arguments[each.name]) + ";" for each in binding.schema.arguments if each.alias]
+    return [*launch.lines, call(binding.settings.macro, binding.function.api, *passed) + ";", *marks]
 
 
 class _Launch:

@@ -122,10 +122,10 @@ class Scope:
 
     @property
     def device(self) -> str:
-        if self.first_tensor:
-            return f"{self.first_tensor}.device()"
         tensors = [self.arguments[each.name] for each in self.binding.schema.arguments if each.type.is_tensor]
-        return call("FirstDevice", string(self.op), *tensors)
+        if tensors == [self.first_tensor]:
+            return f"{self.first_tensor}.device()"
+        return call("CommonDevice", string(self.op), *tensors)
 
     def argument(self, parameter: Parameter) -> Variable:
         return Variable(self.arguments[parameter.name], parameter.type, parameter.optional)
