@@ -284,3 +284,24 @@ def test_a_size_that_is_passed_as_a_number_causes_no_recompilation(extension):
     for copies, batch in [(4, 5), (6, 7), (9, 2)]:
         assert fast_model(torch.ones(2, 3), torch.ones(copies, batch)).shape == (batch, 2 * copies, 3)
     assert counter.frame_count == 1
+
+
+def test_a_compiled_model_takes_sizes_that_depend_on_the_data(extension):
+    def model(x, keep, batch):
+        rows = x[keep]
+        y = ops.concat([ops.scaled_add(rows, rows, alpha=2.0), x])
+        return ops.broadcast_to(y, [batch.item(), -1, -1])
+
+    fast_model, counter = compiled(model)
+    for keep, batch in [([True, False, True], 4), ([False, False, False], 1), ([False, True, False], 0)]:
+        result = fast_model(torch.ones(3, 5), torch.tensor(keep), torch.tensor(batch))
+        assert result.shape == (batch, sum(keep) + 3, 5)
+    assert counter.frame_count == 1
+
+
+def test_a_check_of_a_size_that_depends_on_the_data_is_made_at_run_time(extension):
+    fast_model, _ = compiled(lambda x, lengths: ops.pack_rows(x, lengths.tolist())[0])
+    x = torch.ones(6, 5, dtype=torch.int32)
+    assert fast_model(x, torch.tensor([1, 3])).shape == (4, 5)
+    with pytest.raises(RuntimeError, match="Runtime assertion failed"):
+        fast_model(x, torch.tensor([4, 3]))
