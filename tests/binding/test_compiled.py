@@ -19,7 +19,7 @@ from opgen.model.terms import AttrType
 from opgen.shapes import tree
 
 SPECS = [*sorted(ROOT.glob("specs/*.yaml")), *sorted(ROOT.glob("tests/binding/specs/*.yaml"))]
-NOT_BOUND = {"conv2_d", "dynamic_stitch", "non_zero", "pad", "top_k", "upsample_nearest"}
+NOT_BOUND = {"dynamic_stitch", "non_zero", "pad", "upsample_nearest"}
 WITH_DEFAULT_SCHEMA = [path.stem for path in SPECS if path.stem not in {*NOT_BOUND, "cache_write"}]
 ops = torch.ops.my_ops
 

@@ -48,10 +48,11 @@ class Caller:
         self.op = op
         self.inputs = {tensor.name: tensor for tensor in definition.op.inputs}
         self.returned = [port for port in definition.ports_of(Side.OUTPUTS) if port.name not in self.inputs]
+        # The macros pass a tensor of rank 4 as NCHW, whatever its strides are.
         self.signatures = [
             signature
             for signature in supported_signatures(definition)
-            if all(torch_dtype(each.dtype) for each in signature.types)
+            if all(torch_dtype(each.dtype) and each.format != "NHWC" for each in signature.types)
         ]
 
     @cached_property
