@@ -8,7 +8,7 @@ import pytest
 pytest.importorskip("torch")
 
 import torch
-from support.extension import Extension, last_call
+from support.extension import Extension, last_call, run_device_kernel
 from support.torch_calls import Caller, described, on_cpu, on_meta, tensors_in
 from support.torch_trace import Trace
 from support.workspace import ROOT
@@ -228,6 +228,26 @@ def test_an_input_that_is_written_is_rejected_and_not_copied_if_it_has_gaps(exte
         ops.accumulate(torch.zeros(2, 6)[:, :3], torch.ones(2, 3))
 
 
+def test_tensors_on_two_devices_are_rejected(extension):
+    with pytest.raises(RuntimeError, match="all tensors must be on one device"):
+        run_device_kernel(ops.concat.default, [torch.ones(2), torch.ones(2, device="meta")])
+
+
+def test_autograd_notices_a_write_to_a_tensor_that_it_saved(extension):
+    total, weight = torch.ones(2, 3), torch.ones(2, 3, requires_grad=True)
+    loss = (total * weight).sum()
+    run_device_kernel(ops.accumulate.default, total, torch.ones(2, 3))
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_a_write_works_in_inference_mode(extension):
+    with torch.inference_mode():
+        total = torch.ones(1, 2)
+        ops.accumulate(total, torch.ones(1, 2))
+    assert total.tolist() == [[2, 2]]
+
+
 def test_the_highest_version_of_the_function_is_called(extension):
     ops.tile_rows(torch.ones(2, 3), 0.5, copies=2)
     function, arguments = last_call()
@@ -246,6 +266,11 @@ def test_a_teams_schema_passes_returns_and_zeroes_what_the_spec_says(extension, 
     assert described(scratch) == [([3], torch.float32)]
     assert hits.tolist() == [0, 1, 0, 1]
     assert cache[:, 0].tolist() == [0, 2, 0, 2]
+
+
+def test_the_error_for_a_dtype_uses_the_names_of_a_teams_schema(extension):
+    with pytest.raises(RuntimeError, match="x: int64"):
+        ops.write_rows(torch.zeros(4, 3), torch.ones(2, 3).long(), torch.tensor([3, 1]).int())
 
 
 def test_opcheck_passes_for_a_teams_schema(extension):

@@ -54,7 +54,7 @@ class Extension:
         """Send CPU tensors to the op's device kernel. `kernel` stands for the NPU, and gets what the macro got."""
 
         def run(*arguments, **keywords):
-            result = op.redispatch(torch._C.DispatchKeySet(torch._C.DispatchKey.PrivateUse1), *arguments, **keywords)
+            result = run_device_kernel(op, *arguments, **keywords)
             kernel(*last_call()[1])
             return result
 
@@ -68,6 +68,10 @@ def load_library(cache, name, main, sources):
         gcc(*_FLAGS, f"-I{MACRO.parent}", main, *_LIBRARIES, "-o", target)
 
     torch.ops.load_library(cached(cache / f"{name}.so", [main, *sources], [*_FLAGS, torch.__version__], build))
+
+
+def run_device_kernel(op, /, *arguments, **keywords):
+    return op.redispatch(torch._C.DispatchKeySet(torch._C.DispatchKey.PrivateUse1), *arguments, **keywords)
 
 
 def last_call():
