@@ -25,7 +25,7 @@ LEAST_MEGABYTES = 4  # a smaller rise is lost in how memory is allocated, so it 
 
 class Growth(NamedTuple):
     name: str
-    size: int  # ten times this must be within docs/limits.md
+    size: int  # ten times this must be within docs/commands.md
     files: Callable  # from a size to a mapping of paths to texts
     command: str
     expected: str  # in the command's output
