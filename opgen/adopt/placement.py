@@ -28,18 +28,34 @@ def place_spec(name: str, project: Project, below: Path | None = None) -> Path |
     start = PurePosixPath(project.relative(below)).parts if below else ()
     places = []
     for pattern in project.specs:
-        folders = _starting_with(start, PurePosixPath(pattern).parent.parts)
-        if folders is not None:
-            places.append(_place_in(folders, name, project))
+        for layout in _at_fixed_depths(PurePosixPath(pattern).parent.parts, project):
+            folders = _starting_with(start, layout)
+            if folders is not None:
+                places.append(_place_in(folders, name, project))
     listed = [place for place in places if project.lists(place.spec) and files.is_in_project(place.spec, project.root)]
     if not listed:
         return None
     return max(listed, key=lambda place: (place.is_op_folder, place.neighbours)).spec
 
 
+def _at_fixed_depths(folders: Sequence[str], project: Project) -> list[list[str]]:
+    """A pattern's folders without `**`, once for each depth at which the project has such folders.
+
+    So `**/op_host` gives `*/*/op_host` if there is a `math/abs/op_host`. Otherwise `**` stands for no folder.
+    """
+    fixed = [folder for folder in folders if folder != "**"]
+    if "**" not in folders or folders[-1] == "**":
+        return [fixed]
+    found = project.glob("/".join([*folders, "*"]))
+    depths = Counter(len(PurePosixPath(project.relative(path)).parent.parts) - len(fixed) for path in found)
+    if depths[0] == max(depths.values(), default=0):  # the ops share one folder
+        return [fixed]
+    index = folders.index("**")
+    return [[*fixed[:index], *["*"] * depth, *fixed[index:]] for depth in sorted(depths)]
+
+
 def _starting_with(start: Sequence[str], folders: Sequence[str]) -> list[str] | None:
-    """A pattern's folders, narrowed to those below `start`. `**` matches zero folders here."""
-    folders = [folder for folder in folders if folder != "**"]
+    """A pattern's folders, narrowed to those below `start`."""
     if len(start) > len(folders) or not all(map(fnmatchcase, start, folders)):
         return None
     return [*map(glob.escape, start), *folders[len(start) :]]
