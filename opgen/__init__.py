@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from opgen.api import ShapeError, Spec, infer_shapes, lint, load, render
     from opgen.base.findings import Finding, Location, OpgenError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Finding", "Location", "OpgenError", "ShapeError", "Spec", "infer_shapes", "lint", "load", "render"]
 
 if not TYPE_CHECKING:
