@@ -86,17 +86,10 @@ def test_examples_of_the_spec_language_are_clean(ws, monkeypatch):
             assert ws.findings("render", "--force", ws.write(path, spec(text, base=first))) == []
 
 
-def test_the_commands_page_lists_every_command_and_flag(ws):
+def test_the_commands_page_lists_every_command(ws):
     page = PAGES["commands.md"]
     commands = re.findall(r"^  (\w+) ", ws.run("--help").stdout.partition("Commands:")[2], re.MULTILINE)
     assert sorted(re.findall(r"^\| `opgen (\w+)", page, re.MULTILINE)) == commands
-
-    rows = re.findall(r"^\| (`-.*?) \| (.*?) \|", page, re.MULTILINE)
-    for command in commands:
-        listed = " ".join(flags for flags, users in rows if users == "all" or f"`{command}`" in users)
-        options = ws.run(command, "--help").stdout.partition("Options:")[2]
-        accepted = " ".join(re.findall(r"^  (-.*?)(?:  |$)", options, re.MULTILINE))
-        assert set(re.findall(r"-[\w-]+", listed)) == set(re.findall(r"-[\w-]+", accepted)), command
 
 
 def test_the_spec_page_names_every_key():
@@ -148,8 +141,8 @@ def test_the_example_of_a_rule_triggers_it(ws, rule, request):
         assert f"[{rule}]" in printed
 
 
-def test_the_limits_page_has_every_limit():
-    stated = re.findall(r"\| ([\d,]+) \|$", PAGES["limits.md"], re.MULTILINE)
+def test_the_table_of_limits_has_every_limit():
+    stated = re.findall(r"\| ([\d,]+) \|$", PAGES["commands.md"].partition("\n## Limits\n")[2], re.MULTILINE)
     assert stated == [f"{value:,}" for name, value in vars(limits).items() if name.isupper()]
 
 

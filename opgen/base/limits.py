@@ -1,6 +1,6 @@
 """Limits on the size of opgen's input.
 
-Each limit is checked before the work that it bounds, and docs/limits.md lists them.
+Each limit is checked before the work that it bounds, and docs/commands.md lists them.
 """
 
 FILE_BYTES = 1024 * 1024

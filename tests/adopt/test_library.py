@@ -54,4 +54,4 @@ def test_an_unknown_name_gets_the_list_and_writes_nothing(ws, like):
 def test_a_library_spec_is_complete_and_in_the_manual(name):
     spec = yaml.safe_load((ROOT / f"specs/{name}.yaml").read_text("utf-8"))
     assert {"brief", "shapes", "reference", "cases"} <= spec.keys()
-    assert f"| `{name}`" in (ROOT / "docs/library.md").read_text("utf-8")
+    assert f"| `{name}`" in (ROOT / "docs/spec.md").read_text("utf-8")
