@@ -18,12 +18,17 @@ from opgen.spec.schema import spec_schema
 
 PATHS = {path.name: path for path in sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])}
 PAGES = {name: path.read_text("utf-8") for name, path in PATHS.items()}
-RULES = {
-    rule: rest
-    for rule, *rest in re.findall(
-        r"^### (\S+)\n\n(\w+)\..*?```(\w+)\n(.*?)```", PAGES["rules.md"], re.MULTILINE | re.DOTALL
-    )
-}
+SECTIONS = dict(re.findall(r"^### (\S+)\n\n(.*?)(?=^##|\Z)", PAGES["rules.md"], re.MULTILINE | re.DOTALL))
+
+
+def example_of(rule):
+    """The language and the text of a rule's example. A short one is a line of the paragraph, and a long one a block."""
+    section = SECTIONS[rule]
+    if found := re.search(r"^Example: change `(.*)` to `(.*)`$", section, re.MULTILINE):
+        return "diff", f"-{found[1]}\n+{found[2]}\n"
+    if found := re.search(r"^Example: (run )?`(.*)`$", section, re.MULTILINE):
+        return "sh" if found[1] else "yaml", found[2] + "\n"
+    return re.search(r"```(\w+)\n(.*?)```", section, re.DOTALL).groups()
 
 
 def rules_under(heading):
@@ -103,13 +108,13 @@ def test_the_spec_page_names_every_key():
 
 def test_the_rules_page_lists_every_rule():
     severities = dict.fromkeys(ERRORS, "Error") | dict.fromkeys(WARNINGS, "Warning")
-    assert {rule: severity for rule, (severity, *_) in RULES.items()} == severities
+    assert {rule: section.partition(".")[0] for rule, section in SECTIONS.items()} == severities
     assert next(blocks("rules.md"))[2] == SPEC
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", SECTIONS)
 def test_the_example_of_a_rule_triggers_it(ws, rule, request):
-    _, language, example = RULES[rule]
+    language, example = example_of(rule)
     if rule in rules_under("Inference in C++"):
         request.getfixturevalue("shared_toolchain")
         code = ws.write("by_hand.cpp", infershape(example))
