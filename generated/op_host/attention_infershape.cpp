@@ -76,7 +76,7 @@ static ge::graphStatus InferDataTypeForAttention(gert::InferDataTypeContext *con
     OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype of query.
-    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "query has no dtype");
     return ge::GRAPH_SUCCESS;
 }
 

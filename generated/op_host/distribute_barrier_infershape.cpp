@@ -47,7 +47,7 @@ static ge::graphStatus InferDataTypeForDistributeBarrier(gert::InferDataTypeCont
     OPGEN_CHECK_CONTEXT(context);
 
     // x_ref has the dtype of x_ref.
-    OPGEN_SET_DTYPE(0, "x_ref", context->GetRequiredInputDataType(0), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "x_ref", context->GetRequiredInputDataType(0), "x_ref has no dtype");
     return ge::GRAPH_SUCCESS;
 }
 

@@ -66,7 +66,7 @@ static ge::graphStatus InferDataTypeForDynamicStitch(gert::InferDataTypeContext 
     OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype of x.
-    OPGEN_SET_DTYPE(0, "y", context->GetDynamicInputDataType(1, 0), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "y", context->GetDynamicInputDataType(1, 0), "x has no dtype");
     return ge::GRAPH_SUCCESS;
 }
 

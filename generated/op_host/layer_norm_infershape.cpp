@@ -59,13 +59,13 @@ static ge::graphStatus InferDataTypeForLayerNorm(gert::InferDataTypeContext *con
     OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype of x.
-    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "x has no dtype");
 
     // mean has the dtype float32.
-    OPGEN_SET_DTYPE(1, "mean", ge::DT_FLOAT, "a tensor is absent");
+    OPGEN_SET_DTYPE(1, "mean", ge::DT_FLOAT, "the node lacks this output");
 
     // rstd has the dtype float32.
-    OPGEN_SET_DTYPE(2, "rstd", ge::DT_FLOAT, "a tensor is absent");
+    OPGEN_SET_DTYPE(2, "rstd", ge::DT_FLOAT, "the node lacks this output");
     return ge::GRAPH_SUCCESS;
 }
 

@@ -49,7 +49,7 @@ static ge::graphStatus InferShapeForMaxPool(gert::InferShapeContext *context)
     OPGEN_ASSERT(window_w <= W + 2 * pad_w, "window_w <= W + 2 * pad_w", "the window must fit in the padded image");
     OPGEN_CHECK(WriteList(context, 0, N, C, FloorDiv(H + 2 * pad_h - window_h, stride_h) + 1,
         FloorDiv(W + 2 * pad_w - window_w, stride_w) + 1),
-        "y = [N, C, (H + 2 * pad_h - window_h) // stride_h + 1, (W + 2 * pad_w - window_w) // " "stride_w + 1]");
+        "y = [N, C, (H + 2 * pad_h - window_h) // stride_h + 1, (W + 2 * pad_w - window_w) // stride_w + 1]");
     return ge::GRAPH_SUCCESS;
 }
 
@@ -58,7 +58,7 @@ static ge::graphStatus InferDataTypeForMaxPool(gert::InferDataTypeContext *conte
     OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype of x.
-    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "x has no dtype");
     return ge::GRAPH_SUCCESS;
 }
 

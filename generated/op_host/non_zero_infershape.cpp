@@ -40,7 +40,7 @@ static ge::graphStatus InferDataTypeForNonZero(gert::InferDataTypeContext *conte
     OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype int64.
-    OPGEN_SET_DTYPE(0, "y", ge::DT_INT64, "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "y", ge::DT_INT64, "the node lacks this output");
     return ge::GRAPH_SUCCESS;
 }
 

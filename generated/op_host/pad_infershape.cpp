@@ -55,7 +55,7 @@ static ge::graphStatus InferDataTypeForPad(gert::InferDataTypeContext *context)
     OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype of x.
-    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "x has no dtype");
     return ge::GRAPH_SUCCESS;
 }
 

@@ -54,10 +54,10 @@ static ge::graphStatus InferDataTypeForReduceVar(gert::InferDataTypeContext *con
     OPGEN_CHECK_CONTEXT(context);
 
     // var has the dtype of x.
-    OPGEN_SET_DTYPE(0, "var", context->GetRequiredInputDataType(0), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "var", context->GetRequiredInputDataType(0), "x has no dtype");
 
     // mean has the dtype of x.
-    OPGEN_SET_DTYPE(1, "mean", context->GetRequiredInputDataType(0), "a tensor is absent");
+    OPGEN_SET_DTYPE(1, "mean", context->GetRequiredInputDataType(0), "x has no dtype");
     return ge::GRAPH_SUCCESS;
 }
 

@@ -36,10 +36,10 @@ static ge::graphStatus InferDataTypeForRmsNorm(gert::InferDataTypeContext *conte
     OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype of x.
-    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "x has no dtype");
 
     // rstd has the dtype float32.
-    OPGEN_SET_DTYPE(1, "rstd", ge::DT_FLOAT, "a tensor is absent");
+    OPGEN_SET_DTYPE(1, "rstd", ge::DT_FLOAT, "the node lacks this output");
     return ge::GRAPH_SUCCESS;
 }
 

@@ -36,7 +36,7 @@ static ge::graphStatus InferDataTypeForSplit(gert::InferDataTypeContext *context
     OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype of x.
-    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(1), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(1), "x has no dtype");
     return ge::GRAPH_SUCCESS;
 }
 

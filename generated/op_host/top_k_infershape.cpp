@@ -38,10 +38,10 @@ static ge::graphStatus InferDataTypeForTopK(gert::InferDataTypeContext *context)
     OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype of x.
-    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(0), "x has no dtype");
 
     // indices has the dtype int64.
-    OPGEN_SET_DTYPE(1, "indices", ge::DT_INT64, "a tensor is absent");
+    OPGEN_SET_DTYPE(1, "indices", ge::DT_INT64, "the node lacks this output");
     return ge::GRAPH_SUCCESS;
 }
 

@@ -30,7 +30,7 @@ static ge::graphStatus InferDataTypeForWhere(gert::InferDataTypeContext *context
     OPGEN_CHECK_CONTEXT(context);
 
     // y has the dtype of x1.
-    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(1), "a tensor is absent");
+    OPGEN_SET_DTYPE(0, "y", context->GetRequiredInputDataType(1), "x1 has no dtype");
     return ge::GRAPH_SUCCESS;
 }
 

@@ -56,7 +56,8 @@ def reference(x, gamma=None, beta=None, *, begin_norm_axis=-1, epsilon=1e-05):
     gamma = None if gamma is None else _input("gamma", gamma)
     beta = None if beta is None else _input("beta", beta)
     _check_dtypes("LayerNorm", x=x, gamma=gamma, beta=beta)
-    y, mean, rstd = _results(_compute(x, gamma, beta, begin_norm_axis, epsilon), "y", "mean", "rstd")
+    returned = _compute(x, gamma, beta, begin_norm_axis, epsilon)
+    y, mean, rstd = _results(returned, "y", "mean", "rstd")
     return (
         None if y is None else _cast(y, x.dtype),
         None if mean is None else _cast(mean, "float32"),
@@ -70,7 +71,8 @@ def golden(x, gamma=None, beta=None, *, begin_norm_axis=-1, epsilon=1e-05, **kwa
     x = _input("x", x, _entry(shapes, 0))
     gamma = None if gamma is None else _input("gamma", gamma, _entry(shapes, 1))
     beta = None if beta is None else _input("beta", beta, _entry(shapes, 2))
-    y, mean, rstd = _results(_compute(x, gamma, beta, begin_norm_axis, epsilon), "y", "mean", "rstd")
+    returned = _compute(x, gamma, beta, begin_norm_axis, epsilon)
+    y, mean, rstd = _results(returned, "y", "mean", "rstd")
     y_dtype, mean_dtype, rstd_dtype = _kit_dtypes(kwargs, inputs=[x.dtype, _first_dtype(gamma), _first_dtype(beta)],
         defaults=[x.dtype, _infer_dtype("mean", x=x, gamma=gamma, beta=beta),
         _infer_dtype("rstd", x=x, gamma=gamma, beta=beta)])
@@ -88,7 +90,8 @@ def torch_reference(x, gamma=None, beta=None, *, begin_norm_axis=-1, epsilon=1e-
     x = _input("x", x, convert=torch.as_tensor).detach()
     gamma = None if gamma is None else _input("gamma", gamma, convert=torch.as_tensor).detach()
     beta = None if beta is None else _input("beta", beta, convert=torch.as_tensor).detach()
-    y, mean, rstd = _results(_compute_torch(x, gamma, beta, begin_norm_axis, epsilon), "y", "mean", "rstd")
+    returned = _compute_torch(x, gamma, beta, begin_norm_axis, epsilon)
+    y, mean, rstd = _results(returned, "y", "mean", "rstd")
     y_dtype, mean_dtype, rstd_dtype = _kit_dtypes(kwargs, inputs=[x.dtype, _first_dtype(gamma), _first_dtype(beta)],
         defaults=[x.dtype, _infer_dtype("mean", x=x, gamma=gamma, beta=beta),
         _infer_dtype("rstd", x=x, gamma=gamma, beta=beta)])

@@ -61,7 +61,7 @@ static at::Tensor RunMaxPoolKernel(const at::Tensor &x, c10::SymIntArrayRef wind
 
 TORCH_LIBRARY_FRAGMENT(opgen_ops, m)
 {
-    m.def("max_pool(Tensor x, *, SymInt[] window, SymInt[] strides=[1, 1], SymInt[] pads=[0, 0]) " "-> Tensor");
+    m.def("max_pool(Tensor x, *, SymInt[] window, SymInt[] strides=[1, 1], SymInt[] pads=[0, 0]) -> Tensor");
     m.impl("max_pool", c10::DispatchKey::Meta, TORCH_FN(AllocateMaxPoolOutputs));
     m.impl("max_pool", c10::DispatchKey::PrivateUse1, TORCH_FN(RunMaxPoolKernel));
 }

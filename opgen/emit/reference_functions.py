@@ -187,6 +187,9 @@ def _compute(body: Body, name: str) -> None:
         case [only] if only.source.is_dynamic:
             body.add(f"{only.name} = ", returned)
         case results:
+            if len(results) > 2:  # one statement would be hard to read
+                body.add(f"{body.local('returned')} = ", returned)
+                returned = body.local("returned")
             checked = body.call("_results", returned, *(string(result.source.name) for result in results))
             body.unpack([result.name for result in results], checked)
 

@@ -16,6 +16,7 @@ _INDENT = "    "
 _STRING_WIDTH = 88
 _STRING_PIECE = re.compile(rf".{{1,{_STRING_WIDTH}}}(?: |\Z)|.{{{_STRING_WIDTH}}}", re.DOTALL)
 _LITERAL = re.compile(r'"(?:\\.|[^"\\])*"')
+_LITERALS = re.compile(f"{_LITERAL.pattern}(?: {_LITERAL.pattern})*")
 _ATOM = re.compile(rf"(?:{_LITERAL.pattern}|\S)+")
 
 
@@ -59,13 +60,24 @@ def wrapped(lines: Iterable[str]) -> str:
     for line in lines:
         code = line.lstrip(" ")
         indent = len(line) - len(code)
-        if display_width(line) <= WIDTH:
-            result.append(line)
-        elif code.startswith("//"):
-            result += _wrapped_comment(code.removeprefix("//"), " " * indent + "//")
+        fits = display_width(line) <= WIDTH
+        if code.startswith("//"):
+            result += [line] if fits else _wrapped_comment(code.removeprefix("//"), " " * indent + "//")
         else:
-            result += _wrapped_code(_ATOM.findall(code), " " * indent)
+            result += map(_with_whole_strings, [line] if fits else _wrapped_code(_ATOM.findall(code), " " * indent))
     return "\n".join(result)
+
+
+def _with_whole_strings(line: str) -> str:
+    """Join the pieces of a long text that share a line. After a space, this cannot form an escape or a trigraph."""
+
+    def joined(run: re.Match[str]) -> str:
+        text, *others = _LITERAL.findall(run[0])
+        for literal in others:
+            text = text[:-1] + literal[1:] if text.endswith(' "') else f"{text} {literal}"
+        return str(text)
+
+    return _LITERALS.sub(joined, line)
 
 
 def _wrapped_code(atoms: list[str], margin: str) -> Lines:

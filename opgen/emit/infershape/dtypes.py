@@ -51,8 +51,10 @@ def _reason(source: DtypeSource) -> str:
             return f"the attribute {name} gives no dtype that is allowed for these inputs"
         case Lookup(inputs=inputs):
             return f"no signature fits {', '.join(each.name for each in inputs)}"
-        case CopyOfInput() | FixedDtype():
-            return "a tensor is absent"
+        case CopyOfInput(input=copied):
+            return f"{copied.name} has no dtype"
+        case FixedDtype():
+            return "the node lacks this output"
         case _:
             assert_never(source)
 
