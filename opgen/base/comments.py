@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ class CommentStyle(Enum):
     HASH = "# {}"
     MARKUP = "<!-- {} -->"
     CSV = "{}"  # CSV has no comments, so the first row's `remark` is used
+    JSON = '"$comment": "{}"'  # nor has JSON, so its first value is used, under any key
 
     @classmethod
     def of_file(cls, path: str) -> "CommentStyle":
@@ -33,6 +35,10 @@ class CommentStyle(Enum):
         if self is CommentStyle.CSV:
             yield _first_remark(text)
             return
+        if self is CommentStyle.JSON:
+            yield from CommentStyle.HASH.leading(text)  # version 0.1 wrote the mark that way
+            yield _first_string(text)
+            return
         position = 0
         while match := _COMMENTS[self].match(text, position):
             yield match[match.lastindex or 0].strip()
@@ -44,12 +50,23 @@ _SUFFIXES = {
     CommentStyle.HASH: (".py",),
     CommentStyle.MARKUP: (".md", ".html", ".xml"),
     CommentStyle.CSV: (".csv",),
+    CommentStyle.JSON: (".json",),
 }
 _COMMENTS = {
     CommentStyle.CPP: re.compile(r"\s*(?://([^\r\n]*)|/\*(.*?)\*/)", re.DOTALL),
     CommentStyle.HASH: re.compile(r"\s*#([^\r\n]*)"),
     CommentStyle.MARKUP: re.compile(r"\s*(?:<!--(.*?)-->|<\?(.*?)\?>)", re.DOTALL),
 }
+_JSON_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_FIRST_STRING = re.compile(rf"\s*[\[{{](?:[\s\[{{]|{_JSON_STRING}\s*:)*({_JSON_STRING})\s*[,\]}}]")
+
+
+def _first_string(text: str) -> str:
+    match = _FIRST_STRING.match(text)
+    try:
+        return str(json.loads(match[1])) if match else ""
+    except ValueError:
+        return ""
 
 
 def _first_remark(text: str) -> str:

@@ -14,10 +14,14 @@ from typing import Any
 from jinja2 import StrictUndefined, Template, Undefined, nodes, pass_context
 from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import MAX_RANGE, SandboxedEnvironment
+from jinja2.utils import Cycler
 from jinja2.visitor import NodeTransformer
 
 from opgen.base import limits
+from opgen.emit import template_meaning
+from opgen.emit.template_text import Language
 
+_PLAIN_TEXT = Language()
 _STEPS_OF_CALL = 20  # a step is about the time that it takes to read one item of a list
 _CHARACTERS_COPIED_IN_STEP = 16
 
@@ -44,12 +48,17 @@ class _Work:
 _WORK: ContextVar[_Work] = ContextVar("template_work")
 
 
-def render_limited(source: str, variables: Mapping[str, object]) -> str:
+@lru_cache(maxsize=32)
+def used_names(source: str) -> frozenset[str]:
+    return frozenset(name.name for name in _Sandbox(_PLAIN_TEXT).parse(source).find_all(nodes.Name))
+
+
+def render_limited(source: str, variables: Mapping[str, object], language: Language = _PLAIN_TEXT) -> str:
     """Raises `TemplateLimitError`, and anything that the template raises."""
     _WORK.set(_Work())
     pieces = []
     length = 0
-    stream = _compile(source).generate(variables)
+    stream = _compile(source, language).generate(variables)
     for piece in stream:
         length += len(piece)
         if length > limits.FILE_BYTES:
@@ -60,20 +69,30 @@ def render_limited(source: str, variables: Mapping[str, object]) -> str:
 
 
 @lru_cache(maxsize=32)
-def _compile(source: str) -> Template:
-    sandbox = _Sandbox()
-    return sandbox.from_string(_Instrumenter().visit(sandbox.parse(source)).set_environment(sandbox))
+def _compile(source: str, language: Language) -> Template:
+    sandbox = _Sandbox(language)
+    tree = template_meaning.rewritten(sandbox.parse(source), language)
+    return sandbox.from_string(_Instrumenter().visit(tree).set_environment(sandbox))
 
 
 class _Sandbox(SandboxedEnvironment):
     intercepted_binops = frozenset({"+", "*", "**", "%"})
 
-    def __init__(self) -> None:
+    def __init__(self, language: Language) -> None:
         super().__init__(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
         self.globals["range"] = _range
         del self.globals["lipsum"]  # random text, of any length
-        self.filters = {name: _limited_filter(name, function) for name, function in self.filters.items()}
+        self.filters = {
+            name: _limited_filter(name, template_meaning.keeping_spec_text(name, function))
+            for name, function in (self.filters | template_meaning.filters(language)).items()
+        }
         self.filters |= {"opgen.steps": _steps_filter, "opgen.read": _read_filter}
+
+    def getitem(self, subject: Any, key: Any) -> Any:
+        """A key that is missing is undefined, even if a dict has a method of that name."""
+        if isinstance(subject, dict) and isinstance(key, str) and key not in subject:
+            return self.undefined(obj=subject, name=key)
+        return super().getitem(subject, key)
 
     def call_binop(self, context: Context, operator: str, left: object, right: object) -> object:
         if operator == "**" and isinstance(left, int) and isinstance(right, int):
@@ -92,7 +111,8 @@ class _Sandbox(SandboxedEnvironment):
             given = [*arguments, *(value for name, value in keywords.items() if not name.startswith("_"))]
             _spend(_length(subject) // _CHARACTERS_COPIED_IN_STEP + sum(map(_length, given)))
             _check_size(_expected_size(method.__name__, subject, given))
-        return _made(super().call(context, function, *arguments, **keywords))
+        result = _made(super().call(context, function, *arguments, **keywords))
+        return template_meaning.derived(method.__name__, subject, result) if isinstance(subject, str) else result
 
 
 class _Instrumenter(NodeTransformer):
@@ -219,7 +239,17 @@ def _read(value: object) -> int:
             pending += [*item, *item.values()]
         elif isinstance(item, list | tuple):
             pending += item
+        elif not isinstance(item, Undefined | LoopContext):
+            _check_is_data(item)
     return size
+
+
+def _check_is_data(value: object) -> None:
+    """The text of anything else has an address in it, which differs in each run."""
+    if callable(value):
+        raise TypeError("a function cannot be written as text; add '()' to call it")
+    if isinstance(value, Iterator | Cycler):
+        raise TypeError("an iterator cannot be written as text; add '| join' or '| list'")
 
 
 def _made(value: object) -> object:

@@ -27,6 +27,7 @@ from opgen.project.layout import Project
 from opgen.project.output_path import clash
 from opgen.project.region_registration import missing_registration
 from opgen.project.removals import Removal
+from opgen.project.schema import SOC
 from opgen.siblings.registrations import registered_in
 
 
@@ -58,6 +59,7 @@ class Target:
     output: str  # relative to `destination`
     shared_output: str = ""  # the one that this file includes, also relative to `destination`
     binding: Binding | None = None
+    soc: str = ""  # if the file is for one chip
 
     @property
     def backend(self) -> Backend:
@@ -193,10 +195,16 @@ class Target:
         A run on some specs can only use the mark, and the spec that it names.
         """
         try:
-            outputs = outputs_of(sources.load_spec(self.project.root / spec, self.project), spec, self.project)
+            definition = sources.load_spec(self.project.root / spec, self.project)
         except OpgenError:
-            outputs = self.project.outputs_of(spec)
-        return any(files.real(self.destination / output) == path for output in outputs.values())
+            outputs = list(self.project.outputs_of(spec).values())
+        else:
+            outputs = [
+                output
+                for kind, pattern in outputs_of(definition, spec, self.project).items()
+                for output in files_by_soc(definition, self.project, kind, pattern).values()
+            ]
+        return any(files.real(self.destination / output) == path for output in outputs)
 
     def _foreign(self, location: Location, what: str) -> Finding:
         hint = f"to replace it, run 'opgen render --force'; to keep it, list {self.kind} under 'skip' in the spec"
@@ -204,13 +212,20 @@ class Target:
 
 
 def outputs_of(definition: Definition, spec: str, project: Project) -> dict[str, str]:
-    """The path of each kind of output that a spec has and does not skip."""
+    """The path of each kind of output that a spec has and does not skip. A template's may still have `{soc}`."""
     paths = project.outputs_of(spec, definition.rendering.files)
     return {
         kind: path
         for kind, path in paths.items()
         if kind not in definition.rendering.skip and project.backend(kind).applies(definition)
     }
+
+
+def files_by_soc(definition: Definition, project: Project, kind: str, output: str) -> dict[str, str]:
+    """The files of one kind of output. One that is not for a single chip is under the empty name."""
+    if not project.backend(kind).template or SOC not in project.files[kind] + definition.rendering.files.get(kind, ""):
+        return {"": output}
+    return {soc: posixpath.normpath(output.replace(SOC, soc)) for soc in definition.op.socs}
 
 
 def needed_shared_outputs(

@@ -14,6 +14,7 @@ from opgen.emit import REGION_KINDS, Kind, emit_file, emit_regions
 from opgen.emit.banner import Banner
 from opgen.project.output_path import checked_path
 from opgen.project.ownership import Claim, Target
+from opgen.project.schema import SOC
 
 # `render -o` copies a hand-written file with regions. The copy's last line has a checksum of the hand-written text,
 # which shows whether the copy or its source has changed since.
@@ -23,11 +24,27 @@ _LAST_LINE = re.compile(rf"^.*{_COPIED} (\w+).*\n?\Z", re.MULTILINE)
 
 def render_output(target: Target) -> Claim:
     """What the spec wants in the file. Nothing is written yet."""
+    _check_own_path(target)
     path = checked_path(target.project, target.destination, target.definition.path, target.kind, target.output)
     old = files.read_output(files.shown(path))
     if target.destination == target.project.root:
         return _render_in_place(target, path, old)
     return _render_elsewhere(target, path, old)
+
+
+def _check_own_path(target: Target) -> None:
+    """A path under the spec's `files` has `{soc}` only for a template, and needs it if each chip has a file."""
+    definition = target.definition
+    own_path = definition.rendering.files.get(target.kind)
+    if own_path is None:
+        return
+    if SOC in own_path and not target.soc:
+        message, hint = f"only a template's path can have {SOC}", f"remove it from the path of {target.kind} in 'files'"
+    elif SOC not in own_path and target.soc and len(definition.op.socs) > 1:
+        message, hint = f"each chip would write its {target.kind} to {own_path}", f"put {SOC} in that path in 'files'"
+    else:
+        return
+    raise OpgenError(Finding("invalid-value", Location(definition.path), message, hint))
 
 
 def _render_in_place(target: Target, path: Path, old: str | None) -> Claim:
@@ -74,7 +91,7 @@ def _file_text(target: Target) -> str:
 
     from opgen.emit import custom  # it brings Jinja2's sandbox with it
 
-    return custom.emit(target.project.root / backend.template, backend.comments, target.definition, _banner(target))
+    return custom.emit(target.project.root, backend, target.definition, _banner(target), target.soc)
 
 
 def _banner(target: Target) -> Banner:
@@ -84,7 +101,7 @@ def _banner(target: Target) -> Banner:
         own_path = "" if project.is_usual_shared_output(target.output) else target.output
         return Banner(project.header, "", name, own_path, project.header)
     header = project.header if rendering.header is None else rendering.header
-    own_path = target.output if target.kind in rendering.files else ""
+    own_path = target.output if target.kind in rendering.files or target.soc else ""
     return Banner(header, target.spec, name, own_path, project.header, _include_path(target), target.binding)
 
 

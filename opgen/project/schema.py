@@ -5,6 +5,7 @@ from opgen.emit import BACKENDS, Kind
 from opgen.yamldoc.schemas import DIALECT, END, IDENTIFIER, NAME, named, record, typed, word_list
 from opgen.yamldoc.validate import Schema
 
+SOC = "{soc}"  # in the path of a template's output, it gives one file for each chip
 _PLACEHOLDERS = "{name} is the spec's file name without the extension, and {spec_dir} is its folder."
 # No template has ever had one of these names. A team may have used the name of any kind that opgen adds.
 _RESERVED_KINDS = (Kind.DEF, Kind.REFERENCE, Kind.PROTO, Kind.INFERSHAPE, Kind.CASES, Kind.DOCS, Kind.README)
@@ -128,7 +129,9 @@ def _lint() -> Schema:
 
 def _files() -> Schema:
     template_keys = {
-        "path": typed("string", f"Where to write the file. {_PLACEHOLDERS}", minLength=1),
+        "path": typed(
+            "string", f"Where to write the file. {_PLACEHOLDERS} With {SOC}, each chip has a file.", minLength=1
+        ),
         "template": typed("string", "The path of the Jinja2 template, relative to the project file.", minLength=1),
     }
     own = record(

@@ -15,7 +15,7 @@ from opgen.conventions.torch_binding import BindingSettings
 from opgen.emit import Kind
 from opgen.model.vocabulary import CPP_KEYWORDS, DTYPE_NAMES, SOCS, ExtraSoc, Vocabulary, kind_of
 from opgen.project.layout import DEFAULT_FILES, FILE_NAME, PLACEHOLDER, Project, find_root
-from opgen.project.schema import project_schema
+from opgen.project.schema import SOC, project_schema
 from opgen.yamldoc.document import Document, Keys
 from opgen.yamldoc.parser import parse
 from opgen.yamldoc.validate import Validator
@@ -176,9 +176,12 @@ def _patterns(document: Document, entries: Mapping[str, _Entry]) -> dict[str, st
         pattern = entry.get("path") if isinstance(entry, dict) else entry
         if not pattern:
             continue
-        if unknown := re.search(r"\{[^{}]*\}?|\}", PLACEHOLDER.sub("", pattern)):
-            hint = suggest(unknown[0], ("{name}", "{spec_dir}"))
+        if unknown := re.search(r"\{[^{}]*\}?|\}", PLACEHOLDER.sub("", pattern).replace(SOC, "")):
+            hint = suggest(unknown[0], ("{name}", "{spec_dir}", SOC))
             document.report("invalid-value", ("files", kind), f"unknown placeholder '{unknown[0]}'", hint)
+        elif SOC in pattern and not isinstance(entry, dict):
+            hint = f"remove it: the {kind} is one file for all chips"
+            document.report("invalid-value", ("files", kind), f"only a template's path can have {SOC}", hint)
         patterns[kind] = pattern
     return patterns
 

@@ -8,7 +8,7 @@ from opgen.base.findings import Finding, OpgenError, errors
 from opgen.emit import SHARED_KINDS, Kind
 from opgen.project.duplicates import StatedOp
 from opgen.project.layout import Project
-from opgen.project.ownership import Claim, Target, needed_shared_outputs, outputs_of
+from opgen.project.ownership import Claim, Target, files_by_soc, needed_shared_outputs, outputs_of
 from opgen.project.rendering import render_output
 from opgen.project.review import ReviewedSpec, review_spec
 from opgen.project.settings import project_of
@@ -51,8 +51,8 @@ def plan_spec(spec: ReviewedSpec, destination: Path) -> SpecPlan:
     for target in _targets(spec, destination):
         try:
             plan.claims.append(render_output(target))
-        except OpgenError as error:
-            plan.findings += error.findings
+        except OpgenError as error:  # the files of several chips can fail in the same way
+            plan.findings += [finding for finding in error.findings if finding not in plan.findings]
     return plan
 
 
@@ -65,7 +65,8 @@ def _targets(spec: ReviewedSpec, destination: Path) -> Iterator[Target]:
     included: dict[str, str] = {SHARED_KINDS[kind]: output for kind, output in shared.items()}
     for name, output in outputs.items():
         source = spec.as_in_prototype if name == Kind.INFERSHAPE and spec.as_in_prototype else definition
-        yield Target(project, destination, source, spec.name, name, output, included.get(name, ""), spec.binding)
+        for soc, path in files_by_soc(definition, project, name, output).items():
+            yield Target(project, destination, source, spec.name, name, path, included.get(name, ""), spec.binding, soc)
     for kind, output in shared.items():
         if kind not in definition.rendering.skip or kind in project.templates:  # then `skip` means the template
             yield Target(project, destination, definition, spec.name, kind, output)
