@@ -112,7 +112,9 @@ class _Sandbox(SandboxedEnvironment):
             _spend(_length(subject) // _CHARACTERS_COPIED_IN_STEP + sum(map(_length, given)))
             _check_size(_expected_size(method.__name__, subject, given))
         result = _made(super().call(context, function, *arguments, **keywords))
-        return template_meaning.derived(method.__name__, subject, result) if isinstance(subject, str) else result
+        if isinstance(subject, str):
+            return template_meaning.derived(method.__name__, subject, arguments, result)
+        return result
 
 
 class _Instrumenter(NodeTransformer):

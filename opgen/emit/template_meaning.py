@@ -1,6 +1,7 @@
 """Where a team's template means something else than in plain Jinja2: escaping, and the keys of a mapping."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
@@ -12,8 +13,9 @@ from opgen.emit.template_text import HOLE, Language, MarkText, SpecText
 
 # Filters and methods that change a text without escaping it.
 _RESHAPING = frozenset({
-    "capitalize", "center", "indent", "ljust", "lower", "lstrip", "partition", "removeprefix", "removesuffix", "rjust",
-    "rsplit", "rstrip", "split", "splitlines", "string", "strip", "title", "trim", "truncate", "upper", "wordwrap",
+    "capitalize", "center", "indent", "ljust", "lower", "lstrip", "partition", "removeprefix", "removesuffix",
+    "replace", "rjust", "rsplit", "rstrip", "split", "splitlines", "string", "strip", "title", "trim",
+    "truncate", "upper", "wordwrap",
 })  # fmt: skip
 
 
@@ -51,15 +53,18 @@ def keeping_spec_text(name: str, function: Callable[..., object]) -> Callable[..
 
     @wraps(function)
     def keeping(*arguments: object, **keywords: object) -> object:
-        return derived(name, arguments[position], function(*arguments, **keywords))
+        subject, *others = arguments[position:]
+        return derived(name, subject, [*others, *keywords.values()], function(*arguments, **keywords))
 
     return keeping if name in _RESHAPING else function
 
 
-def derived(name: str, subject: object, result: object) -> object:
+def derived(name: str, subject: object, arguments: Iterable[object], result: object) -> object:
     """The result of a filter or a method, as `SpecText` if it still needs escaping."""
     if not isinstance(subject, SpecText) or name not in _RESHAPING:
         return result
+    if name == "replace" and any(re.search(r"""["'\\]""", str(each)) for each in arguments):
+        return result  # the template does its own escaping
     if isinstance(result, list | tuple):
         return type(result)(map(SpecText, result))
     return SpecText(result)

@@ -7,7 +7,7 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, SupportsIndex
 
 from opgen.base.comments import CommentStyle
 from opgen.base.words import visible
@@ -18,6 +18,9 @@ HOLE = "\0"  # stands for a `{{ }}` in a template's own text
 
 class SpecText(str):
     """Text from a spec that nothing has escaped yet."""
+
+    def __getitem__(self, index: SupportsIndex | slice) -> "SpecText":
+        return SpecText(super().__getitem__(index))
 
 
 class MarkText(SpecText):

@@ -45,6 +45,11 @@ def test_text_stays_text_in_python(ws):
     assert ast.literal_eval(rendered(ws, "x.py", template)) == [TEXT] * 5
 
 
+@pytest.mark.parametrize("value", ["brief[0:]", "brief | replace('?', ' ')", "brief.replace('?', ' ').split('?')[0]"])
+def test_reshaped_text_is_still_escaped(ws, value):
+    assert ast.literal_eval(rendered(ws, "x.py", f'# {{{{ mark }}}}\n"{{{{ {value} }}}}"')) == TEXT
+
+
 def test_text_stays_text_in_cpp(ws):
     template = """// {{ mark }}
 /* {{ brief }} {{ [brief] }} */
