@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
-
-from jsonschema import Draft202012Validator, ValidationError, validators
+from typing import TYPE_CHECKING, Any
 
 from opgen.base.words import suggest
 from opgen.yamldoc.document import Document, Keys
+from opgen.yamldoc.screening import is_surely_valid
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 Schema = dict[str, Any]
 
@@ -24,60 +26,26 @@ _TYPE_NAMES = {
 
 
 class Validator:
-    """Validates documents against one schema.
-
-    Specs repeat the same tensors, attributes and chips, so a value that passed a part of the schema is not checked
-    again. For that, the keywords that lead to a part are replaced. jsonschema checks all the others.
-    """
+    """Validates documents against one schema."""
 
     def __init__(self, schema: Schema) -> None:
-        keywords = {"$ref": self._ref, "properties": self._properties, "propertyNames": self._property_names}
         self._schema = schema
-        self._class = validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
-        self._validators: dict[int, Any] = {}  # for each part of the schema, by its id
-        self._passed: set[tuple[int, str]] = set()
 
     def __call__(self, document: Document) -> None:
         """Report what is invalid and remove it, so that the rest can still be checked."""
+        if is_surely_valid(document.data, self._schema, self._schema):
+            return
+
+        from jsonschema import Draft202012Validator  # importing it takes a fifth of a short run
+
+        errors = list(Draft202012Validator(self._schema).iter_errors(document.data))
+        errors.sort(key=lambda error: document.locate(tuple(error.absolute_path)))
         already_reported = set(document.left_out)
-        invalid = [keys for error in self.iter_errors(document.data) for keys in _report(document, error)]
+        invalid = [keys for error in errors for keys in _report(document, error)]
         document.left_out += [keys for keys in invalid if keys not in already_reported]
         for parent, key in [_owner(document.data, keys) for keys in invalid]:
             with suppress(KeyError):  # two errors in one value, or in one anchor
                 del parent[key]
-
-    def iter_errors(self, value: object) -> Iterator[ValidationError]:
-        return self._errors(value, self._schema)
-
-    def _errors(self, value: object, part: Schema) -> Iterator[ValidationError]:
-        if id(part) not in self._validators:
-            self._validators[id(part)] = self._class(part)
-        yield from self._validators[id(part)].iter_errors(value)
-
-    def _new_errors(self, value: object, part: Schema) -> list[ValidationError]:
-        memo = (id(part), repr(value))
-        if memo in self._passed:
-            return []
-        errors = list(self._errors(value, part))
-        if not errors:
-            self._passed.add(memo)
-        return errors
-
-    def _ref(self, _validator: object, target: str, value: object, _schema: Schema) -> list[ValidationError]:
-        return self._new_errors(value, self._schema["$defs"][target.rpartition("/")[2]])
-
-    def _properties(self, _validator: object, parts: Schema, value: object, _: Schema) -> Iterator[ValidationError]:
-        if isinstance(value, dict):
-            for key in filter(parts.__contains__, value):
-                for error in self._new_errors(value[key], parts[key]):
-                    error.path.appendleft(key)
-                    error.schema_path.appendleft(key)
-                    yield error
-
-    def _property_names(self, _validator: object, part: Schema, value: object, _: Schema) -> Iterator[ValidationError]:
-        if isinstance(value, dict):
-            for key in value:
-                yield from self._new_errors(key, part)
 
 
 def _owner(data: Any, keys: Keys) -> tuple[dict[str, Any], str]:
@@ -90,7 +58,7 @@ def _owner(data: Any, keys: Keys) -> tuple[dict[str, Any], str]:
     return owner
 
 
-def _report(document: Document, error: ValidationError) -> Iterator[Keys]:
+def _report(document: Document, error: "ValidationError") -> Iterator[Keys]:
     """Report one of jsonschema's errors, and yield the values that it makes unusable."""
     keys: Keys = tuple(error.absolute_path)
     schema: Any = error.schema

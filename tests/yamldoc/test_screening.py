@@ -1,8 +1,7 @@
-"""The memoised validator finds the same errors as stock jsonschema, whatever it has seen before."""
+"""The quick check for valid documents, compared with jsonschema."""
 
 import copy
 import random
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,7 @@ from support.workspace import ROOT
 
 from opgen.spec.schema import spec_schema
 from opgen.yamldoc.parser import parse
-from opgen.yamldoc.validate import Validator
+from opgen.yamldoc.screening import is_surely_valid
 
 # A fixed set, so that the test does not grow with the library of specs.
 SPECS = [ROOT / "tests/cases/everything.yaml", *sorted(ROOT.glob("tests/released/first/specs/*.yaml"))]
@@ -63,7 +62,6 @@ def damage(rng, data):
     if kind == "replace":
         container[key] = copy.deepcopy(rng.choice(VALUES))
     elif kind == "move":
-        # A value that passed in one place must still be checked in another.
         source, source_key = rng.choice(list(places(data)))
         container[key] = copy.deepcopy(source[source_key])
     elif kind == "rename" and isinstance(container, dict):
@@ -72,38 +70,39 @@ def damage(rng, data):
         del container[key]
 
 
-def errors(validator, data):
-    return Counter(
-        (tuple(error.absolute_path), error.validator, error.message) for error in validator.iter_errors(data)
-    )
-
-
-@pytest.fixture
-def memoised():
-    # opgen's own messages are made from these errors, so the comparison is made before that step.
-    return Validator(spec_schema())
-
-
-def test_both_find_the_same_errors_in_damaged_specs(memoised):
-    stock = Draft202012Validator(spec_schema())
-    originals = [plain(parse(path.read_text("utf-8"), Path(path.name)).data) for path in SPECS]
-    for original in originals:
-        assert errors(memoised, original) == errors(stock, original) == Counter()
+def test_the_screening_passes_good_specs_and_none_that_jsonschema_refuses():
+    schema = spec_schema()
+    stock = Draft202012Validator(schema)
+    originals = [parse(path.read_text("utf-8"), Path(path.name)).data for path in SPECS]
+    assert all(is_surely_valid(original, schema, schema) for original in originals)
 
     rng = random.Random(1)
     keywords = set()
-    for _ in range(250):
-        data = copy.deepcopy(rng.choice(originals))
-        for _ in range(rng.randint(1, 4)):
-            damage(rng, data)
-        expected = errors(stock, data)
-        assert errors(memoised, data) == expected, data
-        keywords.update(keyword for _, keyword, _ in expected)
+    for _ in range(400):
+        data = plain(rng.choice(originals))
+        damage(rng, data)
+        broken = {error.validator for error in stock.iter_errors(data)}
+        assert not (broken and is_surely_valid(data, schema, schema)), data
+        keywords |= broken
     assert keywords >= {"additionalProperties", "anyOf", "pattern", "required", "type"}
 
 
-def test_a_value_that_passed_does_not_excuse_a_similar_one(memoised):
-    stock = Draft202012Validator(spec_schema())
-    for value in VALUES * 2:
-        data = {"op": "Scale", "brief": value, "inputs": {"x": {"scalar": value, "version": value, "dtype": value}}}
-        assert errors(memoised, data) == errors(stock, data), value
+@pytest.mark.parametrize(
+    "schema",
+    [
+        *({"type": name} for name in ("null", "boolean", "integer", "number", "string", "array", "object")),
+        *({keyword: 1} for keyword in ("minLength", "minItems", "minProperties", "minimum", "maximum", "const")),
+        {"enum": [1, "1", None]},
+        {"items": {"type": "string"}},
+        {"propertyNames": {"pattern": "^b"}},
+        {"patternProperties": {"^a": {"type": "string"}}},
+        {"patternProperties": {"^b": {}}, "additionalProperties": False},
+        {"if": {"type": "string"}, "then": {"minLength": 2}},
+        {"if": {"type": "string"}, "else": {"type": "array"}},
+        {"if": {"type": "integer"}, "then": False},
+    ],
+)
+def test_the_screening_passes_no_invalid_value(schema):
+    invalid = [value for value in VALUES if not Draft202012Validator(schema).is_valid(value)]
+    assert invalid
+    assert [value for value in invalid if is_surely_valid(value, schema, schema)] == []
