@@ -15,6 +15,7 @@ from opgen.diff.change import by_file
 from opgen.diff.comparison import Comparison, changed_bindings
 from opgen.diff.inventory import MACROS, Inventory
 from opgen.diff.pairing import Pair, Pairing, is_experimental, pair
+from opgen.diff.read_ahead import Work, read_ahead
 from opgen.diff.registrations import RegistrationChanges
 from opgen.diff.revision import Revision, UnknownPastError
 from opgen.diff.touched import Touched, is_searched
@@ -60,8 +61,11 @@ class _History:
         cpp_files = self._with_known_past(self.touched.cpp_files() if is_read_alike else self.touched.all_defs)
 
         new_paths = [path for path in new_specs if path not in unchanged] + _distinct(cpp_files, self.today)
-        new = self.today.load(with_progress(new_paths))
         old_paths = [path for path in self.past.specs if path not in unchanged] + _distinct(cpp_files, self.past)
+        changed = self.touched.changed_code()
+        before, after = Inventory(self.past, self.project.root), Inventory(self.today, self.project.root)
+        read_ahead(Work(old_paths, new_paths, changed), self.revision, before, after)
+        new = self.today.load(with_progress(new_paths))
         old = self.past.load(with_progress(old_paths))
 
         pairing = pair(old, new, self.project.root, self.project.root)
@@ -69,7 +73,8 @@ class _History:
         not_removed, pairing.removed = self._search(pairing.removed, self.today)
         pairs = [*pairing.pairs, *((old, new) for new, old in not_added), *not_removed]
         pairing.pairs = [(self._with_replaced_prototype(old, new), new) for old, new in pairs]
-        before, after = self._inventories(old, new)
+        ops = self._ops_with_outputs_outside_git(old, before) | self._ops_with_outputs_outside_git(new, after)
+        self._complete(before, after, ops, changed)
         registrations = RegistrationChanges(before, after, pairing)
         failures = [*self.unknown, *self._failures(pairing), *map(_not_compared, after.unreadable.values())]
         warnings = [
@@ -81,22 +86,18 @@ class _History:
         bindings = changed_bindings(pairing.pairs, self.past, self.today)
         return Comparison(by_file([*pairing.changes(), *bindings, *registrations.changes]), failures, warnings)
 
-    def _inventories(self, old: list[Definition], new: list[Definition]) -> tuple[Inventory, Inventory]:
-        """Both are complete for the ops whose registrations may have changed. Most changes have no such op."""
-        before, after = Inventory(self.past, self.project.root), Inventory(self.today, self.project.root)
-        changed = self.touched.changed_code()
-        ops: set[str] = set()
-        for inventory, definitions in ((before, old), (after, new)):
-            inventory.add_files(with_progress(changed))
-            ops.update(each.op.type for each in definitions if self._has_outputs_outside_git(each, inventory))
-        ops.update(registration.op for registration in before.registrations.keys() ^ after.registrations.keys())
+    def _complete(self, before: Inventory, after: Inventory, ops: set[str], changed: list[Path]) -> None:
+        """Add the unchanged files, for `ops` and those whose registrations differ. Most changes have no such op."""
+        ops = ops | {registration.op for registration in before.registrations.keys() ^ after.registrations.keys()}
         if ops:
             unchanged = sorted(set(self.touched.code_with(MACROS, ops)).difference(changed))
             for inventory, version in ((before, self.past), (after, self.today)):
                 inventory.add_files(unchanged)
                 index = _index(version, version.specs)
                 inventory.add_outputs(version.load(path for op in sorted(ops) for path in index[op]))
-        return before, after
+
+    def _ops_with_outputs_outside_git(self, definitions: list[Definition], inventory: Inventory) -> set[str]:
+        return {each.op.type for each in definitions if self._has_outputs_outside_git(each, inventory)}
 
     def _has_outputs_outside_git(self, definition: Definition, inventory: Inventory) -> bool:
         try:

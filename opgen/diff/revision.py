@@ -114,16 +114,17 @@ class Revision:
         return node
 
     def _find(self, path: Path, links_followed: int = 0) -> _Found | None:
-        if not path.is_relative_to(self._top):
+        if path.parts[: len(self._top.parts)] != self._top.parts:
             if not files.real(path).is_relative_to(self._top):
                 raise UnknownPastError(path, "this file is outside the git repository", "move it into the repository")
             path = files.real(path)
-        here, node = self._top, self._root
-        parts = path.parts[len(here.parts) :]
+        node = self._root
+        parts = path.parts[len(self._top.parts) :]
         for index, part in enumerate(parts):
-            rest = parts[index + 1 :]
             if part == "..":
-                return self._find(here.parent.joinpath(*rest), links_followed)
+                return self._find(
+                    self._top.joinpath(*parts[:index]).parent.joinpath(*parts[index + 1 :]), links_followed
+                )
             if part not in node.children:
                 return None
             node = node.children[part]
@@ -131,13 +132,15 @@ class Revision:
                 if links_followed == _MOST_LINKS:
                     return None
                 target = os.fsdecode(node.repository.read(node.object_id))
-                return self._find(here.joinpath(target, *rest), links_followed + 1)
-            here /= part
-            if node.kind is EntryKind.SUBMODULE and here in self.missing_submodules:
+                return self._find(self._top.joinpath(*parts[:index], target, *parts[index + 1 :]), links_followed + 1)
+            if (
+                node.kind is EntryKind.SUBMODULE
+                and (here := self._top.joinpath(*parts[: index + 1])) in self.missing_submodules
+            ):
                 reason = f"the commit that this submodule had at {self.name} is not available locally"
                 hint = "check out the submodule with its history, or list it under 'exclude'"
                 raise UnknownPastError(here, reason, hint)
-        return _Found(here, node)
+        return _Found(path, node)
 
     def _find_if_known(self, path: Path) -> _Found | None:
         try:

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from opgen.base import files
-from opgen.diff.revision import Revision, absolute
+from opgen.diff.revision import Revision
 from opgen.project import sources
 from opgen.project.layout import FILE_NAME, Project
 from opgen.project.sources import DEF_SUFFIXES
@@ -112,16 +112,18 @@ class Touched:
     def _in_project(self, paths: set[Path], suffixes: tuple[str, ...] = DEF_SUFFIXES) -> list[Path]:
         """The C++ source files among the paths that are below the project's root, or that it links to."""
         project = self._project
+        is_nested = cache(lambda folder: project.is_nested_folder(os.path.realpath(folder)))
         links = {files.real(link): link for link in self._revision.links if link.is_relative_to(project.root)}
         found = set()
         for path in paths:
             if path.suffix.lower() not in suffixes:
                 continue
-            if path.is_relative_to(project.root):
+            if files.is_inside(path, project.root):
                 found.add(path)
             elif target := next((place for place in (path, *path.parents) if place in links), None):
                 found.add(links[target] / path.relative_to(target))
-        return sorted(files.shown(path) for path in found if is_searched(path, project))
+        visible = (path for path in found if _is_visible(path, project))
+        return sorted(files.shown(path) for path in visible if not is_nested(os.path.dirname(path)))
 
 
 def is_searched(path: Path, project: Project) -> bool:
@@ -130,7 +132,7 @@ def is_searched(path: Path, project: Project) -> bool:
 
 
 def _is_visible(path: Path, project: Project) -> bool:
-    if not absolute(path).is_relative_to(project.root):
+    if not files.is_inside(os.path.abspath(path), project.root):
         return False
     is_hidden = any(part.startswith(".") for part in project.relative(path).split("/"))
     return not is_hidden and not project.excludes(path)

@@ -46,7 +46,7 @@ class Version:
         self.flags = flags
         self.errors: dict[Path, list[Finding]] = {}
         self.ops_of_broken_specs: set[str] = set()  # what these register is not known
-        self._loaded: dict[Path, list[Definition]] = {}
+        self.loaded: dict[Path, list[Definition]] = {}
         self._failed_names: set[str] = set()  # the stems and the op types of the files with errors
 
     def read(self, path: Path) -> bytes | None:
@@ -68,9 +68,9 @@ class Version:
     def load(self, paths: Iterable[Path]) -> list[Definition]:
         definitions = []
         for path in paths:
-            if path not in self._loaded:
-                self._loaded[path] = self._load(path)
-            definitions += self._loaded[path]
+            if path not in self.loaded:
+                self.loaded[path] = self._load(path)
+            definitions += self.loaded[path]
         return definitions
 
     def may_have(self, definition: Definition) -> bool:
@@ -144,7 +144,7 @@ class ProjectVersion(Version):
 
     def _hand_written_ops(self, path: Path) -> list[Definition]:
         code = (self.read(path) or b"").replace(b"\0", b"").decode(errors="replace")  # UTF-16 can be searched too
-        if not _REGISTERS_AN_OP.search(code):
+        if "OP_ADD" not in code or not _REGISTERS_AN_OP.search(code):  # the first test is much quicker
             return []
         code = self.read_code(path) or ""
         if sources.generating_specs(code, path, self.project):

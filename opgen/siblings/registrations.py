@@ -22,7 +22,8 @@ _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(?:\(([^()]*)\))?((?:\\\n|
 _CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if|el|endif)\w*(.*)", re.MULTILINE)
 _CHAIN_TOKEN = re.compile(r"\.\s*(\w+)|[(){};]")
 _CLASS = re.compile(r"\b(?:class|struct)\s+(\w+)[^{};()]*\bOpDef\b")
-_SETTER = re.compile(rf"\b({'|'.join((OP_CALLBACKS | AICORE_CALLBACKS).values())})\s*\(")
+_SETTER_NAMES = tuple((OP_CALLBACKS | AICORE_CALLBACKS).values())
+_SETTER = re.compile(rf"\b({'|'.join(_SETTER_NAMES)})\s*\(")
 _SYNONYMS = {
     "InferOutDataTypeSameWithFirstInput": "InferDataType",
     "INFER_FUNC_REG": "InferShape",  # the older interface has its own registry, but it states the same inference
@@ -148,6 +149,8 @@ def _own_macro_sites(code: str, text: str) -> Iterator[Site]:
 
 def _setter_sites(code: str, added: dict[str, int]) -> Iterator[Site]:
     """A callback belongs to the op whose class it is in. In a helper or a base class, it belongs to the next op."""
+    if not any(name in code for name in _SETTER_NAMES):  # much quicker than the patterns
+        return
     classes = [(match.start(), match[1]) for match in _CLASS.finditer(code)]
     for setter in _SETTER.finditer(code):
         op = next((name for start, name in reversed(classes) if start < setter.start()), "")
