@@ -14,13 +14,16 @@ from opgen.base import limits
 from opgen.base.findings import Finding, Location, OpgenError
 
 _SAVE_AS_UTF8 = "save the file as UTF-8"
+_USUAL_BYTES = 64 * 1024  # `read` allocates all that it is asked for, which takes longer than reading a small file
 _TEMPORARY = re.compile(r"\.opgen-([1-9]\d{0,8})-\d+\.tmp")  # with the id of the process that wrote it
 
 
-def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
+def read_bytes(path: str | Path, most: int = limits.FILE_BYTES) -> bytes:
     """A file's bytes, or enough of them for `decode` to tell that it is too long."""
-    with _reported("unreadable-file", path, "read"), path.open("rb") as file:
-        return file.read(most + 1)
+    with _reported("unreadable-file", path, "read"), open(path, "rb") as file:  # noqa: PTH123  # a `Path` is slow to make
+        size = min(most + 1, _USUAL_BYTES)
+        data = file.read(size)
+        return data if len(data) < size else data + file.read(most + 1 - size)
 
 
 def decode(data: bytes, path: Path, errors: str = "strict", most: int = limits.FILE_BYTES) -> str:
@@ -191,9 +194,9 @@ def relative(path: str | Path, folder: str | Path) -> str:
 
 
 @contextmanager
-def _reported(rule: str, path: Path, verb: str) -> Iterator[None]:
+def _reported(rule: str, path: str | Path, verb: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         message = f"cannot {verb} the file: {error.strerror}"
-        raise OpgenError(Finding(rule, Location(path), message, "check the path and its permissions")) from None
+        raise OpgenError(Finding(rule, Location(Path(path)), message, "check the path and its permissions")) from None

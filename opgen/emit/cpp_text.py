@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from opgen.base.widths import integer_range
 from opgen.base.words import is_identifier, visible
@@ -74,8 +75,13 @@ def string_literals(text: str, piece_width: int = _PIECE) -> Atoms:
 
 def comment(prose: str, hang: str = "") -> list[str]:
     """The lines between `/*` and `*/`."""
+    return list(_comment_lines(prose, hang))
+
+
+@lru_cache(maxsize=256)  # every file has the licence notice
+def _comment_lines(prose: str, hang: str) -> tuple[str, ...]:
     lines = wrap(_COMMENT_TRAPS.sub(r"\\", visible(prose)), WIDTH - 3, hang) if prose else []
-    return [f" * {line}".rstrip() for line in lines]
+    return tuple(f" * {line}".rstrip() for line in lines)
 
 
 def line_comment(code: str, margin: str = "") -> list[str]:

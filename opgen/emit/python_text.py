@@ -6,6 +6,7 @@ import math
 import re
 import warnings
 from collections.abc import Mapping
+from functools import lru_cache
 
 from opgen.base.words import visible
 from opgen.base.wrapping import cut, wrap
@@ -56,6 +57,7 @@ def dict_assignment(name: str, mapping: Mapping[str, Value]) -> str:
     return fill(enclose(f"{name} = {{", items, "}"), indent=0, hang=len(INDENT))
 
 
+@lru_cache(maxsize=1024)  # most statements are the same for every op
 def statement(start: str, expression: str, level: int = 1, hang: int = 1) -> str:
     """An indented statement, over several lines if it needs them. Its strings must have no spaces or brackets."""
     margin, code = level * INDENT, start + expression

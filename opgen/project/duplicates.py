@@ -1,7 +1,9 @@
 """Ops that are registered twice: for one chip in one build, or under one name in PyTorch."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -126,11 +128,24 @@ def _defs_beside(ops: Sequence[StatedOp], flags: BuildFlags) -> Iterator[StatedO
     for folder, specs in specs_by_folder.items():
         project = specs[0].project
         names = {spec.type for spec in specs}
-        for path in sorted(folder.glob("[!.]*")):
-            is_unknown = path.suffix in sources.DEF_SUFFIXES and path not in known and files.real(path) not in known
-            if is_unknown and not project.excludes(path):
+        for path in _registering_files(folder):
+            if path not in known and files.real(path) not in known and not project.excludes(path):
                 for definition in _hand_written(files.shown(path), names, project, flags):
                     yield StatedOp.of(definition, project)
+
+
+def _registering_files(folder: Path) -> Iterator[Path]:
+    """The C++ files in a folder that mention OP_ADD."""
+    try:
+        names = sorted(os.listdir(folder))  # noqa: PTH208  # a `Path` is slow to make
+    except OSError:
+        return  # nothing has been rendered there yet
+    for name in names:
+        if name.endswith(sources.DEF_SUFFIXES) and not name.startswith("."):
+            path = os.path.join(folder, name)
+            with suppress(OpgenError):  # linting that file says why it cannot be read
+                if os.path.isfile(path) and b"OP_ADD" in files.read_bytes(path):
+                    yield Path(path)
 
 
 def _hand_written(path: Path, names: set[str], project: Project, flags: BuildFlags) -> Iterable[Definition]:

@@ -15,7 +15,7 @@ from opgen.base.selection import LintSettings
 from opgen.conventions.torch_binding import BindingSettings
 from opgen.emit import BACKENDS, SHARED_KINDS, Backend, Kind
 from opgen.model.vocabulary import BUILT_IN, Vocabulary
-from opgen.project.globs import covers, matches
+from opgen.project.globs import covers, matches, may_cover_inside
 
 FILE_NAME = "opgen.yaml"
 PLACEHOLDER = re.compile(r"\{(name|spec_dir)\}")
@@ -61,17 +61,28 @@ class Project:
 
     def walk(self, folder: Path, suffixes: tuple[str, ...], *, nested: bool) -> Iterator[Path]:
         """The files below a folder that are not hidden or excluded. `nested` searches other projects too."""
+        return map(Path, self.walk_names(folder, suffixes, nested=nested))
+
+    def walk_names(self, folder: Path, suffixes: tuple[str, ...], *, nested: bool) -> Iterator[str]:
+        """The same as text. Making a `Path` takes longer than finding the file."""
         for parent, folders, names in os.walk(folder):
             if not nested and FILE_NAME in names and Path(parent) != folder and files.real(parent) != self.root:
                 folders.clear()
                 continue
-            folders[:] = [name for name in folders if self._is_searched(parent, name)]
-            for name in names:
-                if name.lower().endswith(suffixes) and name != FILE_NAME and self._is_searched(parent, name):
-                    yield Path(parent, name)
+            wanted = [name for name in names if name.lower().endswith(suffixes) and name != FILE_NAME]
+            searched = self._searched(parent, [*folders, *wanted])
+            folders[:] = [name for name in folders if name in searched]
+            prefix = os.path.join(parent, "")
+            yield from (prefix + name for name in wanted if name in searched)
 
-    def _is_searched(self, folder: str, name: str) -> bool:
-        return not name.startswith(".") and not self.excludes(f"{folder}{os.sep}{name}")
+    def _searched(self, folder: str, names: list[str]) -> set[str]:
+        """Those of a folder's entries that are not hidden or excluded."""
+        visible = {name for name in names if not name.startswith(".")}
+        place = self.relative(folder)
+        is_below_root = not place.startswith(".")
+        if is_below_root and not may_cover_inside(self.exclude, place):
+            return visible
+        return {name for name in visible if not self.excludes(os.path.join(folder, name))}
 
     def excludes(self, path: str | Path) -> bool:
         return bool(self.exclude) and covers(self.exclude, self.relative(path))

@@ -2,10 +2,12 @@
 
 import glob
 import os
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from opgen.base import files
@@ -21,6 +23,7 @@ from opgen.project.ownership import Claim, marked_outputs
 from opgen.project.removals import added_to_generated
 
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n\0]+)')
+_ANY_MARK = re.compile(f"{MARK_START}|{SHARED_MARK_START}".encode())
 
 
 @dataclass
@@ -85,7 +88,8 @@ def _hand_written_part(project: Project, mark: Mark, path: Path, text: str) -> F
     if has_markers(text, style):
         return markers_in_generated_file(text, path, style)
     from_templates = [output for kind, output in project.outputs_of(mark.spec).items() if kind in project.templates]
-    is_built_in = not any(output.endswith(path.name) for output in from_templates)
+    names_from_templates = [glob.escape(posixpath.basename(output)).replace("{soc}", "*") for output in from_templates]
+    is_built_in = not any(fnmatchcase(path.name, name) for name in names_from_templates)
     if style is CommentStyle.CPP and is_built_in and (added := added_to_generated(text, path, op="")):
         names = listing(list(dict.fromkeys(str(each.registered) for each in added)))
         message = f"no spec generates this file any more, but it has hand-written registrations: {names}"
@@ -104,7 +108,7 @@ def _marked_files(project: Project, destination: Path, claims: Sequence[Claim]) 
             data = files.read_bytes(candidate) if os.path.isfile(candidate) else b""
         except OpgenError:
             continue  # a file that cannot be read cannot be shown to be opgen's
-        if MARK_START.encode() not in data and SHARED_MARK_START.encode() not in data:
+        if not _ANY_MARK.search(data):
             continue
         path = files.real(candidate)
         if (
@@ -117,18 +121,19 @@ def _marked_files(project: Project, destination: Path, claims: Sequence[Claim]) 
             yield path, data.decode(errors="surrogateescape")
 
 
-def _candidates(project: Project, destination: Path) -> list[Path]:
-    found: list[Path] = []
+def _candidates(project: Project, destination: Path) -> list[str]:
+    found: list[str] = []
     patterns = [*project.files.values(), *project.shared_outputs_of("{spec_dir}/{name}").values()]
     if destination == project.root:
         # A spec's own `files` can point anywhere, and once the spec is gone, only the file itself says so.
         suffixes = {suffix for kind in project.kinds for suffix in project.backend(kind).comments.suffixes}
-        found += project.walk(files.shown(destination), tuple(suffixes), nested=False)
+        suffixes |= {posixpath.splitext(project.files[kind])[1].lower() for kind in project.templates} - {""}
+        found += map(os.path.normpath, project.walk_names(files.shown(destination), tuple(suffixes), nested=False))
         patterns = [pattern for pattern in patterns if _is_hidden(pattern) or not pattern.endswith(tuple(suffixes))]
     for pattern in patterns:
-        wild = glob.escape(pattern).replace("{name}", "*")
-        found += replace(project, root=destination).glob(re.sub(r"\{spec_dir\}(/\.\.)*", "**", wild))
-    return sorted(found, key=str)
+        wild = glob.escape(pattern).replace("{name}", "*").replace("{soc}", "*")
+        found += map(str, replace(project, root=destination).glob(re.sub(r"\{spec_dir\}(/\.\.)*", "**", wild)))
+    return sorted(found)
 
 
 def _is_hidden(pattern: str) -> bool:

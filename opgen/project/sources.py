@@ -119,15 +119,25 @@ def in_folder(folder: Path, project: Project, search: Search) -> list[Path]:
     """The specs or defs below a folder."""
     # Only the commands that write outputs search for specs alone, and they skip nested projects.
     nested = search is not Search.SPECS
-    candidates = list(project.walk(folder, _SUFFIXES[search], nested=nested))
-    specs = list(filter(is_spec, candidates))
+    candidates = list(project.walk_names(folder, _SUFFIXES[search], nested=nested))
+    specs = [Path(name) for name in candidates if name.lower().endswith(SPEC_SUFFIXES)]
     if specs:
         listed = set(project.find_specs())
         specs = [path for path in specs if files.shown(path) in listed or may_be_spec(path)]
     known = {files.real(path) for path in specs}
-    code = [path for path in candidates if not is_spec(path)]
-    defs = [path for path in with_progress(code) if _may_be_new_def(path, project, known)]
+    code = [name for name in candidates if not name.lower().endswith(SPEC_SUFFIXES)]
+    likely = map(Path, filter(_may_mention_def, with_progress(code)))
+    defs = [path for path in likely if _may_be_new_def(path, project, known)]
     return sorted([*specs, *defs])
+
+
+def _may_mention_def(path: str) -> bool:
+    """This rules out most C++ files, and is much quicker than decoding them."""
+    try:
+        data = files.read_bytes(path).replace(b"\0", b"")
+    except OpgenError:
+        return True
+    return b"OP_ADD" in data or b"OpDef" in data
 
 
 def _may_be_new_def(path: Path, project: Project, specs: set[Path]) -> bool:
@@ -135,8 +145,6 @@ def _may_be_new_def(path: Path, project: Project, specs: set[Path]) -> bool:
     text = _preview(path)
     if text is None:
         return True
-    if "OP_ADD" not in text and "OpDef" not in text:  # much quicker than the pattern
-        return False
     if not _REGISTERS_AN_OP.search(text):
         return False
     try:
