@@ -3,6 +3,9 @@ VENV ?= .venv
 # `opgen test` and the tests of compiled bindings use PyTorch if it is installed. TEST_FLAGS=--torch requires it.
 TEST_FLAGS ?=
 BIN := $(VENV)/bin
+# The benchmark builds the last release from this commit. RELEASE=path names an installed `opgen` to use instead.
+RELEASE_COMMIT := d3a9d40
+RELEASE ?= build/release-$(RELEASE_COMMIT)/bin/opgen
 
 .PHONY: render test torch refresh bench
 
@@ -26,12 +29,17 @@ refresh: $(VENV)/.installed-dev
 	$(BIN)/opgen render
 	$(BIN)/pytest --quiet tests/end_to_end --refresh
 
-# OPS_NN=path names a checkout of ops-nn, which the row for `lint` needs. The mutants need `make torch`.
-bench: $(VENV)/.installed-dev
-	$(BIN)/python tests/bench/speed.py $(if $(OPS_NN),--ops-nn "$(OPS_NN)")
+# OPS_NN=path names a checkout of ops-nn, for the rows about a real repo. The mutants need `make torch`.
+bench: $(VENV)/.installed-dev $(RELEASE)
+	$(BIN)/python tests/bench/speed.py "$(RELEASE)" $(if $(OPS_NN),--ops-nn "$(OPS_NN)")
 	$(BIN)/python tests/bench/growth.py
 	$(BIN)/python tests/bench/inference.py
 	$(BIN)/python tests/bench/mutants.py
+
+build/release-%/bin/opgen:
+	$(PYTHON) -m venv build/release-$*
+	git archive --output=build/release-$*/opgen.tar.gz --prefix=opgen/ $*
+	build/release-$*/bin/pip install --quiet build/release-$*/opgen.tar.gz
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

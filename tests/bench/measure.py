@@ -28,8 +28,9 @@ class Cost(NamedTuple):
     megabytes: float  # of the largest process
 
 
-def cost(command, folder):
-    [only] = _printed_costs([sys.executable, "-S", "-c", _STARTER, *command], folder)
+def cost(command, folder, *, may_find_problems=False):
+    starter = [sys.executable, "-S", "-c", _STARTER]
+    [only] = _printed_costs([*starter, *command], folder, may_find_problems=may_find_problems)
     return only
 
 
@@ -38,11 +39,12 @@ def warm_costs(command, warm_up_folder, folders):
     return _printed_costs([sys.executable, _WARM, command, warm_up_folder, *folders], None)
 
 
-def _printed_costs(command, folder):
+def _printed_costs(command, folder, *, may_find_problems=False):
     environment = dict(os.environ)
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
-    if done.returncode:
+    found_problems = done.returncode == 1 and "Traceback (most recent call last)" not in done.stderr
+    if done.returncode and not (may_find_problems and found_problems):
         sys.exit(f"{done.stderr[-2000:]}\nA measured command failed.")
     rows = map(json.loads, done.stdout.splitlines())
     return [Cost(seconds, cpu_seconds, peak / _RSS_UNITS_PER_MEGABYTE) for seconds, cpu_seconds, peak in rows]

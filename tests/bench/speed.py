@@ -1,110 +1,126 @@
-"""Time opgen against its speed targets. The work and its baseline are whole processes that take turns.
+"""Time opgen beside its last release. Both run as whole processes, and take turns.
 
-python tests/bench/speed.py [--ops-nn CHECKOUT] [FOLDER]
+python tests/bench/speed.py RELEASE [--ops-nn CHECKOUT] [--rounds N]
 """
 
 import argparse
+import itertools
+import json
 import os
+import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from measure import OPGEN, cost, summarised, write_files
-from projects import full_project, plain_project, project_of
+from projects import EVERY_OUTPUT, complete_library_specs, full_project, library_spec, plain_project, project_of
 
 SPECS = 1000
-
-IMPORT = "import click, jinja2, jsonschema, yaml"
-LOAD = "import glob, yaml\nfor path in glob.glob('specs/*.yaml'): yaml.load(open(path, 'rb'), yaml.CSafeLoader)"
-# It is given the paths, so the search for them is not part of the baseline.
-PARSE = """\
-import json, sys, tree_sitter, tree_sitter_cpp
-parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))
-for path in open(sys.argv[1], encoding='utf-8').read().splitlines():
-    parse = json.loads if path.endswith('.json') else parser.parse
-    parse(open(path, 'rb').read())
-"""
-PARSED_FILES = ("*_def.cpp", "op_graph/*_proto*.h", "op_host/config/*/*_binary.json")
+GIT = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "commit.gpgsign=false"]
 
 
-class Target(NamedTuple):
-    work: str
-    baseline: str
-    limit: float  # for the ratio of CPU times
-    aim: float | None = None
+class Row(NamedTuple):
+    title: str
+    command: str
+    measure: str  # the field of `Cost` that the target is about
+    target: float  # the most that it may be, as a share of the release's
 
 
-PLAIN = Target("check, 1,000 specs with def and reference", "loading their YAML", 7, aim=5)
-FULL = Target("check, 1,000 specs with rules, cases and every output", "loading their YAML", 15)
-SINGLE = Target("check, one spec", "importing the four libraries", 1.2, aim=1)
-LINT = Target("lint on ops-nn, with each op's other files", "parsing the defs, prototypes and kernel lists", 6)
+PLAIN = Row("check, 1,000 specs with def and reference", "check", "cpu_seconds", 0.75)
+FULL = Row("check, 1,000 specs with rules, cases and every output", "check", "cpu_seconds", 0.75)
+SINGLE = Row("check, one spec", "check", "cpu_seconds", 1)
+CHECK = Row("check on ops-nn", "check", "seconds", 0.5)
+LINT = Row("lint . on ops-nn", "lint .", "seconds", 0.7)
+DIFF = Row("diff on ops-nn, before the move is committed", "diff --against HEAD", "seconds", 0.5)
 
 
-def compare(work, baseline, folder, rounds):
-    """The medians of both. They take turns, so that a slow moment affects them alike."""
-    pairs = [(cost([*OPGEN, *work], folder), cost([sys.executable, "-c", *baseline], folder)) for _ in range(rounds)]
-    return [summarised(costs, statistics.median) for costs in zip(*pairs, strict=True)]
+class Side(NamedTuple):
+    """Each version works in a folder that it rendered itself, since their outputs differ."""
+
+    name: str
+    program: list
+    folder: Path
+
+    def run(self, command):
+        # A real repo has findings, which give exit status 1.
+        return cost([*self.program, *command.split()], self.folder, may_find_problems=self.is_repo)
+
+    @property
+    def is_repo(self):
+        return (self.folder / ".git").exists()
 
 
-def time_check(project, baseline, rounds):
+def sides(release, folder):
+    return [Side("this version", OPGEN, Path(folder, "new")), Side("the release", [release], Path(folder, "old"))]
+
+
+def print_row(row, both, rounds):
+    turns = [[side.run(row.command) for side in both] for _ in range(rounds)]
+    new, old = (summarised(costs, statistics.median) for costs in zip(*turns, strict=True))
+    share = getattr(new, row.measure) / getattr(old, row.measure)
+    time = "elapsed time" if row.measure == "seconds" else "CPU time"
+    verdict = "met" if share <= row.target else "MISSED"
+    print(f"\n{row.title}: {share:.0%} of the release's {time}; target {row.target:.0%} {verdict}")
+    for side, spent in zip(both, (new, old), strict=True):
+        times = f"{spent.cpu_seconds:7.3f} s CPU  {spent.seconds:7.3f} s elapsed"
+        print(f"  {times}  {spent.megabytes:4.0f} MB  {side.name}", flush=True)
+
+
+def accepted_project(release):
+    """Specs with every output. Those that use something newer than the release are left out."""
+    count = len(complete_library_specs())
     with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder), project)
-        cost([*OPGEN, "render"], folder)
-        return compare(["check"], [baseline], folder, rounds)
+        write_files(Path(folder), full_project(count))
+        done = subprocess.run([release, "lint", "--format", "json"], cwd=folder, capture_output=True, check=False)
+    refused = {Path(finding["file"]).stem for finding in json.loads(done.stdout) if finding["severity"] == "error"}
+    numbers = (number for number in itertools.count() if f"op{number % count}" not in refused)
+    return {"opgen.yaml": EVERY_OUTPUT} | project_of(map(library_spec, itertools.islice(numbers, SPECS)))
 
 
-def time_lint(checkout, rounds):
-    paths = [path.relative_to(checkout) for pattern in PARSED_FILES for path in checkout.rglob(pattern)]
+def time_made_up(row, texts, release, rounds):
     with tempfile.TemporaryDirectory() as folder:
-        listing = Path(folder, "paths.txt")
-        listing.write_text("".join(f"{path}\n" for path in paths), encoding="utf-8")
-        return compare(["lint", "."], [PARSE, listing], checkout, rounds)
+        both = sides(release, folder)
+        for side in both:
+            write_files(side.folder, texts)
+            side.run("render")
+        print_row(row, both, rounds)
 
 
-def verdict(name, bound, ratio):
-    return f"{name} {bound} {'met' if ratio <= bound else 'MISSED'}"
-
-
-def print_row(target, work, baseline):
-    ratio = work.cpu_seconds / baseline.cpu_seconds
-    verdicts = [verdict("target", target.limit, ratio)]
-    if target.aim:
-        verdicts.append(verdict("aim", target.aim, ratio))
-    print(f"\n{target.work}: {ratio:.2f} times the CPU time; {', '.join(verdicts)}")
-    for label, spent in (("opgen", work), (target.baseline, baseline)):
-        print(f"  {spent.cpu_seconds:7.3f} s CPU  {spent.seconds:7.3f} s wall  {spent.megabytes:4.0f} MB  {label}")
-
-
-def specs_in(folder):
-    paths = [path for path in sorted(folder.rglob("*.yaml")) if path.name != "opgen.yaml"]
-    return [path.read_text(encoding="utf-8") for path in paths]
+def time_ops_nn(checkout, release, rounds):
+    with tempfile.TemporaryDirectory() as folder:
+        both = sides(release, folder)
+        for side in both:
+            subprocess.run([*GIT, "clone", "--quiet", "--shared", checkout, side.folder], check=True)
+            for command in ("init", "import .", "render --force"):
+                side.run(command)
+            subprocess.run([*GIT, "add", "--all"], cwd=side.folder, check=True)
+        for row in (CHECK, LINT, DIFF):
+            print_row(row, both, rounds)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", nargs="?", type=Path, help="its specs replace the made-up ones in rows 1 and 3")
-    parser.add_argument("--ops-nn", type=Path, metavar="CHECKOUT", help="a checkout of ops-nn, for the lint row")
+    parser.add_argument("release", help="the `opgen` program of the last release")
+    parser.add_argument("--ops-nn", type=Path, metavar="CHECKOUT", help="a git checkout of ops-nn; it is not changed")
+    parser.add_argument("--rounds", type=int, default=3, help="how often each command runs")
     arguments = parser.parse_args()
+    if not (program := shutil.which(arguments.release)):
+        parser.error(f"{arguments.release} is not a program")
     if arguments.ops_nn and not arguments.ops_nn.is_dir():
         parser.error(f"{arguments.ops_nn} is not a folder")
-
-    plain, single = plain_project(SPECS), plain_project(1)
-    if arguments.folder:
-        specs = specs_in(arguments.folder)
-        if len(specs) < SPECS:
-            parser.error(f"{arguments.folder} has {len(specs):,} specs, and {SPECS:,} are needed")
-        plain, single = project_of(specs[:SPECS]), project_of(specs[:1])
+    release, rounds = str(Path(program).absolute()), arguments.rounds
 
     print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores. Medians; memory is that of the largest process.")
-    print_row(PLAIN, *time_check(plain, LOAD, rounds=5))
-    print_row(FULL, *time_check(full_project(SPECS), LOAD, rounds=3))
-    print_row(SINGLE, *time_check(single, IMPORT, rounds=21))
+    time_made_up(PLAIN, plain_project(SPECS), release, rounds)
+    time_made_up(FULL, accepted_project(release), release, rounds)
+    time_made_up(SINGLE, plain_project(1), release, 7 * rounds)
     if arguments.ops_nn:
-        print_row(LINT, *time_lint(arguments.ops_nn, rounds=3))
+        time_ops_nn(arguments.ops_nn, release, rounds)
     else:
-        print(f"\n{LINT.work}: NOT RUN. It needs a checkout: make bench OPS_NN=path")
+        print("\nThe rows for ops-nn: NOT RUN. They need a checkout: make bench OPS_NN=path")
 
 
 if __name__ == "__main__":
