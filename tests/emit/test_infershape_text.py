@@ -21,6 +21,7 @@ MESSAGE = '100% of %s%n "quoted" */ \\ ??/'
 RULES = {
     "Matmul": 'x: [*batch, M, K]\nw: [K, N]\nassert K % 16 == 0, "K must be a multiple of 16"\ny = [*batch, M, N]\n',
     "Copy": "y = x",
+    "Rows": "x: [*rows, _]\ny = rows",
     "Branch": 'if mode == "rows":\n    y = x\nelif rank(x) + 1 > 2:\n    y = w\nelse:\n    y = []\n',
     "Lists": "".join(f"a{number} = [x]\n" for number in range(33)) + "y = x",
     "Names": "\n".join(
@@ -70,6 +71,12 @@ def test_a_copy_is_one_statement_in_a_short_file(paths):
     text = paths["Copy"].read_text("utf-8")
     assert '    OPGEN_CHECK(WriteCopy(context, 0, context->GetRequiredInputShape(0)), "y = x");\n' in text
     assert len(text.splitlines()) < 40
+
+
+def test_an_output_that_is_a_variable_is_checked_only_when_it_is_written(paths):
+    code = own_code(paths["Rows"])
+    assert "OPGEN_CHECK(y," not in code
+    assert "OPGEN_CHECK(WriteOutput(context, 0, y)," in code
 
 
 def test_each_statement_is_one_check_that_quotes_it(paths):

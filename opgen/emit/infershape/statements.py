@@ -121,7 +121,10 @@ class _StatementWriter:
     def _assign(self, statement: tree.Assign, used_later: set[Variable]) -> Lines:
         first, *others = statement.targets
         name = self.scope.variables[first]
-        lines = [self._set(first, self.expressions.text(statement.value)), _check(name, statement.source)]
+        lines = [self._set(first, self.expressions.text(statement.value))]
+        # A variable was checked when it was set, and an output is checked again when it is written.
+        if not (isinstance(statement.value, tree.ReadVariable) and first in self.unwritten):
+            lines.append(_check(name, statement.source))
         return lines + [self._set(other, name) for other in others if other in self.declared or other in used_later]
 
     def _set(self, variable: Variable, value: str) -> str:
