@@ -168,13 +168,15 @@ def test_json_that_is_invalid_or_has_no_mark_is_refused(ws, template):
 
 
 @pytest.mark.parametrize("own_files", ["", "files: {own: '{soc}.cmake'}"])
-def test_each_chip_has_a_file(ws, own_files):
+def test_each_chip_has_a_file_until_it_is_removed(ws, own_files):
     project(ws, "out/{soc}/{name}.cmake", "# {{ mark }}\n{{ soc }}", f"{TWO_CHIPS}\n{own_files}")
     ws.run("render")
     path = "specs/{}.cmake" if own_files else "out/{}/scale.cmake"
     for soc in ("ascend910b", "ascend950"):
         assert ws.read(path.format(soc)).endswith(f"\n{soc}")
     assert ws.rules("check") == []
+    ws.spec(own_files)
+    assert ws.run("render", "--prune").stdout == f"deleted {path.format('ascend950')}\n"
 
 
 def test_a_chip_gets_only_its_own_cases(ws):
