@@ -20,7 +20,7 @@ from opgen.shapes import tree
 
 SPECS = [*sorted(ROOT.glob("specs/*.yaml")), *sorted(ROOT.glob("tests/binding/specs/*.yaml"))]
 NOT_BOUND = {"dynamic_stitch", "non_zero", "pad", "upsample_nearest"}
-WITH_DEFAULT_SCHEMA = [path.stem for path in SPECS if path.stem not in {*NOT_BOUND, "cache_write"}]
+WITH_DEFAULT_SCHEMA = [path.stem for path in SPECS if path.stem not in {*NOT_BOUND, "cache_write", "draft_rows"}]
 ops = torch.ops.my_ops
 
 
@@ -330,3 +330,12 @@ def test_a_check_of_a_size_that_depends_on_the_data_is_made_at_run_time(extensio
     assert fast_model(x, torch.tensor([1, 3])).shape == (4, 5)
     with pytest.raises(RuntimeError, match="Runtime assertion failed"):
         fast_model(x, torch.tensor([4, 3]))
+
+
+def test_an_output_can_be_sized_by_an_argument_that_the_def_lacks(extension):
+    fast_model, counter = compiled(lambda x: ops.draft_rows(x, 2 * x.shape[0]))
+    for rows, width in [(3, 4), (5, 8)]:
+        assert fast_model(torch.empty(rows, width, device="meta")).shape == (2 * rows, width)
+    assert counter.frame_count == 1
+    with pytest.raises(RuntimeError, match="the output y has a negative dimension"):
+        ops.draft_rows(torch.empty(2, 3, device="meta"), -1)
