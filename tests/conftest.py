@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -12,6 +13,9 @@ from opgen.native.toolchain import toolchain
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+
+# A background job ignores Ctrl-C, and so would the programs that the tests start and then interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):

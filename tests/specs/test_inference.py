@@ -11,6 +11,12 @@ from opgen.shapes.evaluator import ShapeError, evaluate
 from opgen.spec.build import read_spec
 
 
+def with_dtypes(definition, call):
+    """A graph gives each tensor a dtype, although a case need not."""
+    dtypes = {port.name: port.dtypes[0] for port in definition.ports}
+    return call.with_each_tensor(lambda name, tensor: replace(tensor, dtype=tensor.dtype or dtypes[name]))
+
+
 def test_the_cpp_agrees_with_the_rule_on_every_case(build_cache, tmp_path):
     texts = {path: path.read_text("utf-8") for path in sorted(ROOT.glob("specs/*.yaml"))}
     specs = {path: yaml.safe_load(text) for path, text in texts.items()}
@@ -20,7 +26,7 @@ def test_the_cpp_agrees_with_the_rule_on_every_case(build_cache, tmp_path):
         rule = definition.shapes
         assert definition.testing.cases, path
         for case in definition.testing.cases:
-            call = registered_call(definition, case.call)
+            call = with_dtypes(definition, registered_call(definition, case.call))
             try:
                 expected = evaluate(rule, call)
             except ShapeError:
