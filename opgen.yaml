@@ -10,6 +10,7 @@ files:
   infershape: generated/op_host/{name}_infershape.cpp
   shape_helpers: generated/op_host/opgen_shapes.h
   cases: generated/cases/ttk_kernel_{name}_st.csv
+  unit_test: generated/tests/test_{name}_infershape.cpp
   docs: generated/docs/{name}.md
   binding: generated/torch/{name}_torch.cpp
   binding_helpers: generated/torch/opgen_torch.h

@@ -30,7 +30,7 @@ def test_a_wheel_built_from_a_git_url_has_all_that_it_needs(ws, repository, tmp_
     for command in ("new Shift --like gelu", "import old -o specs", "render", "lint old", "diff old specs/op_host"):
         program = [sys.executable, "-S", tmp_path / "site/bin/opgen", *command.split()]
         subprocess.run(program, env=os.environ | {"PYTHONPATH": path}, check=True)
-    assert ws.run("check").stderr == "11 files up to date.\n"
+    assert ws.run("check").stderr == "12 files up to date.\n"
     assert (tmp_path / "site/opgen/py.typed").exists()
 
 

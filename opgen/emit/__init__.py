@@ -24,6 +24,7 @@ class Kind(Term):
     INFERSHAPE = "infershape"
     SHAPE_HELPERS = "shape_helpers"
     CASES = "cases"
+    UNIT_TEST = "unit_test"
     DOCS = "docs"
     README = "readme"
     BINDING = "binding"
@@ -89,6 +90,12 @@ BACKENDS: Mapping[Kind, Backend] = {
         applies=lambda definition: bool(definition.testing.cases),
         comments=CommentStyle.CSV,
     ),
+    Kind.UNIT_TEST: Backend(
+        summary="the gtest of InferShape, from the cases",
+        default_path="generated/tests/test_{name}_infershape.cpp",
+        applies=lambda definition: bool(definition.testing.cases),
+        comments=CommentStyle.CPP,
+    ),
     Kind.DOCS: Backend(
         summary="the Markdown page",
         default_path="generated/docs/{name}.md",
@@ -142,6 +149,10 @@ def emit_file(kind: Kind, definition: Definition, banner: Banner) -> str:
             from opgen.emit import cases
 
             return cases.emit(definition, banner)
+        case Kind.UNIT_TEST:
+            from opgen.emit import unit_test
+
+            return unit_test.emit(definition, banner)
         case Kind.DOCS:
             from opgen.emit import docs
 

@@ -31,7 +31,8 @@ class ReviewedSpec:
     about_cases: list[Finding] = field(default_factory=list)
     about_binding: list[Finding] = field(default_factory=list)
     binding: Binding | None = None  # if it is written
-    as_in_prototype: Definition | None = None  # what the inference is written from, if it is written
+    # What the inference and the unit tests are written from, by kind. Both follow the prototype.
+    sources: dict[str, Definition] = field(default_factory=dict)
 
     @property
     def findings(self) -> list[Finding]:
@@ -51,11 +52,13 @@ def review_definition(definition: Definition, project: Project, name: str) -> Re
     if Kind.INFERSHAPE in outputs and "\0" not in outputs[Kind.INFERSHAPE]:  # the plan reports such a path
         spec.about_inference = _inference_findings(definition, project, name, outputs[Kind.INFERSHAPE])
         try:
-            spec.as_in_prototype = for_inference(definition, project, name)
+            spec.sources[Kind.INFERSHAPE] = for_inference(definition, project, name)
         except OpgenError as error:
             spec.about_inference += error.findings
     if Kind.CASES in outputs:
         spec.about_cases = _cases_findings(definition)
+    if Kind.UNIT_TEST in outputs and Kind.UNIT_TEST not in project.templates:
+        _review_unit_tests(spec)
     binding = binding_for(definition, project, name)
     spec.about_binding = binding_findings(definition, binding)
     spec.binding = binding if isinstance(binding, Binding) else None
@@ -69,6 +72,17 @@ def _cases_findings(definition: Definition) -> list[Finding]:
         return unsilenced(definition, review_cases(definition))
     except OpgenError as error:  # the shape rule takes too many steps
         return list(error.findings)
+
+
+def _review_unit_tests(spec: ReviewedSpec) -> None:
+    from opgen.project.unit_tests import for_unit_tests  # a spec without cases does not need this import
+
+    try:
+        spec.sources[Kind.UNIT_TEST], findings = for_unit_tests(spec.definition, spec.project, spec.name)
+    except OpgenError as error:  # the shape rule takes too many steps
+        spec.about_cases += [finding for finding in error.findings if finding not in spec.about_cases]
+    else:
+        spec.about_cases += unsilenced(spec.definition, findings)
 
 
 def _inference_findings(definition: Definition, project: Project, spec_name: str, output: str) -> list[Finding]:

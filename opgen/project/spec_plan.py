@@ -64,7 +64,7 @@ def _targets(spec: ReviewedSpec, destination: Path) -> Iterator[Target]:
     shared = needed_shared_outputs(definition, spec.name, project, outputs)
     included: dict[str, str] = {SHARED_KINDS[kind]: output for kind, output in shared.items()}
     for name, output in outputs.items():
-        source = spec.as_in_prototype if name == Kind.INFERSHAPE and spec.as_in_prototype else definition
+        source = spec.sources.get(name, definition)
         for soc, path in files_by_soc(definition, project, name, output).items():
             yield Target(project, destination, source, spec.name, name, path, included.get(name, ""), spec.binding, soc)
     for kind, output in shared.items():

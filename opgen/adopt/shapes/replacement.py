@@ -33,7 +33,7 @@ def render_obstacles(spec: ReviewedSpec, source: Path, interface: Interface) -> 
     if Kind.INFERSHAPE in project.templates:
         yield "the project has its own template for infershape"
     yield from _messages(project.lint.reported(spec.about_inference))
-    generated = spec.as_in_prototype
+    generated = spec.sources.get(Kind.INFERSHAPE)
     if generated is None or generated.shapes is None:
         return
     if generated.shapes.interface != interface:
