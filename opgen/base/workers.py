@@ -21,16 +21,25 @@ def usable_cores() -> int:
     return min(os.cpu_count() or 1, _MOST_PROCESSES)
 
 
-def mapped(function: Callable[[Item], Result], items: Sequence[Item], *, slow: bool = False) -> Iterator[Result]:
+def mapped(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    *,
+    slow: bool = False,
+    meanwhile: Callable[[], object] | None = None,
+) -> Iterator[Result]:
     """Like `map`, and in the same order. Everything that goes in or comes out must be picklable.
 
-    With `slow`, a single item is worth a process.
+    With `slow`, a single item is worth a process. If there are workers, this process calls `meanwhile` once they
+    have started.
     """
-    with closing(_results(function, items, slow=slow)) as results:
+    with closing(_results(function, items, meanwhile, slow=slow)) as results:
         yield from counted(results, len(items))
 
 
-def _results(function: Callable[[Item], Result], items: Sequence[Item], *, slow: bool) -> Generator[Result, None, None]:
+def _results(
+    function: Callable[[Item], Result], items: Sequence[Item], meanwhile: Callable[[], object] | None, *, slow: bool
+) -> Generator[Result, None, None]:
     workers = min(usable_cores(), len(items) if slow else len(items) // _WORTH_A_PROCESS)
     if workers < 2:
         yield from map(function, items)
@@ -40,7 +49,10 @@ def _results(function: Callable[[Item], Result], items: Sequence[Item], *, slow:
 
     pool = ProcessPoolExecutor(workers, initializer=_start_worker)
     try:
-        yield from pool.map(function, items, chunksize=1 if slow else _BATCH)
+        results = pool.map(function, items, chunksize=1 if slow else _BATCH)
+        if meanwhile:
+            meanwhile()
+        yield from results
     except BrokenExecutor:
         raise ChildProcessError("a worker process was killed, perhaps because memory ran out") from None
     finally:

@@ -38,12 +38,24 @@ class Orphans:
             self.files[files.shown(path)] = text
 
 
-def find_orphans(project: Project, destination: Path, claims: Sequence[Claim], broken: set[str]) -> Orphans:
-    """`claims` are those of all the project's specs. The outputs of the `broken` specs are not known."""
+def files_with_mark(project: Project, destination: Path) -> list[str]:
+    """The files that opgen may have written. This reads much of the repo, but no spec."""
+    return sorted(
+        os.path.normpath(path) for path in _candidates(project, destination) if _ANY_MARK.search(_content(path))
+    )
+
+
+def find_orphans(
+    project: Project, destination: Path, marked: list[str], claims: Sequence[Claim], broken: set[str]
+) -> Orphans:
+    """`marked` comes from `files_with_mark`, and `claims` from all the project's specs.
+
+    The outputs of the `broken` specs are not known.
+    """
     orphans = Orphans()
     with_regions = {files.real(claim.spec) for claim in claims if claim.bodies}
     shared = {}
-    for path, text in _marked_files(project, destination, claims):
+    for path, text in _unclaimed_files(project, destination, marked, claims):
         if mark := _any_mark(text):
             if not _is_in_place(mark, path, project, destination) or mark.spec in broken:
                 continue
@@ -98,17 +110,13 @@ def _hand_written_part(project: Project, mark: Mark, path: Path, text: str) -> F
     return None
 
 
-def _marked_files(project: Project, destination: Path, claims: Sequence[Claim]) -> Iterator[tuple[Path, str]]:
-    """Each file that is not an output now but contains the mark, under its real path."""
+def _unclaimed_files(
+    project: Project, destination: Path, marked: list[str], claims: Sequence[Claim]
+) -> Iterator[tuple[Path, str]]:
+    """Each marked file that is not an output now, under its real path."""
     seen = {str(claim.path) for claim in claims}
-    for candidate in _candidates(project, destination):
+    for candidate in marked:
         if os.path.abspath(candidate) in seen:
-            continue
-        try:
-            data = files.read_bytes(candidate) if os.path.isfile(candidate) else b""
-        except OpgenError:
-            continue  # a file that cannot be read cannot be shown to be opgen's
-        if not _ANY_MARK.search(data):
             continue
         path = files.real(candidate)
         if (
@@ -118,7 +126,14 @@ def _marked_files(project: Project, destination: Path, claims: Sequence[Claim]) 
             and not is_in_git(path, project)
         ):
             seen.add(str(path))
-            yield path, data.decode(errors="surrogateescape")
+            yield path, _content(candidate).decode(errors="surrogateescape")
+
+
+def _content(path: str) -> bytes:
+    try:
+        return files.read_bytes(path) if os.path.isfile(path) else b""
+    except OpgenError:
+        return b""  # a file that cannot be read cannot be shown to be opgen's
 
 
 def _candidates(project: Project, destination: Path) -> list[str]:
@@ -128,12 +143,12 @@ def _candidates(project: Project, destination: Path) -> list[str]:
         # A spec's own `files` can point anywhere, and once the spec is gone, only the file itself says so.
         suffixes = {suffix for kind in project.kinds for suffix in project.backend(kind).comments.suffixes}
         suffixes |= {posixpath.splitext(project.files[kind])[1].lower() for kind in project.templates} - {""}
-        found += map(os.path.normpath, project.walk_names(files.shown(destination), tuple(suffixes), nested=False))
+        found += project.walk_names(files.shown(destination), tuple(suffixes), nested=False)
         patterns = [pattern for pattern in patterns if _is_hidden(pattern) or not pattern.endswith(tuple(suffixes))]
     for pattern in patterns:
         wild = glob.escape(pattern).replace("{name}", "*").replace("{soc}", "*")
         found += map(str, replace(project, root=destination).glob(re.sub(r"\{spec_dir\}(/\.\.)*", "**", wild)))
-    return sorted(found)
+    return found
 
 
 def _is_hidden(pattern: str) -> bool:

@@ -5,7 +5,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from opgen.base.workers import mapped
 from opgen.project import sources
 from opgen.project.duplicates import duplicate_bindings, duplicate_ops
 from opgen.project.layout import FILE_NAME, Project
-from opgen.project.orphans import find_orphans
+from opgen.project.orphans import files_with_mark, find_orphans
 from opgen.project.output_path import clash
 from opgen.project.ownership import Claim
 from opgen.project.review import ReviewedSpec
@@ -58,12 +58,14 @@ def make_plan(
     """The plan for some specs, or for all of them. With `folder`, the outputs go there instead of under the root."""
     destination = files.real(folder) if folder else None
     specs = sources.select(paths, project, sources.Search.SPECS)
-    parts = list(mapped(partial(plan_file, project=project, destination=destination, is_given=bool(paths)), specs))
+    plan_one = partial(plan_file, project=project, destination=destination, is_given=bool(paths))
+    marked = cache(partial(files_with_mark, project, destination or project.root))
+    parts = list(mapped(plan_one, specs, meanwhile=None if paths else marked))
     plan = _combine(parts, force=force)
     if not paths:
         claims = [claim for part in parts for claim in part.claims]
         broken = {part.name for part in parts if errors(part.findings)}
-        orphans = find_orphans(project, destination or project.root, claims, broken)
+        orphans = find_orphans(project, destination or project.root, marked(), claims, broken)
         (plan.deletions if prune else plan.orphans).update(orphans.files)
         plan.findings += orphans.findings
     return plan

@@ -19,7 +19,6 @@ from measure import OPGEN, cost, summarised, write_files
 from projects import EVERY_OUTPUT, complete_library_specs, full_project, library_spec, plain_project, project_of
 
 SPECS = 1000
-GIT = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "commit.gpgsign=false"]
 
 
 class Row(NamedTuple):
@@ -89,14 +88,19 @@ def time_made_up(row, texts, release, rounds):
         print_row(row, both, rounds)
 
 
+def move_to_opgen(checkout, side):
+    """In a clone. The change is staged, as the commit hook sees it."""
+    subprocess.run(["git", "clone", "--quiet", "--shared", checkout, side.folder], check=True)
+    for command in ("init", "import .", "render --force"):
+        side.run(command)
+    subprocess.run(["git", "add", "--all"], cwd=side.folder, check=True)
+
+
 def time_ops_nn(checkout, release, rounds):
     with tempfile.TemporaryDirectory() as folder:
         both = sides(release, folder)
         for side in both:
-            subprocess.run([*GIT, "clone", "--quiet", "--shared", checkout, side.folder], check=True)
-            for command in ("init", "import .", "render --force"):
-                side.run(command)
-            subprocess.run([*GIT, "add", "--all"], cwd=side.folder, check=True)
+            move_to_opgen(checkout, side)
         for row in (CHECK, LINT, DIFF):
             print_row(row, both, rounds)
 
