@@ -90,9 +90,10 @@ class _History:
         """Add the unchanged files, for `ops` and those whose registrations differ. Most changes have no such op."""
         ops = ops | {registration.op for registration in before.registrations.keys() ^ after.registrations.keys()}
         if ops:
-            unchanged = sorted(set(self.touched.code_with(MACROS, ops)).difference(changed))
+            for path in sorted(set(self.touched.code_with(MACROS, ops)).difference(changed)):
+                before.add_files([path])
+                after.add_files([path])  # straight after, so that the search of the same text is still cached
             for inventory, version in ((before, self.past), (after, self.today)):
-                inventory.add_files(unchanged)
                 index = _index(version, version.specs)
                 inventory.add_outputs(version.load(path for op in sorted(ops) for path in index[op]))
 

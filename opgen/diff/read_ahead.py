@@ -1,7 +1,7 @@
 """Read the files of a large change, such as the one that moves a repo to opgen, on several cores."""
 
 from contextlib import ExitStack
-from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -68,8 +68,8 @@ def _read(version: ProjectVersion, paths: list[Path], code: list[Path]) -> _Read
 
 def _without_places(definition: Definition) -> Definition:
     """A parser's tree cannot be pickled, and a change is reported by its file alone."""
-    portable = copy(definition)  # unlike `replace`, this keeps the tables that have been resolved
-    vars(portable).update(locate=partial(_start_of, definition.path), locate_in_code=None)
+    portable = replace(definition, locate=partial(_start_of, definition.path), locate_in_code=None)
+    _ = portable.ports  # this resolves and keeps its tables, which would otherwise be left to one process
     return portable
 
 
