@@ -53,6 +53,7 @@ HUAWEI = RepoLayout(
         Kind.SHAPE_HELPERS: "common/inc/opgen_shapes.h",
         Kind.REFERENCE: "{spec_dir}/../tests/assets/golden.py",
         Kind.CASES: "{spec_dir}/../tests/st/ttk_kernel_{name}_st.csv",
+        Kind.UNIT_TEST: "{spec_dir}/../tests/ut/op_host/test_{name}_infershape.cpp",
         Kind.README: "{spec_dir}/../README.md",
     },
     specs=tuple(f"*/*/{folder}/*.yaml" for folder in DEF_FOLDERS),
