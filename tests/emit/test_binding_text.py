@@ -176,3 +176,10 @@ def test_the_version_stands_for_the_code():
     """Give this test the new checksum, and raise the version if the present one has been released."""
     text = header.emit(Banner("", "", "opgen_torch.h"))
     assert (header.VERSION, checksum(text[text.index("#ifndef") :])) == (1, "74038dc0")
+
+
+def test_a_binding_in_a_header_can_be_included_twice(ws, render):
+    assert "#pragma once" not in render()
+    ws.write("opgen.yaml", PROJECT.replace(".cpp", ".h"))
+    ws.run("render", "--prune")
+    assert "#pragma once\n\n#include" in ws.read("torch/scale.h")

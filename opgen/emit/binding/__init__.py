@@ -38,6 +38,7 @@ def emit(binding: Binding, banner: Banner) -> str:
         header=comment(banner.header),
         about=comment(about),
         includes=[each if each.startswith("<") else f'"{each}"' for each in binding.settings.includes],
+        is_header=banner.file_name.endswith((".h", ".hpp")),
         version=header.VERSION,
         functions=functions,
         registration=_registration(binding, meta, run),
