@@ -82,6 +82,10 @@ class UnitTests:
         else:
             signature, call, shapes = self._as_stated(case, fitting)
         known = self._despite_rejection(call) if shapes is None else shapes
+        for port in self._definition.ports_of(Side.OUTPUTS):
+            if shapes is None and port.is_dynamic and port.name not in known:
+                # With a wrong number, InferShape would reject the call for that reason.
+                raise UntestableError(f"the number of tensors in '{port.name}' is not known")
         return UnitTest(
             case,
             list(self._inputs(call)),

@@ -117,6 +117,10 @@ def test_a_call_that_only_the_kernel_rejects_passes_inference(ws):
         ("cases: {a: {inputs: {x: [2]}}}", "the shape of 'y' is not known"),
         ("outputs: {y: T, z: T}\ncases: {a: {inputs: {x: [2]}, outputs: {z: [2]}}}", "the shape of 'y' is not known"),
         ("cases: {a: {inputs: {x: {shape: [2], dtype: int8}}, fails: true}}", "no signature matches it"),
+        (
+            "outputs: {y: {dtype: T, param_type: dynamic}}\ncases: {a: {inputs: {x: [2]}, fails: true}}",
+            "the number of tensors in 'y' is not known",
+        ),
         ("shapes: y = [x[1]]\ncases: {a: {inputs: {x: [2]}}}", "the shape rule rejects it"),
         ("shapes: y = x\ncases: {a: {inputs: {x: [2]}, outputs: {y: [3]}}}", "gives 'y' another shape"),
         (
