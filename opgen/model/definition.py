@@ -170,14 +170,21 @@ class Definition:
     vocabulary: Vocabulary = BUILT_IN  # that of the op's project
     is_spec: bool = False
     partial: bool = False  # part of the file was invalid, so the op can only be used to find more mistakes
+    # `replace` passes this list on, so the copies of a definition do not resolve the same op again.
+    _resolved: list[tuple[Op, Mapping[str, Table]]] = field(default_factory=list, compare=False, repr=False)
 
     @cached_property
     def tables(self) -> Mapping[str, Table]:
+        for op, tables in self._resolved:
+            if op is self.op:
+                return tables
         try:
-            return resolve(self.op)
+            tables = resolve(self.op)
         except TableTooLargeError as error:
             hint = "shorten each dtype_list and format_list, or split the op"
             raise OpgenError(Finding("limit-exceeded", self.locate(("socs", error.soc)), str(error), hint)) from None
+        self._resolved.append((self.op, tables))
+        return tables
 
     @cached_property
     def shared_tables(self) -> list[ChipGroup]:
