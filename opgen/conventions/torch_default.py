@@ -34,7 +34,7 @@ _INPUT_TYPES: dict[CType | None, SchemaType] = {
     CType.INT_ARRAY: SchemaType.SYM_INTS,
     CType.FLOAT_ARRAY: SchemaType.FLOATS,
 }
-_ATTR_TYPES = {
+SCHEMA_TYPES = {
     AttrType.BOOL: SchemaType.BOOL,
     AttrType.INT: SchemaType.INT,
     AttrType.FLOAT: SchemaType.FLOAT,
@@ -108,7 +108,7 @@ def _inputs(definition: Definition) -> Iterator[tuple[Where, FromArgument]]:
 def _attributes(definition: Definition) -> Iterator[tuple[Where, FromArgument]]:
     sizes = size_attributes(definition.shapes) if definition.shapes else set()
     for attr in definition.op.attrs:
-        type_ = _ATTR_TYPES[attr.type]
+        type_ = SCHEMA_TYPES[attr.type]
         if attr.name in sizes:
             type_ = _SYMBOLIC.get(type_, type_)
         yield ("attrs", attr.name), _with_default(Parameter(attr.name, type_, keyword_only=True), attr, definition)

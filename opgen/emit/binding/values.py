@@ -7,6 +7,7 @@ from typing_extensions import assert_never
 
 from opgen.conventions.aclnn import CType
 from opgen.conventions.torch_binding import Binding, Computed, Fixed, FromArgument, Output, Source
+from opgen.conventions.torch_default import SCHEMA_TYPES
 from opgen.conventions.torch_dtypes import TORCH_DTYPES
 from opgen.conventions.torch_schema import Parameter, SchemaType
 from opgen.emit import cpp_text, symint
@@ -16,7 +17,6 @@ from opgen.emit.symint.effects import can_reject
 from opgen.model.definition import Where
 from opgen.model.dtype_inference import UNDEFINED
 from opgen.model.op import Value
-from opgen.model.terms import AttrType
 from opgen.shapes.interface import Type
 
 # The usual macros declare or use these names. A variable of the same name would be replaced, or would hide theirs.
@@ -62,16 +62,6 @@ _COMPUTED_TYPES = {
     Type.INTS: SchemaType.SYM_INTS,
     Type.BOOLS: SchemaType.BOOLS,
     Type.FLOATS: SchemaType.FLOATS,
-}
-_ATTRIBUTE_TYPES = {
-    AttrType.BOOL: SchemaType.BOOL,
-    AttrType.INT: SchemaType.INT,
-    AttrType.FLOAT: SchemaType.FLOAT,
-    AttrType.STRING: SchemaType.STRING,
-    AttrType.DTYPE: SchemaType.DTYPE,
-    AttrType.LIST_BOOL: SchemaType.BOOLS,
-    AttrType.LIST_INT: SchemaType.INTS,
-    AttrType.LIST_FLOAT: SchemaType.FLOATS,
 }
 _INPUT_TYPES: dict[CType | None, SchemaType] = {
     CType.TENSOR_LIST: SchemaType.TENSORS,
@@ -192,7 +182,7 @@ class Scope:
     def _def_type(self, where: Where) -> SchemaType:
         for attr in self.binding.definition.op.attrs:
             if where == ("attrs", attr.name):
-                return _ATTRIBUTE_TYPES[attr.type]
+                return SCHEMA_TYPES[attr.type]
         types = {each.where: each.type for each in self.binding.function.arguments}
         return _INPUT_TYPES.get(types.get(where), SchemaType.TENSOR)
 
