@@ -89,3 +89,9 @@ def line_comment(code: str, margin: str = "") -> list[str]:
     lines = [f"// {margin}{line}".rstrip() for line in visible(code).split("\n")]
     # A backslash at the end, or its trigraph, would make the next line part of the comment.
     return [f"{line} //" if line.endswith(("\\", "??/")) else line for line in lines]
+
+
+def helper_names(code: str) -> frozenset[str]:
+    """The words in a header that are spelt like its types, functions and constants: `Int`, `FloorDiv`, `kMaxRank`."""
+    without_prose = re.sub(r'//.*|".*?"', "", code)
+    return frozenset(re.findall(r"\bk?[A-Z][a-z]\w*", without_prose))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from importlib import resources
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -28,6 +29,12 @@ def _environment() -> Environment:
 
 def render(template: str, **context: object) -> str:
     return _environment().get_template(template).render(context)
+
+
+def read_parts(folder: str, parts: Iterable[str]) -> str:
+    """Source files from one folder of `templates/`, as one text."""
+    place = resources.files("opgen.templates") / folder
+    return "\n".join((place / part).read_text(encoding="utf-8") for part in parts)
 
 
 def enclose(opening: str, items: Iterable[Sequence[str]], closing: str) -> Atoms:

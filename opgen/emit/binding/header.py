@@ -1,14 +1,12 @@
 """`opgen_torch.h`: the C++ that all generated bindings share."""
 
-import re
 from functools import cache
-from importlib import resources
 
 from opgen.conventions.torch_dtypes import TORCH_DTYPES
 from opgen.emit import symint
 from opgen.emit.banner import Banner
-from opgen.emit.cpp_text import comment
-from opgen.emit.layout import render
+from opgen.emit.cpp_text import comment, helper_names
+from opgen.emit.layout import read_parts, render
 from opgen.model.dtype_inference import UNDEFINED
 from opgen.model.vocabulary import DTYPES
 
@@ -53,12 +51,9 @@ def emit(banner: Banner) -> str:
 
 @cache
 def names() -> frozenset[str]:
-    """The words that are spelt like its types, functions and constants: `CheckDtypes`, `kNoDtype`."""
-    without_prose = re.sub(r'//.*|".*?"', "", _own_code())
-    return frozenset(re.findall(r"\bk?[A-Z][a-z]\w*", without_prose))
+    return helper_names(_own_code())
 
 
 @cache
 def _own_code() -> str:
-    folder = resources.files("opgen.templates") / "torch"
-    return "\n".join((folder / part).read_text(encoding="utf-8") for part in _PARTS)
+    return read_parts("torch", _PARTS)

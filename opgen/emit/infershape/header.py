@@ -1,12 +1,10 @@
 """`opgen_shapes.h`: the C++ that all generated inference shares. It does what `opgen.shapes` does in Python."""
 
-import re
 from functools import cache
-from importlib import resources
 
 from opgen.emit.banner import Banner
-from opgen.emit.cpp_text import comment
-from opgen.emit.layout import render
+from opgen.emit.cpp_text import comment, helper_names
+from opgen.emit.layout import read_parts, render
 
 VERSION = 1  # a release that changes the header's code raises it
 
@@ -47,12 +45,9 @@ def emit(banner: Banner) -> str:
 
 @cache
 def code() -> str:
-    folder = resources.files("opgen.templates") / "infershape"
-    return "\n".join((folder / part).read_text(encoding="utf-8") for part in _PARTS)
+    return read_parts("infershape", _PARTS)
 
 
 @cache
 def names() -> frozenset[str]:
-    """The words that are spelt like its types, functions and constants: `Int`, `FloorDiv`, `kMaxRank`."""
-    without_prose = re.sub(r'//.*|".*?"', "", code())
-    return frozenset(re.findall(r"\bk?[A-Z][a-z]\w*", without_prose))
+    return helper_names(code())

@@ -1,13 +1,13 @@
 """A shape rule as C++ on `c10::SymInt`, for a PyTorch binding. The helpers are in `templates/symint/`."""
 
-import re
 from collections.abc import Mapping
 from functools import cache
-from importlib import resources
 from typing import NamedTuple
 
+from opgen.emit.cpp_text import helper_names
 from opgen.emit.infershape.code import Lines, call, string
 from opgen.emit.infershape.names import Names
+from opgen.emit.layout import read_parts
 from opgen.emit.symint.expressions import ExpressionWriter
 from opgen.emit.symint.statements import StatementWriter, evaluated
 from opgen.shapes.tree import Expression, Rule
@@ -38,8 +38,7 @@ class ShapeCode(NamedTuple):
 @cache
 def header_code() -> str:
     """The helpers. They go inside the header's namespace, after `CannDtype`."""
-    folder = resources.files("opgen.templates") / "symint"
-    return "\n".join((folder / part).read_text(encoding="utf-8") for part in _PARTS)
+    return read_parts("symint", _PARTS)
 
 
 def new_names(extra: frozenset[str] = frozenset()) -> Names:
@@ -49,7 +48,7 @@ def new_names(extra: frozenset[str] = frozenset()) -> Names:
 
 @cache
 def _helper_names() -> frozenset[str]:
-    return frozenset(re.findall(r"\bk?[A-Z][a-z]\w*", re.sub(r'//.*|".*?"', "", header_code())))
+    return helper_names(header_code())
 
 
 def call_declaration(op: str, arguments: Mapping[str, str]) -> str:
