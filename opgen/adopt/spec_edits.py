@@ -30,11 +30,11 @@ def with_additions(text: str, additions: Mapping[str, Addition], comments: Mappi
         body += newline
     old = _read(body)
     lines = _LINE.findall(body)
-    existing = sorted(additions.keys() & old.keys(), key=lambda key: start_of(old.events[key].key), reverse=True)
+    existing = sorted(additions.keys() & old.keys(), key=lambda key: start_of(old.key_events[key]), reverse=True)
     for key in existing:  # from the end, so that the positions of the others stay valid
         _extend(lines, old, key, additions[key], newline)
         if key in comments:
-            lines.insert(start_of(old.events[key].key)[0], f"# {visible(comments[key])}{newline}")
+            lines.insert(start_of(old.key_events[key])[0], f"# {visible(comments[key])}{newline}")
     if new_keys := {key: value for key, value in additions.items() if key not in old}:
         appended = dump(new_keys, {(key,): [comment] for key, comment in comments.items()})
         needs_gap = "shapes" in new_keys and lines[-1].strip()
@@ -59,18 +59,18 @@ def _extend(lines: list[str], spec: Map, key: str, addition: Addition, newline: 
     collection = spec[key]
     if isinstance(collection, Map) and isinstance(addition, Mapping):
         entries = [f"{scalar(name)}: {scalar(value)}" for name, value in addition.items()]
-        members = [entry.key for entry in collection.events.values()]
+        members = list(collection.key_events.values())
     elif isinstance(collection, Seq) and isinstance(addition, list):
         entries, members = list(map(scalar, addition)), collection.events
     else:
         raise UneditableError
-    row, column = start_of(spec.events[key].value)
+    row, column = start_of(spec.events[key])
     if lines[row][column] in "[{":
         inserted = ", ".join(entries) + (", " if members else "")
         lines[row] = lines[row][: column + 1] + inserted + lines[row][column + 1 :]
     elif members:
         row, column = start_of(members[0])
-        below_key = start_of(spec.events[key].key)[0] + 1
+        below_key = start_of(spec.key_events[key])[0] + 1
         lines[below_key:below_key] = [lines[row][:column] + entry + newline for entry in entries]
 
 

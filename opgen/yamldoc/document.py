@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from yaml.events import Event, NodeEvent, ScalarEvent
 
@@ -23,18 +23,14 @@ _CHARACTER_IN_QUOTES: dict[str | None, re.Pattern[str]] = {
 }
 
 
-class EntryEvents(NamedTuple):
-    key: NodeEvent
-    value: NodeEvent
-
-
 class Map(dict[str, object]):
     """A mapping, with the parser's events for each key and value."""
 
-    __slots__ = ("events",)
+    __slots__ = ("events", "key_events")
 
     def __init__(self) -> None:
-        self.events: dict[str, EntryEvents] = {}
+        self.key_events: dict[str, NodeEvent] = {}
+        self.events: dict[str, NodeEvent] = {}
 
 
 class Seq(list[object]):
@@ -92,10 +88,9 @@ class Document:
         data, event = self.data, None
         for depth, key in enumerate(keys, 1):
             if isinstance(data, Map) and isinstance(key, str) and key in data.events:
-                entry = data.events[key]
-                starts_below = start_of(entry.value)[0] != start_of(entry.key)[0]
+                starts_below = start_of(data.events[key])[0] != start_of(data.key_events[key])[0]
                 use_key = at_key or depth < len(keys) or isinstance(data.get(key), Map) or starts_below
-                event = entry.key if use_key else entry.value
+                event = data.key_events[key] if use_key else data.events[key]
                 data = data.get(key)
             elif isinstance(data, Seq) and isinstance(key, int) and key < len(data):
                 event = data.events[key]
@@ -109,7 +104,7 @@ class Document:
         holder = self.data
         for key in keys[:-1]:
             holder = holder[key]
-        event = holder.events[keys[-1]].value
+        event = holder.events[keys[-1]]
         lines = event.value.removesuffix("\n").split("\n")
         line = max(min(line, len(lines)), 1)
         if event.style == "|":
@@ -146,4 +141,4 @@ class Document:
 
     @cached_property
     def lines(self) -> list[str]:
-        return _LINE_BREAK.split(self.text)
+        return self.text.split("\n") if self.text.isascii() else _LINE_BREAK.split(self.text)

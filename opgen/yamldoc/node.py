@@ -1,6 +1,5 @@
 """A value in a document, with typed access and a way to report a mistake at its place."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -46,15 +45,19 @@ class Node:
         return isinstance(self.value, dict)
 
     def __getitem__(self, key: str) -> "Node":
+        if self.value is _ABSENT:
+            return self
         value = self.value.get(key, _ABSENT) if isinstance(self.value, dict) else _ABSENT
         return Node(self.document, (*self.keys, key), value)
 
     def __contains__(self, key: str) -> bool:
         return isinstance(self.value, dict) and key in self.value
 
-    def entries(self) -> Iterator[tuple[str, "Node"]]:
+    def entries(self) -> list[tuple[str, "Node"]]:
         """The keys and values of a mapping."""
-        return ((key, self[key]) for key in self.names())
+        if not isinstance(self.value, dict):
+            return []
+        return [(key, Node(self.document, (*self.keys, key), value)) for key, value in self.value.items()]
 
     def names(self) -> list[str]:
         """The keys of a mapping."""
@@ -94,7 +97,7 @@ class Node:
     def spelling(self, key: str) -> str:
         """The text of a scalar in this mapping before it was read as a number or a bool: `1.10` stays `1.10`."""
         assert isinstance(self.value, Map)
-        event = self.value.events[key].value
+        event = self.value.events[key]
         assert isinstance(event, ScalarEvent)
         return event.value
 

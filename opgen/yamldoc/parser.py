@@ -15,7 +15,7 @@ from yaml.events import Event, NodeEvent, ScalarEvent
 
 from opgen.base import limits
 from opgen.base.findings import Finding, Location, OpgenError
-from opgen.yamldoc.document import Document, EntryEvents, Keys, Map, Seq, start_of
+from opgen.yamldoc.document import Document, Keys, Map, Seq, start_of
 from opgen.yamldoc.scalars import plain_scalar
 
 _LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
@@ -75,6 +75,8 @@ class _Composer:
 
     def node(self, event: Event, keys: Keys) -> tuple[object, NodeEvent]:
         """The value that starts with `event`, and the event where it is written out."""
+        if isinstance(event, ScalarEvent) and event.anchor is None and event.tag is None:
+            return self.scalar(event, len(keys)), event
         if isinstance(event, events.AliasEvent):
             return self.alias(event, len(keys))
         assert isinstance(event, (ScalarEvent, events.CollectionStartEvent))
@@ -90,9 +92,9 @@ class _Composer:
         return value, event
 
     def value(self, event: NodeEvent, keys: Keys) -> object:
-        self.spend(event, 1, len(keys))
         if isinstance(event, ScalarEvent):
-            return self.scalar(event)
+            return self.scalar(event, len(keys))
+        self.spend(event, 1, len(keys))
         if isinstance(event, events.SequenceStartEvent):
             return self.sequence(keys)
         return self.mapping(keys)
@@ -105,8 +107,8 @@ class _Composer:
         self.spend(event, anchor.size, depth + anchor.height)
         return anchor.value, anchor.event
 
-    def scalar(self, event: ScalarEvent) -> object:
-        self.values += len(event.value) // _CHARACTERS_PER_VALUE
+    def scalar(self, event: ScalarEvent, depth: int) -> object:
+        self.spend(event, 1 + len(event.value) // _CHARACTERS_PER_VALUE, depth)
         if "\0" in event.value:
             self.refuse("invalid-value", event, "text cannot contain a NUL character", "remove the \\0")
         return event.value if event.style or event.tag else plain_scalar(event.value)
@@ -127,8 +129,9 @@ class _Composer:
 
     def mapping(self, keys: Keys) -> Map:
         items = Map()
+        inside = (*keys, "")
         while not isinstance(event := self.next_event(), events.MappingEndEvent):
-            _, key_event = self.node(event, (*keys, ""))
+            _, key_event = self.node(event, inside)
             if not isinstance(key_event, ScalarEvent):
                 self.refuse("yaml-syntax", event, "a key must be text", "write several variables as 'A, B:'")
             if len(items) == limits.YAML_KEYS:
@@ -137,10 +140,10 @@ class _Composer:
             key = key_event.value
             value, value_event = self.node(self.next_event(), (*keys, key))
             if key in items.events:
-                message = f"'{key}' is already given on line {self.place(items.events[key].key).line}"
+                message = f"'{key}' is already given on line {self.place(items.key_events[key]).line}"
                 self.leave_out("duplicate-key", event, keys, message, "keep one of the two")
                 continue
-            items.events[key] = EntryEvents(key_event, value_event)
+            items.key_events[key], items.events[key] = key_event, value_event
             if not value and _is_blank(value_event):
                 hint = "give it a value or remove it; inside { }, quote text that has a comma"
                 self.leave_out("blank-value", event, (*keys, key), f"'{key}' has no value", hint)
@@ -153,7 +156,7 @@ class _Composer:
         merged = items["<<"] if isinstance(items["<<"], list) else [items["<<"]]
         sources = [source for source in merged if isinstance(source, Map)]
         if len(sources) < len(merged):
-            self.refuse("yaml-syntax", items.events["<<"].key, "'<<' can merge only mappings", "write '<<: *anchor'")
+            self.refuse("yaml-syntax", items.key_events["<<"], "'<<' can merge only mappings", "write '<<: *anchor'")
         names = list(items)
         position = names.index("<<")
         names[position : position + 1] = [name for source in sources for name in source]
@@ -161,12 +164,13 @@ class _Composer:
         for name in names:
             owner = next(source for source in (items, *sources) if name in source)
             result[name] = owner[name]
-            result.events[name] = owner.events[name]
+            result.key_events[name], result.events[name] = owner.key_events[name], owner.events[name]
         return result
 
     def spend(self, event: Event, values: int, depth: int) -> None:
         self.values += values
-        self.deepest = max(self.deepest, depth)
+        if depth > self.deepest:  # this runs for every value, and `max` is slow
+            self.deepest = depth
         if depth > limits.NESTING:
             message = f"the nesting exceeds the limit of {limits.NESTING} levels"
             self.refuse("limit-exceeded", event, message, "look for brackets that are opened and never closed")
