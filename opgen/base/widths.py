@@ -2,6 +2,7 @@
 
 import math
 import struct
+from functools import cache
 
 INTEGER_LIMITS = {"INT32_MIN": -(2**31), "INT32_MAX": 2**31 - 1, "INT64_MIN": -(2**63), "INT64_MAX": 2**63 - 1}
 
@@ -26,6 +27,7 @@ def fits_float32(value: float) -> bool:
     return value in (0, math.inf, -math.inf) or abs(float32(value)) not in (0, math.inf)
 
 
+@cache
 def integer_range(dtype: str) -> range:
     """The values of `int8`, `uint64` and their like."""
     bits = int(dtype.partition("int")[2])

@@ -81,6 +81,8 @@ def plain_spaces(prose: str) -> str:
 
 def visible(prose: str) -> str:
     """Prose with control characters written out, since they can end a comment or reorder a line."""
+    if prose.isprintable():
+        return prose
     return _INVISIBLE.sub(lambda match: f"U+{ord(match[0]):04X}", prose)
 
 
@@ -93,4 +95,4 @@ def value_text(value: object) -> str:
     """An attribute's value as a spec would state it."""
     if isinstance(value, tuple | list):
         return f"[{', '.join(map(value_text, value))}]"
-    return str(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+    return str(value) if type(value) in (int, float) else json.dumps(value, ensure_ascii=False)

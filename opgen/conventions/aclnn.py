@@ -33,6 +33,7 @@ class CType(Term):
 
 LAST_NAMES = ("workspaceSize", "executor")  # every function ends with these, after the op's arguments
 
+_AFTER_UNDERSCORE = re.compile(r"_(.?)")
 _ATTR_TYPES = {
     AttrType.BOOL: CType.BOOL,
     AttrType.INT: CType.INT,
@@ -148,4 +149,4 @@ def _attr_argument(attr: Attr) -> Argument:
 
 def _camel_case(name: str) -> str:
     """As op_build does it: a first underscore stays, and any other is replaced by the capital of what follows it."""
-    return name[:1].lower() + re.sub(r"_(.?)", lambda match: match[1].upper(), name[1:])
+    return name[:1].lower() + _AFTER_UNDERSCORE.sub(lambda match: match[1].upper(), name[1:])

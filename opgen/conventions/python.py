@@ -5,6 +5,8 @@ import symtable
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from opgen.model import grid
 from opgen.model.definition import Definition, Port, Where
@@ -17,8 +19,7 @@ FORMAT_OF = "format_of"
 _RESERVED = frozenset({*keyword.kwlist, "__debug__", "np", "kwargs", "_reference", "_golden"})
 
 
-@dataclass(frozen=True)
-class InputArgument:
+class InputArgument(NamedTuple):
     """An input. It is positional, so only the optional ones after the last required one can be omitted."""
 
     name: str
@@ -26,8 +27,7 @@ class InputArgument:
     can_be_omitted: bool
 
 
-@dataclass(frozen=True)
-class AttrArgument:
+class AttrArgument(NamedTuple):
     """An attribute. It is passed by keyword."""
 
     name: str
@@ -38,8 +38,7 @@ class AttrArgument:
 Argument = InputArgument | AttrArgument
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     """An output. Its name differs from that of every argument."""
 
     name: str
@@ -55,11 +54,11 @@ class Function:
     results: list[Result]
     signatures: list[dict[tuple[str, ...], Column]]  # the names in a key all take the same one of its dtypes
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [each.name for each in self.inputs] + [each.name for each in self.attrs]
 
-    @property
+    @cached_property
     def typed_arguments(self) -> list[Argument]:
         """The arguments that must match a signature."""
         typed = {name for names in self.signatures[0] for name in names}
@@ -81,8 +80,10 @@ def function_of(definition: Definition) -> Function:
 
     keys = {column: [argument.name for argument in tied] for column, tied in members.items()}
     results: list[Result] = []
+    taken = {*_RESERVED, *(each.name for each in found)}
     for port in definition.ports_of(Side.OUTPUTS):
-        name = unused(port.name, {*_RESERVED, *(each.name for each in found), *(each.name for each in results)})
+        name = unused(port.name, taken)
+        taken.add(name)
         tied_to = []
         if port.where in columns:
             tied_to = members[columns[port.where]]
@@ -102,8 +103,9 @@ def arguments(definition: Definition) -> list[Argument]:
     inputs, attrs = definition.ports_of(Side.INPUTS), definition.op.attrs
     names = iter(argument_names([port.name for port in inputs] + [attr.name for attr in attrs]))
     found: list[Argument] = []
+    last_required = max((index for index, port in enumerate(inputs) if not port.optional), default=-1)
     for index, port in enumerate(inputs):
-        found.append(InputArgument(next(names), port, all(later.optional for later in inputs[index:])))
+        found.append(InputArgument(next(names), port, can_be_omitted=index > last_required))
     for attr in attrs:
         found.append(AttrArgument(next(names), attr, definition.default_of(attr.name) if attr.optional else None))
     return found

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from opgen.conventions import aclnn
 from opgen.conventions.torch_schema import Parameter, Schema
 from opgen.model.definition import Definition, Port, Where
-from opgen.model.dtype_inference import DtypeSource
 from opgen.model.op import Value
-from opgen.shapes.tree import Expression
+
+if TYPE_CHECKING:  # every command imports this module, and most specs need neither of these
+    from opgen.model.dtype_inference import DtypeSource
+    from opgen.shapes.tree import Expression
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class FromArgument:
 class Computed:
     """An expression of `pass`. The inputs and attributes that it reads are the schema's arguments."""
 
-    expression: Expression
+    expression: "Expression"
     text: str
 
 
@@ -47,7 +49,7 @@ Source: TypeAlias = FromArgument | Computed | Fixed
 @dataclass(frozen=True)
 class Output:
     port: Port
-    dtype: DtypeSource | None  # None if the caller gives the tensor
+    dtype: "DtypeSource | None"  # None if the caller gives the tensor
     argument: Parameter | None = None  # the caller's tensor that the op writes to. Without it, the binding allocates.
     zeroed: bool = False
     shape: Computed | None = None  # from `pass`, to allocate it with. Without it, the rule gives the shape.

@@ -75,8 +75,8 @@ def _plain(data: object, keys: Keys, depth: int = 0) -> object:
         raise InvalidValueError(keys, f"the nesting exceeds the limit of {limits.NESTING} levels", "use a flat list")
     if hasattr(data, "tolist"):
         return data.tolist()
-    if isinstance(data, list | tuple | range):
-        return [_plain(item, keys, depth + 1) for item in data]
+    if isinstance(data, (list, tuple, range)):
+        return [item if type(item) is int else _plain(item, keys, depth + 1) for item in data]
     return data
 
 

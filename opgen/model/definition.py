@@ -143,6 +143,45 @@ class ChipGroup(NamedTuple):
     table: Table
 
 
+class _ResolvedOp:
+    """What follows from an op alone. Each part is computed when it is first needed."""
+
+    def __init__(self, op: Op) -> None:
+        self.op = op
+
+    @cached_property
+    def tables(self) -> Mapping[str, Table]:
+        return resolve(self.op)
+
+    @cached_property
+    def shared_tables(self) -> list[ChipGroup]:
+        groups: list[ChipGroup] = []
+        for soc, table in self.tables.items():
+            for group in groups:
+                if group.table is table or (group.table.inputs, group.table.outputs) == (table.inputs, table.outputs):
+                    group.socs.append(soc)
+                    break
+            else:
+                groups.append(ChipGroup([soc], table))
+        return groups
+
+    @cached_property
+    def ports(self) -> list[Port]:
+        return [port for side in SIDES for port in self.ports_by_side[side]]
+
+    @cached_property
+    def ports_by_side(self) -> dict[Side, list[Port]]:
+        views: list[Tensors] = [group.table for group in self.shared_tables] or [as_sets(self.op)]
+        ports = {}
+        for side in SIDES:
+            versions: dict[str, list[Tensor]] = {}
+            for view in views:
+                for tensor in view.side(side):
+                    versions.setdefault(tensor.name, []).append(tensor)
+            ports[side] = [_port(side, each, on_all_chips=len(each) == len(views)) for each in versions.values()]
+        return ports
+
+
 @dataclass(frozen=True)
 class Definition:
     op: Op
@@ -170,50 +209,37 @@ class Definition:
     vocabulary: Vocabulary = BUILT_IN  # that of the op's project
     is_spec: bool = False
     partial: bool = False  # part of the file was invalid, so the op can only be used to find more mistakes
-    # `replace` passes this list on, so the copies of a definition do not resolve the same op again.
-    _resolved: list[tuple[Op, Mapping[str, Table]]] = field(default_factory=list, compare=False, repr=False)
+    # `replace` passes this on, so the copies of a definition do not resolve the same op again.
+    _resolved: _ResolvedOp = field(default=_ResolvedOp(Op("")), compare=False, repr=False)
 
-    @cached_property
+    def __post_init__(self) -> None:
+        if self._resolved.op is not self.op:
+            object.__setattr__(self, "_resolved", _ResolvedOp(self.op))
+
+    @property
     def tables(self) -> Mapping[str, Table]:
-        for op, tables in self._resolved:
-            if op is self.op:
-                return tables
+        return self._within_limits().tables
+
+    @property
+    def shared_tables(self) -> list[ChipGroup]:
+        """Each distinct table with the chips that have it."""
+        return self._within_limits().shared_tables
+
+    @property
+    def ports(self) -> list[Port]:
+        """The inputs, then the outputs."""
+        return self._within_limits().ports
+
+    def ports_of(self, side: Side) -> list[Port]:
+        return self._within_limits().ports_by_side[side]
+
+    def _within_limits(self) -> _ResolvedOp:
         try:
-            tables = resolve(self.op)
+            _ = self._resolved.tables
         except TableTooLargeError as error:
             hint = "shorten each dtype_list and format_list, or split the op"
             raise OpgenError(Finding("limit-exceeded", self.locate(("socs", error.soc)), str(error), hint)) from None
-        self._resolved.append((self.op, tables))
-        return tables
-
-    @cached_property
-    def shared_tables(self) -> list[ChipGroup]:
-        """Each distinct table with the chips that have it."""
-        groups: list[ChipGroup] = []
-        for soc, table in self.tables.items():
-            for group in groups:
-                if group.table is table or (group.table.inputs, group.table.outputs) == (table.inputs, table.outputs):
-                    group.socs.append(soc)
-                    break
-            else:
-                groups.append(ChipGroup([soc], table))
-        return groups
-
-    @cached_property
-    def ports(self) -> list[Port]:
-        """The inputs, then the outputs."""
-        views: list[Tensors] = [group.table for group in self.shared_tables] or [as_sets(self.op)]
-        ports = []
-        for side in SIDES:
-            versions: dict[str, list[Tensor]] = {}
-            for view in views:
-                for tensor in view.side(side):
-                    versions.setdefault(tensor.name, []).append(tensor)
-            ports += [_port(side, tensors, on_all_chips=len(tensors) == len(views)) for tensors in versions.values()]
-        return ports
-
-    def ports_of(self, side: Side) -> list[Port]:
-        return [port for port in self.ports if port.side is side]
+        return self._resolved
 
     def locate_anywhere(self, where: Where) -> Location:
         """Like `locate`, but also finds a tensor that only chips declare."""
@@ -239,11 +265,14 @@ class Definition:
 
 def _port(side: Side, versions: list[Tensor], *, on_all_chips: bool) -> Port:
     """Merge the versions of one tensor. It is optional if any chip says so, or does not have it."""
-    param_type = versions[0].param_type
-    if not on_all_chips or any(tensor.param_type is ParamType.OPTIONAL for tensor in versions):
-        param_type = ParamType.OPTIONAL
-    dtypes = dict.fromkeys(dtype for tensor in versions for dtype in tensor.dtype or ())
-    formats = dict.fromkeys(format_ for tensor in versions for format_ in tensor.format or ())
-    variables = {tensor.variables.get(ListKey.DTYPE) for tensor in versions}
-    variable = variables.pop() if len(variables) == 1 else None
-    return Port(side, versions[0].name, param_type, tuple(dtypes), tuple(formats), variable)
+    first, *others = versions
+    param_type = first.param_type if on_all_chips else ParamType.OPTIONAL
+    dtypes, formats, variable = first.dtype or (), first.format or (), first.variables.get(ListKey.DTYPE)
+    for other in others:
+        dtypes += other.dtype or ()
+        formats += other.format or ()
+        if other.param_type is ParamType.OPTIONAL:
+            param_type = ParamType.OPTIONAL
+        if other.variables.get(ListKey.DTYPE) != variable:
+            variable = None
+    return Port(side, first.name, param_type, tuple(dict.fromkeys(dtypes)), tuple(dict.fromkeys(formats)), variable)

@@ -15,6 +15,8 @@ from opgen.model.prototype import (
 )
 from opgen.model.terms import AttrType, ParamType, Side
 
+_NO_OVERRIDE = TensorOverride()
+
 
 def derive_prototype(definition: Definition) -> Prototype:
     ties = {name: symbol for symbol, names in definition.prototype_settings.ties.items() for name in names}
@@ -53,7 +55,7 @@ def attr_of(definition: Definition, attr: Attr) -> ProtoAttr:
 
 
 def _override(definition: Definition, port: Port) -> TensorOverride:
-    return definition.prototype_settings.tensors.get((port.side, port.name), TensorOverride())
+    return definition.prototype_settings.tensors.get((port.side, port.name), _NO_OVERRIDE)
 
 
 def _dtype_words(definition: Definition, port: Port) -> list[str]:
@@ -65,6 +67,8 @@ def _dtype_words(definition: Definition, port: Port) -> list[str]:
 def _attrs(definition: Definition) -> tuple[ProtoAttr, ...]:
     overrides = definition.prototype_settings.attrs
     own = {attr.name: attr_of(definition, attr) for attr in definition.op.attrs}
+    if not overrides:
+        return tuple(own.values())
     names = list(overrides) if own.keys() <= overrides.keys() else list({**own, **overrides})
     attrs = []
     for name in names:

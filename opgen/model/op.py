@@ -1,11 +1,14 @@
 """An operator as its def declares it to CANN, mistakes included."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from opgen.model.terms import (
     LIST_KEYS,
+    SIDES,
     SWITCHES,
     AttrType,
     CpuEngine,
@@ -30,6 +33,8 @@ _ZEROS: dict[AttrType, Value] = {
     AttrType.STRING: "",
     AttrType.DTYPE: "float32",
 }
+_all_lists = attrgetter(*LIST_KEYS)  # each key is the name of a field
+_SCALAR_SWITCHES = frozenset({Switch.SCALAR, Switch.SCALAR_LIST})
 
 
 class InitValue(NamedTuple):
@@ -63,13 +68,14 @@ class Tensor:
     # The spec's variable that gave each list. CANN never sees these, so they do not make two tensors differ.
     variables: Mapping[ListKey, str] = field(default_factory=dict, compare=False)
 
-    @property
-    def lists(self) -> dict[ListKey, Column]:
+    @cached_property
+    def lists(self) -> Mapping[ListKey, Column]:
         """The lists that are set, in the order in which a def sets them."""
-        lists = {key: getattr(self, key) for key in LIST_KEYS}  # each key is the name of a field
-        return {key: words for key, words in lists.items() if words is not None}
+        return {key: words for key, words in zip(LIST_KEYS, _all_lists(self), strict=True) if words is not None}
 
     def with_list(self, key: ListKey, words: Column | None) -> "Tensor":
+        if getattr(self, key) == words:
+            return self
         return replace(self, **{key.value: words})  # type: ignore[arg-type]  # each key is the name of a field
 
     def zipped(self, kind: WordKind) -> Column | None:
@@ -86,11 +92,11 @@ class Tensor:
     @property
     def switched_on(self) -> list[Switch]:
         """The switches, in the order in which a def sets them."""
-        return [switch for switch in SWITCHES if switch in self.switches]
+        return list(filter(self.switches.__contains__, SWITCHES))
 
     @property
     def is_scalar(self) -> bool:
-        return Switch.SCALAR in self.switches or Switch.SCALAR_LIST in self.switches
+        return not _SCALAR_SWITCHES.isdisjoint(self.switches)
 
     @property
     def to(self) -> str | None:
@@ -100,7 +106,7 @@ class Tensor:
     @property
     def always_nd(self) -> bool:
         """Whether CANN ignores the tensor's formats."""
-        return self.is_scalar or self.value_depend is not None
+        return self.value_depend is not None or self.is_scalar
 
     def follows(self, aspect: WordKind | FollowType) -> bool:
         return self.follow is not None and self.follow_type in (FollowType.ALL, aspect)
@@ -137,14 +143,18 @@ class Tensors:
     def side(self, side: Side) -> tuple[Tensor, ...]:
         return self.inputs if side is Side.INPUTS else self.outputs
 
-    def tensors(self) -> Iterator[tuple[Side, Tensor]]:
-        for tensor in self.inputs:
-            yield Side.INPUTS, tensor
-        for tensor in self.outputs:
-            yield Side.OUTPUTS, tensor
+    def tensors(self) -> Sequence[tuple[Side, Tensor]]:
+        return self._with_sides
+
+    @cached_property
+    def _with_sides(self) -> list[tuple[Side, Tensor]]:
+        return [(side, tensor) for side in SIDES for tensor in self.side(side)]
 
     def find(self, side: Side, name: str | None) -> Tensor | None:
-        return next((tensor for tensor in self.side(side) if tensor.name == name), None)
+        for tensor in self.side(side):
+            if tensor.name == name:
+                return tensor
+        return None
 
 
 @dataclass(frozen=True)
@@ -152,6 +162,21 @@ class Chip(Tensors):
     """What `AddConfig` is given for a chip. Its tensors override the op's."""
 
     config: Mapping[str, str]
+
+
+class Declared(NamedTuple):
+    """A tensor as the op declares it, or as a chip overrides it."""
+
+    soc: str | None
+    side: Side
+    tensor: Tensor
+
+    def where(self, *key: str) -> tuple[str, ...]:
+        own = (self.side, self.tensor.name, *key)
+        return own if self.soc is None else ("socs", self.soc, *own)
+
+    def __str__(self) -> str:
+        return f"{self.side.noun} '{self.tensor.name}'"
 
 
 @dataclass(frozen=True)
@@ -167,3 +192,18 @@ class Op(Tensors):
     enable_fall_back: bool = False
     launch_with_zero_ele_output_tensors: bool = False
     comments: tuple[tuple[str, str], ...] = ()  # section and text
+
+    @cached_property
+    def declared(self) -> Sequence[Declared]:
+        """The op's own tensors, then each distinct override."""
+        holders = [(None, self), *self.distinct_overrides.items()]
+        return [Declared(soc, side, tensor) for soc, holder in holders for side, tensor in holder.tensors()]
+
+    @cached_property
+    def distinct_overrides(self) -> Mapping[str, Tensors]:
+        """Each distinct set of overrides, under the first chip that has it."""
+        first_chips: dict[Tensors, str] = {}
+        for soc, chip in self.socs.items():
+            if chip.inputs or chip.outputs:
+                first_chips.setdefault(Tensors(inputs=chip.inputs, outputs=chip.outputs), soc)
+        return {soc: overrides for overrides, soc in first_chips.items()}

@@ -17,6 +17,8 @@ from opgen.shapes.tree import Rule
 
 _Part = TypeVar("_Part", DeclaredTensor, Attribute)
 
+_NO_OVERRIDE = TensorOverride()
+
 
 class Obstacle(NamedTuple):
     """Why the inference cannot work with the prototype."""
@@ -38,7 +40,7 @@ class Positions:
     def _pair_tensors(self, side: Side) -> dict[str, int]:
         names = [port.name for port in self._definition.ports_of(side)]
         overrides = self._definition.prototype_settings.tensors
-        stated = [overrides.get((side, name), TensorOverride()).name or name for name in names]
+        stated = [overrides.get((side, name), _NO_OVERRIDE).name or name for name in names]
         pairs = _pair(stated, [tensor.name for tensor in self._prototype.side(side)])
         return {name: pairs[other] for name, other in zip(names, stated, strict=True) if other in pairs}
 
@@ -64,6 +66,8 @@ class Positions:
         return replace(rule, interface=new, body=body)
 
     def obstacles(self, rule: Rule) -> Iterator[Obstacle]:
+        if self._is_same_as_op():
+            return
         read = set(self._read_parts(rule))
         inputs, outputs = self._tensors[Side.INPUTS], self._tensors[Side.OUTPUTS]
         are_all_paired = len(inputs) == len(self._prototype.inputs)
@@ -90,6 +94,21 @@ class Positions:
             if type_ is None or type_.registered is not attr.type.registered:
                 message = f"{reads} as {attr.type}, but the prototype has {type_ or 'another type'}"
                 yield Obstacle(("attrs", attr.name), message)
+
+    def _is_same_as_op(self) -> bool:
+        """Whether every part of the op and of the prototype is paired, and each attribute has the same type in both."""
+        for side in SIDES:
+            if (
+                not len(set(self._tensors[side].values()))
+                == len(self._definition.ports_of(side))
+                == len(self._prototype.side(side))
+            ):
+                return False
+        theirs = self._prototype.attrs
+        return all(
+            attr.name in self._attrs and theirs[self._attrs[attr.name]].type is attr.type.registered
+            for attr in self._definition.op.attrs
+        )
 
     def _read_parts(self, rule: Rule) -> Iterator[DeclaredTensor | Attribute]:
         yield from (node for node in rule.nodes if isinstance(node, DeclaredTensor | Attribute))
@@ -139,4 +158,6 @@ def _placed(parts: Sequence[_Part], positions: dict[str, int], length: int) -> t
     """The parts that the prototype does not have go after its own, where CANN passes nothing."""
     missing = [part.name for part in parts if part.name not in positions]
     positions = positions | {name: position for position, name in enumerate(missing, length)}
-    return tuple(replace(part, index=positions[part.name]) for part in parts)
+    return tuple(
+        part if part.index == positions[part.name] else replace(part, index=positions[part.name]) for part in parts
+    )

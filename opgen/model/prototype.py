@@ -9,6 +9,7 @@ from opgen.model.vocabulary import BUILT_IN, DTYPE_GROUPS, Vocabulary
 
 ANY_DTYPE = "ALL"
 GROUP_NAMES = (ANY_DTYPE, *DTYPE_GROUPS)
+_GROUPS = frozenset(GROUP_NAMES)
 
 
 def spec_word(word: str) -> str:
@@ -24,11 +25,13 @@ class TensorType:
 
     @property
     def groups(self) -> Column:
-        return tuple(word for word in self.words if word in GROUP_NAMES)
+        return tuple(filter(_GROUPS.__contains__, self.words))
 
     @property
     def dtypes(self) -> Column:
         """The words with each group replaced by its members. `ALL` stays, since it has no fixed members."""
+        if _GROUPS.isdisjoint(self.words):
+            return tuple(dict.fromkeys(self.words))
         if ANY_DTYPE in self.words:
             return (ANY_DTYPE,)
         return tuple(dict.fromkeys(dtype for word in self.words for dtype in sorted(DTYPE_GROUPS.get(word, [word]))))
@@ -40,6 +43,8 @@ class TensorType:
 
     def shortened(self) -> "TensorType":
         """The groups first, and then each dtype that is in none of them."""
+        if _GROUPS.isdisjoint(self.words):
+            return TensorType(self.dtypes)
         if ANY_DTYPE in self.words:
             return TensorType((ANY_DTYPE,))
         return TensorType(tuple(dict.fromkeys(self.groups + TensorType(self.groups).missing(self.words))))

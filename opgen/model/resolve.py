@@ -8,9 +8,9 @@ Each step copies the runtime's behaviour, quirks included, and gives an answer f
 whether it is broken.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -57,9 +57,14 @@ class Table(Tensors):
     """A chip's tensors as CANN registers them, with one dtype and format for each signature."""
 
     uncrossed: Tensors
+    size: int  # the number of signatures that the lists give; 0 if the zipped lists differ in length
 
-    def signatures(self) -> list[Signature]:
+    def signatures(self) -> Sequence[Signature]:
         """The rows of the table. There are none if a tensor has no dtypes."""
+        return self._signatures
+
+    @cached_property
+    def _signatures(self) -> list[Signature]:
         return signatures_of(self.inputs + self.outputs)
 
 
@@ -71,22 +76,19 @@ def signatures_of(tensors: Iterable[Tensor]) -> list[Signature]:
 def resolve(op: Op) -> dict[str, Table]:
     """The table of each chip. Chips with the same overrides share one object."""
     followed = follow(op)
-    by_overrides: dict[Tensors, Table] = {}
+    by_overrides: dict[tuple[tuple[Tensor, ...], ...], _Crossing] = {}
     tables = {}
     cells = 0
     for soc, chip in op.socs.items():
-        overrides = Tensors(inputs=chip.inputs, outputs=chip.outputs)
-        table = by_overrides.get(overrides)
-        merged = table.uncrossed if table else _merge(followed.tensors, chip)
-        size = _zipped_length(merged) * prod(len(words) for words in _crossed_lists(merged).values())
-        cells += size * (len(merged.inputs) + len(merged.outputs))
-        if size > limits.SIGNATURES:
+        overrides = (chip.inputs, chip.outputs)
+        if (crossing := by_overrides.get(overrides)) is None:
+            crossing = by_overrides[overrides] = _Crossing(_merge(followed.tensors, chip), followed.tracking)
+        cells += crossing.size * len(crossing.merged.tensors())
+        if crossing.size > limits.SIGNATURES:
             raise TableTooLargeError(soc, f"{soc} has more than the limit of {limits.SIGNATURES:,} signatures")
         if cells > limits.TABLE_CELLS:
             raise TableTooLargeError(soc, f"the chips' tables exceed the limit of {limits.TABLE_CELLS:,} cells")
-        if table is None:
-            table = by_overrides[overrides] = _Crossing(merged, followed.tracking, size).table()
-        tables[soc] = table
+        tables[soc] = crossing.table
     return tables
 
 
@@ -156,10 +158,6 @@ def zipped_lists(tensors: Tensors) -> dict[ListId, Column]:
     return _lists_in_effect(tensors, Tensor.zipped)
 
 
-def _crossed_lists(tensors: Tensors) -> dict[ListId, Column]:
-    return _lists_in_effect(tensors, Tensor.crossed)
-
-
 def _lists_in_effect(tensors: Tensors, list_of: Callable[[Tensor, WordKind], Column | None]) -> dict[ListId, Column]:
     lists = {}
     for side, tensor in tensors.tensors():
@@ -170,15 +168,9 @@ def _lists_in_effect(tensors: Tensors, list_of: Callable[[Tensor, WordKind], Col
     return lists
 
 
-def _zipped_length(tensors: Tensors) -> int:
-    """The common length of the zipped lists: 1 if there are none, and 0 if they differ."""
-    lengths = {len(words) for words in zipped_lists(tensors).values()}
-    if len(lengths) > 1:
-        return 0
-    return max(lengths, default=1)
-
-
 def _merge(own: Tensors, chip: Chip) -> Tensors:
+    if not (chip.inputs or chip.outputs):
+        return own
     merged = {side: {tensor.name: tensor for tensor in own.side(side)} for side in SIDES}
     for side, tensor in chip.tensors():
         old = merged[side].get(tensor.name)
@@ -200,23 +192,34 @@ class _Columns(NamedTuple):
 class _Crossing:
     """Expands a chip's lists into `size` signatures. Zipped lists vary slowest, and the last crossed list fastest."""
 
-    def __init__(self, merged: Tensors, tracking: Mapping[ListId, str], size: int) -> None:
+    def __init__(self, merged: Tensors, tracking: Mapping[ListId, str]) -> None:
         self.merged = merged
         self.tracking = tracking
-        self.size = size
-        stride = size // max(_zipped_length(merged), 1)
-        # For each list, the index of the entry that each signature takes.
-        self.indices = dict.fromkeys(zipped_lists(merged), tuple(row // stride for row in range(size)))
-        for list_id, words in _crossed_lists(merged).items():
-            stride //= len(words)
-            self.indices[list_id] = tuple(row // stride % len(words) for row in range(size))
+        self.zipped = zipped_lists(merged)
+        self.crossed = _lists_in_effect(merged, Tensor.crossed)
+        lengths = set(map(len, self.zipped.values()))
+        self.zipped_length = 0 if len(lengths) > 1 else max(lengths, default=1)
+        self.size = self.zipped_length * prod(map(len, self.crossed.values()))
 
+    @cached_property
     def table(self) -> Table:
         inputs = tuple(self._tensor(Side.INPUTS, tensor) for tensor in self.merged.inputs)
         outputs = tuple(self._tensor(Side.OUTPUTS, tensor) for tensor in self.merged.outputs)
-        return Table(self.merged, inputs=inputs, outputs=outputs)
+        return Table(self.merged, self.size, inputs=inputs, outputs=outputs)
+
+    @cached_property
+    def indices(self) -> dict[ListId, tuple[int, ...]]:
+        """For each list, the index of the entry that each signature takes."""
+        stride = self.size // max(self.zipped_length, 1)
+        indices = dict.fromkeys(self.zipped, tuple(row // stride for row in range(self.size)))
+        for list_id, words in self.crossed.items():
+            stride //= len(words)
+            indices[list_id] = tuple(row // stride % len(words) for row in range(self.size))
+        return indices
 
     def _tensor(self, side: Side, tensor: Tensor) -> Tensor:
+        if self.size and not (self.crossed or self.tracking) and _is_complete(tensor):
+            return tensor
         dtypes, formats = self._columns(side, tensor, "dtype"), self._columns(side, tensor, "format")
         return replace(
             tensor,
@@ -249,6 +252,12 @@ class _Crossing:
         if source.format == ():
             return _Columns(None)
         return _Columns(("ND",) * self.size, _pick(tensor.format_for_bin_query, (0,) * self.size))
+
+
+def _is_complete(tensor: Tensor) -> bool:
+    """Whether CANN takes its dtypes and formats as they are, if nothing is crossed."""
+    others = (tensor.dtype_list, tensor.format_list, tensor.dtype_for_bin_query, tensor.format_for_bin_query)
+    return bool(tensor.dtype and tensor.format) and not tensor.always_nd and others == (None, None, None, None)
 
 
 def _pick(words: Column | None, indices: tuple[int, ...]) -> Column | None:

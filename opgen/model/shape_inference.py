@@ -34,9 +34,9 @@ def output_tensors(rule: Rule, shapes: Mapping[str, OutputShapes]) -> dict[str, 
     for output in rule.interface.outputs:
         result = shapes[output.name]
         if output.arity is not Arity.DYNAMIC:
-            tensors[output.name] = TensorCase(tuple(cast(list[int], result)))
+            tensors[output.name] = TensorCase(tuple(cast("list[int]", result)))
         elif result is not None:
-            tensors[output.name] = tuple(TensorCase(tuple(shape)) for shape in cast(list[list[int]], result))
+            tensors[output.name] = tuple(TensorCase(tuple(shape)) for shape in cast("list[list[int]]", result))
     return tensors
 
 

@@ -60,8 +60,10 @@ def fits(
             if type_ is None:
                 if signature.socs:
                     return False
-            elif not all(_can_have(tensor, type_) for tensor in members(entry)):
-                return False
+                continue
+            for tensor in members(entry):
+                if not _can_have(tensor, type_):
+                    return False
     return all(call.attrs[name] in (dtype, UNDEFINED_DTYPE) for name, dtype in _bound_dtypes(signature, definition))
 
 
@@ -76,9 +78,12 @@ def with_signature(call: Call, signature: Supported, definition: Definition) -> 
         if tensor.format is None and type_.format in ORIGIN_FORMATS:
             [port] = [port for port in definition.ports_of(Side.INPUTS) if port.name == name]
             origin = origin_format(type_.format, port.formats)
-        return replace(tensor, dtype=type_.dtype, format=origin, stored_format=tensor.stored_format or type_.format)
+        return tensor.in_format(origin, tensor.stored_format or type_.format, type_.dtype)
 
-    return replace(call.with_each_tensor(with_type), attrs={**call.attrs, **dict(_bound_dtypes(signature, definition))})
+    typed = call.with_each_tensor(with_type)
+    if not definition.binds:
+        return typed
+    return replace(typed, attrs={**call.attrs, **dict(_bound_dtypes(signature, definition))})
 
 
 def _bound_dtypes(signature: Supported, definition: Definition) -> Iterator[tuple[str, str]]:
@@ -102,6 +107,8 @@ def _can_have_format(tensor: TensorCase, format_: str) -> bool:
 def _can_have(tensor: TensorCase, type_: DtypeAndFormat) -> bool:
     if tensor.dtype not in (None, type_.dtype) or not _can_have_format(tensor, type_.format):
         return False
+    if tensor.value is None and tensor.range is None:
+        return True
     if type_.dtype in INTEGER_DTYPES:
         if tensor.range:
             allowed = integer_range(type_.dtype)

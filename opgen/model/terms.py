@@ -2,12 +2,14 @@
 
 from enum import Enum
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 WordKind = Literal["dtype", "format"]
 WORD_KINDS: tuple[WordKind, WordKind] = ("dtype", "format")
 
 CpuEngine = Literal["aicpu", "hostcpu"]
+
+_Term = TypeVar("_Term", bound="Term")
 
 
 class Term(str, Enum):
@@ -20,12 +22,17 @@ class Term(str, Enum):
     def words(cls) -> list[str]:
         return [member.value for member in cls]
 
+    @classmethod
+    def of(cls: type[_Term], word: str) -> _Term:
+        """The member for a word in any letter case, if each value is its name in lower case."""
+        return cls[word.upper()]
+
 
 class Side(Term):
     INPUTS = "inputs"
     OUTPUTS = "outputs"
 
-    @property
+    @cached_property
     def noun(self) -> str:
         return "input" if self is Side.INPUTS else "output"
 
@@ -40,7 +47,7 @@ class ParamType(Term):
     VIRTUAL = "virtual"
     IGNORE = "ignore"
 
-    @property
+    @cached_property
     def is_optional(self) -> bool:
         """Whether a caller may leave the tensor out."""
         return self is not ParamType.REQUIRED and self is not ParamType.DYNAMIC
@@ -102,7 +109,7 @@ class Switch(Term):
     SCALAR_LIST = "scalar_list"
     OUTPUT_SHAPE_DEPEND_ON_COMPUTE = "output_shape_depend_on_compute"
 
-    @property
+    @cached_property
     def setter(self) -> str:
         return _setter(self)
 
@@ -121,19 +128,19 @@ class AttrType(Term):
     LIST_FLOAT = "list_float"
     LIST_LIST_INT = "list_list_int"
 
-    @property
+    @cached_property
     def registered(self) -> "AttrType":
         """The type that CANN registers. A def has no dtype attributes, and uses an int."""
         return AttrType.INT if self is AttrType.DTYPE else self
 
-    @property
+    @cached_property
     def item(self) -> "AttrType | None":
         """The type of a list's items, or None if this is not a list."""
         if not self.startswith("list_"):
             return None
         return AttrType(self.removeprefix("list_"))
 
-    @property
+    @cached_property
     def setter(self) -> str:
         return _setter(self.registered)
 

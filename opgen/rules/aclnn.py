@@ -1,12 +1,15 @@
 """Rules about what breaks only when `op_build` also writes the op's aclnn API. Many ops turn that off."""
 
+from collections.abc import Sequence
+
 from opgen.base.words import listing, suggest
 from opgen.conventions import aclnn
 from opgen.model.definition import Definition
+from opgen.model.op import Declared
 from opgen.model.resolve import Signature
 from opgen.model.terms import WORD_KINDS, AttrType, DependScope, ParamType, Side, Switch, ValueDepend
 from opgen.model.vocabulary import UNKNOWN_TO_ACLNN
-from opgen.rules.problem import Chips, Declared, Problem, Problems, each_declared, each_table, subject
+from opgen.rules.problem import Chips, Problem, Problems, each_table, subject
 
 
 def problems(definition: Definition) -> Problems:
@@ -21,7 +24,7 @@ def problems(definition: Definition) -> Problems:
 
 
 def tensor_settings(definition: Definition) -> Problems:
-    for declared in each_declared(definition):
+    for declared in definition.op.declared:
         yield from _value_dependence(declared)
         tensor = declared.tensor
         if Switch.AUTO_CONTIGUOUS in tensor.switches and Switch.IGNORE_CONTIGUOUS in tensor.switches:
@@ -82,7 +85,7 @@ def _value_dependent_dtypes(chips: Chips) -> Problems:
         yield Problem("aclnn-int64-twin", where, message, "aclnn passes such values as int64, so add that signature")
 
 
-def _first_without_int64_version(signatures: list[Signature], positions: list[int]) -> int | None:
+def _first_without_int64_version(signatures: Sequence[Signature], positions: list[int]) -> int | None:
     known = set(signatures)
     for number, signature in enumerate(signatures, 1):
         with_int64 = list(signature)
@@ -114,6 +117,8 @@ def parameter_names(definition: Definition) -> Problems:
     """A clash with an output is reported at the input or the attribute."""
     owners = dict.fromkeys(aclnn.LAST_NAMES, "a parameter that aclnn adds")
     arguments = aclnn.functions(definition.op)[-1].arguments
+    if len({*owners, *(each.name for each in arguments)}) == len(owners) + len(arguments):
+        return
     for argument in sorted(arguments, key=lambda each: each.where[0] != Side.OUTPUTS):
         owner = subject(argument.where)
         first_owner = owners.setdefault(argument.name, owner)

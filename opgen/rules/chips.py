@@ -7,7 +7,7 @@ from opgen.model.definition import Definition, Where
 from opgen.model.op import Tensor
 from opgen.model.terms import Side
 from opgen.model.vocabulary import CONFIG_KEYS, CPU_KEYS, CPU_SETTINGS, DEFAULT_CONFIG
-from opgen.rules.problem import Problem, Problems, distinct_overrides
+from opgen.rules.problem import Problem, Problems
 
 _CHIP_KEYS = (*DEFAULT_CONFIG, *CONFIG_KEYS)
 _CPU_KEYS = (*(setting.key for setting in CPU_SETTINGS["aicpu"].values()), *CPU_KEYS)
@@ -68,7 +68,7 @@ def overrides(definition: Definition) -> Problems:
     op = definition.op
     if definition.is_spec or not (op.inputs or op.outputs):
         return
-    for soc, chip in distinct_overrides(definition).items():
+    for soc, chip in definition.op.distinct_overrides.items():
         losers: dict[tuple[str, ...], list[tuple[Side, str]]] = {}  # the tensors that lose each group of settings
         for side, tensor in chip.tensors():
             where = ("socs", soc, side, tensor.name)

@@ -3,15 +3,15 @@
 from opgen.base.selection import Fault
 from opgen.base.words import suggest
 from opgen.model.definition import Definition
-from opgen.model.op import Op, Tensor, Tensors
+from opgen.model.op import Declared, Op, Tensor, Tensors
 from opgen.model.resolve import ListId, follow
 from opgen.model.terms import WORD_KINDS, Side, Switch
 from opgen.model.vocabulary import DTYPES
-from opgen.rules.problem import Declared, Problem, Problems, distinct_overrides, each_declared
+from opgen.rules.problem import Problem, Problems
 
 
 def followers(definition: Definition) -> Problems:
-    for declared in each_declared(definition):
+    for declared in definition.op.declared:
         tensor = declared.tensor
         if tensor.follow is None:
             continue
@@ -60,8 +60,8 @@ def _replaced_lists(declared: Declared) -> Problems:
 
 
 def stale_followers(definition: Definition) -> Problems:
-    for soc, overrides in distinct_overrides(definition).items():
-        own = follow(definition.op)
+    own = follow(definition.op)
+    for soc, overrides in definition.op.distinct_overrides.items():
         for side, tensor in own.tensors.tensors():
             target = overrides.find(Side.INPUTS, tensor.follow)
             if target is None or overrides.find(side, tensor.name):
@@ -76,7 +76,7 @@ def stale_followers(definition: Definition) -> Problems:
 
 
 def scalars(definition: Definition) -> Problems:
-    for declared in each_declared(definition):
+    for declared in definition.op.declared:
         tensor = declared.tensor
         if tensor.is_scalar and declared.side is Side.OUTPUTS:
             key = Switch.SCALAR if Switch.SCALAR in tensor.switches else Switch.SCALAR_LIST

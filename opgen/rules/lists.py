@@ -5,11 +5,11 @@ from opgen.model.definition import Definition
 from opgen.model.grid import most_common
 from opgen.model.resolve import Signature, zipped_lists
 from opgen.model.terms import WORD_KINDS, Side
-from opgen.rules.problem import Chips, Problem, Problems, each_declared, each_table
+from opgen.rules.problem import Chips, Problem, Problems, each_table
 
 
 def declared_lists(definition: Definition) -> Problems:
-    for declared in each_declared(definition):
+    for declared in definition.op.declared:
         tensor = declared.tensor
         for kind in WORD_KINDS:
             zipped, crossed = tensor.zipped(kind), tensor.crossed(kind)
@@ -39,9 +39,9 @@ def tables(definition: Definition) -> Problems:
 
 
 def _unequal_lengths(chips: Chips) -> Problems:
-    lengths = {list_id: len(words) for list_id, words in zipped_lists(chips.table.uncrossed).items()}
-    if len(set(lengths.values())) < 2:
+    if chips.table.size:
         return
+    lengths = {list_id: len(words) for list_id, words in zipped_lists(chips.table.uncrossed).items()}
     usual = most_common(lengths.values())
     example = next(list_id for list_id, length in lengths.items() if length == usual)
     reported = set()
@@ -88,7 +88,7 @@ def _repeated_signatures(chips: Chips) -> Problems:
     message = repeats[0] + chips.on
     if len(repeats) > 1:
         message += f" ({len(repeats)} duplicates in total)"
-    side, tensor = next(chips.table.tensors())
+    side, tensor = chips.table.tensors()[0]
     hint = "remove the duplicates, or fix the entry that should be different; 'opgen show' numbers the signatures"
     yield Problem("repeated-signature", chips.where(side, tensor.name, "dtype"), message, hint)
 

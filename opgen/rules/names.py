@@ -5,7 +5,7 @@ import keyword
 from opgen.base.words import is_identifier, pascal_case
 from opgen.model.definition import Definition, Where
 from opgen.model.vocabulary import CPP_KEYWORDS
-from opgen.rules.problem import Problem, Problems, each_declared
+from opgen.rules.problem import Problem, Problems
 
 # CANN's build writes a Python function for each AI Core op, with the attributes as parameters. It refuses Python's
 # keywords, except for the two newest, and the names that this function uses.
@@ -32,7 +32,7 @@ def reserved_attributes(definition: Definition) -> Problems:
 def identifiers(definition: Definition) -> Problems:
     op = definition.op
     names: list[tuple[Where, str]] = [(("op",), op.type)]
-    names += [(declared.where(), declared.tensor.name) for declared in each_declared(definition)]
+    names += [(declared.where(), declared.tensor.name) for declared in definition.op.declared]
     names += [(("attrs", attr.name), attr.name) for attr in op.attrs]
     for where, name in names:
         if not is_identifier(name):

@@ -6,11 +6,11 @@ from opgen.conventions import aclnn
 from opgen.model.definition import Definition
 from opgen.model.op import Tensor
 from opgen.model.terms import ParamType, Side
-from opgen.rules.problem import Problem, Problems, each_declared
+from opgen.rules.problem import Problem, Problems
 
 
 def init_values(definition: Definition) -> Problems:
-    for declared in each_declared(definition):
+    for declared in definition.op.declared:
         tensor = declared.tensor
         if tensor.init_value is None:
             continue
@@ -74,7 +74,7 @@ def fall_back(definition: Definition) -> Problems:
 
 def comments(definition: Definition) -> Problems:
     op = definition.op
-    empty = [declared.where("comment") for declared in each_declared(definition) if declared.tensor.comment == ""]
+    empty = [declared.where("comment") for declared in definition.op.declared if declared.tensor.comment == ""]
     empty += [("attrs", attr.name, "comment") for attr in op.attrs if attr.comment == ""]
     empty += [("comment", section) for section, text in op.comments if not text]
     for where in empty:

@@ -1,7 +1,7 @@
 """One call of an op. Cases, generated calls, the test kit's rows and shape rules all use this form."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
 
 from opgen.base.widths import integer_range
@@ -29,7 +29,11 @@ class TensorCase:
 
     @property
     def has_known_shape(self) -> bool:
-        return all(dimension >= 0 for dimension in self.shape)
+        return min(self.shape, default=0) >= 0
+
+    def in_format(self, origin: str | None, stored: str | None, dtype: str | None = None) -> "TensorCase":
+        """A copy with other formats, and perhaps another dtype. Every row needs several, and `replace` is slow."""
+        return TensorCase(self.shape, self.value, self.range, dtype or self.dtype, origin, stored, self.stored_shape)
 
 
 TensorOrList: TypeAlias = TensorCase | tuple[TensorCase, ...]  # a dynamic input or output has a list
@@ -49,15 +53,17 @@ class Call:
     @property
     def tensors(self) -> list[TensorCase]:
         """Those of all inputs."""
-        return [tensor for name in self.inputs for tensor in self.tensors_of(name)]
+        return [tensor for given in self.inputs.values() for tensor in members(given)]
 
     def with_each_tensor(self, change: Callable[[str, TensorCase], TensorCase]) -> "Call":
         """A copy of the call. `change` gets each tensor, after the name of its input."""
         inputs: dict[str, TensorOrList] = {}
         for name, given in self.inputs.items():
-            changed = tuple(change(name, tensor) for tensor in self.tensors_of(name))
-            inputs[name] = changed[0] if isinstance(given, TensorCase) else changed
-        return replace(self, inputs=inputs)
+            if isinstance(given, TensorCase):
+                inputs[name] = change(name, given)
+            else:
+                inputs[name] = tuple(change(name, tensor) for tensor in given)
+        return Call(inputs, self.attrs, self.output_counts)
 
 
 def members(tensors: _Item | tuple[_Item, ...]) -> tuple[_Item, ...]:

@@ -84,7 +84,7 @@ class Computation:
         return cast(Shape, self.value(expression))
 
     def as_list(self, expression: Expression) -> Sequence[Value] | None:
-        return cast(Sequence[Value] | None, self.value(expression))
+        return cast("Sequence[Value] | None", self.value(expression))
 
     def value(self, expression: Expression) -> Value:
         """A list is paid for here, which covers both making it and going through it."""
@@ -95,17 +95,23 @@ class Computation:
     def _looked_into(self, expression: Expression) -> Sequence[Value] | None:
         """A list of which only the length or one item is needed. That takes no time if the list is in a variable."""
         if isinstance(expression, tree.ReadVariable):
-            return cast(Sequence[Value] | None, self.variables.get(expression.variable))
+            return cast("Sequence[Value] | None", self.variables.get(expression.variable))
         return self.as_list(expression)
 
     def _value(self, expression: Expression) -> Value:
         match expression:
-            case tree.Constant(value=value):
-                return value
-            case tree.ReadVariable(variable=variable):
-                return self.variables.get(variable)
-            case tree.ReadInput(input=declared):
-                return self._input(declared)
+            case tree.ReadVariable():
+                return self.variables.get(expression.variable)
+            case tree.Constant():
+                return expression.value
+            case tree.ReadInput():
+                return self._input(expression.input)
+            case tree.FunctionCall():
+                return self._call(expression.function, expression.arguments)
+            case tree.Comparison():
+                return self._comparison(expression)
+            case tree.Index():
+                return operations.item_at(self._looked_into(expression.items), self.as_int(expression.index))
             case tree.ReadAttribute(type=Type.DTYPE, attribute=attribute):
                 return self.dtype_names.get(cast(int, self._attribute(attribute)))
             case tree.ReadAttribute(attribute=attribute):
@@ -128,8 +134,6 @@ class Computation:
                 return operations.on_doubles(_FLOAT_ARITHMETIC[sign], self.as_float(left), self.as_float(right))
             case tree.Arithmetic(operator=sign, left=left, right=right):
                 return _ARITHMETIC[sign](self.as_int(left), self.as_int(right))
-            case tree.Comparison():
-                return self._comparison(expression)
             case tree.Not(operand=operand):
                 return operations.negation(self.as_bool(operand))
             case tree.Logical(operator=word, operands=operands):
@@ -145,14 +149,10 @@ class Computation:
             case tree.Repeat():
                 items, times = self.as_list(expression.items), self.as_int(expression.count)
                 return None if items is None or times is None else _ListBuilder(expression.type).extend(items, times)
-            case tree.Index():
-                return operations.item_at(self._looked_into(expression.items), self.as_int(expression.index))
             case tree.Slice():
                 return self._slice(expression)
             case tree.Comprehension():
                 return self._comprehension(expression)
-            case tree.FunctionCall():
-                return self._call(expression.function, expression.arguments)
             case tree.StridesOf() | tree.IsOmitted():
                 raise AssertionError("only a binding has this node, and its expressions are never evaluated here")
             case _:
@@ -265,7 +265,7 @@ class Computation:
             case Function.ABS:
                 return operations.absolute(self.as_int(first))
             case Function.ALL | Function.ANY:
-                bools = cast(Sequence[Bool] | None, self.as_list(first))
+                bools = cast("Sequence[Bool] | None", self.as_list(first))
                 combine = operations.all_of if function is Function.ALL else operations.any_of
                 return None if bools is None else combine(bools)
             case Function.RANGE:
@@ -275,7 +275,7 @@ class Computation:
             case Function.CEIL_DIV:
                 return operations.ceil_div(self.as_int(first), self.as_int(arguments[1]))
             case Function.BROADCAST:
-                shapes = cast(Sequence[Shape] | None, self._as_one_list(arguments))
+                shapes = cast("Sequence[Shape] | None", self._as_one_list(arguments))
                 ranks = [len(shape or ()) for shape in shapes or ()]
                 self.budget.spend(len(ranks) * max(ranks, default=0))  # each shape is padded to the highest rank
                 return operations.broadcast(shapes)
@@ -345,10 +345,10 @@ def _values_of(tensor: TensorCase, declared: DeclaredTensor) -> Value:
     if tensor.value is not None:
         operations.check_size(len(tensor.value))
         if not declared.is_integer:
-            return _floats(cast(Sequence[float], tensor.value), _possible_dtypes(tensor, declared))
+            return _floats(cast("Sequence[float]", tensor.value), _possible_dtypes(tensor, declared))
         if any(value not in integer_range("int64") for value in tensor.value):
             raise RejectedError("a value does not fit in 64 bits")
-        return cast(list[int], list(tensor.value))
+        return cast("list[int]", list(tensor.value))
     size = operations.fold(known_shape(tensor), operations.multiply, 1)
     # A large tensor that is not constant is not a reason to reject the call.
     return None if size is None or size > limits.RULE_LIST_ITEMS else [None] * size

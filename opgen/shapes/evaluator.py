@@ -1,7 +1,6 @@
 """Run a rule on one call. This defines what a rule means; the generated C++ must agree with it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from typing_extensions import assert_never
 
@@ -77,18 +76,22 @@ class Run(Computation):
 
     def block(self, statements: Sequence[Statement]) -> None:
         for statement in statements:
-            with self._rejections_at(statement.source):
+            try:
                 self._statement(statement)
+            except (RejectedError, TooMuchWorkError) as error:
+                raise self._located(error, statement.source) from None
 
-    @contextmanager
-    def _rejections_at(self, source: Source) -> Iterator[None]:
+    def _holds(self, condition: tree.Condition) -> bool | None:
         try:
-            yield
-        except RejectedError as error:
-            raise ShapeError(f"'{source.on_one_line}' failed: {error} ({self._describe_call()})", source) from None
-        except TooMuchWorkError as error:
-            error.source = error.source or source
-            raise
+            return self.as_bool(condition.test)
+        except (RejectedError, TooMuchWorkError) as error:
+            raise self._located(error, condition.source) from None
+
+    def _located(self, error: RejectedError | TooMuchWorkError, source: Source) -> Exception:
+        if isinstance(error, RejectedError):
+            return ShapeError(f"'{source.on_one_line}' failed: {error} ({self._describe_call()})", source)
+        error.source = error.source or source
+        return error
 
     def _describe_call(self) -> str:
         read = {each.name for each in self.rule.value_inputs}
@@ -117,9 +120,8 @@ class Run(Computation):
                 self._match(self.as_list(value), pattern)
             case tree.Assert(conditions=conditions, message=message):
                 for condition in conditions:
-                    with self._rejections_at(condition.source):
-                        if self.as_bool(condition.test) is False:
-                            raise RejectedError(message or "it is false")
+                    if self._holds(condition) is False:
+                        raise self._located(RejectedError(message or "it is false"), condition.source)
             case tree.If():
                 self.block(self._chosen_body(statement))
             case _:
@@ -127,8 +129,7 @@ class Run(Computation):
 
     def _chosen_body(self, statement: tree.If) -> Sequence[Statement]:
         for branch in statement.branches:
-            with self._rejections_at(branch.condition.source):
-                holds = self.as_bool(branch.condition.test)
+            holds = self._holds(branch.condition)
             if holds is None:
                 return ()
             if holds:

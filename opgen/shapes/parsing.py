@@ -54,20 +54,24 @@ def parse(text: str) -> list[ast.stmt]:
         raise InvalidRuleError([Mistake(1, 1, str(error), "remove the character")]) from None
     except (RecursionError, MemoryError):
         _refuse_as_too_large("the shape rule is nested too deeply")
-    _check_depth(module, RuleText(text))
+    for statement in module.body:
+        _check_depth(statement, text)
     return module.body
 
 
-def _check_depth(module: ast.Module, text: RuleText) -> None:
+def _check_depth(statement: ast.stmt, text: str) -> None:
     """Everything else walks the tree by recursion, and so does a C++ compiler."""
-    pending: list[tuple[ast.AST, int]] = [(module, 0)]
+    length = (statement.end_col_offset or 0) - statement.col_offset
+    if statement.lineno == statement.end_lineno and length < limits.RULE_DEPTH:  # each level takes a character
+        return
+    pending: list[tuple[ast.AST, int]] = [(statement, 1)]
     while pending:
         node, depth = pending.pop()
         if isinstance(node, ast.ListComp | ast.GeneratorExp):  # each `for` and `if` is inside the one before it
             depth += sum(1 + len(generator.ifs) for generator in node.generators)
         if depth > limits.RULE_DEPTH and isinstance(node, ast.expr | ast.stmt):
             message = f"the nesting exceeds the limit of {limits.RULE_DEPTH} levels"
-            text.fail(node, message, "assign part of the expression to a name", is_limit=True)
+            RuleText(text).fail(node, message, "assign part of the expression to a name", is_limit=True)
         pending += [(child, depth + 1) for child in ast.iter_child_nodes(node)]
 
 

@@ -394,10 +394,11 @@ def walk(root: object) -> list[object]:
     while pending:
         node = pending.pop()
         if isinstance(node, tuple):
-            pending += reversed(node)
+            pending += node[::-1]
         elif _is_node(type(node)):
             nodes.append(node)
-            pending += reversed(vars(node).values())
+            if not isinstance(node, _LEAVES):
+                pending += reversed(vars(node).values())
     return nodes
 
 
@@ -411,4 +412,5 @@ def rewritten(node: _Node, change: Callable[[object], object]) -> _Node:
     return node
 
 
+_LEAVES = (Variable, Constant, Source, DeclaredTensor, Attribute)
 _is_node: Callable[[type], bool] = cache(is_dataclass)

@@ -27,7 +27,7 @@ def read_attrs(spec: Node, views: list[View], vocabulary: Vocabulary) -> Attrs:
         type_name = node.text() or node["type"].text()  # `axis: int` is short for `axis: {type: int}`
         if not type_name:  # it was invalid, and has been reported
             continue
-        type_ = AttrType(type_name.lower())
+        type_ = AttrType.of(type_name)
         attr = Attr(
             name,
             type_,

@@ -38,12 +38,22 @@ def read_spec(
     header: str | None = None,
     vocabulary: Vocabulary = BUILT_IN,
 ) -> Definition:
+    return build_definition(validated(text, path), sets, kinds, header, vocabulary)
+
+
+def build_definition(
+    spec: Node,
+    sets: Mapping[str, tuple[str, ...]],
+    kinds: Collection[str] | None,
+    header: str | None,
+    vocabulary: Vocabulary,
+) -> Definition:
     """Read as much as possible. Mistakes are stored in the result, and raised only if nothing can be built.
 
     `sets`, `kinds` and `header` are the project's named lists, kinds of output and licence notice. Without `kinds`,
     any kind is accepted.
     """
-    spec = _validated(text, path)
+    path = spec.document.path
     lexicon = Lexicon(sets, vocabulary)
     cpu_only = bool(read_cpus(spec)) and spec["aicore"].is_empty
     groups = read_groups(lexicon, spec["signatures"], multiplied=not cpu_only)
@@ -86,7 +96,8 @@ def read_spec(
     if not definition.partial:
         with suppress(OpgenError):  # the tables are too large, which the review reports
             definition = _with_tests(definition, spec, lexicon)
-        definition = replace(definition, findings=tuple(spec.document.findings))
+        if len(spec.document.findings) > len(definition.findings):
+            definition = replace(definition, findings=tuple(spec.document.findings))
     if "shapes" not in spec:
         return definition
 
@@ -152,7 +163,8 @@ def _validator() -> Validator:
     return Validator(spec_schema())
 
 
-def _validated(text: str, path: Path) -> Node:
+def validated(text: str, path: Path) -> Node:
+    """The YAML of a spec, without the values that the schema refuses."""
     document = parse(text, path)
     if document.data is None:
         hint = f"start it with 'op: {pascal_case(path.stem)}', or run 'opgen new'"

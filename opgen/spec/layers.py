@@ -13,6 +13,7 @@ _SUPPLIED_BY_FOLLOW = {
     FollowType.FORMAT: ("format", "format_list"),
     FollowType.SHAPE: (),
 }
+_MAY_BE_EXCLUDED = {*_EXCLUDES, "follow", "follow_type"}
 
 
 def layer(lower: TensorKeys, upper: TensorKeys) -> TensorKeys:
@@ -22,6 +23,8 @@ def layer(lower: TensorKeys, upper: TensorKeys) -> TensorKeys:
     it supplies. Setting one removes the other from the lower layer. `null` removes only its own key.
     """
     merged = {**lower, **upper}
+    if _MAY_BE_EXCLUDED.isdisjoint(lower):
+        return merged
     set_keys = [key for key, value in upper.items() if value is not None]
     excluded = [_EXCLUDES[key] for key in set_keys if key in _EXCLUDES]
     supplied = _supplied_by_follow(merged)
@@ -54,4 +57,4 @@ def effective(keys: TensorKeys, *, cpu_only: bool, crossed: bool) -> dict[str, o
 def _supplied_by_follow(keys: TensorKeys) -> tuple[str, ...]:
     if keys.get("follow") is None:
         return ()
-    return _SUPPLIED_BY_FOLLOW[FollowType(str(keys.get("follow_type") or "all").lower())]
+    return _SUPPLIED_BY_FOLLOW[FollowType.of(str(keys.get("follow_type") or "all"))]

@@ -35,11 +35,23 @@ class Lexicon:
                 node.refuse("limit-exceeded", message, "shorten it, or split the op")
         return words
 
-    def is_list(self, node: Node) -> bool:
-        return node.is_list or node.text() in self.sets
+    def is_list(self, written: object) -> bool:
+        return isinstance(written, list) or (isinstance(written, str) and written in self.sets)
+
+    def plain_column(self, kind: WordKind, written: object) -> Column:
+        """The usual case, which has no mistake to locate: only opgen's own names. For anything else, it is empty."""
+        names = self.vocabulary.words(kind)
+        column = []
+        for word in written if isinstance(written, list) else [written]:
+            if not isinstance(word, str) or word not in names:
+                return ()
+            column.append(word)
+        return tuple(column)
 
     def column(self, kind: WordKind, node: Node, variables: Collection[str] = ()) -> Column:
         """Dtypes or formats by opgen's names. An unknown word is reported, and keeps its place in the list."""
+        if plain := self.plain_column(kind, node.value):
+            return plain
         if node.value == []:
             node.leave_out("empty-list", "the list is empty", f"list at least one {kind}")
         column = []
@@ -54,6 +66,8 @@ class Lexicon:
         """Whether words are dtypes or formats. If none is known, which of the two the first is a misspelling of."""
         first = ""
         for node in nodes:
+            if self.plain_column("dtype", node.value):
+                return "dtype"
             for word in self.words(node):
                 if kind := self.vocabulary.kind_of(word.text):
                     return kind

@@ -18,7 +18,10 @@ class Bilingual(NamedTuple):
 
 def read_prose(node: Node) -> Bilingual:
     """Text, or `{en, zh}`. A language that is left out gets the other's text; one that is empty stays empty."""
-    either = node.text() or node["en"].text() or node["zh"].text()
+    if not node.is_mapping:
+        text = plain_spaces(node.text())
+        return Bilingual(text, text)
+    either = node["en"].text() or node["zh"].text()
     return Bilingual(plain_spaces(node["en"].text(either)), plain_spaces(node["zh"].text(either)))
 
 

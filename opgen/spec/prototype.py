@@ -18,6 +18,8 @@ def read_prototype_settings(
     node: Node, views: Sequence[View], attrs: Sequence[Attr], project_header: str | None, vocabulary: Vocabulary
 ) -> PrototypeSettings:
     extra_dtypes = {where: dtypes for view in views for where, dtypes in view.proto_dtypes.items()}
+    if not node.exists:
+        return PrototypeSettings(extra_dtypes=extra_dtypes)
     tensors = dict.fromkeys((side, tensor.name) for view in views for side, tensor in view.tensors.tensors())
     own_attrs = {attr.name: attr for attr in attrs}
     return PrototypeSettings(
@@ -54,10 +56,10 @@ def _tensors(
             if name not in names:
                 hint = suggest(name, names)
                 entry.report("unknown-tensor", f"the op has no {side.noun} '{name}'", hint, at_key=True)
-            param_type = entry["param_type"].text().lower()
+            param_type = entry["param_type"].text()
             overrides[side, name] = TensorOverride(
                 name=entry["name"].text_or_none(),
-                param_type=ParamType(param_type) if param_type else None,
+                param_type=ParamType.of(param_type) if param_type else None,
                 without_dtypes=Lexicon({}, vocabulary).column("dtype", entry["without_dtypes"]),
             )
     return overrides
@@ -70,7 +72,7 @@ def _attr(name: str, node: Node, own: dict[str, Attr], vocabulary: Vocabulary) -
         return None
     if node.value is None:
         return None
-    stated_type = AttrType(node["type"].text().lower()) if "type" in node else None
+    stated_type = AttrType.of(node["type"].text()) if "type" in node else None
     attr = Attr(name, stated_type, vocabulary=vocabulary) if stated_type else own[name]
     default = read_value(node, "default", attr.type, vocabulary)
     if default is not None and not node["optional"].flag(default=True):

@@ -28,9 +28,13 @@ def with_shape_rule(definition: Definition, text: Node) -> Definition:
             place = text.locate_in_text(mistake.line, mistake.column)
             findings.append(Finding(rule_id, place, mistake.message, mistake.hint))
         return replace(definition, findings=tuple(findings))
-    style = replace(definition.style, constants=_constants_of_def(definition.style, rule))
+    style = definition.style
+    if style.constants:
+        style = replace(style, constants=_constants_of_def(style, rule))
     definition = replace(definition, style=style, shapes=rule)
     cases = tuple(with_origins(case, definition) for case in definition.testing.cases)
+    if cases == definition.testing.cases:
+        return definition
     return replace(definition, testing=replace(definition.testing, cases=cases))
 
 

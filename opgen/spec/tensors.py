@@ -17,6 +17,7 @@ from opgen.yamldoc.node import Node
 
 _REQUIRES = {"follow_type": "follow", "depend_scope": "value_depend"}
 _CROSSED_LIST_OF = {ListKey.DTYPE_FOR_BIN_QUERY: ListKey.DTYPE_LIST, ListKey.FORMAT_FOR_BIN_QUERY: ListKey.FORMAT_LIST}
+_CROSSED_KEYS = {ListKey.DTYPE_LIST, ListKey.FORMAT_LIST}
 _GROUPS = {spec_word(group): group for group in GROUP_NAMES}
 
 _TensorId = tuple[Side, str]
@@ -69,7 +70,7 @@ class ViewReader:
 
     def read(self) -> View:
         crossed = any(
-            self._length(keys.get(key)) > 1 for keys in self.written.values() for key in ("dtype_list", "format_list")
+            self._length(keys[key]) > 1 for keys in self.written.values() for key in keys.keys() & _CROSSED_KEYS
         )
         tensors = {
             tensor_id: effective(keys, cpu_only=self.cpu_only, crossed=crossed)
@@ -105,7 +106,7 @@ class ViewReader:
         """The number of signatures is the length of the first list. CANN ignores some formats, so dtypes go first."""
         for key in ("dtype", "format"):
             for keys in tensors:
-                if self.lexicon.is_list(self.spec.with_value(keys.get(key))):
+                if self.lexicon.is_list(keys.get(key)):
                     return self._length(keys[key])
         return 1
 
@@ -118,14 +119,14 @@ class ViewReader:
     def _tensor(self, side: Side, name: str, keys: dict[str, object], size: int) -> Tensor:
         self._drop_ignored_keys(side, name, keys)
         lists, variables = self._lists(side, name, keys, size)
-        settings = self.spec.with_value(keys)
+        texts = {key: value for key, value in keys.items() if isinstance(value, str)}
         if "doc" in keys:
-            self.view.docs[side, name] = read_prose(settings["doc"])
+            self.view.docs[side, name] = read_prose(self.spec.with_value(keys["doc"]))
         if "proto_extra_dtypes" in keys:
             node = self._node(side, name, "proto_extra_dtypes", keys["proto_extra_dtypes"])
             self.view.proto_dtypes[side, name] = self._prototype_words(node)
 
-        to = settings["to"].text_or_none()
+        to = texts.get("to")
         to_dtype = None
         if to is not None and (Side.INPUTS, to) not in self.written:
             to_dtype = self.lexicon.vocabulary.canonical("dtype", to)
@@ -134,24 +135,24 @@ class ViewReader:
             init_value = _init_value(self._node(side, name, "init_value", keys["init_value"]))
         return Tensor(
             name,
-            param_type=ParamType(settings["param_type"].text("required").lower()),
-            dtype=lists.get(ListKey.DTYPE),
-            dtype_list=lists.get(ListKey.DTYPE_LIST),
-            format=lists.get(ListKey.FORMAT),
-            format_list=lists.get(ListKey.FORMAT_LIST),
-            unknown_shape_format=lists.get(ListKey.UNKNOWN_SHAPE_FORMAT),
-            dtype_for_bin_query=lists.get(ListKey.DTYPE_FOR_BIN_QUERY),
-            format_for_bin_query=lists.get(ListKey.FORMAT_FOR_BIN_QUERY),
-            follow=settings["follow"].text_or_none(),
-            follow_type=FollowType(settings["follow_type"].text("all").lower()),
-            value_depend=ValueDepend(settings["value_depend"].text().lower()) if "value_depend" in keys else None,
-            depend_scope=DependScope(settings["depend_scope"].text("all").lower()),
-            switches=frozenset(switch for switch in SWITCHES if switch in keys),
+            param_type=ParamType.of(texts.get("param_type", "required")),
+            dtype=lists.get("dtype"),
+            dtype_list=lists.get("dtype_list"),
+            format=lists.get("format"),
+            format_list=lists.get("format_list"),
+            unknown_shape_format=lists.get("unknown_shape_format"),
+            dtype_for_bin_query=lists.get("dtype_for_bin_query"),
+            format_for_bin_query=lists.get("format_for_bin_query"),
+            follow=texts.get("follow"),
+            follow_type=FollowType.of(texts.get("follow_type", "all")),
+            value_depend=ValueDepend.of(texts["value_depend"]) if "value_depend" in keys else None,
+            depend_scope=DependScope.of(texts.get("depend_scope", "all")),
+            switches=frozenset(filter(keys.__contains__, SWITCHES)),
             to_dtype=to_dtype,
             to_input=None if to_dtype else to,
             init_value=init_value,
-            version=settings["version"].integer(),
-            comment=settings["comment"].text_or_none(),
+            version=self.spec.with_value(keys["version"]).integer() if "version" in keys else 0,
+            comment=texts.get("comment"),
             variables=variables,
         )
 
@@ -177,26 +178,31 @@ class ViewReader:
 
     def _lists(
         self, side: Side, name: str, keys: TensorKeys, size: int
-    ) -> tuple[dict[ListKey, Column], dict[ListKey, str]]:
+    ) -> tuple[dict[str, Column], dict[ListKey, str]]:
         """A tensor's lists, and the variables that give them."""
-        lists: dict[ListKey, Column] = {}
+        lists: dict[str, Column] = {}
         used_variables: dict[ListKey, str] = {}
         variables = self.view.variables.by_name
         for key in filter(keys.__contains__, LIST_KEYS):
-            node = self._node(side, name, key, keys[key])
-            if node.text() in variables and not key.is_crossed:
-                variable = variables[node.text()]
+            written = keys[key]
+            if isinstance(written, str) and written in variables and not key.is_crossed:
+                variable = variables[written]
                 if variable.kind != key.kind:
-                    message = f"the variable '{node.text()}' holds {variable.kind}s, not {key.kind}s"
+                    message = f"the variable '{written}' holds {variable.kind}s, not {key.kind}s"
+                    node = self._node(side, name, key, written)
                     node.leave_out(f"unknown-{key.kind}", message, f"write a {key.kind} here")
-                lists[key], used_variables[key] = variable.column, node.text()
-            elif column := self.lexicon.column(key.kind, node, variables):
-                if key.is_crossed or self.lexicon.is_list(node):
-                    lists[key] = column
-                elif _CROSSED_LIST_OF.get(key) in lists:  # a bin-query list is as long as the list that it goes with
-                    lists[key] = column * len(lists[_CROSSED_LIST_OF[key]])
-                else:
-                    lists[key] = column * size
+                lists[key], used_variables[key] = variable.column, written
+                continue
+            column = self.lexicon.plain_column(key.kind, written)
+            column = column or self.lexicon.column(key.kind, self._node(side, name, key, written), variables)
+            if not column:
+                continue
+            if key.is_crossed or self.lexicon.is_list(written):
+                lists[key] = column
+            elif _CROSSED_LIST_OF.get(key) in lists:  # a bin-query list is as long as the list that it goes with
+                lists[key] = column * len(lists[_CROSSED_LIST_OF[key]])
+            else:
+                lists[key] = column * size
         return lists, used_variables
 
 

@@ -53,6 +53,8 @@ def with_tolerance(definition: Definition, spec: Node, lexicon: Lexicon) -> Defi
             _check_widening(dtype, node if node.exists else spec["op"], usable, definition)
         elif dtype in _with_standard(usable, Standard.BINARY_EQUAL) and not is_always_exact(dtype):
             _check_widening(dtype, usable[dtype].word, usable, definition)
+    if not entries:
+        return definition
     tolerance = {dtype: entry.tolerance for dtype, entry in entries.items()}
     return replace(definition, testing=replace(definition.testing, tolerance=tolerance))
 
@@ -159,6 +161,8 @@ def _input_dtypes_for(output_dtype: str, definition: Definition) -> Iterator[lis
 def _check_widening(dtype: str, place: Node, entries: dict[str, _Entry], definition: Definition) -> None:
     """The kit cannot compare the bits of an output with a golden that has a wider dtype."""
     if not is_widened(dtype):
+        return
+    if len(definition.ports_of(Side.OUTPUTS)) == 1:  # the cause is always another output
         return
     for signature in _signatures_with_output(dtype, definition):
         if cause := _widening_cause(signature, entries):

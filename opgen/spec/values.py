@@ -9,9 +9,9 @@ from opgen.yamldoc.node import Node
 
 def read_value(holder: Node, key: str, type_: AttrType, vocabulary: Vocabulary) -> Value | None:
     """The value under a key of a mapping. It is None if the key is absent, or if the value is reported as invalid."""
-    node = holder[key]
-    if not node.exists:
+    if key not in holder:
         return None
+    node = holder[key]
     if type_ is AttrType.STRING and not (node.is_list or node.is_mapping):
         return holder.spelling(key)
     return typed_value(node, type_, vocabulary)

@@ -51,6 +51,7 @@ from support.workspace import ROOT, SPEC, spec
         ),
         ("reference: |\n  y = x\n  return (y", "invalid-reference", "(y", "Python 3.8"),
         ("attrs: {alpha: float}\nreference: |\n  return x * alpah", "undefined-name", "alpah", "'alpha'"),
+        ("reference: |\n  return x.T + [size for _ in x].size", "undefined-name", "size for", "can use np, x"),
         ("allow: [unknown-sock]", "invalid-allow", "unknown-sock", "'unknown-soc'"),
         ("inputs:\n  w\uff1aT\n  x: T", "yaml-syntax", ": T", "U+FF1A"),
         ("inputs:\n\tx: T", "yaml-syntax", "\tx", "U+0009"),

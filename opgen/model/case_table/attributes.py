@@ -43,10 +43,12 @@ def attributes_of(
         if name in constant or any(tensor.value for tensor in members(entry)):
             each_value = [_values(name, tensor, type_) for tensor in members(entry)]
             values[name] = each_value[0] if isinstance(entry, TensorCase) else each_value
-    _check_names(
-        [_Parameter("attribute", attr.name, attr.name in attributes) for attr in definition.op.attrs]
-        + [_Parameter("input", name, name in values) for name, _, _ in inputs]
-    )
+    names = [*(attr.name for attr in definition.op.attrs), *(each.name for each in inputs)]
+    if len(set(map(kit.parameter_key, names))) < len(names):
+        _check_names(
+            [_Parameter("attribute", attr.name, attr.name in attributes) for attr in definition.op.attrs]
+            + [_Parameter("input", name, name in values) for name, _, _ in inputs]
+        )
     return attributes | values
 
 
@@ -76,7 +78,7 @@ def _values(name: str, tensor: TensorCase, type_: DtypeAndFormat) -> Data:
         raise UnwritableError(reason, "give each of them a 'value'")
     if type_.dtype == "uint1":
         raise UnwritableError(f"the test kit does not support values for '{name}' in uint1", "remove its 'value'")
-    shape, elements = tensor.stored_shape or (), tensor.value
+    shape, elements = tensor.stored_shape or tensor.shape, tensor.value
     if type_.format not in (tensor.format, *PLAIN_FORMATS):
         if type_.format not in ORIGIN_FORMATS:
             reason = f"opgen cannot convert the value of '{name}' to {type_.format}"

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 from opgen.base.words import snake_case
@@ -51,7 +52,8 @@ def cell_too_long() -> UnwritableError:
     return UnwritableError(reason, "give fewer values, or give a 'range' instead")
 
 
-def soc_series(vocabulary: Vocabulary) -> dict[str, str]:
+@lru_cache(maxsize=16)
+def soc_series(vocabulary: Vocabulary) -> Mapping[str, str]:
     """The kit's name for each chip that has one."""
     own = {soc.name: soc.test_kit for soc in vocabulary.extra_socs if soc.test_kit}
     return {series.lower(): series for series in _SOC_SERIES} | own
@@ -83,10 +85,9 @@ def literal(value: Data) -> str:
     if value is None or isinstance(value, int):
         return str(value)
     if isinstance(value, str):
-        return f"'{_ESCAPED.sub(_escape, value)}'"
+        return word_literal(value)
     if isinstance(value, tuple):
-        items = ", ".join(map(literal, value))
-        return f"({items},)" if len(value) == 1 else f"({items})"
+        return tuple_of([literal(item) for item in value])
     if isinstance(value, list):
         return f"[{', '.join(map(literal, value))}]"
     if isinstance(value, float):
@@ -94,6 +95,16 @@ def literal(value: Data) -> str:
     if isinstance(value, complex):
         return f"complex({literal(value.real)}, {literal(value.imag)})"
     return "{" + ", ".join(f"{literal(key)}: {literal(item)}" for key, item in value.items()) + "}"
+
+
+@lru_cache(maxsize=1024)  # most are dtypes, formats and the names of attributes
+def word_literal(text: str) -> str:
+    return f"'{_ESCAPED.sub(_escape, text)}'"
+
+
+def tuple_of(items: Sequence[str]) -> str:
+    """The expression for a tuple, from those for its items."""
+    return f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
 
 
 def _escape(match: re.Match[str]) -> str:

@@ -25,13 +25,14 @@ class Argument(NamedTuple):
 
     name: str
     type: DtypeAndFormat
-    entry: TensorOrList | None  # None if it is absent; each tensor has its origin format and its stored shape
+    # None if it is absent. Each tensor has its origin format, and its stored shape if that differs.
+    entry: TensorOrList | None
 
 
 def shape_in_row(port: Port, tensor: TensorCase, type_: DtypeAndFormat, *, has_golden: bool) -> Shape:
     """The stored shape of a tensor that has its origin format, and a dtype only if the case states one."""
     origin, format_ = str(tensor.format), type_.format
-    if {origin, format_} <= PLAIN_FORMATS and (origin == format_ or "ND" in (origin, format_)):
+    if origin in PLAIN_FORMATS and format_ in PLAIN_FORMATS and (origin == format_ or "ND" in (origin, format_)):
         return tensor.shape
     if origin == format_:
         shape = _unconverted_shape(port, tensor, format_)

@@ -14,6 +14,7 @@ from opgen.base.words import is_identifier, snake_case, unique
 from opgen.model.blocked_formats import PLAIN_FORMATS
 from opgen.model.case_table import kit
 from opgen.model.case_table.kit import UnwritableError
+from opgen.model.case_table.layout import Layout, layout_of
 from opgen.model.case_table.outputs import Outputs, outputs_of
 from opgen.model.case_table.row import Row, RowTarget, make_row
 from opgen.model.cases import UNDEFINED_DTYPE, Case
@@ -97,7 +98,8 @@ def _make_table(definition: Definition) -> CaseTable:
     names: set[str] = set()
     for choice in sorted(chooser.rows, key=lambda choice: (order[choice.case], choice.target)):
         row = chooser.rows[choice]
-        table.rows.append(row._replace(testcase_name=unique(row.testcase_name, names)))
+        name = unique(row.testcase_name, names)
+        table.rows.append(row if name == row.testcase_name else row._replace(testcase_name=name))
     return table
 
 
@@ -149,7 +151,8 @@ def _targets(definition: Definition, table: CaseTable) -> Iterator[RowTarget]:
             if soc not in unusable:
                 groups.setdefault((names[soc], *needs[soc]), []).append(soc)
         for (name, required, constant), socs in groups.items():
-            yield RowTarget(replace(signature, socs=tuple(socs)), name, required, constant)
+            on_socs = signature if len(socs) == len(signature.socs) else replace(signature, socs=tuple(socs))
+            yield RowTarget(on_socs, name, required, constant)
 
 
 class _Chooser:
@@ -161,6 +164,13 @@ class _Chooser:
         self._errors: dict[str, UnwritableError] = {}  # the first of each case
         self._obstacles: dict[int, UnwritableError] = {}  # the first of each target
         self._outputs: dict[_RuleInput, Outputs] = {}
+        self._layouts: dict[tuple[object, ...], Layout] = {}
+        rule = definition.shapes
+        self._read_inputs = [each.name for each in (*rule.dtype_inputs, *rule.value_inputs)] if rule else []
+        self._deciding_dtypes = {
+            *((Side.INPUTS, name) for name in self._read_inputs),
+            *((Side.OUTPUTS, name) for outputs in definition.binds.values() for name in outputs),
+        }
         self._socs = {soc for target in targets for soc in _socs_of(target)}
         by_formats: dict[tuple[tuple[Where, str], ...], list[int]] = {}
         for position, target in enumerate(targets):
@@ -208,23 +218,32 @@ class _Chooser:
             return False
         if not fits(target.signature, self._definition, case.call, case.outputs):
             return False
-        call = with_signature(case.call, target.signature, self._definition)
         try:
-            self.rows[choice] = make_row(self._definition, case, target, call, self._outputs_of(case, call))
+            self.rows[choice] = make_row(self._definition, case, target, self._layout_of(case, target.signature))
         except UnwritableError as error:
             self._errors.setdefault(case.name, error)
             self._obstacles.setdefault(position, error)
             return False
         return True
 
+    def _layout_of(self, case: Case, signature: Supported) -> Layout:
+        """A dtype changes it only in a blocked format, or if the rule or an attribute depends on that dtype."""
+        types = [
+            type_ if type_.format not in PLAIN_FORMATS or where in self._deciding_dtypes else type_.format
+            for where, type_ in signature.tensors.items()
+        ]
+        key = (case.name, signature.places, *types)
+        if key not in self._layouts:
+            call = with_signature(case.call, signature, self._definition)
+            self._layouts[key] = layout_of(self._definition, case, signature, call, self._outputs_of(case, call))
+        return self._layouts[key]
+
     def _outputs_of(self, case: Case, call: Call) -> Outputs:
         """Most signatures look the same to the shape rule, which then runs once."""
-        rule = self._definition.shapes
-        read = [*rule.dtype_inputs, *rule.value_inputs] if rule else []
         key = _RuleInput(
             case.name,
             tuple(tensor.format for tensor in call.tensors),
-            tuple(tensor.dtype for declared in read for tensor in call.tensors_of(declared.name)),
+            tuple(tensor.dtype for name in self._read_inputs for tensor in call.tensors_of(name)),
             tuple(call.attrs[name] for name in self._definition.binds),
         )
         if key not in self._outputs:

@@ -18,6 +18,7 @@ from opgen.run.generate.attributes import choose_attribute
 from opgen.run.generate.choices import Chooser, Shape
 from opgen.run.generate.dtypes import Combination, VisibleDtypes
 from opgen.shapes import tree
+from opgen.shapes.budget import TooMuchWorkError
 from opgen.shapes.call import Call, TensorCase, TensorOrList, members
 from opgen.shapes.evaluator import Run, ShapeError
 from opgen.shapes.interface import Arity, DeclaredTensor
@@ -132,8 +133,10 @@ class Explorer(Run):
             self.variables, self.decisions = dict(variables), set(decisions)
             try:
                 if isinstance(statement, tree.MatchInput):
-                    with self._rejections_at(statement.source):
+                    try:
                         self._build_input(statement)
+                    except TooMuchWorkError as error:
+                        raise self._located(error, statement.source) from None
                 super().block([statement])
                 self.passed += 1
                 return
