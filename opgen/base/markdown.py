@@ -5,7 +5,7 @@ import re
 
 from opgen.base.words import visible
 
-_INLINE = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
+_INLINE = re.compile(r"[\\`*\[\]<>|&~#$_](?:(?<!_)|(?<![^\W_]_)|(?![^\W_]))")  # `_` is plain inside a word
 # Signs of arithmetic that mean nothing to Markdown inside a line: those between spaces, and comparisons.
 _ARITHMETIC = re.compile(r"(?<= )(?:[*<>]|[<>]=)(?= )")
 _LINK_OR_FOOTNOTE = re.compile(r"\][(\[:]|\[[\[^!]")
@@ -24,6 +24,8 @@ def escape_prose(text: str) -> str:
 
     Brackets are left alone if the text has no link, so the page must not define links by name.
     """
+    if not _INLINE.search(text):
+        return text
     has_link = _LINK_OR_FOOTNOTE.search(text) is not None
     arithmetic = {match.start() for match in _ARITHMETIC.finditer(text)}
 
@@ -36,11 +38,13 @@ def escape_prose(text: str) -> str:
 
 def escape_line_start(line: str) -> str:
     """An escaped line that starts no list, heading, table or block of code."""
-    return _BLOCK_START.sub(r"\1\\\2", line.lstrip())
+    return _BLOCK_START.sub(lambda start: f"{start[1]}\\{start[2]}", line.lstrip())
 
 
 def code(text: str) -> str:
     """A code span for one line of text. Its fence is longer than any run of backticks in the text."""
+    if text.isidentifier():
+        return f"`{text}`"
     fence = "`"
     while fence in text:
         fence += "`"

@@ -22,6 +22,7 @@ from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import REGION_BEGIN, REGION_END, checksum, marked_spec
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
+_MARKER_OR_FENCE = re.compile("opgen:|```|~~~")
 _MARKER = re.compile(rf"({REGION_BEGIN}|{REGION_END})(?![\w-])\s*(\w[\w-]*)?")
 _IMPORTED = "opgen:imported"
 _IMPORTED_LINE = re.compile(rf"[^\r\n\w]*{_IMPORTED} (\w+)[^\r\n]*(?:\r\n|\r|\n)")
@@ -110,6 +111,10 @@ def is_as_imported(text: str, region: Region) -> bool:
     return stamp is not None and stamp[1] == checksum(files.normalised(text[stamp.end() : region.end]))
 
 
+def may_have_markers(text: str) -> bool:
+    return "opgen:" in text
+
+
 def has_markers(text: str, style: CommentStyle) -> bool:
     return any(_markers(text, Path(), style))
 
@@ -122,10 +127,10 @@ def markers_in_generated_file(text: str, path: Path, style: CommentStyle) -> Fin
 
 
 def _markers(text: str, path: Path, style: CommentStyle) -> Iterator[_Marker]:
-    if REGION_BEGIN not in text and REGION_END not in text:
+    if not may_have_markers(text):
         return
     fence = ""  # a Markdown page may show markers in a code block
-    for number, line in enumerate(_LINE.finditer(text), 1):
+    for number, line in _lines_with(_MARKER_OR_FENCE, text):
         source = line[1].removeprefix("\ufeff")
         if style is CommentStyle.MARKUP and (ticks := _FENCE.match(source)):
             if not fence:
@@ -134,6 +139,18 @@ def _markers(text: str, path: Path, style: CommentStyle) -> Iterator[_Marker]:
                 fence = ""
         elif not fence and "opgen:" in source and (match := _MARKER.match(next(style.leading(source), ""))):
             yield _Marker(match[1], match[2] or "", line, Location(path, number, 1, source))
+
+
+def _lines_with(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each line in which the pattern is found, with its number."""
+    number, position = 1, 0  # of the line at which the search goes on
+    while found := pattern.search(text, position):
+        skipped = text[position : found.start()]
+        number += skipped.count("\n") + skipped.count("\r") - skipped.count("\r\n")
+        line = _LINE.match(text, position + max(skipped.rfind("\n"), skipped.rfind("\r")) + 1)
+        assert line is not None
+        yield number, line
+        number, position = number + 1, line.end()
 
 
 def _refuse(marker: _Marker, message: str) -> NoReturn:

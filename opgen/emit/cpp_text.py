@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from opgen.base.widths import integer_range
-from opgen.base.words import is_identifier, visible
+from opgen.base.words import visible
 from opgen.base.wrapping import display_width, wrap
 from opgen.emit.layout import WIDTH, Atoms, enclose
 from opgen.model.op import Value
@@ -14,10 +14,10 @@ from opgen.model.op import Value
 _INT64 = integer_range("int64")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 _CMAKE_WORDS = re.compile("(?<=OP_)(?=ADD)|(?<=Add)(?=Config)")
-# A backslash is put inside these: the ends of comments, trigraphs, and the words that CMake searches a def for.
-_COMMENT_TRAPS = re.compile(
-    r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)|(?<=OP)(?=_ADD)|(?<=REG)(?=_OP)|(?<=AddConfig)(?=\s*\()"
-)
+# A backslash is put after each match, and so inside these: the ends of comments, trigraphs, and the words that CMake
+# searches a def for.
+_COMMENT_TRAPS = re.compile(r"\*(?=/)|/(?=\*)|\?(?=\?)|OP(?=_ADD)|REG(?=_OP)|AddConfig(?=\s*\()")
+_NEEDS_CARE = re.compile(r'["\\]|\?\?|OP_ADD|AddConfig')
 _PIECE = 64
 
 
@@ -56,7 +56,7 @@ def needs_limits(values: Iterable[Value | None]) -> bool:
 
 def string_literals(text: str, piece_width: int = _PIECE) -> Atoms:
     """One literal, or several in a row if the text is long or has a word that CMake searches a def for."""
-    if len(text) <= piece_width and is_identifier(text) and not _CMAKE_WORDS.search(text):
+    if len(text) <= piece_width and text.isascii() and text.isprintable() and not _NEEDS_CARE.search(text):
         return [f'"{text}"']
     pieces: list[str] = []
     for part in _CMAKE_WORDS.split(text):
@@ -80,7 +80,7 @@ def comment(prose: str, hang: str = "") -> list[str]:
 
 @lru_cache(maxsize=256)  # every file has the licence notice
 def _comment_lines(prose: str, hang: str) -> tuple[str, ...]:
-    lines = wrap(_COMMENT_TRAPS.sub(r"\\", visible(prose)), WIDTH - 3, hang) if prose else []
+    lines = wrap(_COMMENT_TRAPS.sub(lambda trap: trap[0] + "\\", visible(prose)), WIDTH - 3, hang) if prose else []
     return tuple(f" * {line}".rstrip() for line in lines)
 
 

@@ -4,7 +4,6 @@ Lists of one length are read side by side: entry i of each is signature i. If on
 get the same grid, so that entry i is in the same row and column in each.
 """
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 from opgen.emit.layout import WIDTH, bracketed
@@ -35,19 +34,16 @@ class Lists:
         too_long = {len(words) for words, margin in margins if margin + len(_on_one_line(words, _SCOPE)) > WIDTH}
 
         self._longest_entries: dict[int, int] = dict.fromkeys(too_long, 0)  # by the length of the lists in a grid
-        for words, _ in margins:
+        for words in {words for words, _ in margins}:
             if len(words) in too_long:
                 longest = max(len(enumerator(word)) for word in set(words))
                 self._longest_entries[len(words)] = max(self._longest_entries[len(words)], longest)
 
     def call(self, where: Where, key: ListKey, words: Column) -> str:
         """The call that sets a list of the tensor at `where`."""
-        if table := self._style.table_names.get((*where, key)):
+        if self._style.table_names and (table := self._style.table_names.get((*where, key))):
             return f"{key.setter}({table})"
-        longest = self._longest_entries.get(len(words))
-        if key.is_crossed or longest is None:
-            return _filled_call(key.setter, words)
-        return f"{key.setter}({{\n{' ' * _GRID}{_grid(words, _SCOPE, longest, _GRID)}}})"
+        return _call(key.setter, words, None if key.is_crossed else self._longest_entries.get(len(words)))
 
     def table_entries(self, words: Column) -> str:
         longest = self._longest_entries.get(len(words))
@@ -56,13 +52,18 @@ class Lists:
         return _grid(words, self._table_scope, longest, self._table_indent)
 
 
-def _inline_lists(op: Op, style: CppStyle) -> Iterator[tuple[ListKey, Column]]:
+def _inline_lists(op: Op, style: CppStyle) -> list[tuple[ListKey, Column]]:
+    """Each distinct one once."""
     owners: dict[Where, Tensors] = {(): op} | {("socs", soc): chip for soc, chip in op.socs.items()}
+    found: set[tuple[ListKey, Column]] = set()
     for where, owner in owners.items():
         for side, tensor in owner.tensors():
-            for key, words in tensor.lists.items():
-                if not key.is_crossed and (*where, side, tensor.name, key) not in style.table_names:
-                    yield key, words
+            if style.table_names:
+                in_tables = [key for key in tensor.lists if (*where, side, tensor.name, key) in style.table_names]
+                found.update((key, words) for key, words in tensor.lists.items() if key not in in_tables)
+            else:
+                found.update(tensor.lists.items())
+    return [(key, words) for key, words in found if not key.is_crossed]
 
 
 @lru_cache(maxsize=512)
@@ -71,11 +72,13 @@ def _on_one_line(words: Column, scope: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def _filled_call(setter: str, words: Column) -> str:
-    return bracketed(f"{setter}({{", ([_SCOPE + enumerator(word)] for word in words), "})", _CALL)
+def _call(setter: str, words: Column, longest_entry: int | None) -> str:
+    """With a grid if `longest_entry` is given."""
+    if longest_entry is None:
+        return bracketed(f"{setter}({{", ([_SCOPE + enumerator(word)] for word in words), "})", _CALL)
+    return f"{setter}({{\n{' ' * _GRID}{_grid(words, _SCOPE, longest_entry, _GRID)}}})"
 
 
-@lru_cache(maxsize=512)
 def _grid(words: Column, scope: str, longest_entry: int, indent: int) -> str:
     """Rows of equal cells. Their number depends on neither the scope nor the indentation, so all grids agree."""
     cell = longest_entry + len(", ")

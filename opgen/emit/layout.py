@@ -52,6 +52,8 @@ def enclose(opening: str, items: Iterable[Sequence[str]], closing: str) -> Atoms
 
 def fill(atoms: Sequence[str], indent: int, hang: int) -> str:
     """Code that starts at column `indent`. Later lines are indented `hang` more. One column is kept for a `;`."""
+    if _fits(line := " ".join(atoms), indent):
+        return line
     lines = [" " * indent + atoms[0]]
     for atom in atoms[1:]:
         if display_width(lines[-1]) + display_width(atom) + 2 > WIDTH:
@@ -64,6 +66,12 @@ def fill(atoms: Sequence[str], indent: int, hang: int) -> str:
 def bracketed(opening: str, items: Iterable[Sequence[str]], closing: str, indent: int) -> str:
     """Items that line up after their bracket, unless that leaves them too little room."""
     atoms = enclose(opening, items, closing)
+    if _fits(line := " ".join(atoms), indent):
+        return line
     widest = max(map(display_width, atoms[1:]), default=0)
     aligned = indent + len(opening) + widest < WIDTH and len(opening) < WIDTH // 3
     return fill(atoms, indent, len(opening) if aligned else 4)
+
+
+def _fits(line: str, indent: int) -> bool:
+    return indent + display_width(line) < WIDTH

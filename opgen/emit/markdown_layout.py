@@ -44,6 +44,8 @@ def table(heads: Sequence[str], rows: Sequence[Row]) -> str:
 def continued(heads: Sequence[str], rows: Sequence[Row]) -> list[Row]:
     """A row cannot span lines, so the items that do not fit go on in more rows, whose other cells are empty."""
     widths = _column_widths([heads, *map(_texts, rows)])
+    if _aligned_width(widths) <= WIDTH:
+        return list(rows)
     narrowest = _column_widths([heads, *([max(cell, key=display_width, default="") for cell in row] for row in rows)])
     narrowest = [width + len(",") for width in narrowest]
     while _aligned_width(widths) > WIDTH:
@@ -73,7 +75,10 @@ def _texts(row: Row) -> list[str]:
 
 
 def _column_widths(lines: Sequence[Sequence[str]]) -> list[int]:
-    return [max(map(display_width, column)) for column in zip(*lines, strict=True)]
+    widths = []
+    for column in zip(*lines, strict=True):
+        widths.append(max(map(len if "".join(column).isascii() else display_width, column)))
+    return widths
 
 
 def _aligned_width(widths: Sequence[int]) -> int:

@@ -18,6 +18,7 @@ from opgen.model.terms import AttrType, DependScope, FollowType
 _STATEMENT = 8  # the indentation in the constructor
 _CHAINED = 12
 _INCLUDED_BY_EVERY_DEF = ('"register/op_def_registry.h"', "<vector>")
+_DEFAULT_CHIP = Chip(cann.DEFAULT_CONFIG)
 
 
 class _Constant(NamedTuple):
@@ -157,7 +158,8 @@ def _chain(subject: str, calls: list[str]) -> str:
 def _tensors(owner: str, tensors: Tensors, lists: Lists, where: Where) -> Iterator[str]:
     for side, tensor in tensors.tensors():
         calls = [f"ParamType({tensor.param_type.upper()})"]
-        calls += [lists.call((*where, side, tensor.name), key, words) for key, words in tensor.lists.items()]
+        place = (*where, side, tensor.name)
+        calls += [lists.call(place, key, words) for key, words in tensor.lists.items()]
         yield _chain(owner + _call(side.noun.title(), literal(tensor.name)), [*calls, *_tensor_settings(tensor)])
 
 
@@ -210,7 +212,7 @@ def _configs(op: Op, style: CppStyle, lists: Lists, taken: set[str]) -> Iterator
             runs.append((chip, []))
         runs[-1][1].append(soc)
     for chip, socs in runs:
-        if chip == Chip(cann.DEFAULT_CONFIG):
+        if chip == _DEFAULT_CHIP:
             yield [f'this->AICore().AddConfig("{soc}")' for soc in socs]
             continue
         name = unique(style.config_name, taken)

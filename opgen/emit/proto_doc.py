@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from opgen.base.words import value_text, visible
 from opgen.base.wrapping import has_chinese, wrap
@@ -18,7 +19,7 @@ _PART_TITLES = {"inputs": "Inputs", "attrs": "Attributes", "outputs": "Outputs"}
 _HEADING = re.compile(r"\s*[@\\](par|attention|brief)\b")
 _TABLE_ROW = re.compile(r"^\s*[|+]|\s\|\s.*\s\|\s")
 _CODE_FENCE = re.compile(r"[@\\](?:end)?(?:code|verbatim)\b|^\s*(?:```|~~~)")
-_COMMENT_TRAPS = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?/)")
+_COMMENT_TRAPS = re.compile(r"\*(?=/)|/(?=\*)|\?(?=\?/)")  # a backslash is put after each
 
 
 @dataclass
@@ -26,7 +27,7 @@ class Section:
     heading: str  # empty for the text before the first heading
     lines: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def part(self) -> str | None:
         """Which of the op's inputs, attributes and outputs the section lists."""
         title = re.sub(r"\\n|[@\\]par|\W", "", self.heading).lower()
@@ -71,7 +72,7 @@ def doxygen_comment(text: str) -> list[str]:
     """The lines between `/*` and `*/`. Long ones are wrapped, except in a table or a block of code."""
     lines = []
     in_code = False
-    for line in _COMMENT_TRAPS.sub(r"\\", visible(text)).splitlines():
+    for line in _COMMENT_TRAPS.sub(lambda trap: trap[0] + "\\", visible(text)).splitlines():
         if in_code or _TABLE_ROW.search(line) or _CODE_FENCE.search(line):
             lines.append(line)
         else:

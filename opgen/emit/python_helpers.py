@@ -23,11 +23,12 @@ class Helper(NamedTuple):
 
 
 @cache
-def helper_code(needed: frozenset[str], words: Vocabulary = BUILT_IN) -> tuple[list[str], list[str]]:
-    """The imports and the other statements that define the needed names. Most ops need the same names."""
+def helper_code(needed: frozenset[str], words: Vocabulary = BUILT_IN) -> tuple[list[str], str]:
+    """The imports, and the other statements that define the needed names. Most ops need the same names."""
     statements = [helper.code for helper in select(_all_helpers(words), needed)]
     imports = [code for code in statements if code.startswith(("import ", "from "))]
-    return imports, [code for code in statements if code not in imports]
+    others = [code if code.startswith("_") else f"\n\n{code}" for code in statements if code not in imports]
+    return imports, "".join(f"{code}\n" for code in others)
 
 
 def select(helpers: Sequence[Helper], needed: Iterable[str]) -> list[Helper]:

@@ -1,14 +1,13 @@
 """Values, prose and the user's code as Python."""
 
 import ast
-import json
 import math
 import re
 import warnings
 from collections.abc import Mapping
-from functools import lru_cache
+from itertools import accumulate
 
-from opgen.base.words import visible
+from opgen.base.words import is_identifier, visible
 from opgen.base.wrapping import cut, wrap
 from opgen.emit.layout import WIDTH, Atoms, enclose, fill
 from opgen.model.op import Value
@@ -17,9 +16,8 @@ INDENT = "    "
 
 # A long string is written as adjacent literals of this many columns, so that it can span lines.
 _STRING_PIECE = 48
-# Expressions that can span lines without more brackets, and how many brackets deep a line may end.
-_BRACKETED = (ast.Call, ast.Dict, ast.List, ast.ListComp)
-_DEEPEST_BREAK = 4
+_DEEPEST_BREAK = 4  # how many brackets deep a line may end
+_AS_PARENTHESES = str.maketrans("[]{}", "()()")
 _TRIPLE_QUOTE = '"""'
 # A backslash, or a quote that could be part of a triple quote.
 _UNSAFE_IN_DOCSTRING = re.compile(r'\\|"(?=")|(?<=")"|^"')
@@ -43,7 +41,8 @@ def literal(value: Value) -> Atoms:
 def string(text: str) -> str:
     """A string literal, in double quotes unless the text has characters that need Python's own escapes."""
     if text.isprintable():
-        return json.dumps(text, ensure_ascii=False)
+        escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+        return f'"{escaped}"'
     return repr(text)
 
 
@@ -57,25 +56,32 @@ def dict_assignment(name: str, mapping: Mapping[str, Value]) -> str:
     return fill(enclose(f"{name} = {{", items, "}"), indent=0, hang=len(INDENT))
 
 
-@lru_cache(maxsize=1024)  # most statements are the same for every op
 def statement(start: str, expression: str, level: int = 1, hang: int = 1) -> str:
     """An indented statement, over several lines if it needs them. Its strings must have no spaces or brackets."""
     margin, code = level * INDENT, start + expression
-    if len(margin + code) >= WIDTH and not isinstance(ast.parse(expression, mode="eval").body, _BRACKETED):
+    if len(margin + code) < WIDTH:
+        return margin + code
+    *inner_depths, _ = _depths(expression)
+    if 0 in inner_depths or not expression.endswith((")", "]", "}")):  # it cannot span lines without more brackets
         code = f"{start}({expression})"
     return margin + fill(_pieces(code), len(margin), hang * len(INDENT))
 
 
+def _depths(code: str) -> list[int]:
+    """How many brackets are open after each word."""
+    words = code.translate(_AS_PARENTHESES).split(" ")
+    return list(accumulate([word.count("(") - word.count(")") for word in words]))
+
+
 def _pieces(code: str, deepest: int = 1) -> Atoms:
     """Code cut where a line may end. Inner brackets stay whole, unless that leaves a piece too long."""
-    pieces: Atoms = []
-    depth = 0
-    for word in code.split(" "):
-        if not pieces or (0 < depth <= deepest and (pieces[-1].endswith(",") or word in ("or", "else", "for"))):
+    first, *words = code.split(" ")
+    pieces = [first]
+    for word, depth in zip(words, _depths(code), strict=False):
+        if 0 < depth <= deepest and (pieces[-1].endswith(",") or word in ("or", "else", "for")):
             pieces.append(word)
         else:
             pieces[-1] += f" {word}"
-        depth += sum(map(word.count, "([{")) - sum(map(word.count, ")]}"))
     is_too_long = max(map(len, pieces)) > WIDTH - 4 * len(INDENT)
     return _pieces(code, deepest + 1) if is_too_long and deepest < _DEEPEST_BREAK else pieces
 
@@ -89,6 +95,8 @@ def comment(prose: str) -> list[str]:
 
 def docstring_lines(prose: str, indent: int, hang: str = "") -> list[str]:
     """Prose for the inside of a docstring. It is escaped after wrapping, so that no escape is cut in two."""
+    if is_identifier(prose) and len(prose) <= WIDTH // 3:  # a parameter without a description
+        return [" " * indent + prose]
     prose = visible(prose)
     room_for_escapes = max(len(_escaped(line)) - len(line) for line in prose.split("\n"))
     width = WIDTH - indent - len(_TRIPLE_QUOTE) - room_for_escapes
@@ -98,7 +106,7 @@ def docstring_lines(prose: str, indent: int, hang: str = "") -> list[str]:
 
 
 def _escaped(line: str) -> str:
-    return _UNSAFE_IN_DOCSTRING.sub(r"\\\g<0>", line)
+    return _UNSAFE_IN_DOCSTRING.sub(r"\\\g<0>", line) if "\\" in line or '"' in line else line
 
 
 def indented(body: str) -> str:

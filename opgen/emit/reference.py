@@ -1,5 +1,6 @@
 """The reference file: a stand-alone Python module that is also the test kit's `golden.py`."""
 
+import re
 import textwrap
 
 from opgen.base.words import snake_case
@@ -16,6 +17,7 @@ from opgen.model.definition import Definition
 from opgen.model.op import Column
 
 _KEY_WIDTH = 80
+_TORCH = re.compile(r"\btorch\b")
 
 
 def emit(definition: Definition, banner: Banner) -> str:
@@ -28,7 +30,7 @@ def emit(definition: Definition, banner: Banner) -> str:
     kernels = {"_compute": _kernel("_compute", bodies["reference"], indented(code))}
     if torch_code is not None:
         bodies["torch_reference"] = reference_functions.torch_reference(function, torch_code)
-        import_line = f"{INDENT}import torch\n\n" if "torch" in python.global_names(torch_code, function.names) else ""
+        import_line = f"{INDENT}import torch\n\n" if _needs_torch(torch_code, function) else ""
         kernels["_compute_torch"] = _kernel(
             "_compute_torch", bodies["torch_reference"], import_line + indented(torch_code)
         )
@@ -59,6 +61,10 @@ def emit(definition: Definition, banner: Banner) -> str:
         helpers=helpers,
         aliases={alias: name for alias, name in used.items() if alias != name},
     )
+
+
+def _needs_torch(code: str, function: Function) -> bool:
+    return "torch" not in function.names and "import torch" not in code.split("\n") and bool(_TORCH.search(code))
 
 
 def _kit_names(definition: Definition) -> list[str]:
@@ -139,6 +145,9 @@ def _signatures(function: Function) -> str:
 
 
 def _cell(names: tuple[str, ...], dtypes: Column) -> Atoms:
-    *key, last = map(string, textwrap.wrap(" ".join(names), _KEY_WIDTH, drop_whitespace=False, break_long_words=False))
+    pieces = [" ".join(names)]
+    if len(pieces[0]) > _KEY_WIDTH:
+        pieces = textwrap.wrap(pieces[0], _KEY_WIDTH, drop_whitespace=False, break_long_words=False)
+    *key, last = map(string, pieces)
     items = [[string(dtype)] for dtype in dtypes if dtype]
     return [*key, *prefixed(f"{last}: ", enclose("{", items, "}") if items else ["set()"])]

@@ -20,18 +20,17 @@ class Body:
         self._taken = {*function.names, *(result.name for result in function.results)}
 
     def local(self, name: str) -> str:
-        return self._choose(name, self._locals)
+        return self._locals.get(name) or self._choose(name, self._locals)
 
     def use(self, name: str) -> str:
-        return self._choose(name, self.globals)
+        return self.globals.get(name) or self._choose(name, self.globals)
 
     def _choose(self, name: str, chosen: dict[str, str]) -> str:
-        if name not in chosen:
-            chosen[name] = python.unused(name, self._taken)
-            self._taken.add(chosen[name])
+        chosen[name] = python.unused(name, self._taken)
+        self._taken.add(chosen[name])
         return chosen[name]
 
-    def call(self, name: str, *arguments: object) -> str:
+    def call(self, name: str, *arguments: str) -> str:
         return f"{self.use(name)}({listed(arguments)})"
 
     def add(self, start: str, expression: str) -> None:
@@ -58,8 +57,8 @@ class Body:
             self.lines += [f"{INDENT}return {opening or '('}", *items, INDENT + (closing or ")")]
 
 
-def listed(items: Iterable[object]) -> str:
-    return ", ".join(map(str, items))
+def listed(items: Iterable[str]) -> str:
+    return ", ".join(items)
 
 
 def _fits(code: str) -> bool:

@@ -83,11 +83,12 @@ def customize_inputs(function: Function, code: str) -> Body:
     body.unpack(names, body.call("prepare", *names, *keywords))
     for index, each in enumerate(function.inputs):
         if storage.has_own_dtype(each.source):
-            dtype = body.call("_entry", 'kwargs.get("input_dtypes")', index, 0)
+            dtype = body.call("_entry", 'kwargs.get("input_dtypes")', str(index), "0")
             cast = storage.cast_for_kit(body, each.source, _item(body, each), dtype, "_cast")
             body.add(f"{each.name} = ", _unless_none(body, each, cast))
         if storage.has_blocks(each.source):
-            body.add(f"{each.name} = ", body.call("_back_to_blocks", each.name, f"{stored}[{index}]", "kwargs", index))
+            blocks = body.call("_back_to_blocks", each.name, f"{stored}[{index}]", "kwargs", str(index))
+            body.add(f"{each.name} = ", blocks)
     body.add("return ", body.call("_shaped_like", f"[{listed(names)}]", stored))
     return body
 
@@ -126,7 +127,7 @@ def _inputs_from_kit(body: Body) -> None:
     values = storage.read_inputs(body, values)
     body.assign(
         {
-            each.name: _converted(body, each, values[index], body.call("_entry", body.local("shapes"), index))
+            each.name: _converted(body, each, values[index], body.call("_entry", body.local("shapes"), str(index)))
             for index, each in enumerate(body.function.inputs)
         }
     )

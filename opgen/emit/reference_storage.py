@@ -44,7 +44,7 @@ def read_inputs(body: Body, values: list[str]) -> list[str]:
     for index, (each, value) in enumerate(zip(inputs, values, strict=True)):
         converted = value
         if has_blocks(each.source):
-            converted = body.call("_from_blocks", converted, "kwargs", index)
+            converted = body.call("_from_blocks", converted, "kwargs", str(index))
         if "complex32" in each.source.dtypes:
             converted = body.call("_join_complex32", converted, _stated(body, "dtypes", index))
         if "uint1" in each.source.dtypes:
@@ -90,7 +90,7 @@ def to_blocks(body: Body, port: Port, value: str, index: int) -> str:
     sizes = listed(f"{string(dtype)}: {BLOCK_SIZES[dtype]}" for dtype in port.dtypes if dtype in BLOCK_SIZES)
     variable = body.local(f"{port.name}_block_sizes")
     body.add(f"{variable} = ", f"{{{sizes}}}")
-    return body.call("_to_blocks", value, variable, "kwargs", index)
+    return body.call("_to_blocks", value, variable, "kwargs", str(index))
 
 
 def _has_twin(port: Port) -> bool:
@@ -98,4 +98,4 @@ def _has_twin(port: Port) -> bool:
 
 
 def _stated(body: Body, entries: str, index: int) -> str:
-    return body.call("_entry", body.local(entries), index)
+    return body.call("_entry", body.local(entries), str(index))

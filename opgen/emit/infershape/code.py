@@ -32,7 +32,8 @@ class Precedence(IntEnum):
 
 
 def indented(lines: Iterable[str], levels: int = 1) -> Lines:
-    return [_INDENT * levels + line if line else "" for entry in lines for line in entry.split("\n")]
+    margin = _INDENT * levels
+    return [margin + line if line else "" for entry in lines for line in entry.split("\n")]
 
 
 def braced(heading: str, body: Iterable[str]) -> Lines:
@@ -49,6 +50,8 @@ def deferred(value: str) -> str:
 
 def string(text: str) -> str:
     """A literal, or several if the text is long. Those end at a space where they can."""
+    if len(text) <= _STRING_WIDTH and text.isascii():
+        return " ".join(string_literals(text, WIDTH))
     parts = _STRING_PIECE.findall(text) or [""]
     pieces = [piece for part in parts for piece in cut(part, _STRING_WIDTH + len(" "))]
     return " ".join(literal for piece in pieces for literal in string_literals(piece, WIDTH))
@@ -77,7 +80,7 @@ def _with_whole_strings(line: str) -> str:
             text = text[:-1] + literal[1:] if text.endswith(' "') else f"{text} {literal}"
         return str(text)
 
-    return _LITERALS.sub(joined, line)
+    return _LITERALS.sub(joined, line) if '" "' in line else line
 
 
 def _wrapped_code(atoms: list[str], margin: str) -> Lines:

@@ -52,8 +52,8 @@ class Names:
 
 
 def _safe(name: str, helpers: frozenset[str]) -> str:
-    # Older compilers accept only ASCII in names.
-    name = "".join(character if character.isascii() else f"u{ord(character):04x}" for character in name)
+    if not name.isascii():  # older compilers accept only ASCII in names
+        name = "".join(character if character.isascii() else f"u{ord(character):04x}" for character in name)
     if _NEEDS_PREFIX.match(name):
         return f"v{name}"
     if name in _RESERVED or name in helpers or _MAY_BE_DEFINED.match(name):
