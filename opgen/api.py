@@ -7,6 +7,7 @@ from typing import Any
 
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, OpgenError, errors
+from opgen.base.memory import remembering
 from opgen.base.selection import NO_SELECTION
 from opgen.model.call_reading import read_call
 from opgen.model.registration import registration
@@ -15,7 +16,7 @@ from opgen.project import sources
 from opgen.project.known_findings import BaselineFilter
 from opgen.project.linter import lint_files
 from opgen.project.plan import plan_for_spec
-from opgen.project.review import review_spec
+from opgen.project.review import SpecFile, review_specs
 from opgen.project.settings import project_of
 from opgen.shapes.evaluator import ShapeError
 
@@ -26,8 +27,10 @@ class Spec:
     """A spec without errors, as `load` returns it."""
 
     def __init__(self, path: Path) -> None:
-        project = project_of(path)
-        self._reviewed = spec = review_spec(path, project, project.spec_name(path))
+        [spec] = review_specs([SpecFile.given(path)])
+        if isinstance(spec, OpgenError):
+            raise spec
+        self._reviewed = spec
         self._definition = spec.definition
         # An error in the inference concerns only that output, and `render` raises it.
         for findings in (spec.about_op, spec.about_cases):
@@ -35,7 +38,7 @@ class Spec:
                 raise OpgenError(*findings)
         self.path = path
         self.op = spec.definition.op.type
-        reported = project.lint.reported(spec.findings)
+        reported = spec.project.lint.reported(spec.findings)
         self.warnings = tuple(finding for finding in reported if finding.severity == "warning")
 
     def registration(self) -> dict[str, Any]:
@@ -79,6 +82,7 @@ def infer_shapes(spec: Spec, inputs: Mapping[str, object], attrs: Mapping[str, o
     return output_shapes(rule, spec._definition, read_call(spec._definition, inputs, {} if attrs is None else attrs))
 
 
+@remembering()
 def lint(
     path: str | PathLike[str],
     *,

@@ -16,7 +16,7 @@ from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.layout import Project
 from opgen.project.ownership import Target, outputs_of
-from opgen.project.rendering import render_output
+from opgen.project.rendering import find_output, render_output
 from opgen.siblings.folders import DEF_FOLDERS, op_folder, prototype_paths
 from opgen.siblings.prototype import PrototypeFile, find_prototype
 from opgen.siblings.prototype_text import read_comments
@@ -129,6 +129,6 @@ def _is_foreign(target: Target) -> bool:
     if not (target.destination / target.output).exists():
         return False
     try:
-        return render_output(target).objection is not None
+        return render_output(find_output(target)).objection is not None
     except OpgenError:
         return True

@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import io
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from opgen.base import limits
 from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.memory import remembered
 
 _SAVE_AS_UTF8 = "save the file as UTF-8"
 _USUAL_BYTES = 64 * 1024  # `read` allocates all that it is asked for, which takes longer than reading a small file
@@ -20,10 +22,14 @@ _TEMPORARY = re.compile(r"\.opgen-([1-9]\d{0,8})-\d+\.tmp")  # with the id of th
 
 def read_bytes(path: str | Path, most: int = limits.FILE_BYTES) -> bytes:
     """A file's bytes, or enough of them for `decode` to tell that it is too long."""
-    with _reported("unreadable-file", path, "read"), open(path, "rb") as file:  # noqa: PTH123  # a `Path` is slow to make
-        size = min(most + 1, _USUAL_BYTES)
-        data = file.read(size)
-        return data if len(data) < size else data + file.read(most + 1 - size)
+    try:
+        with io.FileIO(path) as file:  # `open` adds a buffer, which takes longer to make than a small file to read
+            data = b""
+            while piece := file.read(min(most + 1 - len(data), len(data) + _USUAL_BYTES)):
+                data += piece
+            return data
+    except OSError as error:
+        raise _failure("unreadable-file", path, "read", error) from None
 
 
 def decode(data: bytes, path: Path, errors: str = "strict", most: int = limits.FILE_BYTES) -> str:
@@ -34,9 +40,9 @@ def decode(data: bytes, path: Path, errors: str = "strict", most: int = limits.F
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
         raise OpgenError(Finding("unreadable-file", Location(path), "this is UTF-16, not UTF-8", _SAVE_AS_UTF8))
     try:
-        return data.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
+        return normalised(data.decode(errors=errors))
     except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode()
+        before = data[: error.start].decode("utf-8-sig")
         location = Location.at_offset(path, before, len(before))
         raise OpgenError(Finding("unreadable-file", location, "this is not UTF-8", _SAVE_AS_UTF8)) from None
 
@@ -57,16 +63,19 @@ def read_header(path: Path) -> str | None:
 
 def read_output(path: Path) -> str | None:
     """The file at an output's path, if any. `write` gives the same bytes back. Outputs have no size limit."""
-    with _reported("unreadable-file", path, "read"):
-        try:
-            return path.read_bytes().decode(errors="surrogateescape")
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+    try:
+        with io.FileIO(path) as file:
+            return file.readall().decode(errors="surrogateescape")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise _failure("unreadable-file", shown(path), "read", error) from None
 
 
 def normalised(text: str) -> str:
     """Text without a byte-order mark, with LF for line ends."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def is_same_text(first: str, second: str) -> bool:
@@ -85,7 +94,7 @@ def write(texts: Mapping[Path, str], expected: Mapping[Path, str | None] | None 
         for number, (path, text) in enumerate(texts.items()):
             # CANN's CMake compiles every *_def*.cpp that it sees, so the temporary name is unrelated to the target's.
             staged[path] = path.with_name(f".opgen-{os.getpid()}-{number}.tmp")
-            with _reported("unwritable-file", path, "write"):
+            with _changing(path, "write"):
                 if path.is_dir():  # otherwise this would fail after other files have been replaced
                     raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -97,7 +106,7 @@ def write(texts: Mapping[Path, str], expected: Mapping[Path, str | None] | None 
             if now not in (old, texts.get(path)):  # another run may have written the same, or deleted it too
                 raise OpgenError(changed_meanwhile(path))
         for path, temporary in staged.items():
-            with _reported("unwritable-file", path, "write"):
+            with _changing(path, "write"):
                 temporary.replace(path)
     finally:
         for temporary in filter(os.path.exists, staged.values()):
@@ -106,7 +115,7 @@ def write(texts: Mapping[Path, str], expected: Mapping[Path, str | None] | None 
 
 def delete(paths: Iterable[Path]) -> None:
     for path in paths:
-        with _reported("unwritable-file", path, "delete"):
+        with _changing(path, "delete"):
             path.unlink(missing_ok=True)
 
 
@@ -169,7 +178,21 @@ def check_in_project(path: Path, root: Path, what: str, hint: str) -> None:
 
 def real(path: str | Path) -> Path:
     """An absolute path without symbolic links. Unlike `Path.resolve`, it does not raise on a loop of links."""
-    return Path(os.path.realpath(path))
+    return _real(os.fspath(path))
+
+
+@remembered
+def _real(path: str) -> Path:
+    folder, name = os.path.split(path)
+    if name in ("", ".", "..") or sys.platform == "win32" or os.path.islink(path):  # Windows has other links too
+        return Path(os.path.realpath(path))
+    return Path(real_folder(folder), name)
+
+
+@remembered
+def real_folder(folder: str) -> str:
+    """Like `real`, as text. Many files are in the same folder."""
+    return os.path.realpath(folder)
 
 
 def real_place(path: Path) -> Path:
@@ -179,11 +202,16 @@ def real_place(path: Path) -> Path:
 
 def is_inside(path: str | Path, folder: str | Path) -> bool:
     """Like `Path.is_relative_to` for absolute, normalised paths, and several times quicker."""
-    return f"{path}{os.sep}".startswith(os.path.join(folder, ""))
+    return f"{path}{os.sep}".startswith(str(folder).removesuffix(os.sep) + os.sep)
 
 
 def shown(path: str | Path) -> Path:
     """A path as the user would type it from the current folder."""
+    return _shown(os.fspath(path))
+
+
+@remembered
+def _shown(path: str) -> Path:
     return Path(relative(path, os.getcwd()))
 
 
@@ -194,9 +222,13 @@ def relative(path: str | Path, folder: str | Path) -> str:
 
 
 @contextmanager
-def _reported(rule: str, path: str | Path, verb: str) -> Iterator[None]:
+def _changing(path: Path, verb: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        message = f"cannot {verb} the file: {error.strerror}"
-        raise OpgenError(Finding(rule, Location(Path(path)), message, "check the path and its permissions")) from None
+        raise _failure("unwritable-file", path, verb, error) from None
+
+
+def _failure(rule: str, path: str | Path, verb: str, error: OSError) -> OpgenError:
+    message = f"cannot {verb} the file: {error.strerror}"
+    return OpgenError(Finding(rule, Location(Path(path)), message, "check the path and its permissions"))

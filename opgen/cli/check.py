@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from opgen.base.memory import remembering
 from opgen.base.words import count, visible
 from opgen.cli import options
 from opgen.cli.report import Report
@@ -30,7 +31,7 @@ def check(specs: tuple[Path, ...], strict: bool, style: str) -> None:
     from opgen.project.plan import make_plan
     from opgen.project.staleness import orphaned, out_of_date, unified_diff
 
-    with Report(style, strict=strict) as report:
+    with Report(style, strict=strict) as report, remembering():
         project = current_project(report, all_specs=not specs)
         plan = make_plan(project, specs)
         report.add(news(plan.findings, project, style))

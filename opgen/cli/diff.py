@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from opgen.base.build_flags import BuildFlags
+from opgen.base.memory import remembering
 from opgen.cli import options
 from opgen.cli.report import Report
 
@@ -42,7 +43,7 @@ def diff(paths: tuple[Path, ...], revision: str | None, style: str, strict: bool
 
     if len(paths) != (2 if revision is None else 0):
         raise click.UsageError("Give either OLD and NEW, or --against REF.")
-    with Report(strict=strict) as report:
+    with Report(strict=strict) as report, remembering():
         project = current_project(report)
         if revision is None:
             comparison = between(paths[0], paths[1], project, flags)

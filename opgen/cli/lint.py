@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from opgen.base.build_flags import BuildFlags
+from opgen.base.memory import remembering
 from opgen.base.selection import Selection, rule_fault
 from opgen.base.words import count
 from opgen.cli import options
@@ -65,7 +66,7 @@ def lint(
     if statistics and style == "github":
         raise click.UsageError("--statistics prints only text or json. It cannot be used with --format github.")
     selection = Selection(select, ignore)
-    with Report(style, strict=strict, statistics=statistics) as report:
+    with Report(style, strict=strict, statistics=statistics) as report, remembering():
         project = current_project(report, all_specs=not paths, selection=selection)
         selected = sources.select(paths, project)
         baselines = BaselineFilter(paths, selection, accept_all=write_baseline)

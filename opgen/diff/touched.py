@@ -112,7 +112,6 @@ class Touched:
     def _in_project(self, paths: set[Path], suffixes: tuple[str, ...] = DEF_SUFFIXES) -> list[Path]:
         """The C++ source files among the paths that are below the project's root, or that it links to."""
         project = self._project
-        is_nested = cache(lambda folder: project.is_nested_folder(os.path.realpath(folder)))
         links = {files.real(link): link for link in self._revision.links if link.is_relative_to(project.root)}
         found = set()
         for path in paths:
@@ -122,8 +121,7 @@ class Touched:
                 found.add(path)
             elif target := next((place for place in (path, *path.parents) if place in links), None):
                 found.add(links[target] / path.relative_to(target))
-        visible = (path for path in found if _is_visible(path, project))
-        return sorted(files.shown(path) for path in visible if not is_nested(os.path.dirname(path)))
+        return sorted(files.shown(path) for path in found if is_searched(path, project))
 
 
 def is_searched(path: Path, project: Project) -> bool:

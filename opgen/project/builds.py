@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from opgen.base import files
 from opgen.base.findings import OpgenError
+from opgen.base.memory import remembered
 from opgen.project.layout import Project
 from opgen.siblings.folders import DEF_FOLDERS, PROTOTYPE_FOLDERS
 
@@ -32,18 +33,24 @@ def variants_of(path: Path, project: Project) -> tuple[str, ...]:
 
 def build_folder(code: Path, project: Project) -> Path:
     """Huawei's CMake builds every <category>/<op>/op_host of a tree together. An msopgen project is built alone."""
-    if code.parent.name not in (*DEF_FOLDERS, *PROTOTYPE_FOLDERS):
-        return code.parent
-    op = code.parent.parent
+    return _build_folder(os.path.dirname(code), str(project.root))
+
+
+@remembered
+def _build_folder(parent: str, root: str) -> Path:
+    if os.path.basename(parent) not in (*DEF_FOLDERS, *PROTOTYPE_FOLDERS):
+        return Path(parent)
+    op = Path(parent).parent
     category = op.parent
     for folder in (op, category):
         if _is_cmake_project(folder):
             return folder
     tree = category.parent
-    is_category = files.is_inside(tree, project.root) or os.path.isfile(category / "CMakeLists.txt")
+    is_category = files.is_inside(tree, root) or os.path.isfile(category / "CMakeLists.txt")
     return tree if is_category else op
 
 
+@remembered
 def _is_cmake_project(folder: Path) -> bool:
     try:
         return bool(_CMAKE_PROJECT.search(files.read_header(folder / "CMakeLists.txt") or ""))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,6 @@ from opgen.model.definition import Definition
 from opgen.project import sources
 from opgen.project.builds import Build, build_folder, variants_of
 from opgen.project.layout import Project
-from opgen.project.ownership import outputs_of
 
 _REGISTERED_NAME = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
 
@@ -40,12 +39,12 @@ class StatedOp(NamedTuple):
 
     @classmethod
     def of(
-        cls, definition: Definition, project: Project, spec_name: str | None = None, binding: Binding | None = None
+        cls, definition: Definition, project: Project, outputs: Mapping[str, str] = {}, binding: Binding | None = None
     ) -> "StatedOp":
+        """`outputs` are those of a spec."""
         op = definition.op
         source = files.real(definition.path)
-        outputs = _outputs(definition, project, spec_name)
-        code = outputs.get(Kind.DEF)
+        code = _real_output(outputs.get(Kind.DEF), project) if definition.is_spec else source
         return cls(
             op.type,
             targets=frozenset([*op.socs, *op.cpus]),
@@ -54,7 +53,7 @@ class StatedOp(NamedTuple):
             is_spec=definition.is_spec,
             source=source,
             code=code,
-            prototype=outputs.get(Kind.PROTO),
+            prototype=_real_output(outputs.get(Kind.PROTO), project),
             build=Build(build_folder(code, project) if code else source.parent, variants_of(source, project)),
             project=project,
             python_name=binding.python_name if binding else "",
@@ -106,16 +105,9 @@ def _finding(op: StatedOp, other: StatedOp) -> Finding:
     return Finding("duplicate-op", op.location, message, hint, other.location)
 
 
-def _outputs(definition: Definition, project: Project, spec_name: str | None) -> dict[str, Path]:
-    """The real paths of an op's def, and of a spec's prototype. The plan reports a path with a zero byte."""
-    if not definition.is_spec:
-        return {Kind.DEF: files.real(definition.path)}
-    outputs = outputs_of(definition, spec_name or project.spec_name(definition.path), project)
-    return {
-        kind: files.real(project.root / path)
-        for kind, path in outputs.items()
-        if kind in (Kind.DEF, Kind.PROTO) and "\0" not in path
-    }
+def _real_output(output: str | None, project: Project) -> Path | None:
+    """The plan reports a path with a zero byte."""
+    return files.real(os.path.join(project.root, output)) if output and "\0" not in output else None
 
 
 def _defs_beside(ops: Sequence[StatedOp], flags: BuildFlags) -> Iterator[StatedOp]:

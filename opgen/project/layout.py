@@ -6,11 +6,12 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from opgen.base import files
 from opgen.base.comments import CommentStyle
+from opgen.base.memory import remembered
 from opgen.base.selection import LintSettings
 from opgen.conventions.torch_binding import BindingSettings
 from opgen.emit import BACKENDS, SHARED_KINDS, Backend, Kind
@@ -22,6 +23,7 @@ PLACEHOLDER = re.compile(r"\{(name|spec_dir)\}")
 DEFAULT_FILES: Mapping[str, str] = {
     kind: backend.default_path for kind, backend in BACKENDS.items() if backend.on_by_default
 }
+_BUILT_IN_BACKENDS: Mapping[str, Backend] = {kind.value: backend for kind, backend in BACKENDS.items()}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Project:
     binding: BindingSettings | None = None
     lint: LintSettings = field(default_factory=LintSettings)
 
-    @property
+    @cached_property
     def kinds(self) -> tuple[str, ...]:
         """The names that a spec may use in `skip` and `files`."""
         return (*BACKENDS, *self.templates)
@@ -46,7 +48,7 @@ class Project:
     def backend(self, kind: str) -> Backend:
         """A name means the team's own template if there is one, even if opgen has a kind of that name."""
         if isinstance(kind, Kind) or kind not in self.templates:
-            return BACKENDS[Kind(kind)]
+            return _BUILT_IN_BACKENDS[kind]
         pattern, template = self.files[kind], self.templates[kind]
         return Backend(
             summary=template, default_path=pattern, comments=CommentStyle.of_file(pattern), template=template
@@ -54,10 +56,9 @@ class Project:
 
     def glob(self, pattern: str) -> list[Path]:
         """The files that match, as the user would type them. Hidden, excluded and nested ones are left out."""
-        is_nested = cache(lambda folder: self.is_nested_folder(os.path.realpath(folder)))
         paths = (os.path.join(self.root, match) for match in glob.glob(pattern, root_dir=self.root, recursive=True))
         found = (path for path in paths if not os.path.isdir(path) and not self.excludes(path))
-        return [files.shown(path) for path in found if not is_nested(os.path.dirname(path))]
+        return [files.shown(path) for path in found if not self.is_nested(path)]
 
     def walk(self, folder: Path, suffixes: tuple[str, ...], *, nested: bool) -> Iterator[Path]:
         """The files below a folder that are not hidden or excluded. `nested` searches other projects too."""
@@ -99,21 +100,14 @@ class Project:
         """Whether `find_specs` finds a spec at this path, which need not exist yet."""
         return matches(self.specs, self.relative(spec)) and not self.excludes(spec) and not self.is_nested(spec)
 
-    def is_nested(self, path: Path) -> bool:
+    def is_nested(self, path: str | Path) -> bool:
         """Whether a file belongs to another project inside this one."""
-        return self.is_nested_folder(os.path.realpath(path.parent))
-
-    def is_nested_folder(self, folder: str) -> bool:
-        """The same for a folder, given as an absolute path without links."""
-        while folder != str(self.root) and files.is_inside(folder, self.root):
-            if os.path.isfile(os.path.join(folder, FILE_NAME)):
-                return True
-            folder = os.path.dirname(folder)
-        return False
+        root = _nearest_root(os.path.dirname(path))
+        return root is not None and root != self.root and files.is_inside(root, self.root)
 
     def find_specs(self) -> list[Path]:
         found = {path for pattern in self.specs for path in self.glob(pattern)}
-        return distinct_specs(found, cache(files.real))
+        return distinct_specs(found, files.real)
 
     def relative(self, path: str | Path) -> str:
         """A path from the project's root, the same on every system."""
@@ -152,11 +146,14 @@ class Project:
         patterns = dict(self.files)
         for kind, path in (own_files or {}).items():
             patterns[kind] = posixpath.join("{spec_dir}", path.removeprefix("{spec_dir}/"))
-        values = {"name": Path(spec).stem, "spec_dir": posixpath.dirname(spec) or "."}
-        return {
-            kind: posixpath.normpath(PLACEHOLDER.sub(lambda match: values[match[1]], pattern))
-            for kind, pattern in patterns.items()
-        }
+        return dict(zip(patterns, _filled(tuple(patterns.values()), spec), strict=True))
+
+
+@lru_cache(maxsize=256)  # several steps ask for the outputs of a spec
+def _filled(patterns: tuple[str, ...], spec: str) -> list[str]:
+    folder, file_name = posixpath.split(spec)
+    values = {"name": posixpath.splitext(file_name)[0], "spec_dir": folder or "."}
+    return [posixpath.normpath(PLACEHOLDER.sub(lambda match: values[match[1]], pattern)) for pattern in patterns]
 
 
 def _beside_includers(paths: Mapping[str, str]) -> dict[Kind, str]:
@@ -179,5 +176,19 @@ def distinct_specs(paths: Iterable[Path], real: Callable[[Path], Path]) -> list[
 
 def find_root(start: Path) -> Path | None:
     """The nearest folder, from `start` upwards, that has a project file."""
-    here = files.real(start)
-    return next((folder for folder in (here, *here.parents) if os.path.isfile(folder / FILE_NAME)), None)
+    return _nearest_root(str(start))
+
+
+@remembered
+def _nearest_root(start: str) -> Path | None:
+    folder = files.real_folder(start)
+    while not _has_project_file(folder):
+        if folder == (parent := os.path.dirname(folder)):
+            return None
+        folder = parent
+    return files.real(folder)
+
+
+@remembered
+def _has_project_file(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, FILE_NAME))

@@ -38,17 +38,17 @@ class Orphans:
             self.files[files.shown(path)] = text
 
 
-def files_with_mark(project: Project, destination: Path) -> list[str]:
-    """The files that opgen may have written. This reads much of the repo, but no spec."""
-    return sorted(
-        os.path.normpath(path) for path in _candidates(project, destination) if _ANY_MARK.search(_content(path))
-    )
+def possibly_marked(project: Project, destination: Path, specs: Sequence[Path]) -> list[str]:
+    """The files that opgen may have written. This reads much of the repo, but not the specs or their usual outputs."""
+    usual = {output for spec in specs for output in project.outputs_of(project.relative(spec)).values()}
+    paths = map(os.path.normpath, _candidates(project, destination))
+    return sorted(path for path in paths if path in usual or _ANY_MARK.search(_content(path)))
 
 
 def find_orphans(
     project: Project, destination: Path, marked: list[str], claims: Sequence[Claim], broken: set[str]
 ) -> Orphans:
-    """`marked` comes from `files_with_mark`, and `claims` from all the project's specs.
+    """`marked` comes from `possibly_marked`, and `claims` from all the project's specs.
 
     The outputs of the `broken` specs are not known.
     """
@@ -126,7 +126,8 @@ def _unclaimed_files(
             and not is_in_git(path, project)
         ):
             seen.add(str(path))
-            yield path, _content(candidate).decode(errors="surrogateescape")
+            if _ANY_MARK.search(content := _content(candidate)):
+                yield path, content.decode(errors="surrogateescape")
 
 
 def _content(path: str) -> bytes:

@@ -25,7 +25,7 @@ def checked_path(project: Project, destination: Path, spec: Path, kind: str, out
         message = f"the output {output} would be written into .git"
         hint = f"change 'files' in the spec or in {FILE_NAME}, or the folder of -o; a symbolic link also counts"
         raise OpgenError(Finding("output-outside", Location(spec), message, hint))
-    if destination == project.root and project.is_nested_folder(os.path.dirname(path)):
+    if destination == project.root and project.is_nested(path):
         message = f"the output {output} is in another project, which has its own {FILE_NAME}"
         raise OpgenError(Finding("output-outside", Location(spec), message, hint))
     if sources.is_spec(path):
@@ -40,10 +40,8 @@ def checked_path(project: Project, destination: Path, spec: Path, kind: str, out
 
 def is_in_git(path: Path, project: Project) -> bool:
     """For a real path. The project's `.git` may itself be a link to a folder with another name."""
-    git = project.root / ".git"
-    return _names_git(files.relative(path, project.root)) or (
-        git.is_symlink() and files.is_inside(path, files.real(git))
-    )
+    git = files.real_folder(f"{project.root}{os.sep}.git")
+    return files.is_inside(path, git) or _names_git(files.relative(path, project.root))
 
 
 def _names_git(path: str) -> bool:

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,7 +62,7 @@ class Target:
     binding: Binding | None = None
     soc: str = ""  # if the file is for one chip
 
-    @property
+    @cached_property
     def backend(self) -> Backend:
         return self.project.backend(self.kind)
 
@@ -232,6 +233,8 @@ def needed_shared_outputs(
     definition: Definition, spec: str, project: Project, kinds: Collection[str]
 ) -> dict[Kind, str]:
     """The path of each shared output that a spec's outputs of these kinds include, even if the spec skips it."""
+    if not any(includer in kinds for includer in SHARED_KINDS.values()):
+        return {}
     return {
         kind: path
         for kind, path in project.shared_outputs_of(spec, definition.rendering.files).items()

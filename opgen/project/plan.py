@@ -12,17 +12,18 @@ from typing import NamedTuple
 from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError, errors
+from opgen.base.memory import remembering
 from opgen.base.regions import Region, fill_regions, find_regions
 from opgen.base.words import listing
-from opgen.base.workers import mapped
+from opgen.base.workers import mapped_in_batches
 from opgen.project import sources
 from opgen.project.duplicates import duplicate_bindings, duplicate_ops
 from opgen.project.layout import FILE_NAME, Project
-from opgen.project.orphans import files_with_mark, find_orphans
+from opgen.project.orphans import find_orphans, possibly_marked
 from opgen.project.output_path import clash
 from opgen.project.ownership import Claim
 from opgen.project.review import ReviewedSpec
-from opgen.project.spec_plan import SpecPlan, plan_file, plan_spec
+from opgen.project.spec_plan import SpecPlan, plan_files, plan_spec
 from opgen.siblings.registrations import Registered, registered_in
 
 
@@ -30,12 +31,16 @@ class Output(NamedTuple):
     """A file as it should be."""
 
     name: str  # relative to the project's root
-    path: Path  # as the user would type it
     spec: Path
     text: str  # `make_plan` leaves it empty if opgen writes the whole file and it is up to date
     is_current: bool
     old: str | None  # the file as it was read, if it is to be replaced
     claims: Sequence[Claim]
+
+    @property
+    def path(self) -> Path:
+        """As the user would type it."""
+        return files.shown(self.claims[0].path)
 
 
 @dataclass
@@ -52,15 +57,16 @@ class Plan:
         return [output for output in self.outputs if not output.is_current]
 
 
+@remembering()
 def make_plan(
     project: Project, paths: Sequence[Path], folder: Path | None = None, *, force: bool = False, prune: bool = False
 ) -> Plan:
     """The plan for some specs, or for all of them. With `folder`, the outputs go there instead of under the root."""
     destination = files.real(folder) if folder else None
     specs = sources.select(paths, project, sources.Search.SPECS)
-    plan_one = partial(plan_file, project=project, destination=destination, is_given=bool(paths))
-    marked = cache(partial(files_with_mark, project, destination or project.root))
-    parts = list(mapped(plan_one, specs, meanwhile=None if paths else marked))
+    plan_batch = partial(plan_files, project=project, destination=destination, are_given=bool(paths))
+    marked = cache(partial(possibly_marked, project, destination or project.root, specs))
+    parts = list(mapped_in_batches(plan_batch, specs, meanwhile=None if paths else marked))
     plan = _combine(parts, force=force)
     if not paths:
         claims = [claim for part in parts for claim in part.claims]
@@ -73,7 +79,7 @@ def make_plan(
 
 def plan_for_spec(spec: ReviewedSpec) -> Plan:
     """The plan for one spec that has been read. It keeps the text of every output."""
-    return _combine([plan_spec(spec, spec.project.root)], force=False)
+    return _combine([plan_spec(spec)], force=False)
 
 
 def carry_out(plan: Plan, project: Project) -> None:
@@ -147,7 +153,7 @@ def _clashes(claims: Iterable[Claim]) -> Iterator[Finding]:
 def _output(claims: Sequence[Claim]) -> Output:
     claim = next((claim for claim in claims if not claim.is_current), claims[0])
     text = _filled(claim.text, claim.regions, claims) if claim.bodies else claim.text
-    return Output(claim.output, files.shown(claim.path), claim.spec, text, claim.is_current, claim.old, claims)
+    return Output(claim.output, claim.spec, text, claim.is_current, claim.old, claims)
 
 
 def _filled(text: str, regions: Sequence[Region], claims: Sequence[Claim]) -> str:

@@ -39,7 +39,8 @@ def for_inference(definition: Definition, project: Project, spec_name: str) -> D
         findings = [Finding("invalid-shape-rule", definition.locate(("shapes",)), message, hint, related)]
     if findings:
         raise OpgenError(*findings)
-    return replace(definition, shapes=positions.placed_rule(rule))
+    placed = positions.placed_rule(rule)
+    return definition if placed is rule else replace(definition, shapes=placed)
 
 
 def hand_written_prototype(definition: Definition, project: Project, spec_name: str) -> "PrototypeFile | None":

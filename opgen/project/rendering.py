@@ -4,12 +4,13 @@ import os
 import posixpath
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import checksum, read_mark
-from opgen.base.regions import fill_regions, find_regions
+from opgen.base.regions import fill_regions, find_regions, may_have_markers
 from opgen.emit import REGION_KINDS, Kind, emit_file, emit_regions
 from opgen.emit.banner import Banner
 from opgen.project.output_path import checked_path
@@ -22,11 +23,22 @@ _COPIED = "opgen:copied"
 _LAST_LINE = re.compile(rf"^.*{_COPIED} (\w+).*\n?\Z", re.MULTILINE)
 
 
-def render_output(target: Target) -> Claim:
-    """What the spec wants in the file. Nothing is written yet."""
+class FoundOutput(NamedTuple):
+    target: Target
+    path: Path  # with links followed
+    old: str | None  # None if the file is missing
+
+
+def find_output(target: Target) -> FoundOutput:
+    """The output as it is on disk. Raises `OpgenError` for a path that no output may have."""
     _check_own_path(target)
     path = checked_path(target.project, target.destination, target.definition.path, target.kind, target.output)
-    old = files.read_output(files.shown(path))
+    return FoundOutput(target, path, files.read_output(path))
+
+
+def render_output(found: FoundOutput) -> Claim:
+    """What the spec wants in the file. Nothing is written yet."""
+    target, path, old = found
     if target.destination == target.project.root:
         return _render_in_place(target, path, old)
     return _render_elsewhere(target, path, old)
@@ -49,7 +61,7 @@ def _check_own_path(target: Target) -> None:
 
 def _render_in_place(target: Target, path: Path, old: str | None) -> Claim:
     kept = _file_text(target) if old is None and target.backend.starts_once else old
-    if kept is not None and _is_for_regions(target, kept, files.shown(path)):
+    if kept is not None and _is_for_regions(target, kept, path):
         return _render_regions(target, path, old, kept, files.shown(path))
     return target.claim_file(path, old, _file_text(target))
 
@@ -69,8 +81,10 @@ def _render_elsewhere(target: Target, path: Path, old: str | None) -> Claim:
 
 
 def _is_for_regions(target: Target, text: str, path: Path) -> bool:
-    style = target.backend.comments
-    return read_mark(text, style) is None and (bool(find_regions(text, path, style)) or target.backend.starts_once)
+    style, starts_once = target.backend.comments, target.backend.starts_once
+    if not (starts_once or may_have_markers(text)) or read_mark(text, style):
+        return False
+    return bool(find_regions(text, files.shown(path), style)) or starts_once
 
 
 def _render_regions(target: Target, path: Path, old: str | None, kept: str, origin: Path) -> Claim:
@@ -87,7 +101,7 @@ def _render_regions(target: Target, path: Path, old: str | None, kept: str, orig
 def _file_text(target: Target) -> str:
     backend = target.backend
     if not backend.template:
-        return emit_file(Kind(target.kind), target.definition, _banner(target))
+        return emit_file(Kind.of(target.kind), target.definition, _banner(target))
 
     from opgen.emit import custom  # it brings Jinja2's sandbox with it
 

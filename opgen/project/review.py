@@ -1,24 +1,24 @@
 """Read a spec, and find what is wrong with it in its project. `lint`, the plan and the API all start here."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from opgen.base import files
 from opgen.base.findings import Finding, OpgenError, errors
-from opgen.base.mark import marked_spec
+from opgen.base.workers import each_attempted
 from opgen.conventions.torch_binding import Binding
 from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.bindings import binding_findings, binding_for
 from opgen.project.layout import Project
 from opgen.project.ownership import outputs_of
-from opgen.project.positions import for_inference
-from opgen.project.sources import load_spec
+from opgen.project.settings import project_of
+from opgen.project.sources import definition_of
 from opgen.rules import review, unsilenced
-from opgen.rules.inference import review_inference
-from opgen.siblings.folders import op_folder
-from opgen.siblings.inference import files_of_op_folder, read_registrations, usually_named_files
+from opgen.spec.build import validated
+from opgen.yamldoc.node import Node
 
 
 @dataclass
@@ -27,6 +27,7 @@ class ReviewedSpec:
     project: Project
     name: str  # relative to the project's root
     about_op: list[Finding]  # if there is an error among these, nothing else is reviewed
+    outputs: Mapping[str, str]  # the path of each kind of output that it has to itself
     about_inference: list[Finding] = field(default_factory=list)
     about_cases: list[Finding] = field(default_factory=list)
     about_binding: list[Finding] = field(default_factory=list)
@@ -38,44 +39,87 @@ class ReviewedSpec:
     def findings(self) -> list[Finding]:
         return [*self.about_op, *self.about_inference, *self.about_cases, *self.about_binding]
 
+    def writes(self, kind: Kind) -> bool:
+        return kind in self.outputs and not errors(self.about_op)
 
-def review_spec(path: Path, project: Project, name: str) -> ReviewedSpec:
-    """Raises `OpgenError` if the file cannot be read as a spec at all."""
-    return review_definition(load_spec(path, project), project, name)
+
+class SpecFile(NamedTuple):
+    path: Path
+    project: Project
+    name: str  # relative to the project's root
+
+    @classmethod
+    def given(cls, path: Path, current: Project | None = None) -> "SpecFile":
+        """A spec that the user gave may be in another project, or be reached through a link."""
+        project = project_of(path, current)
+        return cls(path, project, project.spec_name(path))
+
+
+def review_specs(specs: Sequence[SpecFile | OpgenError]) -> list[ReviewedSpec | OpgenError]:
+    """A batch of specs. The result is an error for a file that cannot be read as a spec at all."""
+    reviewed = each_attempted(_with_op_reviewed, each_attempted(_built, each_attempted(_parsed, specs)))
+    for step in _REVIEWS_OF_OUTPUTS:
+        reviewed = each_attempted(step, reviewed)
+    return reviewed
 
 
 def review_definition(definition: Definition, project: Project, name: str) -> ReviewedSpec:
-    spec = ReviewedSpec(definition, project, name, review(definition))
-    if errors(spec.about_op):
-        return spec
-    outputs = outputs_of(definition, name, project)
-    if Kind.INFERSHAPE in outputs and "\0" not in outputs[Kind.INFERSHAPE]:  # the plan reports such a path
-        spec.about_inference = _inference_findings(definition, project, name, outputs[Kind.INFERSHAPE])
-        try:
-            spec.sources[Kind.INFERSHAPE] = for_inference(definition, project, name)
-        except OpgenError as error:
-            spec.about_inference += error.findings
-    if Kind.CASES in outputs:
-        spec.about_cases = _cases_findings(definition)
-    if Kind.UNIT_TEST in outputs and Kind.UNIT_TEST not in project.templates:
-        _review_unit_tests(spec)
-    binding = binding_for(definition, project, name)
-    spec.about_binding = binding_findings(definition, binding)
-    spec.binding = binding if isinstance(binding, Binding) else None
+    spec = _with_op_reviewed((SpecFile(definition.path, project, name), definition))
+    for step in _REVIEWS_OF_OUTPUTS:
+        step(spec)
     return spec
 
 
-def _cases_findings(definition: Definition) -> list[Finding]:
-    from opgen.rules.cases import review_cases  # a spec without cases does not need this import
+def _parsed(spec: SpecFile) -> tuple[SpecFile, Node]:
+    return spec, validated(files.read_text(spec.path), spec.path)
+
+
+def _built(parsed: tuple[SpecFile, Node]) -> tuple[SpecFile, Definition]:
+    spec, document = parsed
+    return spec, definition_of(document, spec.project)
+
+
+def _with_op_reviewed(built: tuple[SpecFile, Definition]) -> ReviewedSpec:
+    (_, project, name), definition = built
+    return ReviewedSpec(definition, project, name, review(definition), outputs_of(definition, name, project))
+
+
+# Each of these imports its code only for a spec that has the output.
+
+
+def _review_inference(spec: ReviewedSpec) -> ReviewedSpec:
+    if not spec.writes(Kind.INFERSHAPE) or "\0" in spec.outputs[Kind.INFERSHAPE]:  # the plan reports such a path
+        return spec
+
+    from opgen.project.inference import inference_findings
+    from opgen.project.positions import for_inference
+
+    spec.about_inference = inference_findings(spec.definition, spec.project, spec.name, spec.outputs[Kind.INFERSHAPE])
+    try:
+        spec.sources[Kind.INFERSHAPE] = for_inference(spec.definition, spec.project, spec.name)
+    except OpgenError as error:
+        spec.about_inference += error.findings
+    return spec
+
+
+def _review_cases(spec: ReviewedSpec) -> ReviewedSpec:
+    if not spec.writes(Kind.CASES):
+        return spec
+
+    from opgen.rules.cases import review_cases
 
     try:
-        return unsilenced(definition, review_cases(definition))
+        spec.about_cases = unsilenced(spec.definition, review_cases(spec.definition))
     except OpgenError as error:  # the shape rule takes too many steps
-        return list(error.findings)
+        spec.about_cases = list(error.findings)
+    return spec
 
 
-def _review_unit_tests(spec: ReviewedSpec) -> None:
-    from opgen.project.unit_tests import for_unit_tests  # a spec without cases does not need this import
+def _review_unit_tests(spec: ReviewedSpec) -> ReviewedSpec:
+    if not spec.writes(Kind.UNIT_TEST) or Kind.UNIT_TEST in spec.project.templates:
+        return spec
+
+    from opgen.project.unit_tests import for_unit_tests
 
     try:
         spec.sources[Kind.UNIT_TEST], findings = for_unit_tests(spec.definition, spec.project, spec.name)
@@ -83,37 +127,15 @@ def _review_unit_tests(spec: ReviewedSpec) -> None:
         spec.about_cases += [finding for finding in error.findings if finding not in spec.about_cases]
     else:
         spec.about_cases += unsilenced(spec.definition, findings)
+    return spec
 
 
-def _inference_findings(definition: Definition, project: Project, spec_name: str, output: str) -> list[Finding]:
-    rule = definition.shapes
-    assert rule is not None  # the output exists only for a spec with a rule
-    findings = []
-    registrations = []
-    for path in _other_files(definition, project, project.root / output):
-        try:
-            source = files.read_code(path)
-        except OpgenError as error:
-            [reason] = error.findings
-            message = f"the file was not searched for inference functions: {reason.message}"
-            findings.append(Finding("unreadable-sibling", reason.location, message, reason.hint))
-            continue
-        if marked_spec(source) != spec_name:
-            registrations += read_registrations(source, path, definition.op.type)
-    findings += review_inference(definition, rule, registrations)
-    return unsilenced(definition, findings)
+def _review_binding(spec: ReviewedSpec) -> ReviewedSpec:
+    if spec.writes(Kind.BINDING):
+        binding = binding_for(spec.definition, spec.project, spec.name)
+        spec.about_binding = binding_findings(spec.definition, binding)
+        spec.binding = binding if isinstance(binding, Binding) else None
+    return spec
 
 
-def _other_files(definition: Definition, project: Project, output: Path) -> list[Path]:
-    """Each file once, without the one that the output replaces."""
-    paths = {files.real(path) for path in _candidates(definition, output) if not project.excludes(path)}
-    return [files.shown(path) for path in sorted(paths - {files.real(output)})]
-
-
-def _candidates(definition: Definition, output: Path) -> Iterator[Path]:
-    yield from usually_named_files(definition.path, definition.name)
-    yield from usually_named_files(output, definition.name)
-    yield from files_of_op_folder(op_folder(definition.path))
-    # A folder such as generated/ holds the files of every op. Reading it for each of them would take quadratic time.
-    if op_folder(output).name == definition.name:
-        yield from files_of_op_folder(op_folder(output))
+_REVIEWS_OF_OUTPUTS = (_review_inference, _review_cases, _review_unit_tests, _review_binding)

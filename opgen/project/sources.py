@@ -20,7 +20,8 @@ from opgen.model.definition import Definition
 from opgen.project.layout import FILE_NAME, Project
 from opgen.project.settings import project_of
 from opgen.siblings.cmake import read_op_build, writes_aclnn
-from opgen.spec.build import read_spec
+from opgen.spec.build import build_definition, validated
+from opgen.yamldoc.node import Node
 
 SPEC_SUFFIXES = (".yaml", ".yml")
 DEF_SUFFIXES = (".cpp", ".cc", ".cxx")
@@ -49,7 +50,11 @@ def is_json(path: Path) -> bool:
 
 
 def parse_spec(text: str, path: Path, project: Project) -> Definition:
-    definition = read_spec(text, path, project.sets, project.kinds, project.header, project.vocabulary)
+    return definition_of(validated(text, path), project)
+
+
+def definition_of(spec: Node, project: Project) -> Definition:
+    definition = build_definition(spec, project.sets, project.kinds, project.header, project.vocabulary)
     return with_aclnn(definition, project)
 
 

@@ -1,17 +1,19 @@
 """What each spec asks for by itself: its findings, and its claims on files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from opgen.base.findings import Finding, OpgenError, errors
+from opgen.base.memory import remembering
+from opgen.base.workers import each_attempted
 from opgen.emit import SHARED_KINDS, Kind
 from opgen.project.duplicates import StatedOp
 from opgen.project.layout import Project
-from opgen.project.ownership import Claim, Target, files_by_soc, needed_shared_outputs, outputs_of
-from opgen.project.rendering import render_output
-from opgen.project.review import ReviewedSpec, review_spec
-from opgen.project.settings import project_of
+from opgen.project.ownership import Claim, Target, files_by_soc, needed_shared_outputs
+from opgen.project.rendering import find_output, render_output
+from opgen.project.review import ReviewedSpec, SpecFile, review_specs
 
 
 @dataclass
@@ -21,44 +23,76 @@ class SpecPlan:
     claims: list[Claim] = field(default_factory=list)
     op: StatedOp | None = None
 
+    def add(self, result: Claim | OpgenError) -> None:
+        if isinstance(result, Claim):
+            self.claims.append(result)
+        else:  # the files of several chips can fail in the same way
+            self.findings += [finding for finding in result.findings if finding not in self.findings]
 
-def plan_file(path: Path, project: Project, destination: Path | None, *, is_given: bool) -> SpecPlan:
-    """A spec that the user gave may be in another project, or be reached through a link."""
-    name = project.relative(path)
-    try:
-        if is_given:
-            project = project_of(path, project)
-            name = project.spec_name(path)
-        spec = review_spec(path, project, name)
-    except OpgenError as error:
-        return SpecPlan(name, list(error.findings))
-    plan = plan_spec(spec, destination or project.root)
-    if not errors(spec.about_op):
-        plan.op = StatedOp.of(spec.definition, project, name, spec.binding)
-    # The texts of files that need no change would be most of the memory that a large project takes.
-    plan.claims = [
-        claim._replace(text="", old=None) if claim.is_current and not claim.bodies else claim for claim in plan.claims
-    ]
+
+@remembering()
+def plan_files(paths: Sequence[Path], project: Project, destination: Path | None, *, are_given: bool) -> list[SpecPlan]:
+    specs: Sequence[SpecFile | OpgenError] = [SpecFile(path, project, project.relative(path)) for path in paths]
+    if are_given:
+        specs = each_attempted(partial(SpecFile.given, current=project), paths)
+    plans, reviewed = [], []
+    for path, spec in zip(paths, review_specs(specs), strict=True):
+        if isinstance(spec, OpgenError):
+            plans.append(SpecPlan(project.relative(path), list(spec.findings)))
+        else:
+            plans.append(SpecPlan(spec.name))
+            reviewed.append((spec, plans[-1]))
+    _add_claims(reviewed, destination)
+    for spec, plan in reviewed:
+        if not errors(spec.about_op):
+            plan.op = StatedOp.of(spec.definition, spec.project, spec.outputs, spec.binding)
+        plan.claims = [_without_needless_text(claim) for claim in plan.claims]
+    return plans
+
+
+def plan_spec(spec: ReviewedSpec) -> SpecPlan:
+    """It keeps the text of every output."""
+    plan = SpecPlan(spec.name)
+    _add_claims([(spec, plan)], destination=None)
     return plan
 
 
-def plan_spec(spec: ReviewedSpec, destination: Path) -> SpecPlan:
-    """A spec with an error claims no files."""
-    project = spec.project
-    plan = SpecPlan(spec.name, project.lint.reported(spec.findings))
-    if errors(plan.findings):
-        return plan
-    for target in _targets(spec, destination):
-        try:
-            plan.claims.append(render_output(target))
-        except OpgenError as error:  # the files of several chips can fail in the same way
-            plan.findings += [finding for finding in error.findings if finding not in plan.findings]
-    return plan
+def _add_claims(specs: Sequence[tuple[ReviewedSpec, SpecPlan]], destination: Path | None) -> None:
+    """Render every spec's first output, then every spec's second, and so on. A spec with an error claims no files."""
+    own, shared = [], []
+    for spec, plan in specs:
+        plan.findings += spec.project.lint.reported(spec.findings)
+        if not errors(plan.findings):
+            for number, target in enumerate(_targets(spec, destination or spec.project.root)):
+                if target.backend.included_by:
+                    shared.append((target, plan))
+                else:
+                    own.append((number, target, plan))
+    own.sort(key=lambda each: each[0])
+    for (_, _, plan), result in zip(own, _rendered([target for _, target, _ in own]), strict=True):
+        plan.add(result)
+
+    up_to_date = set()  # these need no claim from another spec
+    for target, plan in shared:
+        if (key := (target.project.root, target.kind, target.output)) not in up_to_date:
+            [result] = _rendered([target])
+            plan.add(result)
+            if isinstance(result, Claim) and result.is_current:
+                up_to_date.add(key)
+
+
+def _rendered(targets: Sequence[Target]) -> list[Claim | OpgenError]:
+    return each_attempted(render_output, each_attempted(find_output, targets))
+
+
+def _without_needless_text(claim: Claim) -> Claim:
+    """The texts of files that need no change would be most of the memory that a large project takes."""
+    return claim._replace(text="", old=None) if claim.is_current and not claim.bodies else claim
 
 
 def _targets(spec: ReviewedSpec, destination: Path) -> Iterator[Target]:
     definition, project = spec.definition, spec.project
-    outputs = outputs_of(definition, spec.name, project)
+    outputs = dict(spec.outputs)
     if spec.binding is None and Kind.BINDING not in project.templates:
         outputs.pop(Kind.BINDING, None)
     shared = needed_shared_outputs(definition, spec.name, project, outputs)

@@ -1,5 +1,6 @@
 """What an op's `CMakeLists.txt` says about how the op is built. Conditions are not evaluated."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from opgen.base import files
 from opgen.base.findings import Location
+from opgen.base.memory import remembered
 from opgen.cpp.lexer import blank
 from opgen.siblings.folders import op_folder
 
@@ -17,6 +19,7 @@ _ARGUMENT = re.compile(r'[^\s";]+')
 _COMPUTE_UNITS = "SUPPORT_COMPUTE_UNIT"
 # Adding a def to one of these targets has the same effect as that ACLNNTYPE.
 _ACLNN_TARGETS = {"op_host_aclnn": "aclnn", "op_host_aclnnInner": "aclnn_inner", "op_host_aclnnExc": "aclnn_exclude"}
+_OF_INTEREST = re.compile(f"{_COMPUTE_UNITS}|op_host_aclnn|ACLNNTYPE")
 
 
 @dataclass
@@ -29,8 +32,13 @@ class OpBuild:
 
 def read_op_build(source: Path, read: Callable[[Path], str | None] = files.read_header) -> OpBuild:
     """From the files beside a def or a spec, and in its op's folder. Raises `OpgenError` if one cannot be read."""
+    return _op_build(os.path.dirname(source), op_folder(source), read)
+
+
+@remembered
+def _op_build(parent: str, of_op: Path, read: Callable[[Path], str | None]) -> OpBuild:
     build = OpBuild()
-    for folder in dict.fromkeys((source.parent, op_folder(source))):
+    for folder in dict.fromkeys((Path(parent), of_op)):
         path = folder / "CMakeLists.txt"
         if text := read(path):
             _read_file(path, text, build)
@@ -38,6 +46,8 @@ def read_op_build(source: Path, read: Callable[[Path], str | None] = files.read_
 
 
 def _read_file(path: Path, text: str, build: OpBuild) -> None:
+    if not _OF_INTEREST.search(text):
+        return
     code = _COMMENT.sub(lambda match: match[1] or blank(match[0]), text)
     build.uses_compute_units |= f"${{{_COMPUTE_UNITS}}}" in code
     for command in _COMMAND.finditer(code):

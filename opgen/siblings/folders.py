@@ -4,15 +4,24 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from opgen.base import files
+from opgen.base.memory import remembered
+
 DEF_FOLDERS = ("op_host", "op_kernel_aicpu")
 PROTOTYPE_FOLDERS = ("op_graph", "op_host", "graph")
 
 
 def op_folder(path: Path) -> Path:
     """The folder that would hold `op_host` and `op_graph`, given a def or a spec."""
-    if os.path.basename(os.path.realpath(path.parent)) not in DEF_FOLDERS:
-        return path.parent
-    return path.parent.parent if path.parent.name in DEF_FOLDERS else path.parent / ".."
+    return _op_folder(os.path.dirname(path))
+
+
+@remembered
+def _op_folder(parent: str) -> Path:
+    folder = Path(parent)
+    if os.path.basename(files.real_folder(parent)) not in DEF_FOLDERS:
+        return folder
+    return folder.parent if folder.name in DEF_FOLDERS else folder / ".."
 
 
 def prototype_paths(folder: Path, name: str, glob: Callable[[Path, str], Iterable[Path]] = Path.glob) -> list[Path]:

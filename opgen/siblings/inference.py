@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.findings import Location
+from opgen.base.memory import remembered
 from opgen.model.terms import Inference
 from opgen.siblings.folders import DEF_FOLDERS, op_folder
 from opgen.siblings.registrations import Site, registration_sites
@@ -24,20 +25,27 @@ class InferenceSite(NamedTuple):
 
 def usually_named_files(anchor: Path, name: str) -> Iterator[Path]:
     """The files with an op's usual names near its spec or an output, in a folder that many ops may share."""
-    folder = op_folder(anchor)
-    places = [str(folder), *(os.path.join(folder, each) for each in _HOST_FOLDERS)]
-    for place in filter(os.path.isdir, places):
-        usual = (os.path.join(place, pattern.format(name)) for pattern in _USUAL_FILES)
+    for place in _places(op_folder(anchor)):
+        usual = [place + pattern.format(name) for pattern in _USUAL_FILES]
         yield from map(Path, filter(os.path.isfile, usual))
 
 
-def files_of_op_folder(folder: Path) -> Iterator[Path]:
+@remembered
+def _places(folder: Path) -> list[str]:
+    """The folder and those in it for the host, each with a separator at its end."""
+    return list(filter(os.path.isdir, [os.path.join(folder, each, "") for each in ("", *_HOST_FOLDERS)]))
+
+
+@remembered
+def files_of_op_folder(folder: Path) -> Sequence[Path]:
     """All the C++ files for the host in an op's own folder, without tests."""
+    found: list[Path] = []
     for host_folder in _HOST_FOLDERS:
         for parent, folders, names in os.walk(folder / host_folder):
             folders[:] = sorted(name for name in folders if not _is_ignored(name))
             paths = (Path(parent, name) for name in sorted(names) if name.endswith(_SUFFIXES))
-            yield from (path for path in paths if not _is_ignored(path.stem))
+            found += (path for path in paths if not _is_ignored(path.stem))
+    return found
 
 
 def _is_ignored(name: str) -> bool:

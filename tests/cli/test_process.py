@@ -13,8 +13,9 @@ WAITING_PARENT = """
 import os, time
 from opgen.base.workers import mapped
 os.cpu_count = lambda: 2
-results = mapped(time.sleep, [0] * 16 + [2] * 64)
-next(results)
+results = mapped(time.sleep, [0] * 36 + [2] * 64)
+for _ in range(36):  # the parent does the first few itself
+    next(results)
 print("started", flush=True)
 list(results)
 """
@@ -40,7 +41,12 @@ def test_workers_exit_with_a_killed_parent():
         assert parent.communicate(timeout=20)[0] == b""  # this returns once no worker holds the pipe
 
 
+def exit_in_worker(parent):
+    if os.getpid() != parent:
+        os._exit(1)
+
+
 def test_a_worker_that_dies_is_an_error(monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     with pytest.raises(ChildProcessError, match="worker"):
-        list(mapped(os._exit, [1] * 64))
+        list(mapped(exit_in_worker, [os.getpid()] * 64))

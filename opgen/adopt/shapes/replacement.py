@@ -10,8 +10,8 @@ from opgen.base import files
 from opgen.base.findings import Finding, OpgenError
 from opgen.emit import Kind
 from opgen.project.layout import Project
-from opgen.project.ownership import Target, outputs_of
-from opgen.project.rendering import render_output
+from opgen.project.ownership import Target
+from opgen.project.rendering import find_output, render_output
 from opgen.project.review import ReviewedSpec
 from opgen.shapes.interface import Interface
 from opgen.siblings.folders import op_folder
@@ -25,7 +25,7 @@ _DECLARATION = re.compile(rb"^[ \t]*(?!return\b|else\b)\w[^\n=(;]*[ &*](\w+) ?\(
 def render_obstacles(spec: ReviewedSpec, source: Path, interface: Interface) -> Iterator[str]:
     """`interface` has the positions with which the hand-written file was run."""
     project = spec.project
-    output = outputs_of(spec.definition, spec.name, project)[Kind.INFERSHAPE]
+    output = spec.outputs[Kind.INFERSHAPE]
     if not project.holds(source):
         yield "the hand-written file is outside the project"
     if files.real(project.root / output) != files.real(source):
@@ -39,7 +39,7 @@ def render_obstacles(spec: ReviewedSpec, source: Path, interface: Interface) -> 
     if generated.shapes.interface != interface:
         yield "the op's prototype is outside its folder, and has another order than the spec"
     try:
-        claim = render_output(Target(project, project.root, generated, spec.name, Kind.INFERSHAPE, output))
+        claim = render_output(find_output(Target(project, project.root, generated, spec.name, Kind.INFERSHAPE, output)))
     except OpgenError as error:
         yield from _messages(error.findings)
         return

@@ -1,6 +1,6 @@
 """Compare an op with its other hand-written files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from opgen.base.findings import Finding, OpgenError
@@ -13,22 +13,34 @@ from opgen.siblings.cmake import read_op_build
 from opgen.siblings.folders import case_csv_paths, op_folder
 
 
-def drift(definition: Definition) -> Iterator[Finding]:
-    folder = op_folder(definition.path)
+def drift(definitions: Sequence[Definition]) -> list[list[Finding]]:
+    """The findings for each op of a batch."""
+    findings: list[list[Finding]] = [[] for _ in definitions]
+    for compare in (_prototype_drift, _kernel_list_drift, _case_csv_drift, readme_drift, _cmake_drift):
+        for definition, own in zip(definitions, findings, strict=True):
+            own += compare(definition, op_folder(definition.path))
+    return findings
+
+
+def _prototype_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
     if (folder / "op_graph").is_dir():
         from opgen.rules.drift.prototype import prototype_drift  # it brings the C++ parser with it
 
         yield from prototype_drift(definition, folder / "op_graph")
+
+
+def _kernel_list_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
     if definition.op.socs and (folder / "op_host" / "config").is_dir():
         from opgen.rules.drift.kernel_list import kernel_list_drift
 
         yield from kernel_list_drift(definition, folder)
+
+
+def _case_csv_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
     if definition.op.socs and (paths := case_csv_paths(folder)):
         from opgen.rules.drift.case_csv import case_csv_drift
 
         yield from case_csv_drift(definition, paths)
-    yield from readme_drift(definition, folder)
-    yield from _cmake_drift(definition, folder)
 
 
 def _cmake_drift(definition: Definition, folder: Path) -> Iterator[Finding]:
