@@ -1,7 +1,7 @@
 """The lexical level of C++: comments, literals and tokens."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 # The alternatives for a string or character literal. A search is several times faster if each alternative of its
 # pattern starts with a fixed character, so these look behind only after their first character, and are in no group.
@@ -12,7 +12,7 @@ STRING = (
 )
 IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 IF_DIRECTIVES = ("if", "ifdef", "ifndef")
-_COMMENT = re.compile(rf"{STRING}|//(?:.*\\\n)*.*|/\*(?s:.*?)(?:\*/|\Z)|\xa0")
+_COMMENT = re.compile(rf"{STRING}|//(?:.*\\\n)*.*|/\*[^*]*(?:\*+[^*/][^*]*)*\**/?|\xa0")
 _TOKEN = re.compile(
     rf"{STRING}|\.?\d(?:[eEpP][-+]|[\w.'])*|\w+|\s+|\\\n|\.\.\.|##|::|->|&&|\|\||<<|>>|[-+*/<>=!]=|\+\+|--|(?s:.)"
 )
@@ -31,7 +31,9 @@ _SIMPLE_ESCAPES = {
 
 def blank(text: str) -> str:
     """Spaces in place of the text, so that lines and columns stay as they were."""
-    return "\n".join(" " * len(line) for line in text.split("\n"))
+    if "\n" not in text:
+        return " " * len(text)
+    return "\n".join([" " * len(line) for line in text.split("\n")])
 
 
 def without_comments(text: str) -> str:
@@ -46,6 +48,26 @@ def blank_comments(text: str, pattern: re.Pattern[str]) -> str:
 
 def comments(text: str) -> Iterator[re.Match[str]]:
     return (match for match in _COMMENT.finditer(text) if match[0].startswith("/"))
+
+
+def matching_lines(pattern: re.Pattern[str], word: str, text: str) -> Iterator[re.Match[str]]:
+    """The matches that start at the start of a line with `word` in it. A search for `^` is many times slower."""
+    position = 0
+    while (found := text.find(word, position)) >= 0:
+        match = pattern.match(text, text.rfind("\n", 0, found) + 1)
+        if match:
+            yield match
+        position = text.find("\n", max(found, match.end() if match else 0)) + 1
+        if not position:
+            return
+
+
+def blanked(text: str, matches: Iterable[re.Match[str]]) -> str:
+    pieces, position = [], 0
+    for match in matches:
+        pieces += [text[position : match.start()], blank(match[0])]
+        position = match.end()
+    return "".join([*pieces, text[position:]])
 
 
 def tokens(text: str) -> list[str]:

@@ -70,7 +70,7 @@ def _to_finding(error: UnsupportedError, unit: Unit, path: Path) -> Finding:
 def _ops(unit: Unit, path: Path, vocabulary: Vocabulary) -> Iterator[ReadOp]:
     code = "\n".join(unit.lines)
     tree = syntax.parse(code)
-    interpreter = Interpreter(unit.undecided, vocabulary)
+    interpreter = Interpreter(unit.undecided, vocabulary, has_flags=bool(unit.flags or unit.left_out))
     declare(interpreter, tree, global_scope(CLASSES, vocabulary))
     registrations = [item.lazy for item in interpreter.globals if item.name == OP_ADD]
     configs = [item for item in interpreter.globals if item.name == ADD_CONFIG]
@@ -88,7 +88,7 @@ def _ops(unit: Unit, path: Path, vocabulary: Vocabulary) -> Iterator[ReadOp]:
         interpreter.rows.clear()
         interpreter.findings.clear()
         interpreter.configs.clear()
-        places = {where: tuple(node.start_point) for where, node in op_def.all_sites().items()}
+        places = {where: node.start_point for where, node in op_def.all_sites().items()}
         name = snake_case(op.type) if len(registrations) > 1 else path.stem.removesuffix("_def")
         style = CppStyle(callbacks=op_def.callbacks)
         definition = Definition(

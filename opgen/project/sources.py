@@ -15,6 +15,7 @@ from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import read_mark
 from opgen.base.progress import with_progress
 from opgen.base.regions import find_regions
+from opgen.cpp.lexer import matching_lines
 from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.layout import FILE_NAME, Project
@@ -27,7 +28,9 @@ SPEC_SUFFIXES = (".yaml", ".yml")
 DEF_SUFFIXES = (".cpp", ".cc", ".cxx")
 
 _STATES_AN_OP = re.compile(r"""^(\{.*\b|.*["'])?(op|signatures|aicore)["']? *:""", re.MULTILINE)
-_REGISTERS_AN_OP = re.compile(r"^[^/*#\n]*\bOP_ADD\s*\(|:\s*public\s+(ops::)?OpDef\b", re.MULTILINE)
+_ADDS_AN_OP = re.compile(r"[^/*#\n]*\bOP_ADD\s*\(")
+_DEF_CLASS = re.compile(r"public(?<!\wpublic)\s+(?:ops::)?OpDef\b")
+_FIRST_BASE = re.compile(rf":\s*{_DEF_CLASS.pattern}")
 
 
 class Search(Enum):
@@ -150,13 +153,18 @@ def _may_be_new_def(path: Path, project: Project, specs: set[Path]) -> bool:
     text = _preview(path)
     if text is None:
         return True
-    if not _REGISTERS_AN_OP.search(text):
+    if not (adds_an_op(text) or _FIRST_BASE.search(text)):
         return False
     try:
         origins = generating_specs(text, path, project_of(path, project))
     except OpgenError:
         return True
     return not origins or not specs.issuperset(origins)
+
+
+def adds_an_op(code: str) -> bool:
+    """Whether it has an OP_ADD that does not seem to be in a comment or a directive."""
+    return any(matching_lines(_ADDS_AN_OP, "OP_ADD", code))
 
 
 def generating_specs(code: str, path: Path, project: Project) -> list[Path]:
@@ -169,7 +177,7 @@ def generating_specs(code: str, path: Path, project: Project) -> list[Path]:
         return [spec] if Path(output).name == path.name else []
     regions = find_regions(code, path, CommentStyle.CPP)
     specs = [files.real(project.root / region.spec) for region in regions if region.spec]
-    return specs if len(specs) >= len(re.findall(r"\bpublic\s+(?:ops::)?OpDef\b", code)) else []
+    return specs if len(specs) >= len(_DEF_CLASS.findall(code)) else []
 
 
 def _preview(path: Path) -> str | None:

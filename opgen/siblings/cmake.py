@@ -13,7 +13,7 @@ from opgen.base.memory import remembered
 from opgen.cpp.lexer import blank
 from opgen.siblings.folders import op_folder
 
-_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
+_COMMENT = re.compile(r'"(?:\\.|[^"\\])*"|#\[(=*)\[.*?\]\1\]|#[^\n]*', re.DOTALL)
 _COMMAND = re.compile(r"\b(\w+)[ \t]*\(([^()]*)\)")
 _ARGUMENT = re.compile(r'[^\s";]+')
 _COMPUTE_UNITS = "SUPPORT_COMPUTE_UNIT"
@@ -38,8 +38,8 @@ def read_op_build(source: Path, read: Callable[[Path], str | None] = files.read_
 @remembered
 def _op_build(parent: str, of_op: Path, read: Callable[[Path], str | None]) -> OpBuild:
     build = OpBuild()
-    for folder in dict.fromkeys((Path(parent), of_op)):
-        path = folder / "CMakeLists.txt"
+    for folder in dict.fromkeys((parent or ".", str(of_op))):
+        path = Path(folder, "CMakeLists.txt")
         if text := read(path):
             _read_file(path, text, build)
     return build
@@ -48,9 +48,11 @@ def _op_build(parent: str, of_op: Path, read: Callable[[Path], str | None]) -> O
 def _read_file(path: Path, text: str, build: OpBuild) -> None:
     if not _OF_INTEREST.search(text):
         return
-    code = _COMMENT.sub(lambda match: match[1] or blank(match[0]), text)
+    code = _COMMENT.sub(lambda match: blank(match[0]) if match[0].startswith("#") else match[0], text)
     build.uses_compute_units |= f"${{{_COMPUTE_UNITS}}}" in code
-    for command in _COMMAND.finditer(code):
+    for command in _COMMAND.finditer(code, len(code) - len(code.lstrip())):  # the licence is now blank
+        if not _OF_INTEREST.search(command[2]):
+            continue
         arguments = _ARGUMENT.findall(command[2])
         match command[1].lower(), arguments:
             case ("set", [variable, *units]) | ("list", ["APPEND", variable, *units]) if variable == _COMPUTE_UNITS:

@@ -19,7 +19,7 @@ def op_folder(path: Path) -> Path:
 @remembered
 def _op_folder(parent: str) -> Path:
     folder = Path(parent)
-    if os.path.basename(files.real_folder(parent)) not in DEF_FOLDERS:
+    if os.path.basename(files.real_name(parent)) not in DEF_FOLDERS:
         return folder
     return folder.parent if folder.name in DEF_FOLDERS else folder / ".."
 

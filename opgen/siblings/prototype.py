@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from opgen.cpp.errors import UnsupportedError
 from opgen.cpp.evaluation.expressions import constant
 from opgen.cpp.evaluation.interpreter import Interpreter
 from opgen.cpp.evaluation.library import ge_scope
-from opgen.cpp.lexer import IDENTIFIER, STRING, blank, without_comments
+from opgen.cpp.lexer import IDENTIFIER, STRING, blanked, matching_lines, without_comments
 from opgen.cpp.preprocessing.preprocess import PROTOTYPE
 from opgen.model.definition import Where
 from opgen.model.op import Value
@@ -23,7 +24,8 @@ from opgen.model.vocabulary import BUILT_IN, Vocabulary
 
 _CALL = re.compile(r"\.\s*(?P<macro>[A-Z_]+)\s*\(\s*(?P<name>\w+)\s*,")
 _BRACKET = re.compile(rf"{STRING}|[()]")
-_DIRECTIVE = re.compile(r"^[ \t]*#.*|\\$", re.MULTILINE)
+_DIRECTIVE = re.compile(r"[ \t]*#.*")
+_LINE_SPLICE = re.compile(r"\\$", re.MULTILINE)
 _ENDS_OF_CHAIN = re.compile(r"REG_OP\(\w+\)\.OP_END_FACTORY_REG\(\w+\)")
 _ATTR_TYPES = ATTR_TYPES | {"Type": AttrType.DTYPE, "ListType": AttrType.LIST_INT}
 _NOT_DTYPES = ("ge", "TensorType", "ListTensorType")
@@ -72,8 +74,10 @@ def find_prototype(
 
 
 def read_prototype(source: str, path: Path, op: str, vocabulary: Vocabulary = BUILT_IN) -> PrototypeFile | None:
-    code = _DIRECTIVE.sub(lambda match: blank(match[0]), without_comments(source))
-    block = next((found for found in PROTOTYPE.finditer(code) if IDENTIFIER.findall(found[0])[1] == op), None)
+    code = without_comments(source)
+    code = blanked(code, matching_lines(_DIRECTIVE, "#", code))
+    code = blanked(code, _LINE_SPLICE.finditer(code))
+    block = next((found for found in PROTOTYPE.finditer(code) if _op_of(found[0]) == op), None)
     if block is None:
         return None
     chain = range(*block.span())
@@ -105,6 +109,11 @@ def read_prototype(source: str, path: Path, op: str, vocabulary: Vocabulary = BU
         unread.append("the code between the macros")
     prototype = Prototype(op, tuple(tensors[Side.INPUTS]), tuple(tensors[Side.OUTPUTS]), tuple(attrs))
     return PrototypeFile(prototype, path, source, chain, offsets, unread, _unknown_dtypes(calls, vocabulary))
+
+
+def _op_of(chain: str) -> str:
+    _, op = islice(IDENTIFIER.finditer(chain), 2)
+    return op[0]
 
 
 def _described(call: _Call, vocabulary: Vocabulary) -> str:

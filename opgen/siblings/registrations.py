@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.findings import Location
-from opgen.cpp.lexer import STRING, blank, without_comments
+from opgen.cpp.lexer import STRING, blank, blanked, matching_lines, without_comments
 from opgen.model.vocabulary import AICORE_CALLBACKS, OP_CALLBACKS
 
 DEF = "OP_ADD"
@@ -18,6 +18,8 @@ PROTOTYPE = "REG_OP"
 DATA_DEPENDENCY = "InputsDataDependency"
 
 _MACRO = re.compile(r"\b(OP_ADD|(?:[A-Z0-9]+_)*(?:IMPL_OP|REG|REGISTER)(?:_[A-Z0-9]+)*)\s*\(\s*([\w:]*)")
+_IN_MACRO = re.compile("OP_ADD|IMPL_OP|REG")
+_STRING = re.compile(STRING)
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(?:\(([^()]*)\))?((?:\\\n|.)*)", re.MULTILINE)
 _CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if|el|endif)\w*(.*)", re.MULTILINE)
 _CHAIN_TOKEN = re.compile(r"\.\s*(\w+)|[(){};]")
@@ -54,9 +56,11 @@ class Site(NamedTuple):
 @lru_cache(maxsize=4)  # many specs may have their regions in one file
 def registration_sites(source: str) -> tuple[Site, ...]:
     """The registrations outside comments, strings and `#if 0`, in order. The text may have any line ends."""
-    with_lf = source.replace("\\\r\n", " \\\n").replace("\r\n", " \n").replace("\r", "\n")  # no offset changes
-    text = _without_disabled(without_comments(with_lf))
-    code = _DEFINE.sub(lambda match: blank(match[0]), _without_strings(text))
+    if "\r" in source:  # no offset changes
+        source = source.replace("\\\r\n", " \\\n").replace("\r\n", " \n").replace("\r", "\n")
+    text = _without_disabled(without_comments(source))
+    code = _without_strings(text)
+    code = blanked(code, matching_lines(_DEFINE, "define", code))
     sites = [*_macro_sites(code, text), *_own_macro_sites(code, text)]
     sites += _setter_sites(code, {site.registered.op: site.offset for site in sites if site.macro == DEF})
     return tuple(sorted(sites, key=lambda site: site.offset))
@@ -67,12 +71,12 @@ def registered_in(source: str) -> set[Registered]:
 
 
 def _without_strings(text: str) -> str:
-    return re.sub(STRING, lambda match: blank(match[0]), text)
+    return blanked(text, _STRING.finditer(text))
 
 
 def _without_disabled(text: str) -> str:
     start = depth = 0
-    for directive in _CONDITIONAL.finditer(text):
+    for directive in matching_lines(_CONDITIONAL, "#", text):
         word = directive[1]
         if depth == 0:
             if word == "if" and directive[2].strip() == "0":
@@ -89,7 +93,7 @@ def _without_disabled(text: str) -> str:
 
 def _macro_sites(code: str, text: str) -> Iterator[Site]:
     """`code` is `text` without its strings."""
-    for call in _MACRO.finditer(code):
+    for call in _macro_calls(code):
         macro, op = call.groups()
         if macro == "OP_END_FACTORY_REG":  # the end of a REG_OP
             continue
@@ -100,6 +104,18 @@ def _macro_sites(code: str, text: str) -> Iterator[Site]:
         for method, offset, arguments in _methods(code, call.end()):
             for what in _method_registers(method, text[arguments], code):
                 yield Site(Registered(op, prefix + what), offset, macro)
+
+
+def _macro_calls(code: str) -> Iterator[re.Match[str]]:
+    """The matches of `_MACRO`. Trying it only where one of its words is found is several times quicker."""
+    position = 0
+    while word := _IN_MACRO.search(code, position):
+        start = word.start()
+        while start > position and (code[start - 1].isalnum() or code[start - 1] == "_"):
+            start -= 1
+        if call := _MACRO.match(code, start):
+            yield call
+        position = (call or word).end()
 
 
 def _methods(code: str, start: int) -> Iterator[tuple[str, int, slice]]:
@@ -134,7 +150,7 @@ def _method_registers(method: str, arguments: str, code: str) -> Iterator[str]:
 
 def _own_macro_sites(code: str, text: str) -> Iterator[Site]:
     """What the calls of the file's own macros register."""
-    for define in _DEFINE.finditer(text):
+    for define in matching_lines(_DEFINE, "define", text):
         name, parameters, body = define.groups("")
         if not _MACRO.search(body):
             continue
@@ -149,7 +165,7 @@ def _own_macro_sites(code: str, text: str) -> Iterator[Site]:
 
 def _setter_sites(code: str, added: dict[str, int]) -> Iterator[Site]:
     """A callback belongs to the op whose class it is in. In a helper or a base class, it belongs to the next op."""
-    if not any(name in code for name in _SETTER_NAMES):  # much quicker than the patterns
+    if "Set" not in code or not any(name in code for name in _SETTER_NAMES):  # much quicker than the patterns
         return
     classes = [(match.start(), match[1]) for match in _CLASS.finditer(code)]
     for setter in _SETTER.finditer(code):

@@ -1,6 +1,6 @@
 """Stand-ins for an op's inputs and outputs."""
 
-from dataclasses import replace
+from typing import Any
 
 from tree_sitter import Node
 
@@ -40,53 +40,54 @@ class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
     def __init__(self, interpreter: Interpreter, site: Node, name: Value) -> None:
         super().__init__(interpreter, site)
         self.name = self.text(name)
-        self.tensor = Tensor(self.name)
+        self._settings: dict[str, Any] = {}  # by the name of a field of `Tensor`
+
+    @property
+    def tensor(self) -> Tensor:
+        return Tensor(self.name, **self._settings)
 
     def call(self, method: str, args: list[Value], site: Node) -> Value:
-        tensor = self.tensor
         match method, args:
             case _, [words] if method in _LISTS:
                 self._set_list(_LISTS[method], words, site)
             case _, [] if method in _SWITCHES:
                 switch = _SWITCHES[method]
-                self._update(replace(tensor, switches=tensor.switches | {switch}), site, switch.value)
+                self._update(site, switch.value, switches=frozenset({switch, *self._settings.get("switches", ())}))
             case "ParamType", [option]:
-                self._update(
-                    replace(tensor, param_type=ParamType(self.word(option, library.OPTION))), site, "param_type"
-                )
+                self._update(site, "param_type", param_type=ParamType(self.word(option, library.OPTION)))
             case "ValueDepend", [option, *scope] if len(scope) < 2:
                 self._set_value_depend(option, scope, site)
             case "Follow", [name, *how] if len(how) < 2:
                 follow = self.text(name)
                 follow_type = FollowType(self.word(how[0], library.FOLLOW_TYPE)) if how else FollowType.ALL
-                self._update(replace(tensor, follow=follow, follow_type=follow_type), site, "follow", "follow_type")
-            case "To", [_] if not tensor.is_scalar:
+                self._update(site, "follow", "follow_type", follow=follow, follow_type=follow_type)
+            case "To", [_] if not self.tensor.is_scalar:
                 message = f"'{self.name}' is not a scalar yet, so CANN ignores this call"
                 self.report("invalid-to", site, message, "call Scalar() or ScalarList() first")
             case "To", [str() as input_name]:
-                self._update(replace(tensor, to_input=str(input_name)), site, "to")
+                self._update(site, "to", to_input=str(input_name))
             case "To", [dtype]:
-                self._update(replace(tensor, to_dtype=self.word(dtype, library.DATA_TYPE)), site, "to")
+                self._update(site, "to", to_dtype=self.word(dtype, library.DATA_TYPE))
             case "InitValue", [value]:
                 self._set_init_value(value, site)
             case "Version", [version]:
-                self._update(replace(tensor, version=integer(version, "uint32")), site, "version")
+                self._update(site, "version", version=integer(version, "uint32"))
             case "Comment", [comment]:
-                self._update(replace(tensor, comment=self.text(comment)), site, "comment")
+                self._update(site, "comment", comment=self.text(comment))
             case _:
                 return super().call(method, args, site)
         return self
 
-    def _update(self, tensor: Tensor, site: Node, *changed_keys: str) -> None:
-        self.tensor = tensor
+    def _update(self, site: Node, *changed_keys: str, **settings: object) -> None:
+        self._settings = self._settings | settings  # a copy of this object may share the old ones
         for key in changed_keys:
             self.sites[(key,)] = site
 
     def _set_list(self, key: ListKey, value: Value, site: Node) -> None:
         enum = library.DATA_TYPE if key.kind == "dtype" else library.FORMAT
-        words = tuple(self.word_of(member, enum) for member in convert_to_vector(self.interpreter, value, enum))
+        words = tuple([self.word_of(member, enum) for member in convert_to_vector(self.interpreter, value, enum)])
         if words or key is ListKey.UNKNOWN_SHAPE_FORMAT:
-            self._update(self.tensor.with_list(key, words), site, key.value)
+            self._update(site, key.value, **{key.value: words})
         else:
             message = f"the {key.setter} of '{self.name}' is empty"
             self.report("empty-list", site, message, "fill it in, or remove the call")
@@ -102,8 +103,7 @@ class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
             self.report(
                 "ignored-setting", site, f"CANN ignores ValueDepend({word.upper()})", "use REQUIRED or OPTIONAL"
             )
-        tensor = replace(self.tensor, value_depend=value_depend, depend_scope=depend_scope)
-        self._update(tensor, site, "value_depend", "depend_scope")
+        self._update(site, "value_depend", "depend_scope", value_depend=value_depend, depend_scope=depend_scope)
 
     def _set_init_value(self, value: Value, site: Node) -> None:
         old, new = self.tensor.init_value, self._read_init_value(value)
@@ -113,7 +113,7 @@ class Param(StandIn, name="OpParamDef", argument_counts=(1,)):
         elif old:
             message = f"this replaces the init value of '{self.name}'"
             self.report("ignored-setting", site, message, "keep one of the two")
-        self._update(replace(self.tensor, init_value=None if new == () else new), site, "init_value")
+        self._update(site, "init_value", init_value=None if new == () else new)
 
     def _read_init_value(self, value: Value) -> int | tuple[InitValue, ...]:
         """The argument of `InitValue`: a number, one `ScalarVar`, or a list of them."""

@@ -283,9 +283,11 @@ def _pointer(interpreter: Interpreter, node: Node, scope: Scope) -> Operand:
 
 def _member(interpreter: Interpreter, node: Node, scope: Scope) -> Operand:
     owner = evaluate(interpreter, part(node, "argument"), scope)
-    if text(part(node, "operator")) == "->":
+    if part(node, "operator").type == "->":
         owner = containers.dereference(read(owner))
     owner, field = read(owner), part(node, "field")
+    if isinstance(owner, Native) and field.type == "field_identifier":  # nearly every call in a def
+        return Method(owner, text(field))
     last = syntax.last_segment(parts(field)[0] if field.type == "dependent_name" else field)
     name = text(last.child_by_field_name("name") or last)
     if isinstance(owner, Vector) and owner.type.name == "pair" and name in ("first", "second"):
@@ -304,14 +306,18 @@ def _member(interpreter: Interpreter, node: Node, scope: Scope) -> Operand:
 
 def _call(interpreter: Interpreter, node: Node, scope: Scope) -> Operand:
     function, arguments = part(node, "function"), parts(part(node, "arguments"))
-    if function.type == "template_function" and text(part(function, "name")) in _CASTS and len(arguments) == 1:
+    if (
+        (kind := function.type) == "template_function"
+        and text(part(function, "name")) in _CASTS
+        and len(arguments) == 1
+    ):
         target_type = next(iter(parts(part(function, "arguments"))), function)
         value = evaluate(interpreter, arguments[0], scope)
         if not text(target_type).endswith("&"):
             return conversion.cast(interpreter, value, names.type_descriptor(interpreter, target_type, scope))
         type_ = names.declared_type(interpreter, target_type, syntax.declarator_of(target_type), scope)
         return statements.bind(interpreter, type_, value, reference=True)
-    if function.type == "identifier" and text(function) in PRIMITIVES:
+    if kind == "identifier" and text(function) in PRIMITIVES:
         callee: Value = PRIMITIVES[text(function)]
     else:
         callee = value_of(interpreter, function, scope)

@@ -46,7 +46,10 @@ class CallFinding(NamedTuple):
 
 
 class Interpreter:
-    def __init__(self, undecided: Sequence[int] = (), vocabulary: Vocabulary = BUILT_IN) -> None:
+    def __init__(
+        self, undecided: Sequence[int] = (), vocabulary: Vocabulary = BUILT_IN, *, has_flags: bool = False
+    ) -> None:
+        self.has_flags = has_flags  # whether a build flag could change any row. Only then do the rows of an op matter.
         self.undecided = undecided  # the rows where the preprocessor could not tell what the compiler sees
         self.vocabulary = vocabulary
 
@@ -73,7 +76,8 @@ class Interpreter:
         self.configs: list[Native] = []  # every config that was made, to find changes that are never added
 
     def record_rows(self, node: Node) -> None:
-        self.rows.add(range(node.start_point.row, node.end_point.row + 1))
+        if self.has_flags:
+            self.rows.add(range(node.start_point.row, node.end_point.row + 1))
 
     def depend_on(self, declaration: Node) -> None:
         if error := self.spoiled.get(declaration):

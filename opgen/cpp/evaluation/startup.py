@@ -17,7 +17,9 @@ from opgen.cpp.preprocessing.left_out import LeftOut
 from opgen.cpp.syntax import parts, text
 
 _SIDE_EFFECT = re.compile(r"\(|\+\+|--|=.*=", re.DOTALL)
-_STATIC_VARIABLE = re.compile(r"\b(?:static|thread_local)\s+(?!constexpr\b|const\b[^*=;({]*[=;({])")
+_STATIC_VARIABLE = re.compile(
+    r"(?:static(?<!\wstatic)|thread_local(?<!\wthread_local))\s+(?!constexpr\b|const\b[^*=;({]*[=;({])"
+)
 _MAY_POINT = re.compile(r"[&*(]")
 _MACRO_NAME = re.compile(r"[A-Z][A-Z0-9_]{2,}")
 # CANN's macros that only record the functions and classes that they are given.

@@ -37,11 +37,14 @@ class Directive:
 
 
 def find_directives(code: str) -> list[Directive]:
-    found = [
-        Directive(match["word"], re.sub(_SPLICE, "", match["rest"]).strip(), match.start(), match.end() - 1)
-        for match in _DIRECTIVE.finditer("\n" + code)  # so that the first line also follows a line break
-        if match["word"] is not None
-    ]
+    found = []
+    last_sign = code.rfind("#")
+    for match in _DIRECTIVE.finditer("\n" + code):  # so that the first line also follows a line break
+        if match["word"] is not None:
+            rest = re.sub(_SPLICE, "", match["rest"]).strip()
+            found.append(Directive(match["word"], rest, match.start(), match.end() - 1))
+        if match.end() > last_sign + 1:
+            break
     opened: list[int] = []
     for index, directive in enumerate(found):
         if directive.word in IF_DIRECTIVES:

@@ -83,7 +83,8 @@ class Macros:
         """The text with macros expanded. Every line keeps its number."""
         self.lines_done = 0
         self.flags_by_line = {}
-        used = {name for name in set(IDENTIFIER.findall(text)) if name in self.defined or self._flags.get(name)}
+        words = set(IDENTIFIER.findall(text))
+        used = (words & self.defined.keys()).union(filter(self._flags.get, words))
         if not used:
             return text
         # Most of a def comes before its first macro, and does not need to be split into tokens.

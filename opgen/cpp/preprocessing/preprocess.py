@@ -15,7 +15,7 @@ from opgen.cpp.preprocessing.branches import Branch, Branches
 from opgen.cpp.preprocessing.directives import Directive, find_directives
 from opgen.cpp.preprocessing.left_out import LeftOut
 from opgen.cpp.preprocessing.macros import Flags, Macros, merged, parse_macro
-from opgen.cpp.preprocessing.unit import Origin, Unit, flags_hint
+from opgen.cpp.preprocessing.unit import Unit, flags_hint
 from opgen.cpp.preprocessing.unknown_macros import quote_statement_arguments
 
 Read = Callable[[Path], str | None]  # a file's text, or None where there is no such file
@@ -120,7 +120,7 @@ class _Preprocessor:
             lines = quote_statement_arguments(expanded).split("\n")
             for offset, code in enumerate(lines):
                 self.unit.lines.append(code)
-                self.unit.origins.append(Origin(path, line + offset))
+                self.unit.origins.append((path, line + offset))
                 if branch.flags or offset in self.macros.flags_by_line:
                     self.mark_row(merged(branch.flags, self.macros.flags_by_line.get(offset, ())))
         elif branch.undecided or branch.flags:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from opgen.base.findings import Finding, Location
 from opgen.base.words import listing
@@ -11,17 +10,12 @@ from opgen.cpp.preprocessing.left_out import LeftOut, affecting
 from opgen.cpp.preprocessing.macros import Flags, merged
 
 
-class Origin(NamedTuple):
-    path: Path
-    line: int
-
-
 @dataclass
 class Unit:
     """A row is an index into `lines`."""
 
     lines: list[str] = field(default_factory=list)
-    origins: list[Origin] = field(default_factory=list)  # of each line
+    origins: list[tuple[Path, int]] = field(default_factory=list)  # the file and the line of each row
     sources: dict[Path, list[str]] = field(default_factory=dict)
     undecided: list[int] = field(default_factory=list)  # rows where code was left out that a build flag may turn on
     missing: list[str] = field(default_factory=list)  # headers that were not found
