@@ -178,21 +178,17 @@ def check_in_project(path: Path, root: Path, what: str, hint: str) -> None:
 
 def real(path: str | Path) -> Path:
     """An absolute path without symbolic links. Unlike `Path.resolve`, it does not raise on a loop of links."""
-    return _real(os.fspath(path))
+    return Path(real_name(os.fspath(path)))
 
 
 @remembered
-def _real(path: str) -> Path:
+def real_name(path: str) -> str:
+    """The same as text. Paths share most of their folders, and each of those is looked at once."""
     folder, name = os.path.split(path)
-    if name in ("", ".", "..") or sys.platform == "win32" or os.path.islink(path):  # Windows has other links too
-        return Path(os.path.realpath(path))
-    return Path(real_folder(folder), name)
-
-
-@remembered
-def real_folder(folder: str) -> str:
-    """Like `real`, as text. Many files are in the same folder."""
-    return os.path.realpath(folder)
+    is_plain = name not in ("", ".", "..") and sys.platform != "win32"  # Windows has other kinds of links too
+    if is_plain and folder.count(os.sep) < limits.NESTING and not os.path.islink(path):
+        return os.path.join(real_name(folder), name)
+    return os.path.realpath(path)
 
 
 def real_place(path: Path) -> Path:

@@ -41,9 +41,9 @@ class _History:
     def __init__(self, revision: Revision, project: Project, flags: BuildFlags) -> None:
         self.revision = revision
         self.project = project
+        self.touched = Touched(revision, project)
         self.past = PastVersion(revision, project.root, flags)
         self.today = ProjectVersion(project, flags)
-        self.touched = Touched(revision, project)
         self.unknown: list[Finding] = []  # about the paths whose history git does not know
 
     def compare(self) -> Comparison:
@@ -200,7 +200,7 @@ class _History:
             yield Finding("not-compared", Location(folder), message, hint)
 
     def _unlisted_specs(self) -> Iterator[Finding]:
-        for path in sorted(self.touched.specs().difference(map(files.real, [*self.past.specs, *self.today.specs]))):
+        for path in sorted(self.touched.other_specs([*self.past.specs, *self.today.specs])):
             message = f"not compared because this spec does not match {', '.join(self.project.specs)}"
             hint = f"add it to 'specs' or to 'exclude' in {FILE_NAME}"
             yield Finding("not-compared", Location(files.shown(path)), message, hint)

@@ -1,6 +1,5 @@
 """What one version registers with CANN: in its C++ files, and in those that its specs are going to write."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -77,7 +76,7 @@ class Inventory:
         return files.shown(self.folder / registration.place)
 
     def _place(self, path: Path) -> Path:
-        return Path(os.path.relpath(self.version.real(path), self.folder))
+        return Path(files.relative(self.version.real(path), self.folder))
 
 
 def _is_shipped(place: Path) -> bool:

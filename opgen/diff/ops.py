@@ -68,8 +68,9 @@ def _parameters(definition: Definition) -> Tensors:
 
 def _target_changes(name: str, old: _Target | None, new: _Target | None) -> Iterator[Delta]:
     if old and new:
-        yield from tensor_changes(old.tensors, new.tensors)
-        yield from signature_changes(old.tensors, new.tensors)
+        if (old.tensors.inputs, old.tensors.outputs) != (new.tensors.inputs, new.tensors.outputs):
+            yield from tensor_changes(old.tensors, new.tensors)
+            yield from signature_changes(old.tensors, new.tensors)
         for message in setting_changes(old.config, new.config).values():
             yield Delta("config", message)
     elif name != _UNNAMED:
@@ -94,6 +95,8 @@ def _whole_op_changes(old: Definition, new: Definition) -> Iterator[Delta]:
 
 def _renumbered_dtypes(old: Definition, new: Definition) -> Iterator[Delta]:
     """A project gives the numbers of the dtypes that it adds."""
+    if not old.vocabulary.extra_dtypes:
+        return
     used = {dtype for port in new.ports for dtype in port.dtypes}
     used.update(str(attr.default) for attr in new.op.attrs if attr.type is AttrType.DTYPE)
     for name, before in old.vocabulary.extra_dtypes:

@@ -9,7 +9,7 @@ from opgen.diff.parameters import counterparts, list_changes, param_type_change
 from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
-from opgen.model.prototype import ProtoAttr, ProtoTensor, Prototype, PrototypeSettings
+from opgen.model.prototype import ProtoAttr, ProtoTensor, Prototype, PrototypeSettings, first_difference
 from opgen.model.terms import SIDES
 
 _EMPTY = Prototype("", (), (), ())
@@ -22,6 +22,8 @@ def prototype_changes(old: Definition, new: Definition) -> Iterator[Delta]:
     elif both_specs and Kind.PROTO not in old.rendering.skip | new.rendering.skip:
         before, after = derive_prototype(old), derive_prototype(new)
     else:
+        return
+    if _is_same(before, after):
         return
     old_plain, new_plain = (_plain(each, with_implied_defaults=both_specs) for each in (old, new))
     yield from changes_between(before, after, old_plain, new_plain)
@@ -39,6 +41,11 @@ def changes_between(
         deltas.append(Delta("prototype", f"{listing(dtypes)} added for {name}"))
     for delta in dict.fromkeys(deltas):
         yield Delta("prototype", f"{delta.message} in the prototype", delta.breaking)
+
+
+def _is_same(old: Prototype, new: Prototype) -> bool:
+    """Most prototypes are, and this is quicker to find out than what the changes to the def describe."""
+    return old.attrs == new.attrs and first_difference(old, new) is None
 
 
 def _plain(definition: Definition, *, with_implied_defaults: bool) -> Prototype:

@@ -2,12 +2,13 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base.build_flags import BuildFlags
 from opgen.base.findings import Finding, Location
+from opgen.base.memory import remembering
 from opgen.base.workers import mapped, usable_cores
 from opgen.diff.inventory import Inventory, Registration
 from opgen.diff.revision import Revision
@@ -15,13 +16,22 @@ from opgen.diff.versions import PastVersion, ProjectVersion
 from opgen.model.definition import Definition
 from opgen.project.layout import Project
 
-_WORTH_A_PROCESS = 200  # files; each process has to list the revision again
+_BATCH = 100  # files
+_WORTH_PROCESSES = 4  # batches; each process has to list the revision again
 
 
 class Work(NamedTuple):
     old: list[Path]  # specs and defs
     new: list[Path]
     code: list[Path]  # searched for registrations in both versions
+
+
+class _Past(NamedTuple):
+    """What a worker needs to open the revision."""
+
+    name: str
+    folder: Path
+    changed: frozenset[str]
 
 
 class _Read(NamedTuple):
@@ -34,32 +44,50 @@ class _Read(NamedTuple):
 
 def read_ahead(work: Work, revision: Revision, before: Inventory, after: Inventory) -> None:
     """Add the code to both inventories. Their versions still load whichever specs and defs no worker has."""
-    workers = min(usable_cores(), sum(map(len, work)) // _WORTH_A_PROCESS)
-    if workers < 2:
+    batches = _batches(work)
+    if usable_cores() < 2 or len(batches) < _WORTH_PROCESSES:
         before.add_files(work.code)
         after.add_files(work.code)
         return
-    shares = [Work(*(paths[start::workers] for paths in work)) for start in range(workers)]
-    read = partial(_read_share, name=revision.name, project=after.version.project, flags=after.version.flags)
-    for results in mapped(read, shares, slow=True):
+    version = after.version
+    past = _Past(revision.name, version.project.root, frozenset(map(str, revision.changed)))
+    read = partial(_read_batch, past=past, project=version.project, flags=version.flags)
+    for results in mapped(read, batches, slow=True):
         for inventory, result in zip((before, after), results, strict=True):
             inventory.version.loaded |= result.definitions
             inventory.registrations |= result.registrations
             inventory.unreadable |= result.unreadable
 
 
-def _read_share(share: Work, name: str, project: Project, flags: BuildFlags) -> tuple[_Read, _Read]:
-    with ExitStack() as processes:
-        past = PastVersion(Revision(name, project.root, processes), project.root, flags)
-        return _read(past, share.old, share.code), _read(ProjectVersion(project, flags), share.new, share.code)
+def _batches(work: Work) -> list[Work]:
+    """Files that are near each other stay together, since the readers of one op open the same few files."""
+    tasks = sorted(((path, part) for part, paths in enumerate(work) for path in paths), key=lambda task: str(task[0]))
+    batches = []
+    for start in range(0, len(tasks), _BATCH):
+        batches.append(Work([], [], []))
+        for path, part in tasks[start : start + _BATCH]:
+            batches[-1][part].append(path)
+    return batches
+
+
+@remembering()
+def _read_batch(batch: Work, past: _Past, project: Project, flags: BuildFlags) -> tuple[_Read, _Read]:
+    old = _read(PastVersion(_opened(past), project.root, flags), batch.old, batch.code)
+    return old, _read(ProjectVersion(project, flags), batch.new, batch.code)
+
+
+@cache
+def _opened(past: _Past) -> Revision:
+    """Only workers call this. Their git processes end with them."""
+    return Revision(past.name, past.folder, ExitStack(), set(map(Path, past.changed)))
 
 
 def _read(version: ProjectVersion, paths: list[Path], code: list[Path]) -> _Read:
     inventory = Inventory(version, version.project.root)
     inventory.add_files(code)
+    version.load(paths)
     definitions = {}
-    for path in paths:
-        loaded = version.load([path])
+    for path, loaded in version.loaded.items():
         # Errors are recorded where they are reported, and a custom binding keeps its YAML document.
         if path not in version.errors and not any(each.binding for each in loaded):
             definitions[path] = list(map(_without_places, loaded))
@@ -68,9 +96,7 @@ def _read(version: ProjectVersion, paths: list[Path], code: list[Path]) -> _Read
 
 def _without_places(definition: Definition) -> Definition:
     """A parser's tree cannot be pickled, and a change is reported by its file alone."""
-    portable = replace(definition, locate=partial(_start_of, definition.path), locate_in_code=None)
-    _ = portable.ports  # this resolves and keeps its tables, which would otherwise be left to one process
-    return portable
+    return replace(definition, locate=partial(_start_of, definition.path), locate_in_code=None)
 
 
 def _start_of(path: Path, _where: object) -> Location:

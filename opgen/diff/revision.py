@@ -6,11 +6,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from glob import has_magic
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from opgen.base import files
 from opgen.base.findings import Finding, Location
+from opgen.base.memory import remembered
 from opgen.diff.git import EntryKind, GitError, Repository
 
 _MOST_LINKS = 40  # in one path, as on Linux; more means a loop
@@ -25,7 +27,7 @@ class UnknownPastError(Exception):
         self.finding = Finding("not-compared", Location(files.shown(path)), f"not compared because {reason}", hint)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Node:
     kind: EntryKind  # a submodule that could be read is a folder
     repository: Repository
@@ -38,6 +40,7 @@ class _Found(NamedTuple):
     node: _Node
 
 
+@remembered
 def absolute(path: Path) -> Path:
     """An absolute path without `..`. Links in the working tree are not followed."""
     return Path(os.path.abspath(path))
@@ -46,9 +49,11 @@ def absolute(path: Path) -> Path:
 class Revision:
     """The paths that it returns are absolute."""
 
-    def __init__(self, name: str, folder: Path, processes: ExitStack) -> None:
+    def __init__(self, name: str, folder: Path, processes: ExitStack, changed: set[Path] | None = None) -> None:
+        """`changed` is that of another object for the same revision. It saves comparing the working tree again."""
         self.name = name
-        self.changed: set[Path] = set()  # what differs now; a link is listed, but not its target
+        self.changed = set(changed or ())  # what differs now; a link is listed, but not its target
+        self._is_compared = changed is not None
         self.links: list[Path] = []
         self.missing_submodules: list[Path] = []
         self._processes = processes
@@ -79,26 +84,27 @@ class Revision:
         """The files that `glob.glob` would have found. A folder that links give several paths is searched once."""
         return list(self._glob(folder, Path(pattern).parts, set()))
 
-    def search_today(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, list[str]]]:
-        """Each currently tracked file that matches a regular expression, with the matches."""
-        for repository in self._repositories:
-            for path, matches in repository.search(pattern, suffixes).items():
-                yield repository.top / path, matches
+    def search_today(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+        """Each match of a regular expression in the files that are tracked now, after its file."""
+        return chain.from_iterable([repository.search(pattern, suffixes) for repository in self._repositories])
 
     def _add_repository(self, repository: Repository, revision: str) -> _Node:
         tree = repository.tree_of(revision)
         self._repositories.append(repository)
-        self.changed |= repository.changed_since(tree)
+        entries = repository.entries(tree)
+        if not self._is_compared:
+            self.changed |= repository.changed_since(tree)
         folders = {"": _Node(EntryKind.FOLDER, repository, tree)}
-        for entry in repository.entries(tree):
-            node = _Node(entry.kind, repository, entry.object_id)
-            if entry.kind is EntryKind.FOLDER:
-                folders[entry.path] = node
-            elif entry.kind is EntryKind.LINK:
-                self.links.append(repository.top / entry.path)
-            elif entry.kind is EntryKind.SUBMODULE:
-                node = self._add_submodule(repository.top / entry.path, node)
-            parent, _, name = entry.path.rpartition("/")
+        for path, kind, object_id in entries:
+            node = _Node(kind, repository, object_id)
+            if kind is not EntryKind.FILE:
+                if kind is EntryKind.FOLDER:
+                    folders[path] = node
+                elif kind is EntryKind.LINK:
+                    self.links.append(repository.top / path)
+                else:
+                    node = self._add_submodule(repository.top / path, node)
+            parent, _, name = path.rpartition("/")
             folders[parent].children[name] = node
         return folders[""]
 

@@ -1,10 +1,9 @@
 """Which files may define an op differently than at a revision. Reading only these keeps `--against` fast."""
 
 import os
-import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from opgen.base import files
@@ -16,13 +15,13 @@ from opgen.siblings.folders import op_folder
 
 CPP_SUFFIXES = (*DEF_SUFFIXES, ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl")
 _INCLUDE = r'#[[:space:]]*include[[:space:]]*["<][^">]+'
-_BEFORE_FILE_NAME = re.compile(r'.*["</]')
 
 
 class Touched:
     def __init__(self, revision: Revision, project: Project) -> None:
         self._revision = revision
         self._project = project
+        self._includes = revision.search_today(_INCLUDE, ("",)) if revision.changed else iter(())
         self._changed = set(self._changed_files())
         self._op_folders = set()
         for path in self._changed:
@@ -51,27 +50,31 @@ class Touched:
         names = ops | {""}  # the op's name may be on the next line
         pattern = rf"({macros})[[:space:]]*\([[:space:]]*[[:alnum:]_]*"
         found = {
-            path
-            for path, calls in self._revision.search_today(pattern, CPP_SUFFIXES)
-            if any(call.partition("(")[2].strip() in names for call in calls)
+            Path(path)
+            for path, call in self._revision.search_today(pattern, CPP_SUFFIXES)
+            if call.partition("(")[2].strip() in names
         }
         return self._in_project(found, CPP_SUFFIXES)
 
-    def specs(self) -> set[Path]:
-        """The changed files that look like specs, whether or not the project lists them."""
-        paths = (path for path in self._changed if sources.is_spec(path) and path.name != FILE_NAME)
+    def other_specs(self, listed: Iterable[Path]) -> set[Path]:
+        """The real paths of the changed files that look like specs, and are not listed."""
+        known = set(map(files.real, listed))
+        paths = (path for path in self._changed - known if sources.is_spec(path) and path.name != FILE_NAME)
         present = (path for path in paths if os.path.isfile(path) and is_searched(path, self._project))
-        return {files.real(path) for path in present if sources.may_be_spec(path)}
+        return {files.real(path) for path in present if sources.may_be_spec(path)} - known
 
     def nested_projects(self) -> list[Path]:
         """The folders of other projects inside this one, in either version, whose ops may have changed."""
-        root = self._project.root
-        is_project = cache(lambda folder: folder / FILE_NAME in self._changed or os.path.isfile(folder / FILE_NAME))
-        found: set[Path] = set()
+        folders: set[str] = set()
         for path in self._affected:
             may_matter = sources.is_spec(path) or path.suffix.lower() in CPP_SUFFIXES or path.name == "CMakeLists.txt"
             if may_matter and _is_visible(path, self._project):
-                found.update(filter(is_project, path.parents[: len(path.parts) - len(root.parts) - 1]))
+                folder = os.path.dirname(path)
+                while folder not in folders and folder != str(self._project.root):
+                    folders.add(folder)
+                    folder = os.path.dirname(folder)
+        changed = {str(path.parent) for path in self._changed if path.name == FILE_NAME}
+        found = (folder for folder in folders if folder in changed or os.path.isfile(os.path.join(folder, FILE_NAME)))
         return sorted(map(files.shown, found))
 
     @cached_property
@@ -81,7 +84,7 @@ class Touched:
 
     @cached_property
     def _files_with_ops(self) -> set[Path]:
-        return {path for path, _ in self._revision.search_today("OP_ADD", DEF_SUFFIXES)}
+        return {Path(path) for path, _ in self._revision.search_today("OP_ADD", DEF_SUFFIXES)}
 
     def _changed_files(self) -> Iterator[Path]:
         """git lists a link or a new submodule as one path, so add the files that were or are behind it."""
@@ -96,18 +99,15 @@ class Touched:
     def _affected(self) -> set[Path]:
         """The changed files and their includers, direct or not. Only names are compared, so there may be more."""
         names = {path.name for path in self._changed}  # a file with any suffix can be included
-        if not names:
-            return set()
-        includers: defaultdict[str, list[Path]] = defaultdict(list)
-        for path, directives in self._revision.search_today(_INCLUDE, ("",)):
-            for directive in directives:
-                includers[_BEFORE_FILE_NAME.sub("", directive)].append(path)
-        found = set(self._changed)
+        includers: defaultdict[str, list[str]] = defaultdict(list)
+        for path, directive in self._includes:
+            includers[directive[max(map(directive.rfind, '"</')) + 1 :]].append(path)
+        found = set()
         while names:
             for path in includers.pop(names.pop(), []):
                 found.add(path)
-                names.add(path.name)
-        return found
+                names.add(os.path.basename(path))
+        return self._changed | set(map(Path, found))
 
     def _in_project(self, paths: set[Path], suffixes: tuple[str, ...] = DEF_SUFFIXES) -> list[Path]:
         """The C++ source files among the paths that are below the project's root, or that it links to."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from opgen.base import files, limits
@@ -12,6 +13,7 @@ from opgen.base.build_flags import BuildFlags
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.regions import find_regions
+from opgen.base.workers import each_attempted
 from opgen.conventions.torch_binding import Binding, NotBound
 from opgen.cpp.read import read_defs
 from opgen.diff.revision import Revision, UnknownPastError, absolute
@@ -28,14 +30,20 @@ from opgen.siblings.folders import op_folder, prototype_paths
 from opgen.siblings.prototype import find_prototype
 from opgen.spec.build import read_spec
 
+_BATCH = 32  # files that go through each step together
 _CLASS = re.compile(r"\bclass (\w+)")
-_REGISTERS_AN_OP = re.compile(r"^[^/*#\n]*\bOP_ADD\s*\(", re.MULTILINE)
 _OP_NAME = re.compile(r"""(?:\bOP_ADD\s*\(|\bop["']?\s*:)\s*["']?(\w+)""")
 
 
 def op_names(data: bytes | None) -> set[str]:
     """The ops that a spec or a def seems to define, without parsing it."""
     return set(_OP_NAME.findall((data or b"").decode(errors="replace")))
+
+
+def _without_errors(definitions: list[Definition]) -> list[Definition]:
+    if found := errors(finding for definition in definitions for finding in review(definition)):
+        raise OpgenError(*found)
+    return definitions
 
 
 class Version:
@@ -67,10 +75,10 @@ class Version:
 
     def load(self, paths: Iterable[Path]) -> list[Definition]:
         definitions = []
-        for path in paths:
-            if path not in self.loaded:
-                self.loaded[path] = self._load(path)
-            definitions += self.loaded[path]
+        remaining = iter(paths)
+        while batch := list(islice(remaining, _BATCH)):
+            self._load([path for path in dict.fromkeys(batch) if path not in self.loaded])
+            definitions += [definition for path in batch for definition in self.loaded[path]]
         return definitions
 
     def may_have(self, definition: Definition) -> bool:
@@ -83,21 +91,22 @@ class Version:
         project = self.project_of(definition.path)
         return binding_for(definition, project, project.relative(definition.path), self.read_code)
 
-    def _load(self, path: Path) -> list[Definition]:
-        try:
-            definitions = self._parse(path)
-            if found := errors(finding for definition in definitions for finding in review(definition)):
-                raise OpgenError(*found)
-            return [self._with_prototype(definition) for definition in definitions]
-        except OpgenError as error:
-            self.errors[path] = errors(error.findings) or list(error.findings)
-            self._failed_names.add(path.stem.removesuffix("_def"))
-            with suppress(OpgenError):
-                names = op_names(self.read(path))
-                self._failed_names |= names
-                if sources.is_spec(path):
-                    self.ops_of_broken_specs |= names
-            return []
+    def _load(self, paths: list[Path]) -> None:
+        reviewed = each_attempted(_without_errors, each_attempted(self._parse, paths))
+        results = each_attempted(lambda definitions: list(map(self._with_prototype, definitions)), reviewed)
+        for path, result in zip(paths, results, strict=True):
+            self.loaded[path] = [] if isinstance(result, OpgenError) else result
+            if isinstance(result, OpgenError):
+                self._add_failure(path, result)
+
+    def _add_failure(self, path: Path, error: OpgenError) -> None:
+        self.errors[path] = errors(error.findings) or list(error.findings)
+        self._failed_names.add(path.stem.removesuffix("_def"))
+        with suppress(OpgenError):
+            names = op_names(self.read(path))
+            self._failed_names |= names
+            if sources.is_spec(path):
+                self.ops_of_broken_specs |= names
 
     def _parse(self, path: Path) -> list[Definition]:
         return sources.load(path, self.project_of(path), self.flags)
@@ -144,7 +153,7 @@ class ProjectVersion(Version):
 
     def _hand_written_ops(self, path: Path) -> list[Definition]:
         code = (self.read(path) or b"").replace(b"\0", b"").decode(errors="replace")  # UTF-16 can be searched too
-        if "OP_ADD" not in code or not _REGISTERS_AN_OP.search(code):  # the first test is much quicker
+        if not sources.adds_an_op(code):
             return []
         code = self.read_code(path) or ""
         if sources.generating_specs(code, path, self.project):

@@ -73,8 +73,12 @@ class Tensor:
         """The lists that are set, in the order in which a def sets them."""
         return {key: words for key, words in zip(LIST_KEYS, _all_lists(self), strict=True) if words is not None}
 
+    def list_of(self, key: ListKey) -> Column | None:
+        words: Column | None = getattr(self, key)
+        return words
+
     def with_list(self, key: ListKey, words: Column | None) -> "Tensor":
-        if getattr(self, key) == words:
+        if self.list_of(key) == words:
             return self
         return replace(self, **{key.value: words})  # type: ignore[arg-type]  # each key is the name of a field
 

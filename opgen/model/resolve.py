@@ -144,10 +144,9 @@ def override(own: Tensor, new: Tensor) -> Tensor:
     result = new
     if new.value_depend is None and own.value_depend is not None:
         result = replace(result, value_depend=own.value_depend)
-    own_lists, new_lists = own.lists, new.lists
     for key in LISTS_KEPT_BY_OVERRIDES:
-        if key in own_lists and key not in new_lists:
-            result = result.with_list(key, own_lists[key])
+        if new.list_of(key) is None:
+            result = result.with_list(key, own.list_of(key))
     if (own.format or own.format_list) and not (result.format or result.format_list or result.always_nd):
         result = replace(result, format=())  # the old formats are gone, but they still stop CANN from assuming ND
     return result

@@ -181,7 +181,7 @@ def find_root(start: Path) -> Path | None:
 
 @remembered
 def _nearest_root(start: str) -> Path | None:
-    folder = files.real_folder(start)
+    folder = files.real_name(start)
     while not _has_project_file(folder):
         if folder == (parent := os.path.dirname(folder)):
             return None

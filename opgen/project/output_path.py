@@ -40,7 +40,7 @@ def checked_path(project: Project, destination: Path, spec: Path, kind: str, out
 
 def is_in_git(path: Path, project: Project) -> bool:
     """For a real path. The project's `.git` may itself be a link to a folder with another name."""
-    git = files.real_folder(f"{project.root}{os.sep}.git")
+    git = files.real_name(f"{project.root}{os.sep}.git")
     return files.is_inside(path, git) or _names_git(files.relative(path, project.root))
 
 

@@ -25,7 +25,7 @@ def test_workers_find_what_one_process_does(ws, monkeypatch):
     ws.write("specs/broken.yaml", spec("op: Broken\ninputs: {x: flaot}"))
     alone = ws.run("diff", "--against", "HEAD", status=1)
 
-    monkeypatch.setattr(read_ahead, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(read_ahead, "_BATCH", 8)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     together = ws.run("diff", "--against", "HEAD", status=1)
 
