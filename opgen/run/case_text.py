@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Mapping
 
+from opgen.base.mark import checksum
 from opgen.base.words import is_identifier, unique
 from opgen.model.blocked_formats import PLAIN_FORMATS
 from opgen.model.definition import Definition, Port
@@ -27,9 +28,10 @@ def case_text(definition: Definition, call: Call) -> str:
         if not attr.optional or call.attrs[attr.name] != definition.default_of(attr.name):
             attrs[attr.name] = call.attrs[attr.name]
 
-    name = unique("failing", {case.name for case in definition.testing.cases})
-    case = {"inputs": inputs, "attrs": attrs} if attrs else {"inputs": inputs}
-    return f"{name}: {_flow(case)}"
+    text = _flow({"inputs": inputs, "attrs": attrs} if attrs else {"inputs": inputs})
+    # One run can suggest several calls, and each needs a name of its own.
+    name = unique(f"failing_{checksum(text)[:6]}", {case.name for case in definition.testing.cases})
+    return f"{name}: {text}"
 
 
 def _tensor(port: Port, tensor: TensorCase) -> object:

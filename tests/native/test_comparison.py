@@ -43,7 +43,7 @@ def test_another_shape_is_reported_once_with_the_smallest_call(compared):
     [(kind, message, case), *others] = compared("signatures: {T: [float32]}\nshapes: y = x", code)
     assert kind is Kind.SHAPE
     assert message == "Scale: InferShape gives 'y' the shape [1, 2], and the rule gives [1, 3]"
-    assert case == "failing: {inputs: {x: [1, 3]}}"
+    assert case.endswith(": {inputs: {x: [1, 3]}}")
     assert others == []
 
 

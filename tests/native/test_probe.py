@@ -50,7 +50,8 @@ def probed(define, session):
 
 
 def pasted(finding):
-    return yaml.safe_load(finding.hint.rpartition("'cases':")[2])["failing"]
+    [case] = yaml.safe_load(finding.hint.rpartition("'cases':")[2]).values()
+    return case
 
 
 @pytest.mark.parametrize("op", ["Copy", "Merge"])

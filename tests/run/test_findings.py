@@ -42,12 +42,19 @@ reference: return x[:1] if x.ndim and x.dtype == np.float32 else x
     finding = only(ws, changes + "cases: {big: {inputs: {x: {shape: [6, 5, 4], dtype: float32}, w: [6, 5, 4]}}}")
     tensor = "{shape: [2], dtype: float32}"
     assert (finding["rule"], finding["source"]) == ("shape-mismatch", "  y = x")
-    assert pasted(finding) == f"failing: {{inputs: {{x: {tensor}, w: {tensor}}}}}"
+    name, _, case = pasted(finding).partition(": ")
+    assert case == f"{{inputs: {{x: {tensor}, w: {tensor}}}}}"
     again = only(ws, f"{changes}cases:\n  {pasted(finding)}")
-    assert (
-        again["message"]
-        == "case 'failing': the reference gives y the shape [1], but the shape rule gives the shape [2]"
-    )
+    message = "the reference gives y the shape [1], but the shape rule gives the shape [2]"
+    assert again["message"] == f"case '{name}': {message}"
+
+
+def test_all_calls_of_one_run_can_be_pasted_together(ws):
+    changes = "shapes: y = x\nreference: |\n  assert x.ndim != 2\n  return x[:1] if x.ndim == 1 else x\n"
+    cases = sorted(map(pasted, ws.findings("test", ws.spec(changes))))
+    assert len(cases) == 2
+    again = ws.findings("test", ws.spec(f"{changes}cases: {{{', '.join(cases)}}}"))
+    assert sum(finding["message"].startswith("case 'failing_") for finding in again) == 2
 
 
 def test_pasted_attributes_keep_their_values(ws):

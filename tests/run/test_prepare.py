@@ -71,4 +71,5 @@ def test_a_reported_call_fails_again_as_a_case(ws):
     [first] = ws.findings("test", ws.spec(text))
     case = first["hint"].partition("'cases':")[2]
     [again] = ws.findings("test", ws.spec(f"{text}cases: {{{case}}}"))
-    assert again["message"] == first["message"].replace("a generated call", "case 'failing'")
+    name = case.partition(":")[0].strip()
+    assert again["message"] == first["message"].replace("a generated call", f"case '{name}'")

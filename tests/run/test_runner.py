@@ -44,7 +44,7 @@ def test_code_that_stops_is_located_with_its_call(ws, statement, message, has_li
 
     case = finding["hint"].partition("'cases':  ")[2]
     harmless = with_body(ws, "assert x.ndim != 2\nreturn x", more=f"cases:\n  {case}")
-    assert ws.findings("test", harmless)[0]["message"].startswith("case 'failing'")
+    assert ws.findings("test", harmless)[0]["message"].startswith("case 'failing_")
 
 
 def test_a_torch_body_that_crashes_is_named(ws):
