@@ -21,6 +21,10 @@ from opgen.siblings.folders import DEF_FOLDERS
 
 _HEADER_SAMPLE = 40  # defs
 _INFERSHAPE_BESIDE_SPEC = "{spec_dir}/{name}_infershape.cpp"
+_TESTS_IN_OP_FOLDER = {
+    Kind.REFERENCE: "{spec_dir}/../tests/{name}_ref.py",
+    Kind.CASES: "{spec_dir}/../tests/ttk_kernel_{name}_st.csv",
+}
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,8 @@ def best_fit(root: Path) -> Draft:
         return Draft.of(STANDALONE, root)
     folders = sorted({path.parent for path in defs if path.parent.name != "op_host"})
     patterns = [_pattern_for(folder, draft.project) for folder in folders if holds_only_specs(folder.glob("*.yaml"))]
+    if not folders:  # each op has a folder of its own, above op_host
+        draft = replace(draft, project=replace(draft.project, files={**IN_PLACE.files, **_TESTS_IN_OP_FOLDER}))
     if len(defs) > 1:  # one def does not show what is usual
         draft = replace(draft, project=replace(draft.project, header=_usual_header(defs, draft.project)))
     top = Path(os.path.commonpath([path.parent.absolute() for path in defs]))

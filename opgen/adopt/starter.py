@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from datetime import date
 from importlib import resources
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from opgen.adopt.repo_layouts import STANDALONE, Draft
 from opgen.adopt.writer import scalar
 from opgen.base import files
 from opgen.base.findings import Finding, Location, OpgenError
+from opgen.base.licence import years_in
 from opgen.base.words import is_identifier, nearest, pascal_case, snake_case
 from opgen.emit import BACKENDS, Kind
 from opgen.emit.layout import render
@@ -24,6 +26,8 @@ from opgen.spec.schema import spec_schema
 
 _SCHEMA_PATH = ".opgen/schema.json"
 _LIBRARY = "opgen.specs"
+_OP_LINE = re.compile("^op: .*", re.MULTILINE)
+_HEADER_KEY = re.compile("^header:", re.MULTILINE)
 
 
 def name_fault(op: str) -> str | None:
@@ -84,12 +88,21 @@ def _texts(op: str, project: Project, spec: Path, like: str | None) -> dict[Path
     schema = files.shown(project.root / _SCHEMA_PATH)
     link = Path(os.path.relpath(schema, spec.parent)).as_posix()
     body = render("new.yaml.j2", op=scalar(pascal_case(op))) if like is None else _renamed_spec(snake_case(like), op)
-    texts = {spec: f"# yaml-language-server: $schema={link}\n{body}"}
+    texts = {spec: f"# yaml-language-server: $schema={link}\n{_with_this_year(body, project)}"}
     text = json.dumps(spec_schema(BACKENDS, project.vocabulary), indent=2) + "\n"
     if files.normalised(files.read_output(schema) or "") != text:
         files.check_in_project(schema, project.root, "the schema for editors", "remove the symbolic link")
         texts[schema] = text
     return texts
+
+
+def _with_this_year(spec_text: str, project: Project) -> str:
+    """A project's notice with one year gives the year in which most of its ops were written. This op is new."""
+    years = years_in(project.header)
+    year = date.today().year
+    if len(years) != 1 or not years[0].isdigit() or int(years[0]) >= year or _HEADER_KEY.search(spec_text):
+        return spec_text
+    return _OP_LINE.sub(rf"\g<0>\nheader: {{years: {year}}}", spec_text, count=1)
 
 
 def _renamed_spec(name: str, op: str) -> str:
@@ -99,5 +112,5 @@ def _renamed_spec(name: str, op: str) -> str:
     the original, so it keeps the original's name.
     """
     text = resources.files(_LIBRARY).joinpath(f"{name}.yaml").read_text(encoding="utf-8")
-    text = re.sub(r"^op: \w+", f"op: {scalar(pascal_case(op))}", text, count=1, flags=re.MULTILINE)
+    text = _OP_LINE.sub(f"op: {scalar(pascal_case(op))}", text, count=1)
     return text.replace(f"opFile.value: {name}", f"opFile.value: {snake_case(op)}")

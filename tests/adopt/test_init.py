@@ -175,6 +175,21 @@ def test_ops_in_a_subfolder_use_its_common_headers(ws):
     assert headers == ["csrc/common/include/opgen_shapes.h"]
 
 
+@pytest.mark.parametrize(
+    ("other_def", "reference"),
+    [
+        ("csrc/moe/shift/op_host/shift_def.cpp", "csrc/math/scale/tests/scale_ref.py"),
+        ("shift_def.cpp", "generated/reference/scale_ref.py"),
+    ],
+)
+def test_ops_with_folders_of_their_own_keep_their_tests_there(ws, other_def, reference):
+    ws.write("csrc/math/scale/op_host/scale_def.cpp", cpp_def(BODY))
+    ws.write(other_def, cpp_def(BODY).replace("Scale", "Shift"))
+    ws.run("init")
+    ws.write("csrc/math/scale/op_host/scale.yaml", spec("reference: return x"))
+    assert f"wrote {reference}" in ws.run("render", "--force").stdout
+
+
 def test_an_msopgen_project_has_the_header_in_op_host(ws):
     ws.write("op_host/CMakeLists.txt", "")
     ws.run("init")

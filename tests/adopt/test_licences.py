@@ -1,6 +1,7 @@
 """A licence notice that is nearly the project's takes at most one line of a spec."""
 
 from collections import Counter
+from datetime import date
 
 import pytest
 import yaml
@@ -66,6 +67,21 @@ def test_any_other_difference_keeps_the_whole_notice(ws, old, new):
     notice = NOTICE.replace(old, new)
     assert migrated(ws, notice, notice) == (notice + "\n", ...)
     assert comment(notice) in ws.read(DEF)
+
+
+@pytest.mark.parametrize("like", [[], ["--like", "cast"]])
+@pytest.mark.parametrize(("years", "expected"), [("2020", str(date.today().year)), ("2020-present", "2020-present")])
+def test_a_new_op_has_the_current_year(ws, like, years, expected):
+    project(ws, of(years))
+    ws.run("new", "Scale", "-o", "op_host", *like)
+    ws.run("render")
+    assert comment(of(expected)) in ws.read(DEF)
+
+
+def test_a_copy_of_a_library_spec_keeps_its_credit(ws):
+    project(ws)
+    ws.run("new", "Scale", "-o", "op_host", "--like", "broadcast_to")
+    assert "BroadcastTo" in yaml.safe_load(ws.read(SPEC))["header"]
 
 
 def test_years_in_several_places(ws):
