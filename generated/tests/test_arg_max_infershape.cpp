@@ -6,6 +6,8 @@
  * \brief Tests of the shape inference of ArgMax.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -59,5 +61,39 @@ TEST(ArgMaxInferShapeCases, arg_max_empty_axis)
         {{"axis", AnyValue::CreateFrom<int64_t>(-1)},
          {"output_type", AnyValue::CreateFrom<int64_t>(ge::DT_INT32)}});
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectArgMaxDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "ArgMax";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(ArgMaxInferDataTypeCases, arg_max_logits)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1}, {1});
+    builder.AppendAttr(int64_t{-1});
+    builder.AppendAttr(int64_t{ge::DT_INT32});
+    ExpectArgMaxDataTypes(builder, {ge::DT_FLOAT16}, {ge::DT_INT32});
+}
+
+TEST(ArgMaxInferDataTypeCases, arg_max_first_wins)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1}, {1});
+    builder.AppendAttr(int64_t{0});
+    builder.AppendAttr(int64_t{ge::DT_INT32});
+    ExpectArgMaxDataTypes(builder, {ge::DT_FLOAT16}, {ge::DT_INT32});
 }
 } // namespace opgen_tests

@@ -6,6 +6,8 @@
  * \brief Tests of the shape inference of Cast.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -36,5 +38,45 @@ TEST(CastInferShapeCases, cast_unknown_rows)
         {{{{}, {}}, ge::DT_FLOAT, ge::FORMAT_ND}},
         {{"dst_type", AnyValue::CreateFrom<int64_t>(ge::DT_FLOAT)}});
     ExecuteTestCase(para, ge::GRAPH_SUCCESS, {{-1, 16}});
+}
+
+// The harness does not call InferDataType.
+static void ExpectCastDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "Cast";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(CastInferDataTypeCases, cast_to_float16)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1}, {1});
+    builder.AppendAttr(int64_t{ge::DT_FLOAT16});
+    ExpectCastDataTypes(builder, {ge::DT_FLOAT16}, {ge::DT_FLOAT16});
+}
+
+TEST(CastInferDataTypeCases, cast_fraction_is_lost)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1}, {1});
+    builder.AppendAttr(int64_t{ge::DT_INT32});
+    ExpectCastDataTypes(builder, {ge::DT_FLOAT}, {ge::DT_INT32});
+}
+
+TEST(CastInferDataTypeCases, cast_unknown_rows)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1}, {1});
+    builder.AppendAttr(int64_t{ge::DT_FLOAT});
+    ExpectCastDataTypes(builder, {ge::DT_FLOAT16}, {ge::DT_FLOAT});
 }
 } // namespace opgen_tests

@@ -6,6 +6,8 @@
  * \brief Tests of the shape inference of Conv2D.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -110,5 +112,35 @@ TEST(Conv2DInferShapeCases, conv2_d_channels_differ)
          {"groups", AnyValue::CreateFrom<int64_t>(1)}},
         inputInstanceNum, outputInstanceNum);
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectConv2DDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "Conv2D";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(Conv2DInferDataTypeCases, conv2_d_strided)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1, 1}, {1});
+    ExpectConv2DDataTypes(builder, {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16}, {ge::DT_FLOAT16});
+}
+
+TEST(Conv2DInferDataTypeCases, conv2_d_depthwise)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1, 0}, {1});
+    ExpectConv2DDataTypes(builder, {ge::DT_FLOAT16, ge::DT_FLOAT16}, {ge::DT_FLOAT16});
 }
 } // namespace opgen_tests

@@ -10,6 +10,8 @@
  * \brief Tests of the shape inference of DistributeBarrier.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -77,5 +79,35 @@ TEST(DistributeBarrierInferShapeCases, distribute_barrier_one_rank)
          {"world_size", AnyValue::CreateFrom<int64_t>(1)}},
         inputInstanceNum, outputInstanceNum);
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectDistributeBarrierDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "DistributeBarrier";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(DistributeBarrierInferDataTypeCases, distribute_barrier_plain)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 0, 0}, {1});
+    ExpectDistributeBarrierDataTypes(builder, {ge::DT_BF16}, {ge::DT_BF16});
+}
+
+TEST(DistributeBarrierInferDataTypeCases, distribute_barrier_scaled_down)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1, 1}, {1});
+    ExpectDistributeBarrierDataTypes(builder, {ge::DT_BF16, ge::DT_INT32, ge::DT_INT32}, {ge::DT_BF16});
 }
 } // namespace opgen_tests

@@ -10,6 +10,8 @@
  * \brief Tests of the shape inference of DynamicStitch.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -68,5 +70,35 @@ TEST(DynamicStitchInferShapeCases, dynamic_stitch_negative_index)
         {{{{}, {}}, ge::DT_INT8, ge::FORMAT_ND}},
         {{"N", AnyValue::CreateFrom<int64_t>(1)}});
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectDynamicStitchDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "DynamicStitch";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(DynamicStitchInferDataTypeCases, dynamic_stitch_interleaved)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({2, 2}, {1});
+    ExpectDynamicStitchDataTypes(builder, {ge::DT_INT32, ge::DT_INT32, ge::DT_INT8, ge::DT_INT8}, {ge::DT_INT8});
+}
+
+TEST(DynamicStitchInferDataTypeCases, dynamic_stitch_unknown_indices)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1}, {1});
+    ExpectDynamicStitchDataTypes(builder, {ge::DT_INT32, ge::DT_INT8}, {ge::DT_INT8});
 }
 } // namespace opgen_tests

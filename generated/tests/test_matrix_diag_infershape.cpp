@@ -10,6 +10,8 @@
  * \brief Tests of the shape inference of MatrixDiag.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -43,5 +45,28 @@ TEST(MatrixDiagInferShapeCases, matrix_diag_scalar)
         {{{{}, {}}, ge::DT_INT8, ge::FORMAT_ND}},
         {{{{}, {}}, ge::DT_INT8, ge::FORMAT_ND}});
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectMatrixDiagDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "MatrixDiag";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(MatrixDiagInferDataTypeCases, matrix_diag_batch)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1}, {1});
+    ExpectMatrixDiagDataTypes(builder, {ge::DT_INT8}, {ge::DT_INT8});
 }
 } // namespace opgen_tests

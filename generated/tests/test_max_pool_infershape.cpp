@@ -6,6 +6,8 @@
  * \brief Tests of the shape inference of MaxPool.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -86,5 +88,28 @@ TEST(MaxPoolInferShapeCases, max_pool_window_too_large)
          {"strides", AnyValue::CreateFrom<std::vector<int64_t>>({1, 1})},
          {"pads", AnyValue::CreateFrom<std::vector<int64_t>>({0, 0})}});
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectMaxPoolDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "MaxPool";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(MaxPoolInferDataTypeCases, max_pool_halve)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1}, {1});
+    ExpectMaxPoolDataTypes(builder, {ge::DT_FLOAT16}, {ge::DT_FLOAT16});
 }
 } // namespace opgen_tests

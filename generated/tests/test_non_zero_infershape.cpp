@@ -6,6 +6,8 @@
  * \brief Tests of the shape inference of NonZero.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -63,5 +65,35 @@ TEST(NonZeroInferShapeCases, non_zero_rank_too_high)
         {{{{1, 1, 1, 1, 1, 1, 1, 1, 1}, {1, 1, 1, 1, 1, 1, 1, 1, 1}}, ge::DT_FLOAT16, ge::FORMAT_ND}},
         {{{{}, {}}, ge::DT_INT64, ge::FORMAT_ND}});
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectNonZeroDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "NonZero";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(NonZeroInferDataTypeCases, non_zero_sparse)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1}, {1});
+    ExpectNonZeroDataTypes(builder, {ge::DT_FLOAT16}, {ge::DT_INT64});
+}
+
+TEST(NonZeroInferDataTypeCases, non_zero_nan_and_negative_zero)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1}, {1});
+    ExpectNonZeroDataTypes(builder, {ge::DT_FLOAT}, {ge::DT_INT64});
 }
 } // namespace opgen_tests

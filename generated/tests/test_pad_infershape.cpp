@@ -6,6 +6,8 @@
  * \brief Tests of the shape inference of Pad.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -81,5 +83,42 @@ TEST(PadInferShapeCases, pad_negative_padding)
         {{{{}, {}}, ge::DT_FLOAT16, ge::FORMAT_ND}},
         inputInstanceNum, outputInstanceNum);
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectPadDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "Pad";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(PadInferDataTypeCases, pad_image_border)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1, 0}, {1});
+    ExpectPadDataTypes(builder, {ge::DT_FLOAT16, ge::DT_INT32}, {ge::DT_FLOAT16});
+}
+
+TEST(PadInferDataTypeCases, pad_with_fill)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1, 1}, {1});
+    ExpectPadDataTypes(builder, {ge::DT_FLOAT16, ge::DT_INT32, ge::DT_FLOAT16}, {ge::DT_FLOAT16});
+}
+
+TEST(PadInferDataTypeCases, pad_large_fill)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1, 1}, {1});
+    ExpectPadDataTypes(builder, {ge::DT_INT64, ge::DT_INT32, ge::DT_INT64}, {ge::DT_INT64});
 }
 } // namespace opgen_tests

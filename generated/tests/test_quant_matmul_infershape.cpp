@@ -6,6 +6,8 @@
  * \brief Tests of the shape inference of QuantMatmul.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -89,5 +91,37 @@ TEST(QuantMatmulInferShapeCases, quant_matmul_inner_extents_differ)
         {{"y_dtype", AnyValue::CreateFrom<int64_t>(ge::DT_FLOAT16)}},
         inputInstanceNum, outputInstanceNum);
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectQuantMatmulDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "QuantMatmul";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(QuantMatmulInferDataTypeCases, quant_matmul_per_column)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1, 1, 1}, {1});
+    builder.AppendAttr(int64_t{ge::DT_FLOAT16});
+    ExpectQuantMatmulDataTypes(builder, {ge::DT_INT8, ge::DT_INT8, ge::DT_FLOAT, ge::DT_INT32}, {ge::DT_FLOAT16});
+}
+
+TEST(QuantMatmulInferDataTypeCases, quant_matmul_sum_exceeds_int8)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1, 1, 0}, {1});
+    builder.AppendAttr(int64_t{ge::DT_FLOAT16});
+    ExpectQuantMatmulDataTypes(builder, {ge::DT_INT8, ge::DT_INT8, ge::DT_FLOAT}, {ge::DT_FLOAT16});
 }
 } // namespace opgen_tests

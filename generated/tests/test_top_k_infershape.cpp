@@ -6,6 +6,8 @@
  * \brief Tests of the shape inference of TopK.
  */
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -126,5 +128,42 @@ TEST(TopKInferShapeCases, top_k_k_too_large)
         {{"axis", AnyValue::CreateFrom<int64_t>(-1)},
          {"largest", AnyValue::CreateFrom<bool>(true)}});
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectTopKDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "TopK";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(TopKInferDataTypeCases, top_k_experts)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1}, {1, 1});
+    ExpectTopKDataTypes(builder, {ge::DT_FLOAT16, ge::DT_INT64}, {ge::DT_FLOAT16, ge::DT_INT64});
+}
+
+TEST(TopKInferDataTypeCases, top_k_nan_is_largest)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1}, {1, 1});
+    ExpectTopKDataTypes(builder, {ge::DT_BF16, ge::DT_INT64}, {ge::DT_BF16, ge::DT_INT64});
+}
+
+TEST(TopKInferDataTypeCases, top_k_large_integers)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1}, {1, 1});
+    ExpectTopKDataTypes(builder, {ge::DT_INT64, ge::DT_INT64}, {ge::DT_INT64, ge::DT_INT64});
 }
 } // namespace opgen_tests

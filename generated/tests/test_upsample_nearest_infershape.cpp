@@ -7,6 +7,8 @@
  */
 #include <limits>
 #include <gtest/gtest.h>
+#include "base/context_builder/op_infer_datatype_context_builder.h"
+#include "base/registry/op_impl_space_registry_v2.h"
 #include "infershape_case_executor.h"
 
 namespace opgen_tests {
@@ -77,5 +79,28 @@ TEST(UpsampleNearestInferShapeCases, upsample_nearest_infinite_scale)
          {{{2}, {2}}, ge::DT_FLOAT, ge::FORMAT_ND, true, scales_value}},
         {{{{}, {}}, ge::DT_FLOAT16, ge::FORMAT_NCHW}});
     ExecuteTestCase(para, ge::GRAPH_FAILED);
+}
+
+// The harness does not call InferDataType.
+static void ExpectUpsampleNearestDataTypes(gert::OpInferDataTypeContextBuilder& builder,
+    const std::vector<ge::DataType>& inputs, const std::vector<ge::DataType>& outputs)
+{
+    const char* opType = "UpsampleNearest";
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        builder.InputTensorDesc(i, inputs[i], ge::FORMAT_ND, ge::FORMAT_ND);
+    }
+    auto holder = builder.OpType(opType).OpName(opType).Build();
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    ASSERT_EQ(registry->GetOpImpl(opType)->infer_datatype(holder.GetContext()), ge::GRAPH_SUCCESS);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        EXPECT_EQ(holder.GetContext()->GetOutputDataType(i), outputs[i]) << "output " << i;
+    }
+}
+
+TEST(UpsampleNearestInferDataTypeCases, upsample_nearest_double)
+{
+    gert::OpInferDataTypeContextBuilder builder;
+    builder.IOInstanceNum({1, 1}, {1});
+    ExpectUpsampleNearestDataTypes(builder, {ge::DT_FLOAT16, ge::DT_FLOAT}, {ge::DT_FLOAT16});
 }
 } // namespace opgen_tests

@@ -1,8 +1,8 @@
-"""A gtest of InferShape for each case, in the test harness of Huawei's repos."""
+"""A gtest of InferShape for each case, and of InferDataType for their dtypes, in the test harness of Huawei's repos."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from opgen.base.words import snake_case, unique
 from opgen.emit.banner import Banner
@@ -11,7 +11,7 @@ from opgen.emit.layout import Atoms, enclose, fill, render
 from opgen.model.definition import Definition
 from opgen.model.op import Attr, Value
 from opgen.model.terms import AttrType
-from opgen.model.unit_tests import ELEMENT_TYPES, UnitTest, UnitTests
+from opgen.model.unit_tests import ELEMENT_TYPES, Argument, UnitTest, UnitTests
 from opgen.model.vocabulary import enumerator
 from opgen.shapes.call import Element, TensorCase
 
@@ -33,7 +33,12 @@ def emit(definition: Definition, banner: Banner) -> str:
     op = definition.op.type
     tests = list(map(UnitTests(definition).of, definition.testing.cases))
     names: set[str] = set()
-    bodies = {unique(_name(op, test), names): "\n".join(_body(op, test)) for test in tests}
+    named = {unique(_name(op, test), names): test for test in tests}
+    bodies = {name: "\n".join(_body(op, test)) for name, test in named.items()}
+    dtype_tests: dict[str, str] = {}  # the name for each body, because many cases differ only in their shapes
+    for name, test in named.items():
+        if test.expected_dtypes:
+            dtype_tests.setdefault("\n".join(_dtype_body(op, test)), name)
     return render(
         "unit_test.cpp.j2",
         banner=banner,
@@ -41,6 +46,7 @@ def emit(definition: Definition, banner: Banner) -> str:
         about=comment(f"\\file {banner.file_name}\n\\brief Tests of the shape inference of {op}."),
         op=op,
         bodies=bodies,
+        dtype_tests=dtype_tests,
         has_attrs=any(test.attrs for test in tests),
         needs_limits=any("std::numeric_limits" in body for body in bodies.values()),
     )
@@ -71,8 +77,7 @@ def _body(op: str, test: UnitTest) -> Iterator[str]:
     if test.needs_counts:
         # In braces, a single count would match two of the harness's constructors.
         for variable, side in (("inputInstanceNum", test.inputs), ("outputInstanceNum", test.outputs)):
-            counts = tuple(len(argument.tensors) for argument in side)
-            yield _statement([f"std::vector<uint32_t> {variable} =", *literal(counts)])
+            yield _statement([f"std::vector<uint32_t> {variable} =", *_counts(side)])
         arguments.append("inputInstanceNum, outputInstanceNum")
     yield "    gert::InfershapeContextPara para(" + ",\n        ".join(arguments) + ");"
     if test.expected is None:
@@ -80,6 +85,27 @@ def _body(op: str, test: UnitTest) -> Iterator[str]:
     else:
         shapes = literal(tuple(test.expected))
         yield _statement(enclose("ExecuteTestCase(", [["para"], ["ge::GRAPH_SUCCESS"], shapes], ")"))
+
+
+def _dtype_body(op: str, test: UnitTest) -> Iterator[str]:
+    yield "    gert::OpInferDataTypeContextBuilder builder;"
+    yield _statement(enclose("builder.IOInstanceNum(", [_counts(test.inputs), _counts(test.outputs)], ")"))
+    # InferDataType reads only dtype attributes, and finds them by their position.
+    needed = max((index + 1 for index, (attr, _) in enumerate(test.attrs) if attr.type is AttrType.DTYPE), default=0)
+    for attr, value in test.attrs[:needed]:
+        type_ = "ge::AscendString" if attr.type is AttrType.STRING else _ATTR_TYPES[attr.type.registered]
+        opening, closing = ("", "") if isinstance(value, tuple) else ("{", "}")
+        yield _statement(enclose(f"builder.AppendAttr({type_}{opening}", [_value(attr, value)], f"{closing})"))
+    inputs = _dtypes(str(tensor.dtype) for argument in test.inputs for tensor in argument.tensors)
+    yield _statement(enclose(f"Expect{op}DataTypes(", [["builder"], inputs, _dtypes(test.expected_dtypes)], ")"))
+
+
+def _counts(arguments: list[Argument]) -> Atoms:
+    return literal(tuple(len(argument.tensors) for argument in arguments))
+
+
+def _dtypes(dtypes: Iterable[str]) -> Atoms:
+    return enclose("{", ([f"ge::{enumerator(dtype)}"] for dtype in dtypes), "}")
 
 
 def _statement(atoms: Atoms) -> str:
@@ -112,6 +138,9 @@ def _element(element: Element, dtype: str) -> str:
 
 
 def _attribute(attr: Attr, value: Value) -> Atoms:
-    atoms = [f"ge::{enumerator(str(value))}"] if attr.type is AttrType.DTYPE else literal(value)
-    created = enclose(f"AnyValue::CreateFrom<{_ATTR_TYPES[attr.type.registered]}>(", [atoms], ")")
+    created = enclose(f"AnyValue::CreateFrom<{_ATTR_TYPES[attr.type.registered]}>(", [_value(attr, value)], ")")
     return enclose("{", [literal(attr.name), created], "}")
+
+
+def _value(attr: Attr, value: Value) -> Atoms:
+    return [f"ge::{enumerator(str(value))}"] if attr.type is AttrType.DTYPE else literal(value)

@@ -1,13 +1,15 @@
-"""An op's cases as calls of InferShape, in the terms of the test harness of Huawei's repos."""
+"""An op's cases as calls of InferShape and InferDataType, in the terms of the test harness of Huawei's repos."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from opgen.model.blocked_formats import PLAIN_FORMATS
 from opgen.model.cases import Case
 from opgen.model.definition import Definition
 from opgen.model.derive_prototype import derive_prototype
+from opgen.model.dtype_inference import DtypeError, dtype_sources, infer_dtypes
 from opgen.model.op import Attr, Value
 from opgen.model.positions import Positions
 from opgen.model.prototype import ProtoAttr
@@ -53,6 +55,7 @@ class UnitTest:
     outputs: list[Argument]
     attrs: list[tuple[Attr, Value]]
     expected: list[tuple[int, ...]] | None  # the shapes of the first output tensors; None if the call is rejected
+    expected_dtypes: list[str]  # of the first output tensors; none if InferDataType is not tested
 
     @property
     def needs_counts(self) -> bool:
@@ -66,6 +69,7 @@ class UnitTests:
     def __init__(self, definition: Definition) -> None:
         self._definition = definition
         self._rule = definition.shapes
+        self._dtype_sources = dtype_sources(definition) if self._rule else None
         self._signatures = supported_signatures(definition)
         self._prototype = definition.prototype or derive_prototype(definition)
         positions = Positions(definition, self._prototype, is_hand_written=definition.prototype is not None)
@@ -86,12 +90,14 @@ class UnitTests:
             if shapes is None and port.is_dynamic and port.name not in known:
                 # With a wrong number, InferShape would reject the call for that reason.
                 raise UntestableError(f"the number of tensors in '{port.name}' is not known")
+        outputs = list(self._outputs(signature, known))
         return UnitTest(
             case,
             list(self._inputs(call)),
-            list(self._outputs(signature, known)),
+            outputs,
             [self._attribute(index, attr, case, call) for index, attr in enumerate(self._prototype.attrs)],
             None if shapes is None else self._expected(shapes),
+            [] if case.fails else self._expected_dtypes(call, outputs),
         )
 
     def _by_rule(
@@ -211,6 +217,18 @@ class UnitTests:
                 hint = "give the values that the shape rule reads" if self._rule else "give it under 'outputs'"
                 raise UntestableError(f"the shape of '{name or declared.name}' is not known", hint)
         return expected
+
+    def _expected_dtypes(self, call: Call, outputs: list[Argument]) -> list[str]:
+        if self._dtype_sources is None:
+            return []
+        given = {name: str(tensors[0].dtype) for name in call.inputs if (tensors := call.tensors_of(name))}
+        try:
+            dtypes = infer_dtypes(self._dtype_sources, given, call.attrs)
+        except DtypeError as error:
+            raise UntestableError(f"InferDataType rejects it: {error}", "correct the case") from None
+        by_name = dict(zip((output.name for output in self._definition.op.outputs), dtypes, strict=True))
+        indexes = takewhile(self._output_names.__contains__, range(len(outputs)))
+        return [by_name[self._output_names[index]] for index in indexes for _ in outputs[index].tensors]
 
 
 def _without_signature() -> UntestableError:

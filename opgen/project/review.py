@@ -1,7 +1,7 @@
 """Read a spec, and find what is wrong with it in its project. `lint`, the plan and the API all start here."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -121,8 +121,11 @@ def _review_unit_tests(spec: ReviewedSpec) -> ReviewedSpec:
 
     from opgen.project.unit_tests import for_unit_tests
 
+    definition = spec.definition
+    if not spec.writes(Kind.INFERSHAPE) or Kind.INFERSHAPE in spec.project.templates:
+        definition = replace(definition, infer=frozenset())  # the team's own code need not have an InferDataType
     try:
-        spec.sources[Kind.UNIT_TEST], findings = for_unit_tests(spec.definition, spec.project, spec.name)
+        spec.sources[Kind.UNIT_TEST], findings = for_unit_tests(definition, spec.project, spec.name)
     except OpgenError as error:  # the shape rule takes too many steps
         spec.about_cases += [finding for finding in error.findings if finding not in spec.about_cases]
     else:

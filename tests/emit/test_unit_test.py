@@ -7,6 +7,7 @@ from support.workspace import BODY, cpp_def
 
 PROJECT = "files: {unit_test: 'test_{name}.cpp'}\n"
 PLAIN = "shapes: y = x\ncases: {rows: {inputs: {x: [2, 3]}}}"
+WITH_INFERENCE = "files: {unit_test: 'test_{name}.cpp', infershape: '{name}_infershape.cpp'}\n"
 OPTIONAL = "inputs: {x: T, bias: {dtype: T, param_type: optional}}\n"
 EXECUTOR = "tests/ut/framework_normal/common/infer_shape_case_executor.cpp"
 
@@ -16,11 +17,12 @@ def _project(ws):
     ws.write("opgen.yaml", PROJECT)
 
 
-def rendered(ws, changes):
+def rendered(ws, changes, suite="InferShape"):
     """The body of each test, on one line."""
     ws.spec(changes)
     ws.run("render")
-    found = re.findall(r"^TEST\(\w+, (\w+)\)\n\{\n(.*?)^\}", ws.read("test_scale.cpp"), re.MULTILINE | re.DOTALL)
+    pattern = rf"^TEST\(Scale{suite}Cases, (\w+)\)\n\{{\n(.*?)^\}}"
+    found = re.findall(pattern, ws.read("test_scale.cpp"), re.MULTILINE | re.DOTALL)
     return {name: " ".join(body.split()) for name, body in found}
 
 
@@ -97,6 +99,53 @@ def test_attributes_follow_a_hand_written_prototype(ws):
         ("extra", "int64_t", "7"),
         ("axes", "std::vector<int64_t>", "{1}"),
     ]
+
+
+def test_each_combination_of_dtypes_is_a_test_of_the_dtype_inference(ws):
+    ws.write("opgen.yaml", WITH_INFERENCE)
+    changes = """
+        signatures: {T: [float16, float32], U: [int8, int32]}
+        inputs: {x: T, bias: {dtype: T, param_type: optional}}
+        outputs: {y: {dtype: U, param_type: dynamic}, z: T}
+        attrs:
+          mode: {type: string, default: a}
+          axes: {type: list_int, default: [1]}
+          to: {type: dtype, default: int8, binds: U}
+          scale: {type: float, default: 1.0}
+        shapes: |
+          assert rank(x) > 0
+          y = [x] * 2
+          z = x
+        cases:
+          a: {inputs: {x: {shape: [2], dtype: float32}}, attrs: {to: int32}}
+          same_dtypes: {inputs: {x: {shape: [3], dtype: float32}}, attrs: {to: int32}}
+          b: {inputs: {x: [2]}}
+          rejected: {inputs: {x: [], bias: []}, fails: true}
+        """
+    tests = rendered(ws, changes, "InferDataType")
+    assert list(tests) == ["scale_a", "scale_b"]
+    assert tests["scale_a"] == (
+        "gert::OpInferDataTypeContextBuilder builder; builder.IOInstanceNum({1, 0}, {2, 1}); "
+        'builder.AppendAttr(ge::AscendString{"a"}); builder.AppendAttr(std::vector<int64_t>{1}); '
+        "builder.AppendAttr(int64_t{ge::DT_INT32}); "
+        "ExpectScaleDataTypes(builder, {ge::DT_FLOAT}, {ge::DT_INT32, ge::DT_INT32, ge::DT_FLOAT});"
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_tested"), [("", True), ("skip: [infershape]\n", False), ("infer: [shape]\n", False)]
+)
+def test_only_generated_dtype_inference_is_tested(ws, changes, is_tested):
+    ws.write("opgen.yaml", WITH_INFERENCE)
+    assert list(rendered(ws, changes + PLAIN)) == ["scale_rows"]
+    assert ("infer_datatype" in ws.read("test_scale.cpp")) is is_tested
+
+
+def test_a_case_without_an_output_dtype_is_reported(ws):
+    ws.write("opgen.yaml", WITH_INFERENCE)
+    changes = "inputs: {x: {dtype: T, param_type: dynamic}}\nshapes: y = [1]\ncases: {a: {inputs: {x: []}}}"
+    assert rendered(ws, changes) == {}
+    assert "InferDataType rejects it" in messages(ws)[-1]
 
 
 def test_without_a_rule_the_case_gives_the_shapes(ws):
