@@ -21,7 +21,7 @@ from opgen.siblings.folders import DEF_FOLDERS
 
 _HEADER_SAMPLE = 40  # defs
 _INFERSHAPE_BESIDE_SPEC = "{spec_dir}/{name}_infershape.cpp"
-_TESTS_IN_OP_FOLDER = {
+_TESTS_IN_OP_FOLDER: Mapping[str, str] = {
     Kind.REFERENCE: "{spec_dir}/../tests/{name}_ref.py",
     Kind.CASES: "{spec_dir}/../tests/ttk_kernel_{name}_st.csv",
 }

@@ -7,6 +7,7 @@ import argparse
 import itertools
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -34,6 +35,7 @@ SINGLE = Row("check, one spec", "check", "cpu_seconds", 1)
 CHECK = Row("check on ops-nn", "check", "seconds", 0.5)
 LINT = Row("lint . on ops-nn", "lint .", "seconds", 0.7)
 DIFF = Row("diff on ops-nn, before the move is committed", "diff --against HEAD", "seconds", 0.5)
+SMALL_DIFF = Row("diff on ops-nn, with one spec changed after the move", "diff --against HEAD", "seconds", 0.5)
 
 
 class Side(NamedTuple):
@@ -59,10 +61,13 @@ def sides(release, folder):
 def print_row(row, both, rounds):
     turns = [[side.run(row.command) for side in both] for _ in range(rounds)]
     new, old = (summarised(costs, statistics.median) for costs in zip(*turns, strict=True))
-    share = getattr(new, row.measure) / getattr(old, row.measure)
+    # A machine's speed drifts, so each run is compared with the one next to it.
+    shares = [getattr(ours, row.measure) / getattr(theirs, row.measure) for ours, theirs in turns]
+    share = statistics.median(shares)
     time = "elapsed time" if row.measure == "seconds" else "CPU time"
     verdict = "met" if share <= row.target else "MISSED"
     print(f"\n{row.title}: {share:.0%} of the release's {time}; target {row.target:.0%} {verdict}")
+    print(f"  {min(shares):.0%} to {max(shares):.0%} in {rounds} turns")
     for side, spent in zip(both, (new, old), strict=True):
         times = f"{spent.cpu_seconds:7.3f} s CPU  {spent.seconds:7.3f} s elapsed"
         print(f"  {times}  {spent.megabytes:4.0f} MB  {side.name}", flush=True)
@@ -96,6 +101,16 @@ def move_to_opgen(checkout, side):
     subprocess.run(["git", "add", "--all"], cwd=side.folder, check=True)
 
 
+def change_one_spec(side):
+    """Commit the move, and then take a chip away from the first spec that has several."""
+    author = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
+    subprocess.run(["git", *author, "commit", "--quiet", "--message", "Move to opgen"], cwd=side.folder, check=True)
+    chips = re.compile(r"(?<=socs: \[)\w+, ")
+    spec = next(path for path in sorted(side.folder.glob("*/*/op_host/*.yaml")) if chips.search(path.read_text()))
+    spec.write_text(chips.sub("", spec.read_text(), count=1))
+    side.run("render")
+
+
 def time_ops_nn(checkout, release, rounds):
     with tempfile.TemporaryDirectory() as folder:
         both = sides(release, folder)
@@ -103,13 +118,16 @@ def time_ops_nn(checkout, release, rounds):
             move_to_opgen(checkout, side)
         for row in (CHECK, LINT, DIFF):
             print_row(row, both, rounds)
+        for side in both:
+            change_one_spec(side)
+        print_row(SMALL_DIFF, both, rounds)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("release", help="the `opgen` program of the last release")
     parser.add_argument("--ops-nn", type=Path, metavar="CHECKOUT", help="a git checkout of ops-nn; it is not changed")
-    parser.add_argument("--rounds", type=int, default=3, help="how often each command runs")
+    parser.add_argument("--rounds", type=int, default=5, help="how often each command runs")
     arguments = parser.parse_args()
     if not (program := shutil.which(arguments.release)):
         parser.error(f"{arguments.release} is not a program")
