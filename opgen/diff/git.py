@@ -1,13 +1,15 @@
 """The git commands that `diff --against` needs. None of them is run once for each file."""
 
+import hashlib
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from enum import Enum
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from opgen.base import files
 
@@ -15,6 +17,7 @@ from opgen.base import files
 # GIT_WORK_TREE, they also make git take the current folder for the top, which is wrong once the hook has left it.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _REMEMBERED_FILES = 256
+_SHA1_DIGITS = 40
 
 
 class GitError(Exception):
@@ -31,12 +34,35 @@ class EntryKind(Enum):
 _KINDS_BY_MODE = {"040000": EntryKind.FOLDER, "120000": EntryKind.LINK, "160000": EntryKind.SUBMODULE}
 
 
+def is_content_of(object_id: str, data: bytes) -> bool:
+    """A file's id is a hash of its content, so git need not be asked."""
+    algorithm = "sha1" if len(object_id) == _SHA1_DIGITS else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest() == object_id
+
+
+class _Command(NamedTuple):
+    """A git command that runs while opgen does other work. It writes to a file, because a full pipe would stop it."""
+
+    process: "subprocess.Popen[bytes]"
+    file: IO[bytes]
+    may_find_nothing: bool
+
+    def output(self) -> str:
+        _, message = self.process.communicate()
+        found_nothing = self.may_find_nothing and self.process.returncode == 1
+        if self.process.returncode and not found_nothing:
+            raise GitError(f"git reports: {message.decode(errors='replace').strip()}")
+        with self.file:
+            self.file.seek(0)
+            return os.fsdecode(self.file.read())
+
+
 def _fields(output: str) -> list[str]:
     return output.split("\0")[:-1]
 
 
-def _entries(listing: "Future[str]") -> Iterator[tuple[str, EntryKind, str]]:
-    for line in _fields(listing.result()):
+def _entries(listing: _Command) -> Iterator[tuple[str, EntryKind, str]]:
+    for line in _fields(listing.output()):
         details, _, path = line.partition("\t")
         mode, _, object_id = details.split()
         yield path, _KINDS_BY_MODE.get(mode, EntryKind.FILE), object_id
@@ -47,7 +73,7 @@ def _is_in_working_tree(folder: Path) -> bool:
 
 
 class Repository:
-    """A working tree. The process that reads its objects runs until `processes` is closed.
+    """A working tree. All of its git processes have ended once `processes` is closed.
 
     For a method that returns an iterator, git starts at once, and the caller waits only when it needs the first item.
     """
@@ -77,21 +103,24 @@ class Repository:
         """The path, kind and object id of everything in a tree. A folder comes before its contents."""
         return _entries(self._start("ls-tree", "-z", "-r", "-t", tree))
 
-    def changed_since(self, tree: str) -> set[Path]:
+    def changed_since(self, tree: str) -> Iterator[Path]:
         """What was added, edited or deleted, whether or not it is committed. Ignored files are left out."""
         untracked = self._start("ls-files", "-z", "--others", "--exclude-standard")
-        tracked = self._run("diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty", tree, "--")
-        return {self.top / path for path in _fields(tracked + untracked.result())}
+        tracked = self._start("diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty", tree, "--")
+        return (self.top / path for command in (tracked, untracked) for path in _fields(command.output()))
 
     def search(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-        """Each match of an extended regular expression in the tracked files of the working tree, after its file."""
-        options = ["-z", "-o", "-a", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"]
+        """The path and the text of each line that matches an extended regular expression, in today's tracked files.
+
+        git finds a plain word about twice as fast as any other pattern.
+        """
+        options = ["-z", "-a", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"]
         names = [f"*{suffix}" for suffix in suffixes]
         return self._matches(self._start("grep", *options, "-e", pattern, "--", *names, may_find_nothing=True))
 
-    def _matches(self, found: "Future[str]") -> Iterator[tuple[str, str]]:
+    def _matches(self, found: _Command) -> Iterator[tuple[str, str]]:
         top = os.path.join(self.top, "")
-        for line in found.result().split("\n")[:-1]:
+        for line in found.output().split("\n")[:-1]:
             path, _, text = line.partition("\0")
             yield top + path, text
 
@@ -115,20 +144,15 @@ class Repository:
             )
         )
 
-    def _start(self, *arguments: str, may_find_nothing: bool = False) -> "Future[str]":
-        thread = ThreadPoolExecutor(1)
-        output = thread.submit(self._run, *arguments, may_find_nothing=may_find_nothing)
-        thread.shutdown(wait=False)
-        return output
-
-    def _run(self, *arguments: str, may_find_nothing: bool = False) -> str:
+    def _start(self, *arguments: str, may_find_nothing: bool = False) -> _Command:
         try:
-            done = subprocess.run(
-                ["git", *arguments], cwd=self.top, env=self._environment, capture_output=True, check=False
+            file = self._processes.enter_context(tempfile.TemporaryFile())
+            process = subprocess.Popen(
+                ["git", *arguments], cwd=self.top, env=self._environment, stdout=file, stderr=subprocess.PIPE
             )
         except OSError as error:
             raise GitError(f"cannot run git: {error.strerror}") from None
-        found_nothing = may_find_nothing and done.returncode == 1
-        if done.returncode and not found_nothing:
-            raise GitError(f"git reports: {done.stderr.decode(errors='replace').strip()}")
-        return os.fsdecode(done.stdout)
+        return _Command(self._processes.enter_context(process), file, may_find_nothing)
+
+    def _run(self, *arguments: str, may_find_nothing: bool = False) -> str:
+        return self._start(*arguments, may_find_nothing=may_find_nothing).output()

@@ -126,7 +126,7 @@ class _History:
         if not is_read_alike or self.touched.has_changed_siblings(spec):
             return False
         with suppress(OpgenError):  # loading the spec reports it
-            return self.past.read(spec) == self.today.read(spec)
+            return self.revision.had(spec, files.read_bytes(spec))
         return False
 
     def _output_of(self, definition: Definition, kind: Kind) -> Path | None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from opgen.base import files
 from opgen.base.findings import Finding, Location
 from opgen.base.memory import remembered
-from opgen.diff.git import EntryKind, GitError, Repository
+from opgen.diff.git import EntryKind, GitError, Repository, is_content_of
 
 _MOST_LINKS = 40  # in one path, as on Linux; more means a loop
 
@@ -70,6 +70,11 @@ class Revision:
             return None
         return found.node.repository.read(found.node.object_id) if found.node.kind is EntryKind.FILE else None
 
+    def had(self, path: Path, data: bytes) -> bool:
+        """Whether a file had exactly this content. This is faster than reading it."""
+        found = self._find_if_known(absolute(path))
+        return found is not None and is_content_of(found.node.object_id, data)
+
     def require_known(self, path: Path) -> None:
         """Raise `UnknownPastError` unless git knows what was at the path."""
         if self._find(absolute(path)) is None and self._is_ignored(path):
@@ -85,15 +90,15 @@ class Revision:
         return list(self._glob(folder, Path(pattern).parts, set()))
 
     def search_today(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-        """Each match of a regular expression in the files that are tracked now, after its file."""
+        """The path and the text of each line that matches a regular expression, in the files that are tracked now."""
         return chain.from_iterable([repository.search(pattern, suffixes) for repository in self._repositories])
 
     def _add_repository(self, repository: Repository, revision: str) -> _Node:
         tree = repository.tree_of(revision)
         self._repositories.append(repository)
         entries = repository.entries(tree)
-        if not self._is_compared:
-            self.changed |= repository.changed_since(tree)
+        changed = () if self._is_compared else repository.changed_since(tree)
+        submodules = []
         folders = {"": _Node(EntryKind.FOLDER, repository, tree)}
         for path, kind, object_id in entries:
             node = _Node(kind, repository, object_id)
@@ -103,9 +108,13 @@ class Revision:
                 elif kind is EntryKind.LINK:
                     self.links.append(repository.top / path)
                 else:
-                    node = self._add_submodule(repository.top / path, node)
+                    submodules.append((path, node))
             parent, _, name = path.rpartition("/")
             folders[parent].children[name] = node
+        self.changed.update(changed)
+        for path, node in submodules:
+            parent, _, name = path.rpartition("/")
+            folders[parent].children[name] = self._add_submodule(repository.top / path, node)
         return folders[""]
 
     def _add_submodule(self, path: Path, node: _Node) -> _Node:

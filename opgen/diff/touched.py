@@ -1,6 +1,7 @@
 """Which files may define an op differently than at a revision. Reading only these keeps `--against` fast."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -14,14 +15,14 @@ from opgen.project.sources import DEF_SUFFIXES
 from opgen.siblings.folders import op_folder
 
 CPP_SUFFIXES = (*DEF_SUFFIXES, ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl")
-_INCLUDE = r'#[[:space:]]*include[[:space:]]*["<][^">]+'
+_INCLUDED_NAME = re.compile(r'#\s*include\s*["<](?:[^">]*/)?([^">]+)')
 
 
 class Touched:
     def __init__(self, revision: Revision, project: Project) -> None:
         self._revision = revision
         self._project = project
-        self._includes = revision.search_today(_INCLUDE, ("",)) if revision.changed else iter(())
+        self._includes = revision.search_today("include", ("",)) if revision.changed else iter(())
         self._changed = set(self._changed_files())
         self._op_folders = set()
         for path in self._changed:
@@ -48,12 +49,9 @@ class Touched:
     def code_with(self, macros: str, ops: set[str]) -> list[Path]:
         """The project's C++ files and headers that may call some macros, given as a pattern, for any of the ops."""
         names = ops | {""}  # the op's name may be on the next line
-        pattern = rf"({macros})[[:space:]]*\([[:space:]]*[[:alnum:]_]*"
-        found = {
-            Path(path)
-            for path, call in self._revision.search_today(pattern, CPP_SUFFIXES)
-            if call.partition("(")[2].strip() in names
-        }
+        first_argument = re.compile(rf"(?:{macros})\s*\(\s*(\w*)", re.ASCII)
+        lines = self._revision.search_today(macros, CPP_SUFFIXES)
+        found = {Path(path) for path, line in lines if not names.isdisjoint(first_argument.findall(line))}
         return self._in_project(found, CPP_SUFFIXES)
 
     def other_specs(self, listed: Iterable[Path]) -> set[Path]:
@@ -100,8 +98,9 @@ class Touched:
         """The changed files and their includers, direct or not. Only names are compared, so there may be more."""
         names = {path.name for path in self._changed}  # a file with any suffix can be included
         includers: defaultdict[str, list[str]] = defaultdict(list)
-        for path, directive in self._includes:
-            includers[directive[max(map(directive.rfind, '"</')) + 1 :]].append(path)
+        for path, line in self._includes:
+            for name in _INCLUDED_NAME.findall(line):
+                includers[name].append(path)
         found = set()
         while names:
             for path in includers.pop(names.pop(), []):

@@ -15,7 +15,6 @@ from opgen.base.findings import Finding, OpgenError, errors
 from opgen.base.regions import find_regions
 from opgen.base.workers import each_attempted
 from opgen.conventions.torch_binding import Binding, NotBound
-from opgen.cpp.read import read_defs
 from opgen.diff.revision import Revision, UnknownPastError, absolute
 from opgen.emit import Kind
 from opgen.model.definition import Definition
@@ -158,6 +157,9 @@ class ProjectVersion(Version):
         code = self.read_code(path) or ""
         if sources.generating_specs(code, path, self.project):
             return []
+
+        from opgen.cpp.read import read_defs  # it loads slowly, and most changes have no hand-written def
+
         generated = set()
         for region in find_regions(code, path, CommentStyle.CPP):
             if region.spec:
