@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
 from enum import Enum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -84,6 +84,7 @@ class Repository:
         if is_submodule or ("GIT_WORK_TREE" not in os.environ and _is_in_working_tree(folder)):
             for name in _REPOSITORY_VARIABLES:
                 self._environment.pop(name, None)
+        self._object_readers: dict[int, subprocess.Popen[bytes]] = {}  # by the id of the process that uses each
         self.read = lru_cache(maxsize=_REMEMBERED_FILES)(self._read)  # several readers look at each file
         self.top = folder
         self.top = files.real(self._run("rev-parse", "--show-toplevel").removesuffix("\n"))
@@ -125,7 +126,8 @@ class Repository:
             yield top + path, text
 
     def _read(self, object_id: str) -> bytes:
-        requests, answers = self._object_reader.stdin, self._object_reader.stdout
+        reader = self._object_reader()
+        requests, answers = reader.stdin, reader.stdout
         assert requests is not None
         assert answers is not None
         requests.write(f"{object_id}\n".encode())
@@ -135,18 +137,18 @@ class Repository:
             raise GitError(f"git does not have the object {object_id}")
         return answers.read(int(size) + 1).removesuffix(b"\n")
 
-    @cached_property
     def _object_reader(self) -> "subprocess.Popen[bytes]":
-        command = ["git", "cat-file", "--batch"]
-        return self._processes.enter_context(
-            subprocess.Popen(
-                command, cwd=self.top, env=self._environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-            )
-        )
+        """A worker that has inherited this object must not talk to its parent's reader."""
+        owner = os.getpid()
+        if owner not in self._object_readers:
+            command, pipe = ["git", "cat-file", "--batch"], subprocess.PIPE
+            reader = subprocess.Popen(command, cwd=self.top, env=self._environment, stdin=pipe, stdout=pipe)
+            self._object_readers[owner] = self._processes.enter_context(reader)
+        return self._object_readers[owner]
 
     def _start(self, *arguments: str, may_find_nothing: bool = False) -> _Command:
         try:
-            file = self._processes.enter_context(tempfile.TemporaryFile())
+            file = self._processes.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             process = subprocess.Popen(
                 ["git", *arguments], cwd=self.top, env=self._environment, stdout=file, stderr=subprocess.PIPE
             )

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from opgen.model.definition import Definition
 from opgen.project.layout import Project
 
 _BATCH = 100  # files
-_WORTH_PROCESSES = 4  # batches; each process has to list the revision again
+_WORTH_PROCESSES = 4  # batches
 
 
 class Work(NamedTuple):
@@ -32,6 +32,10 @@ class _Past(NamedTuple):
     name: str
     folder: Path
     changed: frozenset[str]
+
+
+# A forked worker inherits the open revision. Any other worker opens it once, and its git processes end with it.
+_REVISIONS: dict[_Past, Revision] = {}
 
 
 class _Read(NamedTuple):
@@ -52,11 +56,15 @@ def read_ahead(work: Work, revision: Revision, before: Inventory, after: Invento
     version = after.version
     past = _Past(revision.name, version.project.root, frozenset(map(str, revision.changed)))
     read = partial(_read_batch, past=past, project=version.project, flags=version.flags)
-    for results in mapped(read, batches, slow=True):
-        for inventory, result in zip((before, after), results, strict=True):
-            inventory.version.loaded |= result.definitions
-            inventory.registrations |= result.registrations
-            inventory.unreadable |= result.unreadable
+    _REVISIONS[past] = revision
+    try:
+        for results in mapped(read, batches, slow=True):
+            for inventory, result in zip((before, after), results, strict=True):
+                inventory.version.loaded |= result.definitions
+                inventory.registrations |= result.registrations
+                inventory.unreadable |= result.unreadable
+    finally:
+        del _REVISIONS[past]
 
 
 def _batches(work: Work) -> list[Work]:
@@ -72,14 +80,10 @@ def _batches(work: Work) -> list[Work]:
 
 @remembering()
 def _read_batch(batch: Work, past: _Past, project: Project, flags: BuildFlags) -> tuple[_Read, _Read]:
-    old = _read(PastVersion(_opened(past), project.root, flags), batch.old, batch.code)
+    if past not in _REVISIONS:
+        _REVISIONS[past] = Revision(past.name, past.folder, ExitStack(), set(map(Path, past.changed)))
+    old = _read(PastVersion(_REVISIONS[past], project.root, flags), batch.old, batch.code)
     return old, _read(ProjectVersion(project, flags), batch.new, batch.code)
-
-
-@cache
-def _opened(past: _Past) -> Revision:
-    """Only workers call this. Their git processes end with them."""
-    return Revision(past.name, past.folder, ExitStack(), set(map(Path, past.changed)))
 
 
 def _read(version: ProjectVersion, paths: list[Path], code: list[Path]) -> _Read:
