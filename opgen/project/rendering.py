@@ -84,7 +84,7 @@ def _is_for_regions(target: Target, text: str, path: Path) -> bool:
     style, starts_once = target.backend.comments, target.backend.starts_once
     if not (starts_once or may_have_markers(text)) or read_mark(text, style):
         return False
-    return bool(find_regions(text, files.shown(path), style)) or starts_once
+    return starts_once or bool(find_regions(text, files.shown(path), style))
 
 
 def _render_regions(target: Target, path: Path, old: str | None, kept: str, origin: Path) -> Claim:
