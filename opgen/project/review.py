@@ -1,7 +1,8 @@
 """Read a spec, and find what is wrong with it in its project. `lint`, the plan and the API all start here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +16,9 @@ from opgen.project.bindings import binding_findings, binding_for
 from opgen.project.layout import Project
 from opgen.project.ownership import outputs_of
 from opgen.project.settings import project_of
-from opgen.project.sources import definition_of
+from opgen.project.sources import with_aclnn
 from opgen.rules import review, unsilenced
-from opgen.spec.build import validated
+from opgen.spec.build import LATER_STEPS, Draft, first_draft, validated
 from opgen.yamldoc.node import Node
 
 
@@ -57,7 +58,10 @@ class SpecFile(NamedTuple):
 
 def review_specs(specs: Sequence[SpecFile | OpgenError]) -> list[ReviewedSpec | OpgenError]:
     """A batch of specs. The result is an error for a file that cannot be read as a spec at all."""
-    reviewed = each_attempted(_with_op_reviewed, each_attempted(_built, each_attempted(_parsed, specs)))
+    drafts = each_attempted(_drafted, each_attempted(_parsed, specs))
+    for reading in LATER_STEPS:
+        drafts = each_attempted(partial(_read_further, reading), drafts)
+    reviewed = each_attempted(_with_op_reviewed, each_attempted(_built, drafts))
     for step in _REVIEWS_OF_OUTPUTS:
         reviewed = each_attempted(step, reviewed)
     return reviewed
@@ -74,9 +78,20 @@ def _parsed(spec: SpecFile) -> tuple[SpecFile, Node]:
     return spec, validated(files.read_text(spec.path), spec.path)
 
 
-def _built(parsed: tuple[SpecFile, Node]) -> tuple[SpecFile, Definition]:
+def _drafted(parsed: tuple[SpecFile, Node]) -> tuple[SpecFile, Draft]:
     spec, document = parsed
-    return spec, definition_of(document, spec.project)
+    project = spec.project
+    return spec, first_draft(document, project.sets, project.kinds, project.header, project.vocabulary)
+
+
+def _read_further(step: Callable[[Draft], Draft], drafted: tuple[SpecFile, Draft]) -> tuple[SpecFile, Draft]:
+    spec, draft = drafted
+    return spec, step(draft)
+
+
+def _built(drafted: tuple[SpecFile, Draft]) -> tuple[SpecFile, Definition]:
+    spec, draft = drafted
+    return spec, with_aclnn(draft.definition, spec.project)
 
 
 def _with_op_reviewed(built: tuple[SpecFile, Definition]) -> ReviewedSpec:

@@ -21,8 +21,7 @@ from opgen.model.definition import Definition
 from opgen.project.layout import FILE_NAME, Project
 from opgen.project.settings import project_of
 from opgen.siblings.cmake import read_op_build, writes_aclnn
-from opgen.spec.build import build_definition, validated
-from opgen.yamldoc.node import Node
+from opgen.spec.build import read_spec
 
 SPEC_SUFFIXES = (".yaml", ".yml")
 DEF_SUFFIXES = (".cpp", ".cc", ".cxx")
@@ -53,11 +52,7 @@ def is_json(path: Path) -> bool:
 
 
 def parse_spec(text: str, path: Path, project: Project) -> Definition:
-    return definition_of(validated(text, path), project)
-
-
-def definition_of(spec: Node, project: Project) -> Definition:
-    definition = build_definition(spec, project.sets, project.kinds, project.header, project.vocabulary)
+    definition = read_spec(text, path, project.sets, project.kinds, project.header, project.vocabulary)
     return with_aclnn(definition, project)
 
 

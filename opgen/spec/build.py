@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from opgen.base.findings import Location, OpgenError
 from opgen.base.words import pascal_case
@@ -30,6 +31,14 @@ from opgen.yamldoc.parser import parse
 from opgen.yamldoc.validate import Validator
 
 
+class Draft(NamedTuple):
+    """A spec that is being read. Its definition is complete after all of `LATER_STEPS`."""
+
+    spec: Node
+    lexicon: Lexicon
+    definition: Definition
+
+
 def read_spec(
     text: str,
     path: Path,
@@ -38,16 +47,19 @@ def read_spec(
     header: str | None = None,
     vocabulary: Vocabulary = BUILT_IN,
 ) -> Definition:
-    return build_definition(validated(text, path), sets, kinds, header, vocabulary)
+    draft = first_draft(validated(text, path), sets, kinds, header, vocabulary)
+    for step in LATER_STEPS:
+        draft = step(draft)
+    return draft.definition
 
 
-def build_definition(
+def first_draft(
     spec: Node,
     sets: Mapping[str, tuple[str, ...]],
     kinds: Collection[str] | None,
     header: str | None,
     vocabulary: Vocabulary,
-) -> Definition:
+) -> Draft:
     """Read as much as possible. Mistakes are stored in the result, and raised only if nothing can be built.
 
     `sets`, `kinds` and `header` are the project's named lists, kinds of output and licence notice. Without `kinds`,
@@ -93,17 +105,29 @@ def build_definition(
         is_spec=True,
         partial=bool(spec.document.left_out),
     )
+    return Draft(spec, lexicon, definition)
+
+
+def _add_tests(draft: Draft) -> Draft:
+    spec, lexicon, definition = draft
     if not definition.partial:
         with suppress(OpgenError):  # the tables are too large, which the review reports
             definition = _with_tests(definition, spec, lexicon)
         if len(spec.document.findings) > len(definition.findings):
             definition = replace(definition, findings=tuple(spec.document.findings))
-    if "shapes" not in spec:
-        return definition
+    return Draft(spec, lexicon, definition)
+
+
+def _add_shape_rule(draft: Draft) -> Draft:
+    if "shapes" not in draft.spec:
+        return draft
 
     from opgen.spec.shapes import with_shape_rule  # a spec without a rule does not need to import the checker
 
-    return with_shape_rule(definition, spec["shapes"])
+    return draft._replace(definition=with_shape_rule(draft.definition, draft.spec["shapes"]))
+
+
+LATER_STEPS = (_add_tests, _add_shape_rule)
 
 
 def _with_tests(definition: Definition, spec: Node, lexicon: Lexicon) -> Definition:
