@@ -98,11 +98,8 @@ class Positions:
     def _is_same_as_op(self) -> bool:
         """Whether every part of the op and of the prototype is paired, and each attribute has the same type in both."""
         for side in SIDES:
-            if (
-                not len(set(self._tensors[side].values()))
-                == len(self._definition.ports_of(side))
-                == len(self._prototype.side(side))
-            ):
+            paired = len(set(self._tensors[side].values()))
+            if paired != len(self._definition.ports_of(side)) or paired != len(self._prototype.side(side)):
                 return False
         theirs = self._prototype.attrs
         return all(

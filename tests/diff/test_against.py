@@ -247,6 +247,28 @@ def test_a_def_changes_with_included_files_of_any_name(ws):
     assert since_head(ws) == ["!ascend910b: chip removed", "ascend950: chip added"]
 
 
+@pytest.mark.parametrize("directive", ['#  include"../b/chip.h"  // or "other.h"', "#include <../b/chip.h>\r"])
+def test_an_include_is_found_however_it_is_written(ws, directive):
+    ws.write("b/chip.h", 'const char* CHIP = "ascend910b";')
+    ws.write("a/scale_def.cpp", cpp_def(BODY.replace('"ascend910b"', "CHIP"), before=directive))
+    commit(ws.root)
+    ws.write("b/chip.h", 'const char* CHIP = "ascend950";')
+    assert changes(ws, "--against", "HEAD", "-I", "a") == ["!ascend910b: chip removed", "ascend950: chip added"]
+
+
+@pytest.mark.parametrize("algorithm", ["sha1", "sha256"])
+def test_only_a_spec_whose_content_differs_is_read(ws, algorithm):
+    """Even if git was told not to look at it. Reading the broken spec would be an error."""
+    subprocess.run(["git", "init", "-q", f"--object-format={algorithm}"], cwd=ws.root, check=True)
+    ws.spec("op: Broken\ninputs: {x: flaot}", name="broken")
+    path = ws.spec()
+    commit(ws.root)
+    subprocess.run(["git", "update-index", "--assume-unchanged", path], cwd=ws.root, check=True)
+    assert ws.run("diff", "--against", "HEAD").stdout == "No change in meaning.\n"
+    ws.spec(HALF)
+    assert "float32 removed" in ws.run("diff", "--against", "HEAD", status=1).stdout
+
+
 def test_an_experimental_op_is_not_its_namesake(ws):
     ws.write("math/scale/op_host/scale_def.cpp", DEF)
     commit(ws.root)

@@ -1,8 +1,10 @@
 """A large change is read by several processes, with the same result."""
 
+import multiprocessing
 import shutil
 from pathlib import Path
 
+import pytest
 from support.git import commit
 from support.workspace import BODY, cpp_def, spec
 
@@ -11,7 +13,8 @@ from opgen.diff import read_ahead
 ROOT = Path(__file__).parents[2]
 
 
-def test_workers_find_what_one_process_does(ws, monkeypatch):
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_workers_find_what_one_process_does(ws, monkeypatch, start):
     shutil.copytree(ROOT / "specs", ws.root / "specs")
     shutil.copy(ROOT / "opgen.yaml", ws.root)
     ws.write("op_host/scale_def.cpp", cpp_def(BODY))
@@ -27,6 +30,8 @@ def test_workers_find_what_one_process_does(ws, monkeypatch):
 
     monkeypatch.setattr(read_ahead, "_BATCH", 8)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
+    context = multiprocessing.get_context(start)
+    monkeypatch.setattr(multiprocessing, "get_context", lambda: context)
     together = ws.run("diff", "--against", "HEAD", status=1)
 
     assert (together.stdout, together.stderr) == (alone.stdout, alone.stderr)

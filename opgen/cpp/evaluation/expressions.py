@@ -306,11 +306,8 @@ def _member(interpreter: Interpreter, node: Node, scope: Scope) -> Operand:
 
 def _call(interpreter: Interpreter, node: Node, scope: Scope) -> Operand:
     function, arguments = part(node, "function"), parts(part(node, "arguments"))
-    if (
-        (kind := function.type) == "template_function"
-        and text(part(function, "name")) in _CASTS
-        and len(arguments) == 1
-    ):
+    kind = function.type
+    if kind == "template_function" and text(part(function, "name")) in _CASTS and len(arguments) == 1:
         target_type = next(iter(parts(part(function, "arguments"))), function)
         value = evaluate(interpreter, arguments[0], scope)
         if not text(target_type).endswith("&"):
