@@ -206,6 +206,15 @@ def test_a_def_changes_with_its_prototype(ws):
     assert since_head(ws) == ["!int8 removed for x in the prototype"]
 
 
+def test_an_attribute_whose_default_cannot_be_read_may_become_required(ws):
+    prototype = "REG_OP(Scale).INPUT(x, TensorType({DT_FLOAT16, DT_FLOAT})).%s.OP_END_FACTORY_REG(Scale)"
+    ws.write("op_host/scale_def.cpp", DEF)
+    ws.write("op_graph/scale_proto.h", prototype % "ATTR(axis, Int, kAxis)")
+    commit(ws.root)
+    ws.write("op_graph/scale_proto.h", prototype % "REQUIRED_ATTR(axis, Int)")
+    assert "[breaking]" in ws.run("diff", "--against", "HEAD", status=1).stdout
+
+
 def test_a_def_that_became_unreadable_fails_once(ws):
     ws.write("scale_def.cpp", DEF)
     commit(ws.root)
