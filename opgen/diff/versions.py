@@ -36,7 +36,7 @@ _OP_NAME = re.compile(r"""(?:\bOP_ADD\s*\(|\bop["']?\s*:)\s*["']?(\w+)""")
 
 def op_names(data: bytes | None) -> set[str]:
     """The ops that a spec or a def seems to define, without parsing it."""
-    return set(_OP_NAME.findall((data or b"").decode(errors="replace")))
+    return set(_OP_NAME.findall(sources.searchable(data or b"")))
 
 
 def _without_errors(definitions: list[Definition]) -> list[Definition]:
@@ -151,8 +151,7 @@ class ProjectVersion(Version):
         return files.read_text(path)
 
     def _hand_written_ops(self, path: Path) -> list[Definition]:
-        code = (self.read(path) or b"").replace(b"\0", b"").decode(errors="replace")  # UTF-16 can be searched too
-        if not sources.adds_an_op(code):
+        if not sources.adds_an_op(sources.searchable(self.read(path) or b"")):
             return []
         code = self.read_code(path) or ""
         if sources.generating_specs(code, path, self.project):

@@ -178,8 +178,11 @@ def generating_specs(code: str, path: Path, project: Project) -> list[Path]:
 def _preview(path: Path) -> str | None:
     """Enough of a file's text to tell what it is, or None if it cannot be read."""
     try:
-        data = files.read_bytes(path)
+        return searchable(files.read_bytes(path))
     except OpgenError:
         return None
-    # Without its zero bytes and byte-order mark, the ASCII in a UTF-16 file can be searched too.
-    return data.replace(b"\0", b"").decode("utf-8-sig", "ignore")
+
+
+def searchable(data: bytes) -> str:
+    """Without its zero bytes and byte-order mark, the ASCII in a UTF-16 file can be searched too."""
+    return files.normalised(data.replace(b"\0", b"").decode(errors="ignore"))

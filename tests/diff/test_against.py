@@ -188,6 +188,16 @@ def test_hand_written_defs_are_compared(ws):
     assert since_head(ws) == ["!op removed", *LOST]
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_def_is_found_with_any_line_ends(ws, line_end):
+    path = ws.root / "scale_def.cpp"
+    path.write_text(f"// The def.\n{DEF}", newline=line_end)
+    commit(ws.root)
+    path.write_text(f"// The def.\n{HALF_DEF}", newline=line_end)
+    assert since_head(ws) == LOST
+    assert "1 file checked" in ws.run("lint", ".").output
+
+
 def test_a_def_changes_with_its_headers(ws):
     ws.write("common/chip.h", 'const char* CHIP = "ascend910b";')
     ws.write("common/all.h", '#include "chip.h"')
