@@ -14,6 +14,7 @@ from opgen.base.mark import marked_spec
 from opgen.base.words import listing
 from opgen.emit import Kind
 from opgen.model.definition import Definition
+from opgen.project import sources
 from opgen.project.layout import Project
 from opgen.project.ownership import Target, outputs_of
 from opgen.project.rendering import find_output, render_output
@@ -114,12 +115,12 @@ def main_def(definition: Definition) -> Path | None:
     """
     if files.real(definition.path).parent.name not in DEF_FOLDERS:
         return None
-    registers = re.compile(rf"^\s*OP_ADD\s*\(\s*{re.escape(definition.op.type)}\b".encode(), re.MULTILINE)
+    registers = re.compile(rf"^\s*OP_ADD\s*\(\s*{re.escape(definition.op.type)}\b", re.MULTILINE)
     for folder in DEF_FOLDERS:
         for path in sorted((op_folder(definition.path) / folder).glob("*_def.cpp")):
             if files.real(path) == files.real(definition.path):
                 return None
-            if os.access(path, os.R_OK) and path.is_file() and registers.search(files.read_bytes(path)):
+            if path.is_file() and registers.search(sources.preview(path) or ""):
                 return path
     return None
 

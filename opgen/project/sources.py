@@ -114,7 +114,7 @@ def select(paths: Iterable[Path], project: Project, search: Search = Search.BOTH
 
 def may_be_spec(path: Path) -> bool:
     """A file that cannot be read counts, so that loading it reports the reason."""
-    text = _preview(path)
+    text = preview(path)
     return text is None or bool(_STATES_AN_OP.search(text))
 
 
@@ -145,7 +145,7 @@ def _may_mention_def(path: str) -> bool:
 
 def _may_be_new_def(path: Path, project: Project, specs: set[Path]) -> bool:
     """Whether a C++ file may register an op, and does not just repeat some of the `specs`."""
-    text = _preview(path)
+    text = preview(path)
     if text is None:
         return True
     if not (adds_an_op(text) or _FIRST_BASE.search(text)):
@@ -175,7 +175,7 @@ def generating_specs(code: str, path: Path, project: Project) -> list[Path]:
     return specs if len(specs) >= len(_DEF_CLASS.findall(code)) else []
 
 
-def _preview(path: Path) -> str | None:
+def preview(path: Path) -> str | None:
     """Enough of a file's text to tell what it is, or None if it cannot be read."""
     try:
         return searchable(files.read_bytes(path))

@@ -90,8 +90,8 @@ def imported(build_cache, tmp_path_factory):
     ws.write(
         "any/op_graph/any_proto.h", re.sub(r"TensorType\(.*?\)", "TensorType::ALL()", PROTOTYPE.replace("Wider", "Any"))
     )
-    ws.write("common/shared.h", "ge::graphStatus ShapesOfShared(gert::InferShapeContext* context);\n")
-    ws.write("included/tests/test_included.cpp", '#include "../op_host/included_infershape.cpp"\n')
+    ws.write("common/shared.h", "#pragma once\rge::graphStatus ShapesOfShared(gert::InferShapeContext* context);\r")
+    ws.write("included/tests/test_included.cpp", '\ufeff#include "../op_host/included_infershape.cpp"\n')
     ws.write("edited/op_host/edited.yaml", EDITED)
     ws.write("edited/op_host/infer.cpp", inference("Edited"))
     with pytest.MonkeyPatch.context() as patch:

@@ -13,13 +13,14 @@ from opgen.project.layout import Project
 from opgen.project.ownership import Target
 from opgen.project.rendering import find_output, render_output
 from opgen.project.review import ReviewedSpec
+from opgen.project.sources import searchable
 from opgen.shapes.interface import Interface
 from opgen.siblings.folders import op_folder
 from opgen.siblings.registrations import registered_in
 from opgen.siblings.translation import Loss
 
 _CPP_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".cxx")
-_DECLARATION = re.compile(rb"^[ \t]*(?!return\b|else\b)\w[^\n=(;]*[ &*](\w+) ?\([^;{}]*\)\s*;", re.MULTILINE)
+_DECLARATION = re.compile(r"^[ \t]*(?!return\b|else\b)\w[^\n=(;]*[ &*](\w+) ?\([^;{}]*\)\s*;", re.MULTILINE | re.ASCII)
 
 
 def render_obstacles(spec: ReviewedSpec, source: Path, interface: Interface) -> Iterator[str]:
@@ -65,8 +66,8 @@ def _declarations(root: Path) -> dict[str, set[Path]]:
     for parent, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not name.startswith(".") and name != "op_kernel"]
         for path in (Path(parent, name) for name in names if name.endswith(_CPP_SUFFIXES)):
-            for name in _DECLARATION.findall(files.read_bytes(path)) if path.is_file() else ():
-                found.setdefault(name.decode(), set()).add(path)
+            for name in _DECLARATION.findall(searchable(files.read_bytes(path))) if path.is_file() else ():
+                found.setdefault(name, set()).add(path)
     return found
 
 
@@ -76,7 +77,7 @@ def _messages(findings: Sequence[Finding]) -> list[str]:
 
 def _including(source: Path) -> Iterator[Path]:
     """The files of the op, such as its unit tests, that include a source file."""
-    include = re.compile(rf'^\s*#\s*include\s*["<](?:.*/)?{re.escape(source.name)}[">]'.encode(), re.MULTILINE)
+    include = re.compile(rf'^\s*#\s*include\s*["<](?:.*/)?{re.escape(source.name)}[">]', re.MULTILINE)
     for path in sorted(op_folder(source).rglob("*")):
-        if path.suffix in _CPP_SUFFIXES and path.is_file() and include.search(files.read_bytes(path)):
+        if path.suffix in _CPP_SUFFIXES and path.is_file() and include.search(searchable(files.read_bytes(path))):
             yield path
