@@ -1,6 +1,6 @@
 """Findings: the problems that opgen reports, and their locations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -19,8 +19,16 @@ class Location:
 
     @classmethod
     def at_offset(cls, path: Path, text: str, offset: int) -> "Location":
-        start = text.rfind("\n", 0, offset) + 1
-        return cls(path, text.count("\n", 0, start) + 1, offset - start + 1, text[start:].partition("\n")[0])
+        return next(cls.at_offsets(path, text, [offset]))
+
+    @classmethod
+    def at_offsets(cls, path: Path, text: str, offsets: Iterable[int]) -> Iterator["Location"]:
+        """The offsets are in ascending order, so the lines are counted once."""
+        line, counted = 1, 0
+        for offset in offsets:
+            start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
+            line, counted = line + text.count("\n", counted, start), start
+            yield cls(path, line, offset - start + 1, text[start:] if end < 0 else text[start:end])
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}:{self.column}"

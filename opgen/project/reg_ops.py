@@ -36,7 +36,7 @@ class RegOps(NamedTuple):
 
 def read_reg_ops(source: str, path: Path) -> list[RegOp]:
     """Those in a text, except in comments, strings, macro definitions and `#if 0`."""
-    found = []
+    found: dict[int, tuple[str, str | None]] = {}  # the op and its guard, by offset
     conditions: list[str] = []
     for match in _DIRECTIVE_OR_REG_OP.finditer(without_comments(source)):
         directive = match["directive"] or ""
@@ -48,9 +48,9 @@ def read_reg_ops(source: str, path: Path) -> list[RegOp]:
             conditions.pop()
         elif match["op"] and "if 0" not in conditions:
             guard = _GUARD.fullmatch(conditions[-1]) if conditions else None
-            location = Location.at_offset(path, source, match.start())
-            found.append(RegOp(match["op"], location, (guard[1] or guard[2]) if guard else None))
-    return found
+            found[match.start()] = (match["op"], (guard[1] or guard[2]) if guard else None)
+    locations = Location.at_offsets(path, source, found)
+    return [RegOp(op, location, macro) for (op, macro), location in zip(found.values(), locations, strict=True)]
 
 
 def reg_ops_in(build: Build, project: Project, ops: Collection[str]) -> RegOps:

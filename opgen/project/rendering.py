@@ -10,6 +10,7 @@ from opgen.base import files
 from opgen.base.comments import CommentStyle
 from opgen.base.findings import Finding, Location, OpgenError
 from opgen.base.mark import checksum, read_mark
+from opgen.base.memory import remembered
 from opgen.base.regions import fill_regions, find_regions, may_have_markers
 from opgen.emit import REGION_KINDS, Kind, emit_file, emit_regions
 from opgen.emit.banner import Banner
@@ -33,7 +34,13 @@ def find_output(target: Target) -> FoundOutput:
     """The output as it is on disk. Raises `OpgenError` for a path that no output may have."""
     _check_own_path(target)
     path = checked_path(target.project, target.destination, target.definition.path, target.kind, target.output)
-    return FoundOutput(target, path, files.read_output(path))
+    return FoundOutput(target, path, _old_text(path))
+
+
+@remembered
+def _old_text(path: Path) -> str | None:
+    """Many specs may have their regions in one file. Their claims then share one copy of its text."""
+    return files.read_output(path)
 
 
 def render_output(found: FoundOutput) -> Claim:
