@@ -155,10 +155,12 @@ class Tensors:
         return [(side, tensor) for side in SIDES for tensor in self.side(side)]
 
     def find(self, side: Side, name: str | None) -> Tensor | None:
-        for tensor in self.side(side):
-            if tensor.name == name:
-                return tensor
-        return None
+        return self._by_name.get((side, name))
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[Side, str | None], Tensor]:
+        """If a name is repeated, its first tensor is found."""
+        return {(side, tensor.name): tensor for side, tensor in reversed(self.tensors())}
 
 
 @dataclass(frozen=True)
