@@ -124,8 +124,8 @@ TEST(LayerNormInferDataTypeCases, layer_norm_tokens)
 {
     gert::OpInferDataTypeContextBuilder builder;
     builder.IOInstanceNum({1, 1, 1}, {1, 1, 1});
-    ExpectLayerNormDataTypes(builder, {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16}, {ge::DT_FLOAT16, ge::DT_FLOAT,
-        ge::DT_FLOAT});
+    ExpectLayerNormDataTypes(builder, {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16},
+        {ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_FLOAT});
 }
 
 TEST(LayerNormInferDataTypeCases, layer_norm_without_beta)

@@ -97,7 +97,8 @@ def _dtype_body(op: str, test: UnitTest) -> Iterator[str]:
         opening, closing = ("", "") if isinstance(value, tuple) else ("{", "}")
         yield _statement(enclose(f"builder.AppendAttr({type_}{opening}", [_value(attr, value)], f"{closing})"))
     inputs = _dtypes(str(tensor.dtype) for argument in test.inputs for tensor in argument.tensors)
-    yield _statement(enclose(f"Expect{op}DataTypes(", [["builder"], inputs, _dtypes(test.expected_dtypes)], ")"))
+    lists = [fill(atoms, 9, 0) for atoms in (inputs, _dtypes(test.expected_dtypes))]  # each stays in one piece
+    yield _statement(enclose(f"Expect{op}DataTypes(", [["builder"], *([text] for text in lists)], ")"))
 
 
 def _counts(arguments: list[Argument]) -> Atoms:
