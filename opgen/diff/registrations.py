@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from opgen.base import files
 from opgen.base.findings import Finding, Location
@@ -16,8 +16,10 @@ from opgen.emit import Kind
 from opgen.model.definition import Definition
 from opgen.project.builds import build_folder
 from opgen.siblings.folders import op_folder
-from opgen.siblings.prototype import PrototypeFile, read_prototype
 from opgen.siblings.registrations import DEF, PROTOTYPE
+
+if TYPE_CHECKING:
+    from opgen.siblings.prototype import PrototypeFile
 
 
 class _OpInTree(NamedTuple):
@@ -133,17 +135,19 @@ def _prototype_folders(definition: Definition, inventory: Inventory) -> Iterator
         yield files.real(output.parent)
 
 
-def _prototype(registration: Registration, inventory: Inventory) -> PrototypeFile | None:
+def _prototype(registration: Registration, inventory: Inventory) -> "PrototypeFile | None":
+    from opgen.siblings.prototype import read_prototype  # it brings the C++ parser with it
+
     code, path = inventory.registrations[registration], inventory.path_of(registration)
     return read_prototype(code, path, registration.op, inventory.version.project.vocabulary)
 
 
-def _differ_in_unread_part(old: PrototypeFile, new: PrototypeFile) -> bool:
+def _differ_in_unread_part(old: "PrototypeFile", new: "PrototypeFile") -> bool:
     if old.unread != new.unread:
         return True
     return bool(old.unread) and old.prototype == new.prototype and _tokens(old) != _tokens(new)
 
 
-def _tokens(found: PrototypeFile) -> list[str]:
+def _tokens(found: "PrototypeFile") -> list[str]:
     chain = without_comments(found.source)[found.chain.start : found.chain.stop]
     return [token for token in tokens(chain) if not is_blank(token)]

@@ -26,7 +26,6 @@ from opgen.project.reg_ops import read_source
 from opgen.project.settings import parse_project, project_of
 from opgen.rules import review
 from opgen.siblings.folders import op_folder, prototype_paths
-from opgen.siblings.prototype import find_prototype
 from opgen.spec.build import read_spec
 
 _BATCH = 32  # files that go through each step together
@@ -122,6 +121,8 @@ class Version:
         return self.with_prototype_from(paths, definition)
 
     def with_prototype_from(self, paths: list[Path], definition: Definition) -> Definition:
+        from opgen.siblings.prototype import find_prototype  # it brings the C++ parser with it
+
         found = find_prototype(paths, definition.op.type, self.read_code, definition.vocabulary)
         return replace(definition, prototype=found.prototype) if found else definition
 
