@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from opgen.base import files
@@ -98,8 +98,9 @@ class Touched:
         """The changed files and their includers, direct or not. Only names are compared, so there may be more."""
         names = {path.name for path in self._changed}  # a file with any suffix can be included
         includers: defaultdict[str, list[str]] = defaultdict(list)
+        names_in = cache(_INCLUDED_NAME.findall)  # most lines are in many files
         for path, line in self._includes:
-            for name in _INCLUDED_NAME.findall(line):
+            for name in names_in(line):
                 includers[name].append(path)
         found = set()
         while names:
