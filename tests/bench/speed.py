@@ -127,7 +127,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("release", help="the `opgen` program of the last release")
     parser.add_argument("--ops-nn", type=Path, metavar="CHECKOUT", help="a git checkout of ops-nn; it is not changed")
-    parser.add_argument("--rounds", type=int, default=5, help="how often each command runs")
+    parser.add_argument("--rounds", type=int, default=7, help="how often each command runs")
     arguments = parser.parse_args()
     if not (program := shutil.which(arguments.release)):
         parser.error(f"{arguments.release} is not a program")
