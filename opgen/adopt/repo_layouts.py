@@ -96,7 +96,7 @@ def best_fit(root: Path) -> Draft:
     defs = _defs_in([root], draft.project)
     if not defs:
         return Draft.of(STANDALONE, root)
-    folders = sorted({path.parent for path in defs if path.parent.name != "op_host"})
+    folders = sorted({path.parent for path in defs if Path(draft.project.relative(path)).parent.name != "op_host"})
     patterns = [_pattern_for(folder, draft.project) for folder in folders if holds_only_specs(folder.glob("*.yaml"))]
     if not folders:  # each op has a folder of its own, above op_host
         draft = replace(draft, project=replace(draft.project, files={**IN_PLACE.files, **_TESTS_IN_OP_FOLDER}))

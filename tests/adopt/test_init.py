@@ -190,6 +190,14 @@ def test_ops_with_folders_of_their_own_keep_their_tests_there(ws, other_def, ref
     assert f"wrote {reference}" in ws.run("render", "--force").stdout
 
 
+def test_a_project_inside_op_host_keeps_its_specs_there(ws, monkeypatch):
+    ws.write("op_host/scale_def.cpp", cpp_def(BODY))
+    monkeypatch.chdir(ws.root / "op_host")
+    ws.run("init")
+    assert "wrote scale.yaml" in ws.run("import", ".").stdout
+    assert ws.run("render", "--force").stdout == "wrote scale_def.cpp\n"
+
+
 def test_an_msopgen_project_has_the_header_in_op_host(ws):
     ws.write("op_host/CMakeLists.txt", "")
     ws.run("init")
