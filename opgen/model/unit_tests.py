@@ -226,7 +226,7 @@ class UnitTests:
             dtypes = infer_dtypes(self._dtype_sources, given, call.attrs)
         except DtypeError as error:
             raise UntestableError(f"InferDataType rejects it: {error}", "correct the case") from None
-        by_name = dict(zip((output.name for output in self._definition.op.outputs), dtypes, strict=True))
+        by_name = dict(zip((port.name for port in self._definition.ports_of(Side.OUTPUTS)), dtypes, strict=True))
         indexes = takewhile(self._output_names.__contains__, range(len(outputs)))
         return [by_name[self._output_names[index]] for index in indexes for _ in outputs[index].tensors]
 

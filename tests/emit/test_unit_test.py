@@ -141,6 +141,19 @@ def test_only_generated_dtype_inference_is_tested(ws, changes, is_tested):
     assert ("infer_datatype" in ws.read("test_scale.cpp")) is is_tested
 
 
+def test_an_output_that_only_a_chip_declares_has_a_dtype_too(ws):
+    ws.write("opgen.yaml", WITH_INFERENCE)
+    changes = """
+        inputs: {}
+        outputs: {}
+        aicore: [{socs: [ascend910b], inputs: {x: T}, outputs: {y: T, z: int32}}]
+        shapes: y = z = x
+        cases: {a: {inputs: {x: [2]}}}
+        """
+    [body] = rendered(ws, changes, "InferDataType").values()
+    assert body.endswith("{ge::DT_FLOAT16}, {ge::DT_FLOAT16, ge::DT_INT32});")
+
+
 def test_a_case_without_an_output_dtype_is_reported(ws):
     ws.write("opgen.yaml", WITH_INFERENCE)
     changes = "inputs: {x: {dtype: T, param_type: dynamic}}\nshapes: y = [1]\ncases: {a: {inputs: {x: []}}}"
