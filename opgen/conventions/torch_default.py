@@ -12,6 +12,7 @@ from string import ascii_lowercase
 from opgen.base.words import snake_case
 from opgen.conventions import aclnn
 from opgen.conventions.aclnn import CType
+from opgen.conventions.python import unused
 from opgen.conventions.torch_binding import FromArgument
 from opgen.conventions.torch_dtypes import TORCH_DTYPES
 from opgen.conventions.torch_schema import Parameter, Schema, SchemaType
@@ -25,7 +26,7 @@ from opgen.model.terms import AttrType, Side
 KEYWORDS = frozenset({*keyword.kwlist, "Ellipsis", "NoneType"})
 RESERVED_OP_NAMES = KEYWORDS | {"name"}  # `torch.ops.my_ops.name` is the name of the namespace
 
-_INPUT_TYPES: dict[CType | None, SchemaType] = {
+INPUT_TYPES: dict[CType | None, SchemaType] = {
     CType.TENSOR_LIST: SchemaType.TENSORS,
     CType.MUTABLE_TENSOR_LIST: SchemaType.TENSORS,
     CType.SCALAR: SchemaType.SCALAR,
@@ -61,16 +62,22 @@ def default_schema(definition: Definition, name: str) -> tuple[Schema, dict[Wher
         free_name = _free_name(source.argument.name, taken)
         taken.add(free_name)
         sources[where] = replace(source, argument=replace(source.argument, name=free_name))
-    results = tuple(
-        Parameter("", SchemaType.TENSORS if port.is_dynamic else SchemaType.TENSOR)
-        for port in default_returns(definition)
-    )
+    results = tuple(Parameter("", tensor_type(port)) for port in default_returns(definition))
     return Schema(name, tuple(source.argument for source in sources.values()), results), sources
 
 
 def default_returns(definition: Definition) -> list[Port]:
     """An in-place output is not returned, because `torch.compile` cannot return a tensor that the op was given."""
     return [port for port in definition.ports_of(Side.OUTPUTS) if not definition.op.find(Side.INPUTS, port.name)]
+
+
+def tensor_type(port: Port) -> SchemaType:
+    return SchemaType.TENSORS if port.is_dynamic else SchemaType.TENSOR
+
+
+def is_schema_float(number: float) -> bool:
+    """A schema can state neither a number that is not finite nor a subnormal one."""
+    return math.isfinite(number) and not 0 < abs(number) < sys.float_info.min
 
 
 def default_text(type_: SchemaType, value: Value) -> str | None:
@@ -84,8 +91,7 @@ def default_text(type_: SchemaType, value: Value) -> str | None:
         escaped = re.sub(r"['\\]", r"\\\g<0>", value)
         return f"'{escaped}'" if value.isascii() and value.isprintable() else None
     if type_ in (SchemaType.FLOAT, SchemaType.FLOATS):
-        is_normal = math.isfinite(value) and not 0 < abs(value) < sys.float_info.min
-        return repr(float(value)) if is_normal else None
+        return repr(float(value)) if is_schema_float(value) else None
     return repr(value)
 
 
@@ -97,7 +103,7 @@ def _inputs(definition: Definition) -> Iterator[tuple[Where, FromArgument]]:
     for index, port in enumerate(ports):
         parameter = Parameter(
             port.name,
-            _INPUT_TYPES.get(c_types[port.where], SchemaType.TENSOR),
+            INPUT_TYPES.get(c_types[port.where], SchemaType.TENSOR),
             optional=port.optional,
             default="None" if all(later.optional for later in ports[index:]) else None,
             alias=next(aliases) if op.find(Side.OUTPUTS, port.name) else None,
@@ -132,7 +138,4 @@ def _aliases() -> Iterator[str]:
 
 
 def _free_name(name: str, taken: Collection[str]) -> str:
-    name = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
-    while name in taken:
-        name += "_"
-    return name
+    return unused(re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII), taken)

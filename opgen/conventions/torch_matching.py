@@ -6,7 +6,7 @@ from opgen.base.findings import Finding
 from opgen.base.words import count, listing, suggest
 from opgen.conventions.torch_arguments import ArgumentMatcher, Slot, counterpart, slots_of
 from opgen.conventions.torch_binding import Computed, Source
-from opgen.conventions.torch_default import RESERVED_OP_NAMES, default_name, default_schema
+from opgen.conventions.torch_default import RESERVED_OP_NAMES, default_name, default_schema, tensor_type
 from opgen.conventions.torch_mistakes import Mistakes
 from opgen.conventions.torch_parser import ParsedSchema, SchemaError, parse_schema
 from opgen.conventions.torch_schema import Parameter, Schema, SchemaType
@@ -124,7 +124,7 @@ class _Matcher:
         if argument in earlier.values():
             message = f"two outputs are written to '{argument.name}'"
             self.mistakes.in_schema(offset, message, "give each output its own argument")
-        elif argument.type is not _tensor_type(port) or argument.optional or not argument.alias:
+        elif argument.type is not tensor_type(port) or argument.optional or not argument.alias:
             message = f"the op writes its output '{port.name}' to '{argument.name}', which is {argument.type_text}"
             self.mistakes.in_schema(offset, message, f"write '{_written_type(port)} {argument.name}' in 'schema'")
 
@@ -197,9 +197,9 @@ class _Matcher:
             if result.alias:
                 message = f"torch.compile cannot handle the result {result.type_text}"
                 hint = "remove the result; callers already have the tensor that the op writes to"
-            elif port and result.type is not _tensor_type(port):
-                message = f"the result is {result.type_text}, but the output '{port.name}' needs {_tensor_type(port)}"
-                hint = f"write '{_tensor_type(port)}'"
+            elif port and result.type is not tensor_type(port):
+                message = f"the result is {result.type_text}, but the output '{port.name}' needs {tensor_type(port)}"
+                hint = f"write '{tensor_type(port)}'"
             elif writes and (result.type is SchemaType.TENSORS or result.optional):
                 message = (
                     f"torch.compile cannot handle a function that writes to an argument and returns {result.type_text}"
@@ -210,9 +210,5 @@ class _Matcher:
             self.mistakes.in_schema(offset, message, hint)
 
 
-def _tensor_type(port: Port) -> SchemaType:
-    return SchemaType.TENSORS if port.is_dynamic else SchemaType.TENSOR
-
-
 def _written_type(port: Port) -> str:
-    return Parameter("", _tensor_type(port), alias="a").type_text
+    return Parameter("", tensor_type(port), alias="a").type_text

@@ -1,16 +1,14 @@
 """Read the part of PyTorch's schema language that can describe a CANN op. PyTorch accepts the result when printed."""
 
 import ast
-import math
 import re
-import sys
 from dataclasses import replace
 from typing import NamedTuple, NoReturn
 
 from opgen.base import limits
 from opgen.base.widths import integer_range
 from opgen.base.words import is_identifier, suggest, unique
-from opgen.conventions.torch_default import KEYWORDS
+from opgen.conventions.torch_default import KEYWORDS, is_schema_float
 from opgen.conventions.torch_dtypes import TORCH_DTYPES
 from opgen.conventions.torch_schema import Parameter, Schema, SchemaType
 from opgen.model.op import Value
@@ -262,9 +260,7 @@ def _literal(text: str) -> Value | None:
     if re.fullmatch("-?[0-9]{1,19}", text):
         return int(text) if int(text) in integer_range("int64") else None
     if re.fullmatch(_NUMBER, text, re.ASCII) and not text.lstrip("-").isdigit():
-        number = float(text)
-        is_subnormal = 0 < abs(number) < sys.float_info.min
-        return number if math.isfinite(number) and not is_subnormal else None
+        return float(text) if is_schema_float(float(text)) else None
     if re.fullmatch(_STRING, text) and _PLAIN_STRING.fullmatch(text) and text.isprintable():
         return str(ast.literal_eval(text))
     return None

@@ -15,8 +15,6 @@ from opgen.model.prototype import (
 )
 from opgen.model.terms import AttrType, ParamType, Side
 
-_NO_OVERRIDE = TensorOverride()
-
 
 def derive_prototype(definition: Definition) -> Prototype:
     ties = {name: symbol for symbol, names in definition.prototype_settings.ties.items() for name in names}
@@ -55,7 +53,7 @@ def attr_of(definition: Definition, attr: Attr) -> ProtoAttr:
 
 
 def _override(definition: Definition, port: Port) -> TensorOverride:
-    return definition.prototype_settings.tensors.get((port.side, port.name), _NO_OVERRIDE)
+    return definition.prototype_settings.override_of(port.side, port.name)
 
 
 def _dtype_words(definition: Definition, port: Port) -> list[str]:

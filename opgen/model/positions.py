@@ -9,15 +9,13 @@ from typing_extensions import assert_never
 from opgen.base.words import folded
 from opgen.model.definition import Definition, Where
 from opgen.model.dtype_inference import CopyOfInput, DtypeSource, FixedDtype, FromAttribute, Lookup, dtype_sources
-from opgen.model.prototype import Prototype, TensorOverride
+from opgen.model.prototype import Prototype
 from opgen.model.terms import SIDES, Side
 from opgen.shapes import tree
 from opgen.shapes.interface import Arity, Attribute, DeclaredTensor, Interface
 from opgen.shapes.tree import Rule
 
 _Part = TypeVar("_Part", DeclaredTensor, Attribute)
-
-_NO_OVERRIDE = TensorOverride()
 
 
 class Obstacle(NamedTuple):
@@ -39,8 +37,8 @@ class Positions:
 
     def _pair_tensors(self, side: Side) -> dict[str, int]:
         names = [port.name for port in self._definition.ports_of(side)]
-        overrides = self._definition.prototype_settings.tensors
-        stated = [overrides.get((side, name), _NO_OVERRIDE).name or name for name in names]
+        settings = self._definition.prototype_settings
+        stated = [settings.override_of(side, name).name or name for name in names]
         pairs = _pair(stated, [tensor.name for tensor in self._prototype.side(side)])
         return {name: pairs[other] for name, other in zip(names, stated, strict=True) if other in pairs}
 

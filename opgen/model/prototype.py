@@ -108,6 +108,9 @@ class AttrOverride:
     default: Value | None = None  # a dtype is stored as its number
 
 
+_NO_OVERRIDE = TensorOverride()
+
+
 @dataclass(frozen=True)
 class PrototypeSettings:
     """A spec's `prototype` key, and the `proto_extra_dtypes` of its tensors."""
@@ -120,6 +123,9 @@ class PrototypeSettings:
     tensors: Mapping[tuple[Side, str], TensorOverride] = field(default_factory=dict)
     attrs: Mapping[str, AttrOverride | None] = field(default_factory=dict)  # None leaves the attribute out
     extra_dtypes: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)  # by side and name
+
+    def override_of(self, side: Side, name: str) -> TensorOverride:
+        return self.tensors.get((side, name), _NO_OVERRIDE)
 
 
 def first_difference(old: Prototype, new: Prototype) -> str | None:

@@ -221,9 +221,8 @@ class UnitTests:
     def _expected_dtypes(self, call: Call, outputs: list[Argument]) -> list[str]:
         if self._dtype_sources is None:
             return []
-        given = {name: str(tensors[0].dtype) for name in call.inputs if (tensors := call.tensors_of(name))}
         try:
-            dtypes = infer_dtypes(self._dtype_sources, given, call.attrs)
+            dtypes = infer_dtypes(self._dtype_sources, call.dtypes, call.attrs)
         except DtypeError as error:
             raise UntestableError(f"InferDataType rejects it: {error}", "correct the case") from None
         by_name = dict(zip((port.name for port in self._definition.ports_of(Side.OUTPUTS)), dtypes, strict=True))

@@ -90,7 +90,7 @@ class Project:
 
     @property
     def has_file(self) -> bool:
-        return os.path.isfile(self.root / FILE_NAME)
+        return _has_project_file(str(self.root))
 
     def holds(self, path: Path) -> bool:
         """Whether a path is below the root and in no other project."""

@@ -173,7 +173,7 @@ class Checker:
     def _check_dtype_inference(self, call: Call, outputs: Arrays) -> None:
         if not self._dtype_sources:
             return
-        dtypes = {name: str(members(given)[0].dtype) for name, given in call.inputs.items() if members(given)}
+        dtypes = call.dtypes
         for port, source in zip(self._outputs, self._dtype_sources, strict=True):
             try:
                 [inferred] = infer_dtypes([source], dtypes, call.attrs)

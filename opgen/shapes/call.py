@@ -55,6 +55,11 @@ class Call:
         """Those of all inputs."""
         return [tensor for given in self.inputs.values() for tensor in members(given)]
 
+    @property
+    def dtypes(self) -> dict[str, str]:
+        """For each input that has a tensor, the dtype of its first one. This is what InferDataType sees."""
+        return {name: str(tensors[0].dtype) for name in self.inputs if (tensors := self.tensors_of(name))}
+
     def with_each_tensor(self, change: Callable[[str, TensorCase], TensorCase]) -> "Call":
         """A copy of the call. `change` gets each tensor, after the name of its input."""
         inputs: dict[str, TensorOrList] = {}

@@ -7,7 +7,7 @@ from typing_extensions import assert_never
 
 from opgen.conventions.aclnn import CType
 from opgen.conventions.torch_binding import Binding, Computed, Fixed, FromArgument, Output, Source
-from opgen.conventions.torch_default import SCHEMA_TYPES
+from opgen.conventions.torch_default import INPUT_TYPES, SCHEMA_TYPES
 from opgen.conventions.torch_dtypes import TORCH_DTYPES
 from opgen.conventions.torch_schema import Parameter, SchemaType
 from opgen.emit import cpp_text, symint
@@ -63,15 +63,7 @@ _COMPUTED_TYPES = {
     Type.BOOLS: SchemaType.BOOLS,
     Type.FLOATS: SchemaType.FLOATS,
 }
-_INPUT_TYPES: dict[CType | None, SchemaType] = {
-    CType.TENSOR_LIST: SchemaType.TENSORS,
-    CType.MUTABLE_TENSOR_LIST: SchemaType.TENSORS,
-    CType.SCALAR: SchemaType.SCALAR,
-    CType.SCALAR_LIST: SchemaType.SCALARS,
-    CType.INT_ARRAY: SchemaType.INTS,
-    CType.BOOL_ARRAY: SchemaType.BOOLS,
-    CType.FLOAT_ARRAY: SchemaType.FLOATS,
-}
+_FIXED_INPUT_TYPES = INPUT_TYPES | {CType.INT_ARRAY: SchemaType.INTS}  # a fixed value is never symbolic
 
 
 class Variable(NamedTuple):
@@ -184,7 +176,7 @@ class Scope:
             if where == ("attrs", attr.name):
                 return SCHEMA_TYPES[attr.type]
         types = {each.where: each.type for each in self.binding.function.arguments}
-        return _INPUT_TYPES.get(types.get(where), SchemaType.TENSOR)
+        return _FIXED_INPUT_TYPES.get(types.get(where), SchemaType.TENSOR)
 
     def _new_name(self, where: Where) -> str:
         name = where[-1]
