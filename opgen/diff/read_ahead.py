@@ -31,7 +31,6 @@ class _Past(NamedTuple):
 
     name: str
     folder: Path
-    changed: frozenset[str]
 
 
 # A forked worker inherits the open revision. Any other worker opens it once, and its git processes end with it.
@@ -54,7 +53,7 @@ def read_ahead(work: Work, revision: Revision, before: Inventory, after: Invento
         after.add_files(work.code)
         return
     version = after.version
-    past = _Past(revision.name, version.project.root, frozenset(map(str, revision.changed)))
+    past = _Past(revision.name, version.project.root)
     read = partial(_read_batch, past=past, project=version.project, flags=version.flags)
     _REVISIONS[past] = revision
     try:
@@ -81,7 +80,7 @@ def _batches(work: Work) -> list[Work]:
 @remembering()
 def _read_batch(batch: Work, past: _Past, project: Project, flags: BuildFlags) -> tuple[_Read, _Read]:
     if past not in _REVISIONS:
-        _REVISIONS[past] = Revision(past.name, past.folder, ExitStack(), set(map(Path, past.changed)))
+        _REVISIONS[past] = Revision(past.name, past.folder, ExitStack())
     old = _read(PastVersion(_REVISIONS[past], project.root, flags), batch.old, batch.code)
     return old, _read(ProjectVersion(project, flags), batch.new, batch.code)
 

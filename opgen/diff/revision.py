@@ -49,11 +49,9 @@ def absolute(path: Path) -> Path:
 class Revision:
     """The paths that it returns are absolute."""
 
-    def __init__(self, name: str, folder: Path, processes: ExitStack, changed: set[Path] | None = None) -> None:
-        """`changed` is that of another object for the same revision. It saves comparing the working tree again."""
+    def __init__(self, name: str, folder: Path, processes: ExitStack) -> None:
         self.name = name
-        self.changed = set(changed or ())  # what differs now; a link is listed, but not its target
-        self._is_compared = changed is not None
+        self.changed: set[Path] = set()  # what differs now; a link is listed, but not its target
         self.links: list[Path] = []
         self.missing_submodules: list[Path] = []
         self._processes = processes
@@ -97,18 +95,17 @@ class Revision:
         tree = repository.tree_of(revision)
         self._repositories.append(repository)
         entries = repository.entries(tree)
-        changed = () if self._is_compared else repository.changed_since(tree)
+        changed = repository.changed_since(tree)
         submodules = []
         folders = {"": _Node(EntryKind.FOLDER, repository, tree)}
         for path, kind, object_id in entries:
             node = _Node(kind, repository, object_id)
-            if kind is not EntryKind.FILE:
-                if kind is EntryKind.FOLDER:
-                    folders[path] = node
-                elif kind is EntryKind.LINK:
-                    self.links.append(repository.top / path)
-                else:
-                    submodules.append((path, node))
+            if kind is EntryKind.FOLDER:
+                folders[path] = node
+            elif kind is EntryKind.LINK:
+                self.links.append(repository.top / path)
+            elif kind is EntryKind.SUBMODULE:
+                submodules.append((path, node))
             parent, _, name = path.rpartition("/")
             folders[parent].children[name] = node
         self.changed.update(changed)
