@@ -32,9 +32,10 @@ class SpecPlan:
 
 @remembering()
 def plan_files(paths: Sequence[Path], project: Project, destination: Path | None, *, are_given: bool) -> list[SpecPlan]:
-    specs: Sequence[SpecFile | OpgenError] = [SpecFile(path, project, project.relative(path)) for path in paths]
     if are_given:
         specs = each_attempted(partial(SpecFile.given, current=project), paths)
+    else:
+        specs = [SpecFile(path, project, project.relative(path)) for path in paths]
     plans, reviewed = [], []
     for path, spec in zip(paths, review_specs(specs), strict=True):
         if isinstance(spec, OpgenError):

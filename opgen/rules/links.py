@@ -60,6 +60,8 @@ def _replaced_lists(declared: Declared) -> Problems:
 
 
 def stale_followers(definition: Definition) -> Problems:
+    if not definition.op.distinct_overrides:
+        return
     own = follow(definition.op)
     for soc, overrides in definition.op.distinct_overrides.items():
         for side, tensor in own.tensors.tensors():
